@@ -1,0 +1,100 @@
+"""Which segments reach a row, and which of those a tile.
+
+Nothing is sorted or scattered. Each segment carries the range of rows that it reaches, and a row
+finds its own by testing 64 ranges at a time; a tile does the same among its row's. So order is
+kept for free, threads share no lists, and memory does not depend on how many tiles a segment crosses.
+"""
+
+import numpy as np
+
+from inkplane.cpu.jit import helper, inlined
+from inkplane.cpu.lanes import count_bits, load, lowest_bit, prefetch, spanning, store, truncate, vabs, vmax, vmin, where_below
+from inkplane.cpu.layout import (
+    ALL_BLOCKS,
+    AR,
+    AX,
+    AY,
+    BATCH_ROOM,
+    BR,
+    BX,
+    BY,
+    ITEM,
+    ONE,
+    SEGMENT_FIELDS,
+    TILE,
+    Frame,
+    Scratch,
+    Segments,
+)
+from inkplane.picture.arguments import Array
+
+
+@inlined
+def _pick(lows: Array, highs: Array, first: int, end: int, value: int, out: Array, count: int) -> int:
+    """Append to out[:count] the indices from `first` to `end` whose range holds `value`. Gives the new count."""
+    for at in range(first, end, 64):
+        bits = spanning(lows, highs, at, value)
+        if end - at < 64:
+            bits &= ~(ALL_BLOCKS << np.uint64(end - at))
+        written = count
+        count += count_bits(bits)
+        while True:
+            # Four at a time, wanted or not: cheaper than a mispredicted branch for each.
+            for k in range(4):
+                out[np.uintp(written + k)] = at + lowest_bit(bits)
+                bits &= bits - ONE
+            written += 4
+            if not bits:
+                break
+    return count
+
+
+@inlined
+def gather(table: Array, slot: int, batch: Array, entry: int) -> None:
+    """Copy a segment into the batch, where each field is a line of its own."""
+    for field in range(ITEM):
+        batch[np.uintp(field * BATCH_ROOM + entry)] = table[np.uintp(slot), field]
+
+
+@helper
+def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int:
+    """List the row's segments, front first, with the columns that each reaches. Gives their number."""
+    count = np.intp(0)
+    for chunk in range(len(segments.firsts) - 1, -1, -1):
+        first, end = segments.firsts[chunk], segments.ends[chunk]
+        count = _pick(segments.tops, segments.bottoms, first, end, row, scratch.slots, count)
+
+    batch = scratch.batch
+    top, bottom = (row * TILE + 0.5) * frame.pixel_height, (row * TILE + TILE - 0.5) * frame.pixel_height
+    per_column = 1 / (TILE * frame.pixel_width)
+    for first in range(0, count, 64):
+        size = min(count - first, 64)
+        for entry in range(size):
+            prefetch(segments.table, scratch.slots[np.uintp(first + entry + 64)] * SEGMENT_FIELDS)
+            gather(segments.table, scratch.slots[np.uintp(first + entry)], batch, entry)
+        for at in range(0, size, 16):
+            x, y = load(batch, AX * BATCH_ROOM + at), load(batch, AY * BATCH_ROOM + at)
+            dx, dy = load(batch, BX * BATCH_ROOM + at) - x, load(batch, BY * BATCH_ROOM + at) - y
+            reach = vmax(vmax(load(batch, AR * BATCH_ROOM + at), load(batch, BR * BATCH_ROOM + at)), 0.5) + 0.5
+            # Only the part of the centre line within reach of the row counts; all of it if it is level.
+            slope = 1.0 / where_below(vabs(dy), 1.0, 1.0, dy)
+            enters = where_below(vabs(dy), 1.0, 0.0, vmin(vmax((top - reach - y) * slope, 0.0), 1.0))
+            leaves = where_below(vabs(dy), 1.0, 1.0, vmin(vmax((bottom + reach - y) * slope, 0.0), 1.0))
+            xa, xb = x + dx * enters, x + dx * leaves
+            reach -= 0.5 * frame.pixel_width
+            # One column is added and taken off again, so that truncating rounds down left of the surface.
+            left = vmin(vmax((vmin(xa, xb) - reach) * per_column, 0.0), frame.columns)
+            right = vmin(vmax((vmax(xa, xb) + reach) * per_column + 1.0, 0.0), frame.columns)
+            store(scratch.lefts, first + at, truncate(left))
+            store(scratch.rights, first + at, truncate(right) - 1)
+    return count
+
+
+@inlined
+def bin_tile(segments: Segments, scratch: Scratch, count: int, column: int) -> int:
+    """List the tile's segments, front first, from the `count` of its row. Gives their number."""
+    picked = scratch.picked
+    size = _pick(scratch.lefts, scratch.rights, np.intp(0), count, column, picked, np.intp(0))
+    for entry in range(size):
+        picked[entry] = scratch.slots[np.uintp(picked[entry])]
+    return size

@@ -1,0 +1,45 @@
+"""Front-to-back blending: each thing takes its share of a block's light, and passes on the rest."""
+
+import numpy as np
+
+from inkplane.cpu.jit import inlined
+from inkplane.cpu.lanes import Lanes, below, load, lowest_bit, store, where_below
+from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
+from inkplane.picture.arguments import Array
+
+OPAQUE = 1 / 512  # less light than this cannot change an 8-bit pixel
+_DARK = 2.0**-24  # less is set to 0, well before it turns denormal and slow
+
+
+@inlined
+def take_light(blocks: Array, block: int, share: Lanes) -> Lanes:
+    light = load(blocks, block * BLOCK_FLOATS + LIGHT)
+    taken = light * share
+    store(blocks, block * BLOCK_FLOATS + LIGHT, light - taken)
+    return taken
+
+
+@inlined
+def add_color(blocks: Array, block: int, weight: Lanes, red: Lanes, green: Lanes, blue: Lanes) -> None:
+    at = block * BLOCK_FLOATS
+    store(blocks, at + RED, load(blocks, at + RED) + weight * red)
+    store(blocks, at + GREEN, load(blocks, at + GREEN) + weight * green)
+    store(blocks, at + BLUE, load(blocks, at + BLUE) + weight * blue)
+
+
+@inlined
+def paint(blocks: Array, block: int, coverage: Lanes, color: tuple[float, float, float, float]) -> None:
+    add_color(blocks, block, take_light(blocks, block, coverage * color[3]), color[0], color[1], color[2])
+
+
+@inlined
+def lit_blocks(blocks: Array, among: Mask) -> Mask:
+    """Those of the blocks in which something further back could still show."""
+    lit = NO_BLOCKS
+    while among:
+        block = lowest_bit(among)
+        among &= among - ONE
+        light = load(blocks, block * BLOCK_FLOATS + LIGHT)
+        store(blocks, block * BLOCK_FLOATS + LIGHT, where_below(light, _DARK, 0.0, light))
+        lit |= Mask(below(OPAQUE, light) != NO_BLOCKS) << np.uint64(block)
+    return lit

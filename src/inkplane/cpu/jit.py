@@ -1,0 +1,68 @@
+"""How kernels are compiled and cached."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fastmath: it would delete the NaN tests. No runtime: kernels never allocate or count references.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _fingerprint() -> str:
+    """Everything that shapes the machine code but is missing from Numba's own cache key.
+
+    Numba looks only at the time stamp of a kernel's own file: not at helpers and constants in other
+    files, and not at whether bounds are checked.
+    """
+    here = Path(__file__).parent
+    digest = hashlib.sha256(repr((config.BOUNDSCHECK, int(config.OPT), numba.__version__)).encode())  # type: ignore[attr-defined]
+    for source in [*sorted(here.glob("*.py")), here.parent / "picture" / "items.py"]:
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+_FINGERPRINT = _fingerprint()
+
+
+def kernel(function: Function) -> Function:
+    """An entry point, compiled at its first call and cached on disk."""
+    function.__qualname__ += f"_{_FINGERPRINT}"  # Numba names the cache's files after this
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder is writable, so compile in every process
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper on a hot path. LLVM inlines it, which compiles far sooner than Numba's own inlining."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+class _WaitNotice(event.Listener):
+    """Says once, on a terminal, why the program pauses. Numba sends no event for a cached kernel."""
+
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        ours = compilation.data["dispatcher"].py_func.__module__.startswith(f"{__package__}.")
+        if ours and not self.said and sys.stderr is not None and sys.stderr.isatty():
+            self.said = True
+            print("inkplane: compiling for this processor; later runs start at once", file=sys.stderr, flush=True)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _WaitNotice())

@@ -1,0 +1,211 @@
+"""Sixteen lanes of float32 or int32 as one Numba value, and the bit tricks that go with them.
+
+LLVM lowers a vector to what the processor has: one AVX-512 register, two AVX2 registers or four
+NEON registers. Scalars mix freely with lanes. Memory access is by flat index into a contiguous
+array, and is checked when Numba's bounds checks are on.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+Lanes = Any  # what annotations call a vector; only Numba sees its real type
+
+WIDTH = 16
+_I1, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (1, 16, 32, 64))
+_FUSE = ("contract",)
+_NO_NAN = ("nnan", "nsz")
+
+
+class _LanesType(types.Type):
+    def __init__(self, scalar: Any) -> None:
+        self.scalar = scalar
+        super().__init__(name=f"{scalar}x{WIDTH}")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _LanesType) -> None:
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.scalar).get_value_type(), WIDTH))
+
+
+_FLOATS, _INTS = _LanesType(types.float32), _LanesType(types.int32)
+_FLOAT_VECTOR, _INT_VECTOR = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_I32, WIDTH)
+
+
+def _broadcast(builder: Any, scalar: Any, count: int = WIDTH) -> Any:
+    empty = ir.VectorType(scalar.type, count)(ir.Undefined)
+    first = builder.insert_element(empty, scalar, _I32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(_I32, count)(None))
+
+
+def _widen(context: Any, builder: Any, signature: Any, values: Any, to: _LanesType) -> list[Any]:
+    return [
+        value if kind == to else _broadcast(builder, context.cast(builder, value, kind, to.scalar))
+        for value, kind in zip(values, signature.args, strict=True)
+    ]
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, fastmath=flags)
+
+
+def _define_operator(name: str, for_floats: str | None, for_ints: str | None) -> None:
+    instructions = {_FLOATS: for_floats, _INTS: for_ints}
+
+    def result(a: Any, b: Any) -> Any:
+        vectors = {kind for kind in (a, b) if not isinstance(kind, types.Number)}
+        return vectors.pop() if len(vectors) == 1 and instructions.get(next(iter(vectors))) else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = signature.return_type
+        emit = getattr(builder, str(instructions[kind]))
+        return emit(*_widen(context, builder, signature, values, kind), flags=_FUSE if kind == _FLOATS else ())
+
+    for symbol in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
+        type_callable(symbol)(lambda _: result)
+        for pair in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
+            lower_builtin(symbol, *pair)(lower)
+
+
+_define_operator("add", "fadd", "add")
+_define_operator("sub", "fsub", "sub")
+_define_operator("mul", "fmul", "mul")
+_define_operator("truediv", "fdiv", None)
+_define_operator("and", None, "and_")
+_define_operator("or", None, "or_")
+_define_operator("lshift", None, "shl")
+_define_operator("rshift", None, "lshr")
+
+
+def _lanewise(operands: _LanesType, result: Any, emit: Callable[..., Any]) -> Any:
+    """A function of lanes, from `emit(builder, *vectors)`."""
+
+    def function() -> None:
+        raise NotImplementedError("lanes exist only inside kernels")
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *_widen(context, builder, signature, values, operands))
+
+    count = emit.__code__.co_argcount - 1
+    typers = {1: lambda a: result, 2: lambda a, b: result, 4: lambda a, b, c, d: result}
+    type_callable(function)(lambda _: typers[count])
+    lower_builtin(function, *[types.Any] * count)(lower)
+    return function
+
+
+def _bits(builder: Any, flags: Any) -> Any:
+    packed = builder.bitcast(flags, ir.IntType(flags.type.count))
+    return builder.zext(packed, _I64)
+
+
+splat = _lanewise(_FLOATS, _FLOATS, lambda _, x: x)
+splat_int = _lanewise(_INTS, _INTS, lambda _, x: x)
+vmin = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.minnum.v16f32", x.type, x, y, flags=_NO_NAN))
+vmax = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.maxnum.v16f32", x.type, x, y, flags=_NO_NAN))
+vsqrt = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.sqrt.v16f32", x.type, x))
+vabs = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.fabs.v16f32", x.type, x))
+truncate = _lanewise(_FLOATS, _INTS, lambda b, x: b.fptosi(x, _INT_VECTOR))
+to_float = _lanewise(_INTS, _FLOATS, lambda b, x: b.sitofp(x, _FLOAT_VECTOR))
+# below(x, y): one bit per lane, set where x < y. where_below(x, y, yes, no): chooses by the same test.
+below = _lanewise(_FLOATS, types.uint64, lambda b, x, y: _bits(b, b.fcmp_ordered("<", x, y)))
+where_below = _lanewise(_FLOATS, _FLOATS, lambda b, x, y, yes, no: b.select(b.fcmp_ordered("<", x, y), yes, no))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int) -> Any:
+    """A pointer to `count` elements from flat `index`."""
+    fields = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for end in (index, builder.add(index, index.type(count - 1))):
+            cgutils.do_boundscheck(context, builder, end, fields.nitems)
+    pointer = builder.gep(fields.data, [index], inbounds=True)
+    return builder.bitcast(pointer, ir.VectorType(context.get_data_type(kind.dtype), count).as_pointer())
+
+
+def _lanes_of(array: Any) -> _LanesType:
+    return {types.float32: _FLOATS, types.int32: _INTS, types.uint32: _INTS}[array.dtype]
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values[0], values[1], WIDTH), align=4)
+
+    return _lanes_of(array)(array, types.intp), lower
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Int lanes are narrowed if the array is int16."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        vector = builder.trunc(values[2], ir.VectorType(_I16, WIDTH)) if array.dtype == types.int16 else values[2]
+        builder.store(vector, _address(context, builder, array, values[0], values[1], WIDTH), align=2)
+
+    return types.none(array, types.intp, lanes), lower
+
+
+@intrinsic
+def store_rows(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
+    """Write int lanes as four rows of four, `stride` elements apart."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        target, first, step, vector = values
+        for y in range(4):
+            row = builder.shuffle_vector(vector, vector, ir.VectorType(_I32, 4)(list(range(4 * y, 4 * y + 4))))
+            at = builder.add(first, builder.mul(step, step.type(y)))
+            builder.store(row, _address(context, builder, array, target, at, 4), align=1)
+
+    return types.none(array, types.intp, types.intp, _INTS), lower
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for an element that will soon be read. Any index is harmless."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
+
+    return types.none(array, types.intp), lower
+
+
+@intrinsic
+def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
+    """One bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        low, high = (builder.load(_address(context, builder, lows, v, values[2], 64), align=2) for v in values[:2])
+        probe = _broadcast(builder, builder.trunc(values[3], _I16), 64)
+        return _bits(builder, builder.and_(builder.icmp_signed("<=", low, probe), builder.icmp_signed("<=", probe, high)))
+
+    return types.uint64(lows, highs, types.intp, types.intp), lower
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The position of the lowest set bit; 64 if there is none."""
+    return types.intp(types.uint64), lambda _, builder, __, values: builder.cttz(values[0], _I1(0))
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.intp(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def take_ticket(_: Any, counter: Any) -> Any:
+    """Atomically add one to counter[0], an int64, and give what it held."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        data = context.make_array(counter)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", data, _I64(1), "monotonic")
+
+    return types.int64(counter), lower

@@ -1,0 +1,67 @@
+"""Layers and erasers, front to back, with no buffer of colors for a layer.
+
+A layer of opacity 0.3 lets its contents use 0.3 of the light that reaches it. The rest is *held*,
+and is handed back for what lies behind the layer. An eraser moves light from its layer's strokes
+to the same store. So both only lower the light, and the early exit works as it does for ink.
+What is held at depth 0, outside any layer, is never handed back: it becomes transparency.
+"""
+
+import numpy as np
+
+from inkplane.cpu.blend import lit_blocks, take_light
+from inkplane.cpu.jit import helper, inlined
+from inkplane.cpu.lanes import Lanes, load, lowest_bit, splat, store
+from inkplane.cpu.layout import ALL_BLOCKS, BLOCK_FLOATS, LIGHT, NO_BLOCKS, ONE, TILE_PIXELS, Mask, Scratch
+from inkplane.picture.items import Items
+
+
+@inlined
+def hold(scratch: Scratch, depth: int, block: int, share: Lanes) -> None:
+    """The caller marks the block in `scratch.holding`."""
+    at = depth * TILE_PIXELS + block * 16
+    store(scratch.held, at, load(scratch.held, at) + take_light(scratch.blocks, block, share))
+
+
+@helper
+def hand_back(scratch: Scratch, depth: int) -> Mask:
+    """Return the light held at a depth. Gives the blocks that changed."""
+    changed = rest = scratch.holding[depth]
+    scratch.holding[depth] = NO_BLOCKS
+    while rest:
+        block = lowest_bit(rest)
+        rest &= rest - ONE
+        at, held_at = block * BLOCK_FLOATS + LIGHT, depth * TILE_PIXELS + block * 16
+        store(scratch.blocks, at, load(scratch.blocks, at) + load(scratch.held, held_at))
+        store(scratch.held, held_at, splat(0.0))
+    return changed
+
+
+@helper
+def change_layer(items: Items, scratch: Scratch, old: int, new: int, live: Mask) -> tuple[Mask, Mask]:
+    """Leave layers up to the common parent, then enter down to `new`. Gives the live and the changed blocks."""
+    changed, steps = NO_BLOCKS, 0
+    while old != new:
+        if old > new:  # a parent has the lower number
+            changed |= hand_back(scratch, np.intp(items.depths[old]))
+            old = items.parents[old]
+        else:
+            scratch.path[steps] = new
+            steps += 1
+            new = items.parents[new]
+    for step in range(steps - 1, -1, -1):
+        layer = scratch.path[step]
+        depth, opacity = items.depths[layer], items.opacities[layer]
+        if opacity < 1:
+            changed = scratch.holding[depth] = ALL_BLOCKS
+            for block in range(64):
+                hold(scratch, depth, block, splat(1 - opacity))
+    return live & ~changed | lit_blocks(scratch.blocks, changed), changed
+
+
+@inlined
+def holds_light(scratch: Scratch, depth: int) -> bool:
+    """Will leaving the open layers hand any light back?"""
+    any_blocks = NO_BLOCKS
+    for each in range(1, depth + 1):
+        any_blocks |= scratch.holding[each]
+    return bool(any_blocks)

@@ -1,0 +1,119 @@
+"""The vocabulary and the memory that the kernels share.
+
+block    4 by 4 pixels: one vector.
+tile     8 by 8 blocks. A set of a tile's blocks is one uint64, a *mask*.
+row      a row of tiles.
+segment  the hull of two discs: one step of a stroke, or a dot.
+light    the share of a pixel that the next thing behind can still show through.
+screen   device pixels, but squeezed along the finer axis if the surface's two scales differ, so
+         that discs stay round. A device pixel is then `pixel_width` by `pixel_height`, both <= 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import MAX_DEPTH
+
+TILE = 32
+TILE_PIXELS = TILE * TILE
+Mask = np.uint64
+NO_BLOCKS, ALL_BLOCKS, ONE = Mask(0), ~Mask(0), Mask(1)
+
+# A segment in the table: two discs on the screen, then its stub (see coverage.py) and its item's index.
+AX, AY, AR, BX, BY, BR, STUB, ITEM, SEGMENT_FIELDS = range(9)
+
+# A batch holds the same fields, a line of BATCH_ROOM each. Preparing it rewrites the second disc as
+# a step from the first and fills the further lines.
+DX, DY, DR = BX, BY, BR
+ALONG_X, ALONG_Y, SLANT, BATCH_FIELDS = range(7, 11)
+BATCH = 32
+BATCH_ROOM = 64
+
+# A block being shaded: five vectors.
+RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
+
+# Positions: of a block's pixels around its centre, and of block centres in their tile.
+LANE_X, LANE_Y, BLOCK_X, BLOCK_Y = 0, 16, 32, 96
+_lane, _block = np.arange(16), np.arange(64)
+GRID = np.concatenate([_lane % 4 - 1.5, _lane // 4 - 1.5, _block % 8 * 4 + 2, _block // 8 * 4 + 2]).astype(np.float32)
+
+
+class Frame(NamedTuple):
+    """One draw's geometry: screen = middle + zoom * turn * (point - center)."""
+
+    center_x: float
+    center_y: float
+    zoom: float
+    cos: float
+    sin: float
+    middle_x: float
+    middle_y: float
+    pixel_width: float
+    pixel_height: float
+    columns: int
+    rows: int
+
+
+class Segments(NamedTuple):
+    """The visible segments, front first. Chunk c of the picture fills slots firsts[c] to ends[c]."""
+
+    table: Array  # (slots, SEGMENT_FIELDS) float32
+    tops: Array  # int16: the first and last row that each reaches
+    bottoms: Array
+    firsts: Array  # int64
+    ends: Array
+
+
+class Target(NamedTuple):
+    """A surface's pixels: premultiplied RGBA8, tile by tile and within a tile block by block."""
+
+    pixels: Array  # uint32
+    stored: Array  # a mask per tile; its other blocks are not in `pixels`, and show `blank`
+    blank: Array  # (1,) uint32
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory. Between tiles, `blocks` and `held` are as `new_scratch` leaves them."""
+
+    slots: Array  # int32: the current row's segments
+    lefts: Array  # int16: the first and last column that each reaches in that row
+    rights: Array
+    picked: Array  # int32: the current tile's segments
+    batch: Array  # float32, and from here one entry for each segment of the batch
+    owners: Array  # int32: its item
+    colors: Array  # float32 RGBA
+    near: Array  # the mask of blocks that it may touch
+    inside: Array  # the mask of blocks that its item covers wholly
+    blocks: Array  # float32, BLOCK_FLOATS for each block of the tile
+    held: Array  # float32: light set aside at each depth of layer (see layers.py)
+    holding: Array  # a mask for each depth: the blocks with any
+    path: Array  # int32: layers about to be entered
+
+
+def aligned_zeros(count: int, dtype: type) -> Array:
+    """Four-byte elements from the start of a cache line, so that no vector straddles two."""
+    room: Array = np.zeros(count + 16, dtype)
+    return room[-room.ctypes.data % 64 // 4 :][:count]
+
+
+def new_scratch(segments: int) -> Scratch:
+    room = segments + 128  # whole vectors and words run past the end
+    blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
+    blocks.reshape(64, BLOCK_FLOATS)[:, LIGHT : LIGHT + 16] = 1
+    return Scratch(
+        slots=np.zeros(room, np.int32),
+        lefts=np.zeros(room, np.int16),
+        rights=np.zeros(room, np.int16),
+        picked=np.zeros(room, np.int32),
+        batch=aligned_zeros(BATCH_FIELDS * BATCH_ROOM, np.float32),
+        owners=np.zeros(BATCH_ROOM + 1, np.int32),
+        colors=aligned_zeros(4 * BATCH_ROOM, np.float32),
+        near=np.zeros(BATCH_ROOM, Mask),
+        inside=np.zeros(BATCH_ROOM, Mask),
+        blocks=blocks,
+        held=aligned_zeros((MAX_DEPTH + 1) * TILE_PIXELS, np.float32),
+        holding=np.zeros(MAX_DEPTH + 1, Mask),
+        path=np.zeros(MAX_DEPTH, np.int32),
+    )

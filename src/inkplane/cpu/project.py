@@ -1,0 +1,113 @@
+"""Step one of a draw: the picture's points become the table of visible segments, front first."""
+
+import math
+
+import numpy as np
+
+from inkplane.cpu.coverage import DOT_INK
+from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
+from inkplane.cpu.jit import helper, inlined, kernel
+from inkplane.cpu.lanes import take_ticket
+from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import Items
+
+# The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
+VAST_MARK = 8 * FAR
+FIRST_POINT, LAST_POINT = BR, STUB
+
+
+@kernel
+def project(items: Items, frame: Frame, segments: Segments, chunks: Array, tickets: Array) -> bool:
+    """Take chunks of items until none is left. Chunk c is items chunks[c] to chunks[c + 1]."""
+    while True:
+        chunk = take_ticket(tickets)
+        if chunk >= len(chunks) - 1:
+            return True
+        # A point yields at most one segment, so chunks that count down from their points cannot meet.
+        slot = end = len(items.radii) - items.offsets[chunks[chunk]]
+        for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
+            point, stop = items.offsets[item], items.offsets[item + 1]
+            while point < stop:
+                if _is_gap(items, point):
+                    point += 1
+                else:
+                    slot, point = _project_run(items, frame, segments, slot, item, point, stop)
+        segments.firsts[chunk], segments.ends[chunk] = slot, end
+
+
+@inlined
+def _is_gap(items: Items, point: int) -> bool:
+    return math.isnan(items.points[np.uintp(point), 0] + items.points[np.uintp(point), 1])
+
+
+@inlined
+def _project_run(
+    items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int
+) -> tuple[int, int]:
+    """Add the segments from `first` up to a gap or `stop`. Gives the last slot used and the next point."""
+    start, end_slot = first, slot
+    end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
+    a = to_screen(items, frame, np.uintp(first))
+    thinnest = a[2]
+    while True:
+        b = to_screen(items, frame, np.uintp(end))
+        thinnest = min(thinnest, b[2])
+        if fits(a, b):
+            slot = _add(frame, segments, slot, item, a, b)
+        else:
+            slot = _add_far(items, frame, segments, slot, item, start, end)
+        a, start, end = b, end, end + 1
+        if end >= stop or _is_gap(items, end):
+            break
+    if thinnest < 0.5 and slot < end_slot:
+        _set_stubs(items, frame, segments, slot, end_slot, first, end)
+    return slot, end
+
+
+@inlined
+def _add(frame: Frame, segments: Segments, slot: int, item: int, a: Disc, b: Disc) -> int:
+    reach = max(a[2], b[2], 0.5) + 0.5
+    # Only pixel centres matter, and they lie half a pixel inside their tile.
+    reach_x, reach_y = reach - 0.5 * frame.pixel_width, reach - 0.5 * frame.pixel_height
+    per_row = 1 / (TILE * frame.pixel_height)
+    top, bottom = (min(a[1], b[1]) - reach_y) * per_row, (max(a[1], b[1]) + reach_y) * per_row
+    left, right = min(a[0], b[0]) - reach_x, max(a[0], b[0]) + reach_x
+    if (bottom < 0) | (top >= frame.rows) | (right < 0) | (left >= frame.columns * TILE * frame.pixel_width):
+        return slot
+    slot -= 1
+    segments.tops[np.uintp(slot)] = int(max(top, 0.0))
+    segments.bottoms[np.uintp(slot)] = int(min(bottom, float(frame.rows)))
+    fields = segments.table[np.uintp(slot)]
+    fields[AX], fields[AY], fields[AR] = a
+    fields[BX], fields[BY], fields[BR] = b
+    fields[STUB], fields[ITEM] = 0, np.int32(item).view(np.float32)
+    return slot
+
+
+@helper
+def _add_far(items: Items, frame: Frame, segments: Segments, slot: int, item: int, start: int, end: int) -> int:
+    x, y = frame.columns * TILE / 2 * frame.pixel_width, frame.rows * TILE / 2 * frame.pixel_height
+    shows, a, b = bring_near(items, frame, start, end, x, y, math.hypot(x, y), math.inf)
+    if not shows:
+        return slot
+    a, b = (a[0] + x, a[1] + y, a[2]), (b[0] + x, b[1] + y, b[2])
+    if fits(a, b):
+        return _add(frame, segments, slot, item, a, b)
+    slot = _add(frame, segments, slot, item, (x, y, VAST_MARK), (x, y, VAST_MARK))
+    segments.table[slot, FIRST_POINT] = np.int32(start).view(np.float32)
+    segments.table[slot, LAST_POINT] = np.int32(end).view(np.float32)
+    return slot
+
+
+@inlined
+def _set_stubs(items: Items, frame: Frame, segments: Segments, slot: int, end_slot: int, first: int, end: int) -> None:
+    """Tell a thin run's segments how much of its ink is in its round ends."""
+    length = 0.0
+    for point in range(max(first, 0) + 1, end):
+        dx = (items.points[point, 0] - items.points[point - 1, 0]) * frame.zoom
+        dy = (items.points[point, 1] - items.points[point - 1, 1]) * frame.zoom
+        length += math.sqrt(dx * dx + dy * dy)
+    for each in range(max(slot, 0), end_slot):
+        if segments.table[each, AR] != VAST_MARK:
+            segments.table[each, STUB] = DOT_INK / (length + DOT_INK)

@@ -1,0 +1,247 @@
+"""Step two of a draw: each tile blends its segments, front to back, until it is opaque.
+
+live     the blocks through which anything further back can still show.
+touched  the blocks in which the current stroke has gathered coverage, to be blended once at its end.
+solid    the blocks that the current stroke covers wholly, and that need no distances.
+
+Segments go through in batches, one short loop for each stage, and `live` is worked out again only
+between batches. That way no branch waits for floating-point results: a loop that did it all for
+one segment at a time spent most of its time recovering from mispredicted branches.
+"""
+
+import numpy as np
+
+from inkplane.cpu.binning import bin_row, bin_tile, gather
+from inkplane.cpu.blend import lit_blocks, paint
+from inkplane.cpu.coverage import cover, find_blocks, is_plain, prepare, shape_of
+from inkplane.cpu.far import VAST, bring_near
+from inkplane.cpu.jit import helper, inlined, kernel
+from inkplane.cpu.lanes import below, count_bits, load, lowest_bit, prefetch, splat, store, take_ticket, vmax
+from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
+from inkplane.cpu.layout import (
+    ALL_BLOCKS,
+    AR,
+    AX,
+    BATCH,
+    BATCH_ROOM,
+    BLOCK_FLOATS,
+    BX,
+    COVERAGE,
+    ITEM,
+    NO_BLOCKS,
+    ONE,
+    SEGMENT_FIELDS,
+    STUB,
+    TILE,
+    Frame,
+    Mask,
+    Scratch,
+    Segments,
+    Target,
+)
+from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
+from inkplane.cpu.target import finish_tile
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import ERASER, Items
+
+_SPELL = 10_000_000  # blocks and segments, some 50 ms of work, after which Python may see Ctrl+C
+
+
+@kernel
+def shade(
+    items: Items,
+    frame: Frame,
+    segments: Segments,
+    target: Target,
+    grid: Array,
+    isolated: bool,
+    jobs: Array,
+    scratch: Scratch,
+    tally: Array,
+    tickets: Array,
+) -> bool:
+    """Take jobs, each (row, first column, end column). Gives False if it paused with some left.
+
+    Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
+    """
+    work = 0
+    while work < _SPELL:
+        job = take_ticket(tickets)
+        if job >= len(jobs):
+            return True
+        row = jobs[job, 0]
+        count = bin_row(frame, segments, scratch, row)
+        shaded = 0
+        for column in range(jobs[job, 1], jobs[job, 2] if count else 0):
+            changed, blocks = _shade_tile(items, frame, segments, grid, scratch, count, column, row)
+            if changed:
+                if isolated:
+                    hand_back(scratch, np.intp(0))
+                finish_tile(target, scratch, row * frame.columns + column, changed)
+            shaded += blocks
+        tally[0] += shaded
+        work += shaded + count
+    return False
+
+
+@inlined
+def _shade_tile(
+    items: Items, frame: Frame, segments: Segments, grid: Array, scratch: Scratch, count: int, column: int, row: int
+) -> tuple[Mask, int]:
+    """Gives the blocks changed, and the number shaded."""
+    blocks, owners, colors = scratch.blocks, scratch.owners, scratch.colors
+    live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
+    layer, shaded = np.intp(0), 0
+    count = bin_tile(segments, scratch, count, column)
+    for first in range(0, count, BATCH):
+        size = min(count - first, BATCH)
+        # A stroke is blended at its last segment, so the batch needs to know what follows it.
+        more = first + size < count
+        owners[size] = _item_of(segments, scratch.picked[first + size]) if more else -1
+        _load_batch(items, frame, segments, grid, scratch, first, size, column, row)
+
+        blended = NO_BLOCKS
+        for entry in range(size):
+            # Memory is slow: ask now for the next batch's items, and the segments of the one after.
+            prefetch(segments.table, scratch.picked[np.uintp(first + entry + 2 * BATCH)] * SEGMENT_FIELDS)
+            if first + entry + BATCH < count:
+                coming = _item_of(segments, scratch.picked[np.uintp(first + entry + BATCH)])
+                prefetch(items.colors, 4 * coming)
+                prefetch(items.layers, coming)
+                prefetch(items.kinds, coming)
+            item = np.uintp(owners[entry])
+            if items.layers[item] != layer:
+                live, dimmed = change_layer(items, scratch, layer, np.intp(items.layers[item]), live)
+                layer = np.intp(items.layers[item])
+                changed |= dimmed
+            solid |= scratch.inside[entry] & live
+            near = scratch.near[entry] & live & ~solid
+            shape = shape_of(scratch.batch, entry)
+            plain, last = is_plain(shape, frame), owners[entry + 1] != owners[entry]
+            color = colors[4 * entry], colors[4 * entry + 1], colors[4 * entry + 2], colors[4 * entry + 3]
+            erases = items.kinds[item] == ERASER
+            shaded += count_bits(near)
+            if plain and last and not touched and not erases:  # all of the stroke that is here: blend at once
+                shaded += count_bits(near)
+                blended |= near
+                while near:
+                    block = lowest_bit(near)
+                    near &= near - ONE
+                    paint(blocks, block, vmax(cover(shape, frame, grid, block, True), 0.0), color)
+            else:
+                touched |= near
+                if plain:
+                    _gather_coverage(shape, frame, grid, blocks, near, True)
+                else:
+                    _gather_coverage(shape, frame, grid, blocks, near, False)
+            if last and touched | solid:
+                shaded += count_bits(touched | solid)
+                blended |= touched | solid
+                if erases:
+                    _erase(scratch, np.intp(items.depths[layer]), touched, solid, color[3])
+                else:
+                    _blend(blocks, touched, solid, color)
+                if color[3] == 1:
+                    live &= ~solid
+                touched = solid = NO_BLOCKS
+        changed |= blended
+        if more:
+            live = live & ~blended | lit_blocks(blocks, blended)
+            if not (live | touched | solid) and not holds_light(scratch, np.intp(items.depths[layer])):
+                break
+    if layer:
+        change_layer(items, scratch, layer, np.intp(0), live)
+    return changed, shaded
+
+
+@inlined
+def _item_of(segments: Segments, slot: int) -> int:
+    return np.float32(segments.table[np.uintp(slot), ITEM]).view(np.int32)
+
+
+@inlined
+def _load_batch(
+    items: Items, frame: Frame, segments: Segments, grid: Array, scratch: Scratch, first: int, size: int, column: int, row: int
+) -> None:
+    batch, owners = scratch.batch, scratch.owners
+    for entry in range(size):
+        slot = scratch.picked[np.uintp(first + entry)]
+        gather(segments.table, slot, batch, entry)
+        item = owners[entry] = _item_of(segments, slot)
+        for channel in range(4):
+            scratch.colors[4 * entry + channel] = items.colors[np.uintp(item), channel]
+
+    left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
+    for at in range(0, size, 16):
+        vast = below(VAST_MARK - 1, load(batch, AR * BATCH_ROOM + at))
+        while vast:
+            entry = at + lowest_bit(vast)
+            vast &= vast - ONE
+            if entry < size:
+                _stand_in(items, frame, batch, entry, left, top)
+        prepare(batch, at, left, top)
+
+    ahead = NO_BLOCKS
+    for done in range(size):
+        entry = np.uintp(size - 1 - done)
+        shape = shape_of(batch, entry)
+        if is_plain(shape, frame):
+            scratch.near[entry], inside = find_blocks(shape, grid, True)
+        else:
+            scratch.near[entry], inside = find_blocks(shape, grid, False)
+        # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
+        ahead = inside | (ahead if owners[entry] == owners[entry + np.uintp(1)] else NO_BLOCKS)
+        scratch.inside[entry] = ahead
+
+
+@helper
+def _stand_in(items: Items, frame: Frame, batch: Array, entry: int, left: float, top: float) -> None:
+    """Replace a vast segment with one that looks the same in this tile."""
+    first = np.intp(np.float32(batch[FIRST_POINT * BATCH_ROOM + entry]).view(np.int32))
+    last = np.intp(np.float32(batch[LAST_POINT * BATCH_ROOM + entry]).view(np.int32))
+    x, y = left + TILE / 2 * frame.pixel_width, top + TILE / 2 * frame.pixel_height
+    shows, a, b = bring_near(items, frame, first, last, x, y, 0.75 * TILE, VAST)
+    if not shows:
+        a = b = (2.0 * TILE, 0.0, 0.5)
+    for field, (dx, dy, radius) in ((AX, a), (BX, b)):
+        batch[field * BATCH_ROOM + entry] = x + dx
+        batch[(field + 1) * BATCH_ROOM + entry] = y + dy
+        batch[(field + 2) * BATCH_ROOM + entry] = radius
+    batch[STUB * BATCH_ROOM + entry] = 0
+
+
+@inlined
+def _gather_coverage(shape, frame: Frame, grid: Array, blocks: Array, near: Mask, plain: bool) -> None:
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        at = block * BLOCK_FLOATS + COVERAGE
+        store(blocks, at, vmax(cover(shape, frame, grid, block, plain), load(blocks, at)))
+
+
+@inlined
+def _blend(blocks: Array, touched: Mask, solid: Mask, color: tuple[float, float, float, float]) -> None:
+    edge = touched & ~solid
+    while edge:
+        block = lowest_bit(edge)
+        edge &= edge - ONE
+        paint(blocks, block, load(blocks, block * BLOCK_FLOATS + COVERAGE), color)
+        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
+    while solid:
+        block = lowest_bit(solid)
+        solid &= solid - ONE
+        paint(blocks, block, splat(1.0), color)
+        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
+
+
+@helper
+def _erase(scratch: Scratch, depth: int, touched: Mask, solid: Mask, strength: float) -> None:
+    rest = touched | solid
+    scratch.holding[depth] |= rest
+    while rest:
+        block = lowest_bit(rest)
+        rest &= rest - ONE
+        at = block * BLOCK_FLOATS + COVERAGE
+        coverage = splat(1.0) if solid >> Mask(block) & ONE else load(scratch.blocks, at)
+        hold(scratch, depth, block, coverage * strength)
+        store(scratch.blocks, at, splat(0.0))

@@ -1,0 +1,103 @@
+"""The pixels that persist: finishing a tile into them, and reading them out."""
+
+import numpy as np
+
+from inkplane.cpu.jit import helper, inlined, kernel
+from inkplane.cpu.lanes import (
+    Lanes,
+    below,
+    load,
+    lowest_bit,
+    splat,
+    splat_int,
+    store,
+    store_rows,
+    take_ticket,
+    to_float,
+    truncate,
+    vmax,
+    vmin,
+)
+from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
+from inkplane.picture.arguments import Array
+
+
+@inlined
+def unpack(words: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    return to_float(words & 255), to_float(words >> 8 & 255), to_float(words >> 16 & 255), to_float(words >> 24)
+
+
+@inlined
+def _pack(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
+    """Channels in 0..255, to which the caller has added a half."""
+    return truncate(red) | truncate(green) << 8 | truncate(blue) << 16 | truncate(alpha) << 24
+
+
+@inlined
+def _words(target: Target, tile: int, stored: Mask, block: int) -> Lanes:
+    if stored >> np.uint64(block) & ONE:
+        return load(target.pixels, tile * TILE_PIXELS + block * 16)
+    return splat_int(target.blank[0])
+
+
+@helper
+def finish_tile(target: Target, scratch: Scratch, tile: int, changed: Mask) -> None:
+    """Put what the target holds behind the changed blocks, round once, and reset the scratch."""
+    blocks, stored, erased, zero = scratch.blocks, target.stored[tile], scratch.holding[0], splat(0.0)
+    target.stored[tile] = stored | changed
+    scratch.holding[0] = 0
+    while changed:
+        block = lowest_bit(changed)
+        changed &= changed - ONE
+        at = block * BLOCK_FLOATS
+        red, green, blue, alpha = unpack(_words(target, tile, stored, block))
+        light = load(blocks, at + LIGHT)
+        alpha = (alpha - 255.0) * light + 255.5
+        if erased:
+            alpha = vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0)
+            store(scratch.held, block * 16, zero)
+        words = _pack(
+            vmin(load(blocks, at + RED) * 255.0 + (red * light + 0.5), alpha),
+            vmin(load(blocks, at + GREEN) * 255.0 + (green * light + 0.5), alpha),
+            vmin(load(blocks, at + BLUE) * 255.0 + (blue * light + 0.5), alpha),
+            alpha,
+        )
+        store(target.pixels, tile * TILE_PIXELS + block * 16, words)
+        store(blocks, at + RED, zero)
+        store(blocks, at + GREEN, zero)
+        store(blocks, at + BLUE, zero)
+        store(blocks, at + LIGHT, splat(1.0))
+
+
+@inlined
+def _convert(words: Lanes, straight: bool) -> Lanes:
+    if not straight:
+        return words & 0xFF00FF00 | words >> 16 & 255 | (words & 255) << 16
+    if not below(to_float(words >> 24), 255.0):
+        return words
+    red, green, blue, alpha = unpack(words)
+    gain = 255.0 / vmax(alpha, 1.0)
+    return _pack(red * gain + 0.5, green * gain + 0.5, blue * gain + 0.5, alpha)
+
+
+@kernel
+def read(target: Target, out: Array, straight: bool, spare: Array, tickets: Array) -> bool:
+    """Take rows until none is left, writing `out`, (height, width) uint32: straight RGBA or premultiplied BGRA."""
+    height, width = out.shape
+    columns = (width + TILE - 1) // TILE
+    while True:
+        row = take_ticket(tickets)
+        if row * TILE >= height:
+            return True
+        for y in range(row * TILE, min(row * TILE + TILE, height), 4):
+            for x in range(0, width, 4):
+                tile = row * columns + (x >> 5)
+                block = (y & 28) * 2 + (x >> 2 & 7)
+                words = _convert(_words(target, tile, target.stored[np.uintp(tile)], block), straight)
+                if x + 4 <= width and y + 4 <= height:
+                    store_rows(out, y * width + x, width, words)
+                else:
+                    store(spare, 0, words)
+                    for j in range(min(height - y, 4)):
+                        for i in range(min(width - x, 4)):
+                            out[y + j, x + i] = spare[4 * j + i]

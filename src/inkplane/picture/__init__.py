@@ -1,0 +1,1 @@
+"""What to draw: items, colors and views. Nothing here knows about pixels."""

@@ -1,0 +1,100 @@
+"""Turn what callers pass into checked numbers. Every error names the argument."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Bounds = tuple[float, float, float, float]
+
+
+def numbers(value: Any, name: str) -> Array:
+    """Any array-like of real numbers as an array, not copied. Masked entries become NaN."""
+    try:
+        array = np.asarray(value)
+        if array.dtype == object and value is not None:
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must be real numbers, not {value!r:.60}")
+    if array.dtype.itemsize > 8:
+        with np.errstate(over="ignore"):  # too large a value becomes infinity, which callers refuse
+            array = array.astype(np.float64)
+    if isinstance(value, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(value), np.nan, array)
+    return array
+
+
+def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
+    """Exactly `count` finite numbers."""
+    array = numbers(value, name)
+    values = tuple(map(float, array.tolist())) if array.shape == (count,) else ()
+    if not values or not all(map(math.isfinite, values)):
+        raise ValueError(f"{name} must be {count} finite numbers, not {value!r:.60}")
+    return values
+
+
+def number(value: Any, name: str) -> float:
+    array = numbers(value, name)
+    if array.ndim or not math.isfinite(array):
+        raise ValueError(f"{name} must be one finite number, not {value!r:.60}")
+    return float(array)
+
+
+def positive(value: Any, name: str) -> float:
+    result = number(value, name)
+    if result <= 0:
+        raise ValueError(f"{name} must be above 0, not {value!r}")
+    return result
+
+
+def fraction(value: Any, name: str) -> float:
+    result = number(value, name)
+    if not 0 <= result <= 1:
+        raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
+    return result
+
+
+def counting_number(value: Any, name: str) -> int:
+    result = positive(value, name)
+    if not result.is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    return int(result)
+
+
+def extent(value: Any, name: str) -> tuple[float, float]:
+    width, height = finite(value, name, 2)
+    if width <= 0 or height <= 0:
+        raise ValueError(f"{name} must be a width and a height above 0, not {value!r}")
+    return width, height
+
+
+def rectangle(value: Any, name: str) -> Bounds:
+    left, top, right, bottom = finite(value, name, 4)
+    if left > right or top > bottom:
+        raise ValueError(
+            f"{name} must be (left, top, right, bottom) with left < right and top < bottom, not {value!r}"
+        )
+    return left, top, right, bottom
+
+
+def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
+    """Points of shape (*axes, 2). NaN is allowed; infinity is not."""
+    array = numbers(value, name)
+    if array.size == 0 and array.ndim <= len(axes):
+        return np.empty((*array.shape, *[0] * (len(axes) - array.ndim), 2))
+    if array.ndim != len(axes) + 1 or array.shape[-1] != 2:
+        raise ValueError(f"{name} must have shape ({', '.join(axes)}, 2), not {array.shape}")
+    if np.isinf(array).any():
+        raise ValueError(f"{name} must not hold infinity (NaN makes a gap)")
+    return array
+
+
+def one_or_each(array: Array, name: str, count: int) -> Array:
+    """A style argument with one value, or one for each of `count` items."""
+    if array.shape not in ((), (1,), (count,)):
+        raise ValueError(f"{name} must be one value or {count}, one per item, not shape {array.shape}")
+    return array

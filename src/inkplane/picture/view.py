@@ -1,0 +1,77 @@
+"""The view: which part of the canvas a surface shows."""
+
+import math
+import sys
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.picture.arguments import Array, extent, finite, number, numbers, positive, rectangle
+
+_QUARTER_TURNS: dict[float, tuple[float, float]] = {0: (1.0, 0.0), 90: (0.0, 1.0), 180: (-1.0, 0.0), 270: (0.0, -1.0)}
+
+
+def turn(degrees: float) -> tuple[float, float]:
+    """Cosine and sine, exact at quarter turns so that far coordinates do not leak across axes."""
+    degrees %= 360
+    radians = math.radians(degrees)
+    return _QUARTER_TURNS.get(degrees) or (math.cos(radians), math.sin(radians))
+
+
+@dataclass(frozen=True, init=False, slots=True)
+class View:
+    """screen = the surface's middle + zoom * turn(angle) * (point - center); degrees, clockwise."""
+
+    center: tuple[float, float]
+    zoom: float
+    angle: float
+
+    def __init__(self, center: ArrayLike = (0, 0), zoom: float = 1, angle: float = 0) -> None:
+        object.__setattr__(self, "center", finite(center, "center", 2))
+        object.__setattr__(self, "zoom", positive(zoom, "zoom"))
+        object.__setattr__(self, "angle", number(angle, "angle"))
+
+    @classmethod
+    def fit(cls, bounds: ArrayLike, size: ArrayLike) -> "View":
+        """The closest view that shows all of (left, top, right, bottom) on a surface of `size`."""
+        left, top, right, bottom = (edge / 2 for edge in rectangle(bounds, "bounds"))  # halves cannot overflow
+        width, height = extent(size, "size")
+        zooms = [side / 2 / half for side, half in ((width, right - left), (height, bottom - top)) if half]
+        return cls((left + right, top + bottom), min(min(zooms, default=1), sys.float_info.max))
+
+    def to_screen(self, points: ArrayLike, size: ArrayLike) -> Array:
+        """Where canvas points, shape (..., 2), lie on a surface of `size`."""
+        return _turned(_points(points) - self.center, self.angle) * self.zoom + _middle(size)
+
+    def to_canvas(self, points: ArrayLike, size: ArrayLike) -> Array:
+        """The canvas points under these points, shape (..., 2), of a surface of `size`."""
+        return _turned((_points(points) - _middle(size)) / self.zoom, -self.angle) + self.center
+
+
+class Placement(NamedTuple):
+    """A view on one surface: device pixel = scale * the view's screen position."""
+
+    view: View
+    size: tuple[int, int]
+    scale: tuple[float, float]
+
+
+def _points(points: ArrayLike) -> Array:
+    array = numbers(points, "points").astype(np.float64)
+    if array.shape == (0,):
+        return array.reshape(0, 2)
+    if array.shape[-1:] != (2,):
+        raise ValueError(f"points must have shape (..., 2), not {array.shape}")
+    return array
+
+
+def _middle(size: ArrayLike) -> Array:
+    return np.array(extent(size, "size")) / 2
+
+
+def _turned(points: Array, degrees: float) -> Array:
+    cos, sin = turn(degrees)
+    x, y = points[..., 0], points[..., 1]
+    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)

@@ -1,0 +1,1 @@
+"""Pixels that persist, on whichever renderer was chosen."""

@@ -1,0 +1,33 @@
+"""Pixels to image files."""
+
+from pathlib import Path
+
+from PIL import Image
+
+from inkplane.files import PathLike, replacing
+from inkplane.picture.arguments import Array
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+
+
+def image_format(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in _FORMATS:
+        raise ValueError(f"{path}: the name must end in .png, .jpg or .jpeg")
+    return _FORMATS[suffix]
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    """For formats with no transparency."""
+    paper = Image.new("RGB", image.size, "white")
+    paper.paste(image, mask=image)
+    return paper
+
+
+def save_pixels(pixels: Array, path: PathLike) -> None:
+    image = Image.fromarray(pixels)
+    with replacing(path) as file:
+        if image_format(path) == "JPEG":
+            on_white(image).save(file, "JPEG", quality=92, subsampling=0)  # subsampling smears thin colored ink
+        else:
+            image.save(file, "PNG")

@@ -1,0 +1,43 @@
+"""All that a surface asks of a renderer, and the choice of one."""
+
+import os
+from typing import Protocol
+
+from inkplane.errors import InkplaneError
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import Items
+from inkplane.picture.view import Placement
+
+RENDERERS = ("cpu", "gpu", "auto")
+
+
+class Renderer(Protocol):
+    """Holds premultiplied RGBA8 pixels, transparent at first. Arguments are valid; one call at a time."""
+
+    def clear(self, premultiplied: bytes) -> None:
+        """Set every pixel to these four bytes."""
+
+    def draw(self, items: Items, placement: Placement, isolated: bool) -> None:
+        """Blend the items over the pixels. If `isolated`, no eraser reaches what was there before."""
+
+    def read(self, out: Array, straight: bool) -> None:
+        """Fill a contiguous (height, width, 4) uint8 array with straight RGBA, or else premultiplied BGRA."""
+
+
+def choose_renderer(name: str | None) -> str:
+    """The renderer that a request comes down to."""
+    source = "renderer"
+    if name is None:
+        source, name = "INKPLANE_RENDERER", os.environ.get("INKPLANE_RENDERER") or "cpu"
+    if name not in RENDERERS:
+        raise ValueError(f"{source} must be 'cpu', 'gpu' or 'auto', not {name!r}")
+    if name == "gpu":
+        raise InkplaneError("this version of inkplane has no GPU renderer; use 'cpu' or 'auto'")
+    return "cpu"
+
+
+def open_renderer(name: str | None, width: int, height: int, threads: int | None) -> Renderer:
+    choose_renderer(name)
+    from inkplane.cpu.renderer import CpuRenderer  # Numba takes half a second to import
+
+    return CpuRenderer(width, height, threads)
