@@ -8,7 +8,21 @@ kept for free, threads share no lists, and memory does not depend on how many ti
 import numpy as np
 
 from inkplane.cpu.jit import helper, inlined
-from inkplane.cpu.lanes import count_bits, load, lowest_bit, prefetch, spanning, store, truncate, vabs, vmax, vmin, where_below
+from inkplane.cpu.lanes import (
+    count_bits,
+    load,
+    lowest_bit,
+    prefetch,
+    signed,
+    spanning,
+    store,
+    truncate,
+    unsigned,
+    vabs,
+    vmax,
+    vmin,
+    where_below,
+)
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     AR,
@@ -41,7 +55,7 @@ def _pick(lows: Array, highs: Array, first: int, end: int, value: int, out: Arra
         while True:
             # Four at a time, wanted or not: cheaper than a mispredicted branch for each.
             for k in range(4):
-                out[np.uintp(written + k)] = at + lowest_bit(bits)
+                out[unsigned(written + k)] = at + lowest_bit(bits)
                 bits &= bits - ONE
             written += 4
             if not bits:
@@ -53,13 +67,13 @@ def _pick(lows: Array, highs: Array, first: int, end: int, value: int, out: Arra
 def gather(table: Array, slot: int, batch: Array, entry: int) -> None:
     """Copy a segment into the batch, where each field is a line of its own."""
     for field in range(ITEM):
-        batch[np.uintp(field * BATCH_ROOM + entry)] = table[np.uintp(slot), field]
+        batch[unsigned(field * BATCH_ROOM + entry)] = table[unsigned(slot), field]
 
 
 @helper
 def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int:
     """List the row's segments, front first, with the columns that each reaches. Gives their number."""
-    count = np.intp(0)
+    count = signed(0)
     for chunk in range(len(segments.firsts) - 1, -1, -1):
         first, end = segments.firsts[chunk], segments.ends[chunk]
         count = _pick(segments.tops, segments.bottoms, first, end, row, scratch.slots, count)
@@ -70,8 +84,8 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
     for first in range(0, count, 64):
         size = min(count - first, 64)
         for entry in range(size):
-            prefetch(segments.table, scratch.slots[np.uintp(first + entry + 64)] * SEGMENT_FIELDS)
-            gather(segments.table, scratch.slots[np.uintp(first + entry)], batch, entry)
+            prefetch(segments.table, scratch.slots[unsigned(first + entry + 64)] * SEGMENT_FIELDS)
+            gather(segments.table, scratch.slots[unsigned(first + entry)], batch, entry)
         for at in range(0, size, 16):
             x, y = load(batch, AX * BATCH_ROOM + at), load(batch, AY * BATCH_ROOM + at)
             dx, dy = load(batch, BX * BATCH_ROOM + at) - x, load(batch, BY * BATCH_ROOM + at) - y
@@ -94,7 +108,7 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
 def bin_tile(segments: Segments, scratch: Scratch, count: int, column: int) -> int:
     """List the tile's segments, front first, from the `count` of its row. Gives their number."""
     picked = scratch.picked
-    size = _pick(scratch.lefts, scratch.rights, np.intp(0), count, column, picked, np.intp(0))
+    size = _pick(scratch.lefts, scratch.rights, signed(0), count, column, picked, signed(0))
     for entry in range(size):
-        picked[entry] = scratch.slots[np.uintp(picked[entry])]
+        picked[entry] = scratch.slots[unsigned(picked[entry])]
     return size

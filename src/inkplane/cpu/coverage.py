@@ -9,11 +9,12 @@ length and as width squared in its round ends; `stub` is the ends' share, 1 for 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from inkplane.cpu.jit import inlined
-from inkplane.cpu.lanes import Lanes, below, load, splat, store, vabs, vmax, vmin, vsqrt, where_below
+from inkplane.cpu.lanes import Lanes, below, load, splat, store, unsigned, vabs, vmax, vmin, vsqrt, where_below
 from inkplane.cpu.layout import (
     ALONG_X,
     ALONG_Y,
@@ -44,7 +45,8 @@ Shape = tuple[float, float, float, float, float, float, float, float, float, flo
 DOT_INK = math.pi / 3  # what a dot one pixel wide holds: the volume of its cone of coverage
 BLOCK_REACH = np.float32(2.64)  # centre to corner pixel, 2.12; the edge's ramp, 0.5; rounding
 WIDE = 8  # below this radius, too few blocks lie wholly inside to repay finding them
-_HALF, _ZERO = np.float32(0.5), np.float32(0)
+_HALF: Any = np.float32(0.5)  # a plain 0.5 would turn the arithmetic to float64
+_ZERO: Any = np.float32(0)
 
 
 @inlined
@@ -77,18 +79,18 @@ def prepare(batch: Array, at: int, left: float, top: float) -> None:
 
 @inlined
 def shape_of(batch: Array, entry: int) -> Shape:
-    at = np.uintp(entry)
+    at = unsigned(entry)
     return (
-        batch[at + np.uintp(AX * BATCH_ROOM)],
-        batch[at + np.uintp(AY * BATCH_ROOM)],
-        batch[at + np.uintp(AR * BATCH_ROOM)],
-        batch[at + np.uintp(DX * BATCH_ROOM)],
-        batch[at + np.uintp(DY * BATCH_ROOM)],
-        batch[at + np.uintp(DR * BATCH_ROOM)],
-        batch[at + np.uintp(STUB * BATCH_ROOM)],
-        batch[at + np.uintp(ALONG_X * BATCH_ROOM)],
-        batch[at + np.uintp(ALONG_Y * BATCH_ROOM)],
-        batch[at + np.uintp(SLANT * BATCH_ROOM)],
+        batch[at + unsigned(AX * BATCH_ROOM)],
+        batch[at + unsigned(AY * BATCH_ROOM)],
+        batch[at + unsigned(AR * BATCH_ROOM)],
+        batch[at + unsigned(DX * BATCH_ROOM)],
+        batch[at + unsigned(DY * BATCH_ROOM)],
+        batch[at + unsigned(DR * BATCH_ROOM)],
+        batch[at + unsigned(STUB * BATCH_ROOM)],
+        batch[at + unsigned(ALONG_X * BATCH_ROOM)],
+        batch[at + unsigned(ALONG_Y * BATCH_ROOM)],
+        batch[at + unsigned(SLANT * BATCH_ROOM)],
     )
 
 
@@ -128,8 +130,8 @@ def find_blocks(shape: Shape, grid: Array, plain: bool) -> tuple[Mask, Mask]:
 @inlined
 def cover(shape: Shape, frame: Frame, grid: Array, block: int, plain: bool) -> Lanes:
     """The coverage of a block's pixels: at most 1, and negative outside."""
-    x = load(grid, LANE_X) - shape[AX] + grid[np.uintp(BLOCK_X + block)]
-    y = load(grid, LANE_Y) - shape[AY] + grid[np.uintp(BLOCK_Y + block)]
+    x = load(grid, LANE_X) - shape[AX] + grid[unsigned(BLOCK_X + block)]
+    y = load(grid, LANE_Y) - shape[AY] + grid[unsigned(BLOCK_Y + block)]
     ex, ey, radius = _nearest(shape, x, y, plain)
     distance2 = ex * ex + ey * ey
     distance = vsqrt(distance2)

@@ -33,11 +33,11 @@ def to_screen(items: Items, frame: Frame, point: int) -> Disc:
 @helper
 def _relative(items: Items, frame: Frame, point: int, x: float, y: float) -> Disc:
     """A point's disc as seen from screen position (x, y), finite however large the zoom."""
-    u = min(max(items.points[point, 0] - frame.center_x, -_LARGEST), _LARGEST)
-    v = min(max(items.points[point, 1] - frame.center_y, -_LARGEST), _LARGEST)
+    u = items.points[point, 0] / 2 - frame.center_x / 2  # halves cannot overflow
+    v = items.points[point, 1] / 2 - frame.center_y / 2
     radius = items.radii[point]
     zoom = min(frame.zoom, _LARGEST / max(abs(u), abs(v), radius))
-    u, v = u * zoom, v * zoom
+    u, v = u * zoom * 2, v * zoom * 2
     return (
         frame.cos * u - frame.sin * v + (frame.middle_x - x),
         frame.sin * u + frame.cos * v + (frame.middle_y - y),

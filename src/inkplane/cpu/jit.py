@@ -22,7 +22,7 @@ def _fingerprint() -> str:
     files, and not at whether bounds are checked.
     """
     here = Path(__file__).parent
-    digest = hashlib.sha256(repr((config.BOUNDSCHECK, int(config.OPT), numba.__version__)).encode())  # type: ignore[attr-defined]
+    digest = hashlib.sha256(repr((config.BOUNDSCHECK, int(config.OPT), numba.__version__)).encode())
     for source in [*sorted(here.glob("*.py")), here.parent / "picture" / "items.py"]:
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]

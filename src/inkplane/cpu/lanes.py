@@ -9,12 +9,18 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes = Any  # what annotations call a vector; only Numba sees its real type
+
+# Casts. An unsigned index spares the test for a negative one; a signed constant spares compiling a
+# helper again for that very value.
+unsigned: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
+signed: Callable[[Any], int] = np.intp  # type: ignore[assignment]
 
 WIDTH = 16
 _I1, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (1, 16, 32, 64))
@@ -184,7 +190,9 @@ def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         low, high = (builder.load(_address(context, builder, lows, v, values[2], 64), align=2) for v in values[:2])
         probe = _broadcast(builder, builder.trunc(values[3], _I16), 64)
-        return _bits(builder, builder.and_(builder.icmp_signed("<=", low, probe), builder.icmp_signed("<=", probe, high)))
+        return _bits(
+            builder, builder.and_(builder.icmp_signed("<=", low, probe), builder.icmp_signed("<=", probe, high))
+        )
 
     return types.uint64(lows, highs, types.intp, types.intp), lower
 
@@ -209,3 +217,16 @@ def take_ticket(_: Any, counter: Any) -> Any:
         return builder.atomic_rmw("add", data, _I64(1), "monotonic")
 
     return types.int64(counter), lower
+
+
+def _reinterpreted(source: Any, result: Any) -> Any:
+    def typer(_: Any, value: Any) -> Any:
+        return result(source), lambda context, builder, _, values: builder.bitcast(
+            values[0], context.get_value_type(result)
+        )
+
+    return intrinsic(typer)
+
+
+# An index travels in a float32 field bit for bit.
+as_field, int_in = _reinterpreted(types.int32, types.float32), _reinterpreted(types.float32, types.int32)

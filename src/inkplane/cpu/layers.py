@@ -6,11 +6,9 @@ to the same store. So both only lower the light, and the early exit works as it 
 What is held at depth 0, outside any layer, is never handed back: it becomes transparency.
 """
 
-import numpy as np
-
 from inkplane.cpu.blend import lit_blocks, take_light
 from inkplane.cpu.jit import helper, inlined
-from inkplane.cpu.lanes import Lanes, load, lowest_bit, splat, store
+from inkplane.cpu.lanes import Lanes, load, lowest_bit, signed, splat, store
 from inkplane.cpu.layout import ALL_BLOCKS, BLOCK_FLOATS, LIGHT, NO_BLOCKS, ONE, TILE_PIXELS, Mask, Scratch
 from inkplane.picture.items import Items
 
@@ -42,7 +40,7 @@ def change_layer(items: Items, scratch: Scratch, old: int, new: int, live: Mask)
     changed, steps = NO_BLOCKS, 0
     while old != new:
         if old > new:  # a parent has the lower number
-            changed |= hand_back(scratch, np.intp(items.depths[old]))
+            changed |= hand_back(scratch, signed(items.depths[old]))
             old = items.parents[old]
         else:
             scratch.path[steps] = new

@@ -70,8 +70,8 @@ class Target(NamedTuple):
     """A surface's pixels: premultiplied RGBA8, tile by tile and within a tile block by block."""
 
     pixels: Array  # uint32
-    stored: Array  # a mask per tile; its other blocks are not in `pixels`, and show `blank`
-    blank: Array  # (1,) uint32
+    stored: Array  # a mask per tile; its other blocks are not in `pixels`, and show its flat color
+    flat: Array  # a uint32 color per tile
 
 
 class Scratch(NamedTuple):

@@ -2,12 +2,10 @@
 
 import math
 
-import numpy as np
-
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
 from inkplane.cpu.jit import helper, inlined, kernel
-from inkplane.cpu.lanes import take_ticket
+from inkplane.cpu.lanes import as_field, take_ticket, unsigned
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import Items
@@ -38,7 +36,7 @@ def project(items: Items, frame: Frame, segments: Segments, chunks: Array, ticke
 
 @inlined
 def _is_gap(items: Items, point: int) -> bool:
-    return math.isnan(items.points[np.uintp(point), 0] + items.points[np.uintp(point), 1])
+    return math.isnan(items.points[unsigned(point), 0] + items.points[unsigned(point), 1])
 
 
 @inlined
@@ -48,10 +46,10 @@ def _project_run(
     """Add the segments from `first` up to a gap or `stop`. Gives the last slot used and the next point."""
     start, end_slot = first, slot
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
-    a = to_screen(items, frame, np.uintp(first))
+    a = to_screen(items, frame, unsigned(first))
     thinnest = a[2]
     while True:
-        b = to_screen(items, frame, np.uintp(end))
+        b = to_screen(items, frame, unsigned(end))
         thinnest = min(thinnest, b[2])
         if fits(a, b):
             slot = _add(frame, segments, slot, item, a, b)
@@ -76,12 +74,12 @@ def _add(frame: Frame, segments: Segments, slot: int, item: int, a: Disc, b: Dis
     if (bottom < 0) | (top >= frame.rows) | (right < 0) | (left >= frame.columns * TILE * frame.pixel_width):
         return slot
     slot -= 1
-    segments.tops[np.uintp(slot)] = int(max(top, 0.0))
-    segments.bottoms[np.uintp(slot)] = int(min(bottom, float(frame.rows)))
-    fields = segments.table[np.uintp(slot)]
+    segments.tops[unsigned(slot)] = int(max(top, 0.0))
+    segments.bottoms[unsigned(slot)] = int(min(bottom, float(frame.rows)))
+    fields = segments.table[unsigned(slot)]
     fields[AX], fields[AY], fields[AR] = a
     fields[BX], fields[BY], fields[BR] = b
-    fields[STUB], fields[ITEM] = 0, np.int32(item).view(np.float32)
+    fields[STUB], fields[ITEM] = 0, as_field(item)
     return slot
 
 
@@ -95,8 +93,8 @@ def _add_far(items: Items, frame: Frame, segments: Segments, slot: int, item: in
     if fits(a, b):
         return _add(frame, segments, slot, item, a, b)
     slot = _add(frame, segments, slot, item, (x, y, VAST_MARK), (x, y, VAST_MARK))
-    segments.table[slot, FIRST_POINT] = np.int32(start).view(np.float32)
-    segments.table[slot, LAST_POINT] = np.int32(end).view(np.float32)
+    segments.table[slot, FIRST_POINT] = as_field(start)
+    segments.table[slot, LAST_POINT] = as_field(end)
     return slot
 
 

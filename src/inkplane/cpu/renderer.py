@@ -1,6 +1,7 @@
 """The CPU side of the seam: owns the memory, and shares the kernels out among threads."""
 
 import numpy as np
+from llvmlite import binding as llvm
 
 from inkplane.cpu import layout
 from inkplane.cpu.layout import TILE, TILE_PIXELS, Frame, Scratch, Segments, Target, aligned_zeros, new_scratch
@@ -17,13 +18,19 @@ _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to e
 _PIXELS_PER_READER = 250_000
 
 
+def describe() -> str:
+    features = llvm.get_host_cpu_features()
+    vectors = next((name for name in ("avx512f", "avx2", "sse2", "neon") if features.get(name)), "portable")
+    return f"{llvm.get_host_cpu_name()}, {vectors} vectors, {core_count()} threads"
+
+
 class CpuRenderer:
     def __init__(self, width: int, height: int, threads: int | None) -> None:
         self._columns, self._rows = -(-width // TILE), -(-height // TILE)
         tiles = self._columns * self._rows
         self._threads = min(threads or core_count(), tiles)
         self._target = Target(
-            aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, np.uint64), np.zeros(1, np.uint32)
+            aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, np.uint64), np.zeros(tiles, np.uint32)
         )
         self._jobs = self._cut(np.arange(self._rows))
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
@@ -37,7 +44,7 @@ class CpuRenderer:
         return int(self._tallies.sum())
 
     def clear(self, premultiplied: bytes) -> None:
-        self._target.blank[0] = int.from_bytes(premultiplied, "little")
+        self._target.flat.fill(int.from_bytes(premultiplied, "little"))
         self._target.stored.fill(0)
 
     def draw(self, items: Items, placement: Placement, isolated: bool) -> None:
@@ -47,7 +54,7 @@ class CpuRenderer:
         frame = self._frame(placement)
         segments = self._project(items, frame)
         self._make_scratch(int((segments.ends - segments.firsts).sum()))
-        stretch = np.repeat(np.float32([frame.pixel_width, frame.pixel_height] * 2), [16, 16, 64, 64])
+        stretch = np.repeat(np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32), [16, 16, 64, 64])
         shared = items, frame, segments, self._target, layout.GRID * stretch, isolated, self._jobs
         share_out(
             lambda worker, tickets: shade(*shared, self._scratch[worker], self._tallies[worker], tickets),

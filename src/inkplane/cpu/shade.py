@@ -9,14 +9,25 @@ between batches. That way no branch waits for floating-point results: a loop tha
 one segment at a time spent most of its time recovering from mispredicted branches.
 """
 
-import numpy as np
-
 from inkplane.cpu.binning import bin_row, bin_tile, gather
 from inkplane.cpu.blend import lit_blocks, paint
-from inkplane.cpu.coverage import cover, find_blocks, is_plain, prepare, shape_of
+from inkplane.cpu.coverage import Shape, cover, find_blocks, is_plain, prepare, shape_of
 from inkplane.cpu.far import VAST, bring_near
 from inkplane.cpu.jit import helper, inlined, kernel
-from inkplane.cpu.lanes import below, count_bits, load, lowest_bit, prefetch, splat, store, take_ticket, vmax
+from inkplane.cpu.lanes import (
+    below,
+    count_bits,
+    int_in,
+    load,
+    lowest_bit,
+    prefetch,
+    signed,
+    splat,
+    store,
+    take_ticket,
+    unsigned,
+    vmax,
+)
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
@@ -40,7 +51,7 @@ from inkplane.cpu.layout import (
     Target,
 )
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
-from inkplane.cpu.target import finish_tile
+from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import ERASER, Items
 
@@ -73,10 +84,10 @@ def shade(
         count = bin_row(frame, segments, scratch, row)
         shaded = 0
         for column in range(jobs[job, 1], jobs[job, 2] if count else 0):
-            changed, blocks = _shade_tile(items, frame, segments, grid, scratch, count, column, row)
+            changed, blocks = _shade_tile(items, frame, segments, target, grid, scratch, count, column, row)
             if changed:
                 if isolated:
-                    hand_back(scratch, np.intp(0))
+                    hand_back(scratch, signed(0))
                 finish_tile(target, scratch, row * frame.columns + column, changed)
             shaded += blocks
         tally[0] += shaded
@@ -86,12 +97,20 @@ def shade(
 
 @inlined
 def _shade_tile(
-    items: Items, frame: Frame, segments: Segments, grid: Array, scratch: Scratch, count: int, column: int, row: int
+    items: Items,
+    frame: Frame,
+    segments: Segments,
+    target: Target,
+    grid: Array,
+    scratch: Scratch,
+    count: int,
+    column: int,
+    row: int,
 ) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
     blocks, owners, colors = scratch.blocks, scratch.owners, scratch.colors
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
-    layer, shaded = np.intp(0), 0
+    layer, shaded = signed(0), 0
     count = bin_tile(segments, scratch, count, column)
     for first in range(0, count, BATCH):
         size = min(count - first, BATCH)
@@ -103,16 +122,16 @@ def _shade_tile(
         blended = NO_BLOCKS
         for entry in range(size):
             # Memory is slow: ask now for the next batch's items, and the segments of the one after.
-            prefetch(segments.table, scratch.picked[np.uintp(first + entry + 2 * BATCH)] * SEGMENT_FIELDS)
+            prefetch(segments.table, scratch.picked[unsigned(first + entry + 2 * BATCH)] * SEGMENT_FIELDS)
             if first + entry + BATCH < count:
-                coming = _item_of(segments, scratch.picked[np.uintp(first + entry + BATCH)])
+                coming = _item_of(segments, scratch.picked[unsigned(first + entry + BATCH)])
                 prefetch(items.colors, 4 * coming)
                 prefetch(items.layers, coming)
                 prefetch(items.kinds, coming)
-            item = np.uintp(owners[entry])
+            item = unsigned(owners[entry])
             if items.layers[item] != layer:
-                live, dimmed = change_layer(items, scratch, layer, np.intp(items.layers[item]), live)
-                layer = np.intp(items.layers[item])
+                live, dimmed = change_layer(items, scratch, layer, signed(items.layers[item]), live)
+                layer = signed(items.layers[item])
                 changed |= dimmed
             solid |= scratch.inside[entry] & live
             near = scratch.near[entry] & live & ~solid
@@ -120,6 +139,9 @@ def _shade_tile(
             plain, last = is_plain(shape, frame), owners[entry + 1] != owners[entry]
             color = colors[4 * entry], colors[4 * entry + 1], colors[4 * entry + 2], colors[4 * entry + 3]
             erases = items.kinds[item] == ERASER
+            if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
+                flood_tile(target, row * frame.columns + column, color)
+                return NO_BLOCKS, shaded
             shaded += count_bits(near)
             if plain and last and not touched and not erases:  # all of the stroke that is here: blend at once
                 shaded += count_bits(near)
@@ -138,7 +160,7 @@ def _shade_tile(
                 shaded += count_bits(touched | solid)
                 blended |= touched | solid
                 if erases:
-                    _erase(scratch, np.intp(items.depths[layer]), touched, solid, color[3])
+                    _erase(scratch, signed(items.depths[layer]), touched, solid, color[3])
                 else:
                     _blend(blocks, touched, solid, color)
                 if color[3] == 1:
@@ -147,29 +169,37 @@ def _shade_tile(
         changed |= blended
         if more:
             live = live & ~blended | lit_blocks(blocks, blended)
-            if not (live | touched | solid) and not holds_light(scratch, np.intp(items.depths[layer])):
+            if not (live | touched | solid) and not holds_light(scratch, signed(items.depths[layer])):
                 break
     if layer:
-        change_layer(items, scratch, layer, np.intp(0), live)
+        change_layer(items, scratch, layer, signed(0), live)
     return changed, shaded
 
 
 @inlined
 def _item_of(segments: Segments, slot: int) -> int:
-    return np.float32(segments.table[np.uintp(slot), ITEM]).view(np.int32)
+    return int_in(segments.table[unsigned(slot), ITEM])
 
 
 @inlined
 def _load_batch(
-    items: Items, frame: Frame, segments: Segments, grid: Array, scratch: Scratch, first: int, size: int, column: int, row: int
+    items: Items,
+    frame: Frame,
+    segments: Segments,
+    grid: Array,
+    scratch: Scratch,
+    first: int,
+    size: int,
+    column: int,
+    row: int,
 ) -> None:
     batch, owners = scratch.batch, scratch.owners
     for entry in range(size):
-        slot = scratch.picked[np.uintp(first + entry)]
+        slot = scratch.picked[unsigned(first + entry)]
         gather(segments.table, slot, batch, entry)
         item = owners[entry] = _item_of(segments, slot)
         for channel in range(4):
-            scratch.colors[4 * entry + channel] = items.colors[np.uintp(item), channel]
+            scratch.colors[4 * entry + channel] = items.colors[unsigned(item), channel]
 
     left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
     for at in range(0, size, 16):
@@ -183,22 +213,22 @@ def _load_batch(
 
     ahead = NO_BLOCKS
     for done in range(size):
-        entry = np.uintp(size - 1 - done)
+        entry = unsigned(size - 1 - done)
         shape = shape_of(batch, entry)
         if is_plain(shape, frame):
             scratch.near[entry], inside = find_blocks(shape, grid, True)
         else:
             scratch.near[entry], inside = find_blocks(shape, grid, False)
         # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
-        ahead = inside | (ahead if owners[entry] == owners[entry + np.uintp(1)] else NO_BLOCKS)
+        ahead = inside | (ahead if owners[entry] == owners[entry + unsigned(1)] else NO_BLOCKS)
         scratch.inside[entry] = ahead
 
 
 @helper
 def _stand_in(items: Items, frame: Frame, batch: Array, entry: int, left: float, top: float) -> None:
     """Replace a vast segment with one that looks the same in this tile."""
-    first = np.intp(np.float32(batch[FIRST_POINT * BATCH_ROOM + entry]).view(np.int32))
-    last = np.intp(np.float32(batch[LAST_POINT * BATCH_ROOM + entry]).view(np.int32))
+    first = signed(int_in(batch[FIRST_POINT * BATCH_ROOM + entry]))
+    last = signed(int_in(batch[LAST_POINT * BATCH_ROOM + entry]))
     x, y = left + TILE / 2 * frame.pixel_width, top + TILE / 2 * frame.pixel_height
     shows, a, b = bring_near(items, frame, first, last, x, y, 0.75 * TILE, VAST)
     if not shows:
@@ -211,7 +241,7 @@ def _stand_in(items: Items, frame: Frame, batch: Array, entry: int, left: float,
 
 
 @inlined
-def _gather_coverage(shape, frame: Frame, grid: Array, blocks: Array, near: Mask, plain: bool) -> None:
+def _gather_coverage(shape: Shape, frame: Frame, grid: Array, blocks: Array, near: Mask, plain: bool) -> None:
     while near:
         block = lowest_bit(near)
         near &= near - ONE

@@ -15,6 +15,7 @@ from inkplane.cpu.lanes import (
     take_ticket,
     to_float,
     truncate,
+    unsigned,
     vmax,
     vmin,
 )
@@ -37,7 +38,14 @@ def _pack(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
 def _words(target: Target, tile: int, stored: Mask, block: int) -> Lanes:
     if stored >> np.uint64(block) & ONE:
         return load(target.pixels, tile * TILE_PIXELS + block * 16)
-    return splat_int(target.blank[0])
+    return splat_int(target.flat[unsigned(tile)])
+
+
+@inlined
+def flood_tile(target: Target, tile: int, color: tuple[float, float, float, float]) -> None:
+    """Make a tile one opaque color, without touching its pixels."""
+    red, green, blue = int(color[0] * 255 + 0.5), int(color[1] * 255 + 0.5), int(color[2] * 255 + 0.5)
+    target.stored[tile], target.flat[tile] = 0, red | green << 8 | blue << 16 | 255 << 24
 
 
 @helper
@@ -93,7 +101,7 @@ def read(target: Target, out: Array, straight: bool, spare: Array, tickets: Arra
             for x in range(0, width, 4):
                 tile = row * columns + (x >> 5)
                 block = (y & 28) * 2 + (x >> 2 & 7)
-                words = _convert(_words(target, tile, target.stored[np.uintp(tile)], block), straight)
+                words = _convert(_words(target, tile, target.stored[unsigned(tile)], block), straight)
                 if x + 4 <= width and y + 4 <= height:
                     store_rows(out, y * width + x, width, words)
                 else:

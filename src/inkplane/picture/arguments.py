@@ -75,9 +75,7 @@ def extent(value: Any, name: str) -> tuple[float, float]:
 def rectangle(value: Any, name: str) -> Bounds:
     left, top, right, bottom = finite(value, name, 4)
     if left > right or top > bottom:
-        raise ValueError(
-            f"{name} must be (left, top, right, bottom) with left < right and top < bottom, not {value!r}"
-        )
+        raise ValueError(f"{name} must be (left, top, right, bottom) with left < right and top < bottom, not {value!r}")
     return left, top, right, bottom
 
 

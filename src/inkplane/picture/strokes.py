@@ -19,6 +19,38 @@ class Strokes(NamedTuple):
     erase: Array  # (S,) bool
 
 
+def no_strokes() -> Strokes:
+    return Strokes(
+        np.empty((0, 2)),
+        np.empty(0, np.float32),
+        np.zeros(1, np.int64),
+        np.empty((0, 4), np.float32),
+        np.empty(0, bool),
+    )
+
+
+def select(strokes: Strokes, which: Array) -> Strokes:
+    """Copies of the strokes with these indices."""
+    starts = strokes.offsets[which]
+    lengths = strokes.offsets[which + 1] - starts
+    points = point_indices(starts, lengths)
+    return Strokes(
+        strokes.points[points], strokes.widths[points], offsets_of(lengths), strokes.colors[which], strokes.erase[which]
+    )
+
+
+def join(batches: list[Strokes]) -> Strokes:
+    points, widths, offsets, colors, erase = zip(no_strokes(), *batches, strict=True)
+    lengths = np.concatenate([np.diff(each) for each in offsets])
+    return Strokes(
+        np.concatenate(points),
+        np.concatenate(widths),
+        offsets_of(lengths),
+        np.concatenate(colors),
+        np.concatenate(erase),
+    )
+
+
 def check_stroke(points: ArrayLike, width: ArrayLike, color: Colors, erase: ArrayLike) -> Strokes:
     path = coordinates(points, "points", "P")
     return check_strokes(path, (0, len(path)), width, color, erase)
@@ -60,6 +92,13 @@ def ink_bounds(points: Array, radii: Array, offsets: Array, counted: Array) -> B
         edges = [(x - radii).min(), (y - radii).min(), (x + radii).max(), (y + radii).max()]
     left, top, right, bottom = np.clip(edges, -largest, largest).tolist()
     return left, top, right, bottom
+
+
+def union(boxes: list[Bounds]) -> Bounds | None:
+    if not boxes:
+        return None
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def offsets_of(lengths: ArrayLike) -> Array:

@@ -24,20 +24,25 @@ class Renderer(Protocol):
         """Fill a contiguous (height, width, 4) uint8 array with straight RGBA, or else premultiplied BGRA."""
 
 
-def choose_renderer(name: str | None) -> str:
-    """The renderer that a request comes down to."""
-    source = "renderer"
-    if name is None:
-        source, name = "INKPLANE_RENDERER", os.environ.get("INKPLANE_RENDERER") or "cpu"
+def check_renderer(name: str, source: str = "renderer") -> str:
     if name not in RENDERERS:
         raise ValueError(f"{source} must be 'cpu', 'gpu' or 'auto', not {name!r}")
-    if name == "gpu":
-        raise InkplaneError("this version of inkplane has no GPU renderer; use 'cpu' or 'auto'")
-    return "cpu"
+    return name
+
+
+def _default_renderer() -> str:
+    return check_renderer(os.environ.get("INKPLANE_RENDERER") or "cpu", "INKPLANE_RENDERER")
 
 
 def open_renderer(name: str | None, width: int, height: int, threads: int | None) -> Renderer:
-    choose_renderer(name)
+    if (_default_renderer() if name is None else check_renderer(name)) == "gpu":
+        raise InkplaneError("this version of inkplane has no GPU renderer; use 'cpu' or 'auto'")
     from inkplane.cpu.renderer import CpuRenderer  # Numba takes half a second to import
 
     return CpuRenderer(width, height, threads)
+
+
+def describe_renderers() -> dict[str, str]:
+    from inkplane.cpu.renderer import describe
+
+    return {"default": _default_renderer(), "cpu": describe(), "gpu": "not in this version", "auto": "cpu"}

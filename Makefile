@@ -1,0 +1,41 @@
+# make run     render the sample drawing
+# make test    lint, types, import layers and tests
+# make bench   speed and error beside the peers
+# Each sets up what it needs in .venv.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench clean
+
+run: .venv/has-base
+	@mkdir -p out
+	$(BIN)/python -m inkplane.demos.sample out/sample.png
+
+test: lint
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 git
+	$(BIN)/pytest
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m kernels
+
+lint: .venv/has-dev
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+bench:
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc
+	@$(MAKE) --no-print-directory .venv/has-bench
+	$(BIN)/python benchmarks/strokes.py
+	$(BIN)/python benchmarks/startup.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.$(if $(filter base,$*),,[$*])'
+	@touch $@
+
+clean:
+	rm -rf .venv out dist .*_cache .hypothesis
+	find . -name __pycache__ -prune -exec rm -rf {} +

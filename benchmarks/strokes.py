@@ -1,0 +1,79 @@
+"""The six scenes beside Skia, Blend2D and Cairo: speed, error against the oracle, and scaling."""
+
+import argparse
+import inspect
+import tracemalloc
+from statistics import geometric_mean
+
+import inkplane as ip
+import oracle
+import scenes
+from peers import PEERS
+from timing import best_ms, print_machine, print_table
+
+
+def frame(picture, threads):
+    surface = ip.Surface(scenes.WIDTH, scenes.HEIGHT, renderer="cpu", threads=threads)
+
+    def draw():
+        surface.clear("white")
+        surface.draw(picture)
+
+    return draw, surface
+
+
+def race(name):
+    scene = scenes.make(name)
+    picture = scenes.picture(scene)
+    (one, _), (two, surface) = frame(picture, 1), frame(picture, 2)
+    peers = {peer: prepare(scene) for peer, prepare in PEERS.items()}
+    ours = {1: one, 2: two, "build": lambda: scenes.picture(scene), "pixels": surface.pixels}
+    ms = best_ms(ours | {peer: draw for peer, (draw, _) in peers.items()})
+    images = [surface.pixels()[..., :3], *[read() for _, read in peers.values()]]
+    return ms, [oracle.crop_error(scene, image, scenes.crop_side(name)) for image in images]
+
+
+def peak_bytes(scene):
+    """Of the picture, the surface and a draw."""
+    tracemalloc.start()
+    frame(scenes.picture(scene), 2)[0]()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def scaling(name):
+    count = inspect.signature(scenes.SCENES[name]).parameters["count"].default
+    small, large = scenes.make(name), scenes.make(name, count=10 * count)
+    ms = best_ms({"small": frame(scenes.picture(small), 2)[0], "large": frame(scenes.picture(large), 2)[0]})
+    return [name, f"{ms['large'] / ms['small']:.1f}", f"{peak_bytes(large) / peak_bytes(small):.1f}"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", nargs="*", default=list(scenes.SCENES))
+    names = parser.parse_args().scenes
+    print_machine()
+    print("The peers run on one thread, through their Python bindings. inkplane's time is clear plus draw.")
+    times, errors = zip(*map(race, names), strict=True)
+    columns = [2, 1, *PEERS, "build", "pixels"]
+    print_table(
+        ["ms", "2 threads", "1 thread", *PEERS, "build", "pixels()"],
+        [[name, *[f"{ms[column]:.2f}" for column in columns]] for name, ms in zip(names, times, strict=True)],
+    )
+    pairs = [(peer, threads) for threads in (2, 1) for peer in PEERS]
+    ratios = [[ms[peer] / ms[threads] for peer, threads in pairs] for ms in times]
+    ratios.append(list(map(geometric_mean, zip(*ratios, strict=True))))
+    print_table(
+        ["times as fast", *[f"{peer}, ours on {threads}" for peer, threads in pairs]],
+        [[name, *[f"{r:.1f}" for r in row]] for name, row in zip([*names, "geometric mean"], ratios, strict=True)],
+    )
+    print_table(
+        ["mean (max) error", "inkplane", *PEERS],
+        [[name, *[f"{e.mean():.2f} ({e.max():.0f})" for e in row]] for name, row in zip(names, errors, strict=True)],
+    )
+    print_table(["10 times the strokes", "times the time", "times the memory"], map(scaling, names))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Documents: layers of strokes on an infinite canvas."""

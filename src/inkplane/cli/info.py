@@ -1,0 +1,38 @@
+"""`inkplane info`: what a file holds, or what this machine draws with."""
+
+import json
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from inkplane.formats.load import load
+from inkplane.surface.seam import describe_renderers
+
+
+def info(
+    file: Annotated[Path | None, typer.Argument(help="A drawing. Without one, the renderers.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Count a drawing's layers, strokes and points, or list the renderers."""
+    facts = _counts(file) if file else {"version": version("inkplane"), **describe_renderers()}
+    if as_json:
+        print(json.dumps(facts))
+        return
+    for name, value in facts.items():
+        text = ",".join(f"{edge:.10g}" for edge in value) if isinstance(value, tuple) else value
+        print(f"{name + ':':10}{'none' if value is None else text}")
+
+
+def _counts(file: Path) -> dict[str, Any]:
+    document = load(file)
+    strokes = document.get(np.concatenate([layer.ids for layer in document.layers]))
+    return {
+        "layers": len(document.layers),
+        "strokes": len(strokes.erase),
+        "erasers": int(strokes.erase.sum()),
+        "points": int((~np.isnan(strokes.points).any(axis=1)).sum()),
+        "bounds": document.bounds,
+    }

@@ -1,0 +1,89 @@
+"""`inkplane render`: a drawing to an image."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from inkplane.errors import InkplaneError
+from inkplane.formats.export import BLANK_PAGE, check_region, export
+from inkplane.formats.load import load
+from inkplane.picture.arguments import Bounds, positive
+from inkplane.picture.color import one_color
+from inkplane.surface.encode import image_format
+from inkplane.surface.seam import check_renderer
+
+_MARGIN = 0.03  # of the drawing's geometric mean side
+_SHORTEST, _LONGEST, _MOST_PIXELS = 1600, 8192, 8_000_000
+
+
+def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
+    """An option's callback, which makes a bad value wrong usage before any work is done."""
+
+    def callback(value: Any) -> Any:
+        try:
+            if value is not None:
+                check(value)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+        return value
+
+    return callback
+
+
+def _parse_region(text: str) -> Bounds:
+    return check_region([float(edge) for edge in text.split(",")])
+
+
+def render(
+    file: Annotated[Path, typer.Argument(help="A Milton or Xournal++ drawing.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The .png or .jpg to write.", callback=checked_by(image_format))
+    ],
+    scale: Annotated[
+        float | None, typer.Option(help="Pixels per canvas unit.", callback=checked_by(lambda s: positive(s, "scale")))
+    ] = None,
+    width: Annotated[int | None, typer.Option(min=1, max=2**31, metavar="PX", help="The image's width.")] = None,
+    region: Annotated[
+        str | None,
+        typer.Option(metavar="L,T,R,B", help="The part to show, in canvas units.", callback=checked_by(_parse_region)),
+    ] = None,
+    background: Annotated[
+        str | None,
+        typer.Option(metavar="COLOR", help="A CSS name, hex, or 'transparent'.", callback=checked_by(one_color)),
+    ] = None,
+    renderer: Annotated[
+        str | None, typer.Option(metavar="R", help="cpu, gpu or auto.", callback=checked_by(check_renderer))
+    ] = None,
+) -> None:
+    """Turn a drawing into an image. With no options: all of it, at a sensible size."""
+    if scale is not None and width is not None:
+        raise typer.BadParameter("give --scale or --width, not both")
+    document = load(file)
+    if output.exists() and output.samefile(file):
+        raise InkplaneError(f"{output}: the output would overwrite the drawing itself")
+    box = _parse_region(region) if region else _with_margin(document.bounds)
+    if scale is None:
+        scale = width / (box[2] - box[0]) if width else _sensible_scale(box)
+    try:
+        export(document, output, region=box, scale=scale, background=background, renderer=renderer)
+    except ValueError as error:
+        raise InkplaneError(f"{file}: {error}") from None
+
+
+def _with_margin(bounds: Bounds | None) -> Bounds:
+    if bounds is None:
+        return BLANK_PAGE
+    left, top, right, bottom = bounds
+    margin = _MARGIN * math.sqrt(right - left) * math.sqrt(bottom - top)
+    margin = max(margin or 1, 4 * math.ulp(max(map(abs, bounds))))
+    return left - margin, top - margin, right + margin, bottom + margin
+
+
+def _sensible_scale(box: Bounds) -> float:
+    """Natural size, unless that is too small to read or too large to open."""
+    width, height = box[2] - box[0], box[3] - box[1]
+    longer = max(width, height)
+    return min(max(1, _SHORTEST / longer), _LONGEST / longer, math.sqrt(_MOST_PIXELS / width / height))

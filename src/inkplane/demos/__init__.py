@@ -1,0 +1,1 @@
+"""Short programs that show what inkplane does."""

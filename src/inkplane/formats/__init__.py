@@ -1,0 +1,1 @@
+"""Foreign drawings in, finished pictures out."""
