@@ -5,6 +5,8 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+WINDOW_PACKAGES := xvfb xdotool openbox fonts-dejavu-core libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
+	libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
 .PHONY: run test lint bench clean
 
@@ -13,7 +15,7 @@ run: .venv/has-base
 	$(BIN)/python -m inkplane.demos.sample out/sample.png
 
 test: lint
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 git
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 $(WINDOW_PACKAGES)
 	$(BIN)/pytest
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m kernels
 
@@ -27,6 +29,9 @@ bench:
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc
 	@$(MAKE) --no-print-directory .venv/has-bench
 	$(BIN)/python benchmarks/strokes.py
+	$(BIN)/python benchmarks/sprites.py
+	$(BIN)/python benchmarks/pen.py
+	$(BIN)/python benchmarks/live.py
 	$(BIN)/python benchmarks/startup.py
 
 $(BIN)/python:

@@ -79,3 +79,26 @@ def random_contents(rng, size, count, depth=0):
             oracle.Stroke(points, widths, (*rng.random(3), rng.choice([1, rng.random()])), rng.random() < 0.2)
         )
     return contents
+
+
+def sprite_by_formula(pixels, size, position, angle=0, scale=(1, 1), smooth=False, bend=None):
+    """Premultiplied pixels of one sprite that is not shrunk. `bend` moves the places sampled, in 0..1."""
+    height, width = pixels.shape[:2]
+    texels = np.round(np.dstack([pixels[..., :3] / 255, np.ones((height, width))]) * pixels[..., 3:])
+    y, x = np.mgrid[: size[1], : size[0]] + 0.5
+    local = (x - position[0] + 1j * (y - position[1])) * np.exp(-1j * np.radians(angle))
+    u, v = local.real / scale[0] + width / 2, local.imag / scale[1] + height / 2
+    insets = np.minimum(u, width - u) * abs(scale[0]), np.minimum(v, height - v) * abs(scale[1])
+    outline = np.prod([(inset + 0.5).clip(0, 1) if smooth else inset > 0 for inset in insets], axis=0)
+    if bend:
+        place = bend(u / width + 1j * v / height)
+        u, v = place.real * width, place.imag * height
+
+    def at(column, row):
+        return texels[np.floor(row).clip(0, height - 1).astype(int), np.floor(column).clip(0, width - 1).astype(int)]
+
+    if not smooth:
+        return at(u, v) * outline[..., None]
+    across, down = (u[..., None] - 0.5) % 1, (v[..., None] - 0.5) % 1
+    top, bottom = (at(u - 0.5, row) * (1 - across) + at(u + 0.5, row) * across for row in (v - 0.5, v + 0.5))
+    return (top * (1 - down) + bottom * down) * outline[..., None]

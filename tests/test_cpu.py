@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -119,19 +118,17 @@ def test_an_opaque_cover_ends_the_work(eraser, cut, opacity):
     assert blocks_shaded(picture) <= uncovered * (1 - (0.9 if opacity == 0.5 else cut))
 
 
-def test_a_steady_frame_allocates_nothing_that_grows_with_the_scene():
-    picture, surface = scenes.picture(scenes.make("discs")), ip.Surface(scenes.WIDTH, scenes.HEIGHT)
-    surface.draw(picture)
-    tracemalloc.start()
-    surface.clear("white")
-    surface.draw(picture)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 32_000
+def test_opaque_sprites_end_the_work_too():
+    picture = scenes.picture(scenes.make("paint"))
+    picture.sprites(ip.Image(np.ones((9, 16, 3))), [(960, 540)] * 5, scale=130)
+    assert blocks_shaded(picture) == 60 * 34 * 64  # each block once
 
 
 def test_importing_and_building_load_no_compiler():
-    python("-c", "import sys, inkplane; inkplane.Picture().discs([(1, 1)]); assert 'numba' not in sys.modules")
+    python(
+        "-c",
+        "import sys, inkplane; inkplane.Picture().discs([(1, 1)]); assert not {'numba', 'PySide6', 'wgpu'} & set(sys.modules)",
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

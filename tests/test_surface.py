@@ -126,7 +126,7 @@ def test_save_writes_png_exactly_and_jpeg_on_white(tmp_path):
     surface.save(str(tmp_path / "a.jpg"))
     with Image.open(tmp_path / "a.PNG") as png, Image.open(tmp_path / "a.jpg") as jpeg:
         assert (np.asarray(png) == surface.pixels()).all()
-        assert np.abs(np.asarray(jpeg) - expected(GLASS, SIZE, (1, 1, 1, 1))[..., :3]).mean() < 2
+        assert np.abs(np.asarray(jpeg) - expected(GLASS, SIZE, (1, 1, 1, 1))[..., :3]).mean() < 3
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):

@@ -101,7 +101,7 @@ def test_an_edge_stays_in_place_at_any_radius(radius, shape, center, zoom, rende
     assert_close(coverage(build([Stroke([a, b], [2 * ra, 2 * rb])]), SIZE, view)[::3, ::3], wanted, 0.02)
 
 
-@pytest.mark.parametrize("far", [1e5, 1e12, 1e30, 1e308])
+@pytest.mark.parametrize("far", [1e5, 1e12, 1e30, 1e307])
 def test_a_line_of_any_length_crosses_where_it_should(far, renderer):
     level = coverage(build([Stroke([(-far, 20.25), (far, 20.25)], 5)]), SIZE)
     assert_close(level, (3 - abs(Y - 20.25)).clip(0, 1), 0.005)

@@ -9,6 +9,7 @@ from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import Strokes, ink_bounds, join, select, union
 from inkplane.picture.view import View
+from inkplane.surface.surface import finished
 
 
 class Document:
@@ -38,8 +39,7 @@ class Document:
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the visible ink with its width, erasers left out; None when empty."""
         shown = [layer._strokes for layer in self._layers if layer.visible]
-        boxes = [ink_bounds(each.points, each.widths / 2, each.offsets, ~each.erase) for each in shown]
-        return union([box for box in boxes if box])
+        return union([ink_bounds(each.points, each.widths / 2, each.offsets, ~each.erase) for each in shown])
 
     def add_layer(self, name: str | None = None) -> Layer:
         """Put a new layer on top."""
@@ -66,6 +66,10 @@ class Document:
                 points, widths, offsets, colors, erase = layer._strokes
                 with picture.layer(layer.opacity):
                     picture.strokes(points, offsets, width=widths, color=colors, erase=erase)
+
+    def _repr_png_(self) -> bytes:
+        size = 800, 600
+        return finished(self, size, View.fit(self.bounds or (0, 0, *size), size), self.background)._repr_png_()
 
     def _take_ids(self, count: int) -> Array:
         self._next_id += count

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.picture.arguments import Array, fraction
+from inkplane.picture.batch import Batch, many_strokes, one_stroke
 from inkplane.picture.color import Colors
 from inkplane.picture.growable import with_room
-from inkplane.picture.strokes import Strokes, check_stroke, check_strokes, no_strokes
+from inkplane.picture.strokes import Strokes, no_strokes
 
 
 class Layer:
@@ -41,7 +42,7 @@ class Layer:
 
     def stroke(self, points: ArrayLike, *, width: ArrayLike = 2, color: Colors = "black", erase: bool = False) -> int:
         """Add a stroke, as `Picture.stroke` does, and give its id."""
-        return int(self._add(check_stroke(points, width, color, erase))[0])
+        return int(self._add(one_stroke(points, width, color, erase))[0])
 
     def strokes(
         self,
@@ -53,19 +54,16 @@ class Layer:
         erase: ArrayLike = False,
     ) -> Array:
         """Add strokes, as `Picture.strokes` does, and give their ids."""
-        return self._add(check_strokes(points, offsets, width, color, erase))
+        return self._add(many_strokes(points, offsets, width, color, erase))
 
-    def _add(self, new: Strokes) -> Array:
-        if new.widths.size and float(new.widths.max()) > float(np.finfo(np.float32).max):
-            raise ValueError("width must be under 3.4e38 in a document, which stores it as float32")
+    def _add(self, batch: Batch) -> Array:
         points, count = len(self._strokes.points), len(self)
-        all_points, all_count = points + len(new.points), count + len(new.offsets) - 1
+        all_points, all_count = points + batch.point_count, count + batch.stroke_count
         rows = all_points, all_points, all_count + 1, all_count, all_count
         room = self._room = Strokes(*map(with_room, self._room, map(len, self._strokes), rows))
         self._id_room = with_room(self._id_room, count, all_count)
-        room.points[points:all_points], room.widths[points:all_points] = new.points, new.widths
-        room.offsets[count : all_count + 1] = new.offsets + points
-        room.colors[count:all_count], room.erase[count:all_count] = new.colors, new.erase
+        starts = points, points, count, count, count
+        batch.copy_to(*[array[start:end] for array, start, end in zip(room, starts, rows, strict=True)])
         ids = self._id_room[count:all_count] = self._take_ids(all_count - count)
         self._strokes = Strokes(*[array[:length] for array, length in zip(room, rows, strict=True)])
         return ids

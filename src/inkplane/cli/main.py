@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
+from inkplane.cli.demo import demo
 from inkplane.cli.info import info
 from inkplane.cli.render import render
 from inkplane.errors import InkplaneError, InkplaneWarning
@@ -15,6 +16,7 @@ app = typer.Typer(
 )
 app.command()(render)
 app.command()(info)
+app.command()(demo)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,12 +1,12 @@
 """`inkplane render`: a drawing to an image."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from inkplane.cli.options import checked_by
 from inkplane.errors import InkplaneError
 from inkplane.formats.export import BLANK_PAGE, check_region, export
 from inkplane.formats.load import load
@@ -17,20 +17,6 @@ from inkplane.surface.seam import check_renderer
 
 _MARGIN = 0.03  # of the drawing's geometric mean side
 _SHORTEST, _LONGEST, _MOST_PIXELS = 1600, 8192, 8_000_000
-
-
-def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
-    """An option's callback, which makes a bad value wrong usage before any work is done."""
-
-    def callback(value: Any) -> Any:
-        try:
-            if value is not None:
-                check(value)
-        except ValueError as error:
-            raise typer.BadParameter(str(error)) from None
-        return value
-
-    return callback
 
 
 def _parse_region(text: str) -> Bounds:

@@ -16,7 +16,7 @@ Disc = tuple[float, float, float]
 # float32 resolves 1/256 pixel here. A stand-in's extra curvature moves an edge by up to 1/128.
 VAST = 32768.0
 FAR = 2 * VAST
-_LARGEST = 1e300  # sums and turns of such numbers stay finite
+_LARGEST = 1e307  # sums and turns of such numbers stay finite
 
 
 @inlined

@@ -117,6 +117,11 @@ vmin = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.minnum.v16f32"
 vmax = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.maxnum.v16f32", x.type, x, y, flags=_NO_NAN))
 vsqrt = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.sqrt.v16f32", x.type, x))
 vabs = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.fabs.v16f32", x.type, x))
+vfloor = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.floor.v16f32", x.type, x))
+# These three call the C library lane by lane.
+vsin = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.sin.v16f32", x.type, x))
+vcos = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.cos.v16f32", x.type, x))
+vpow = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.pow.v16f32", x.type, x, y))
 truncate = _lanewise(_FLOATS, _INTS, lambda b, x: b.fptosi(x, _INT_VECTOR))
 to_float = _lanewise(_INTS, _FLOATS, lambda b, x: b.sitofp(x, _FLOAT_VECTOR))
 # below(x, y): one bit per lane, set where x < y. where_below(x, y, yes, no): chooses by the same test.
@@ -169,6 +174,64 @@ def store_rows(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
             builder.store(row, _address(context, builder, array, target, at, 4), align=1)
 
     return types.none(array, types.intp, types.intp, _INTS), lower
+
+
+@intrinsic
+def words_at(_: Any, address: Any, count: Any) -> Any:
+    """The uint32 array at an address. Something else must keep it alive."""
+    kind = types.Array(types.uint32, 1, "C")
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        data = builder.inttoptr(values[0], array.data.type)
+        context.populate_array(array, data=data, shape=[values[1]], strides=[_I64(4)], itemsize=4, meminfo=None)
+        return array._getvalue()
+
+    return kind(types.int64, types.intp), lower
+
+
+def _gather(context: Any, builder: Any, kind: Any, values: Any, count: int) -> Any:
+    """`count` words from each lane's index, end to end. Plain loads: gather instructions were no faster."""
+    words = ir.VectorType(ir.IntType(32 * count), WIDTH)(ir.Undefined)
+    for lane in range(WIDTH):
+        index = builder.zext(builder.extract_element(values[1], _I32(lane)), _I64)
+        address = builder.bitcast(
+            _address(context, builder, kind, values[0], index, count), words.type.element.as_pointer()
+        )
+        words = builder.insert_element(words, builder.load(address, align=4), _I32(lane))
+    return builder.bitcast(words, ir.VectorType(_I32, WIDTH * count))
+
+
+@intrinsic
+def gather_words(_: Any, array: Any, indices: Any) -> Any:
+    return _INTS(array, _INTS), lambda context, builder, _, values: _gather(context, builder, array, values, 1)
+
+
+@intrinsic
+def gather_pairs(_: Any, array: Any, indices: Any) -> Any:
+    """The words at each index, and those just after."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = _gather(context, builder, array, values, 2)
+        halves = [builder.shuffle_vector(pairs, pairs, _INT_VECTOR(list(range(k, 2 * WIDTH, 2)))) for k in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(_INTS, 2)(array, _INTS), lower
+
+
+@intrinsic
+def load_rows(_: Any, array: Any, index: Any, stride: Any) -> Any:
+    """Four rows of four words, `stride` elements apart."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        starts = [builder.add(values[1], builder.mul(values[2], _I64(y))) for y in range(4)]
+        parts = [builder.load(_address(context, builder, array, values[0], at, 4), align=4) for at in starts]
+        for size in (8, 16):
+            both = ir.VectorType(_I32, size)(list(range(size)))
+            parts = [builder.shuffle_vector(*parts[k : k + 2], both) for k in range(0, len(parts), 2)]
+        return parts[0]
+
+    return _INTS(array, types.intp, types.intp), lower
 
 
 @intrinsic

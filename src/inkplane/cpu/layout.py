@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import MAX_DEPTH
+from inkplane.picture.items import MAX_DEPTH, Items
 
 TILE = 32
 TILE_PIXELS = TILE * TILE
@@ -28,8 +28,9 @@ AX, AY, AR, BX, BY, BR, STUB, ITEM, SEGMENT_FIELDS = range(9)
 # a step from the first and fills the further lines.
 DX, DY, DR = BX, BY, BR
 ALONG_X, ALONG_Y, SLANT, BATCH_FIELDS = range(7, 11)
-BATCH = 32
+BATCH = 32  # more delays the early exit; fewer leaves prefetches too little time
 BATCH_ROOM = 64
+OVERRUN = 128  # spare entries after a list of segments, for whole vectors and for looking ahead
 
 # A block being shaded: five vectors.
 RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
@@ -74,6 +75,25 @@ class Target(NamedTuple):
     flat: Array  # a uint32 color per tile
 
 
+class Draw(NamedTuple):
+    """What the threads that shade have in common."""
+
+    items: Items
+    frame: Frame
+    segments: Segments
+    target: Target
+    grid: Array  # GRID in screen units
+    isolated: bool
+    jobs: Array  # (row, first column, end column) each
+
+
+class Textures(NamedTuple):
+    """Where each source's texels are. They stay in their textures' own arrays, which outlive the draw."""
+
+    levels: Array  # (sources, levels, 3) int64: address, width, height. The last level is repeated.
+    reaches: Array  # (sources,) float64
+
+
 class Scratch(NamedTuple):
     """One thread's working memory. Between tiles, `blocks` and `held` are as `new_scratch` leaves them."""
 
@@ -98,8 +118,12 @@ def aligned_zeros(count: int, dtype: type) -> Array:
     return room[-room.ctypes.data % 64 // 4 :][:count]
 
 
+def new_target(tiles: int) -> Target:
+    return Target(aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
+
+
 def new_scratch(segments: int) -> Scratch:
-    room = segments + 128  # whole vectors and words run past the end
+    room = segments + OVERRUN
     blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
     blocks.reshape(64, BLOCK_FLOATS)[:, LIGHT : LIGHT + 16] = 1
     return Scratch(

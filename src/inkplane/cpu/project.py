@@ -8,7 +8,7 @@ from inkplane.cpu.jit import helper, inlined, kernel
 from inkplane.cpu.lanes import as_field, take_ticket, unsigned
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import Items
+from inkplane.picture.items import IMAGE, Items
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
@@ -47,6 +47,8 @@ def _project_run(
     start, end_slot = first, slot
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
     a = to_screen(items, frame, unsigned(first))
+    if items.kinds[unsigned(item)] == IMAGE:  # a corner's soft edge reaches further than a disc's
+        a = a[0], a[1], a[2] + 0.25
     thinnest = a[2]
     while True:
         b = to_screen(items, frame, unsigned(end))

@@ -1,16 +1,21 @@
 """The CPU side of the seam: owns the memory, and shares the kernels out among threads."""
 
+import sys
+
 import numpy as np
 from llvmlite import binding as llvm
 
 from inkplane.cpu import layout
-from inkplane.cpu.layout import TILE, TILE_PIXELS, Frame, Scratch, Segments, Target, aligned_zeros, new_scratch
+from inkplane.cpu.layout import TILE, Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.project import project
-from inkplane.cpu.shade import shade
-from inkplane.cpu.target import read
+from inkplane.cpu.shade import shade_all, shade_strokes
+from inkplane.cpu.target import fade, read
+from inkplane.cpu.textures import Snapshots, locate
 from inkplane.cpu.workers import core_count, share_out
 from inkplane.picture.arguments import Array
+from inkplane.picture.item_list import Contents
 from inkplane.picture.items import Items
+from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.view import Placement, turn
 
 _CHUNK_POINTS = 16_384  # some 50 microseconds of projecting, which is also what waking a thread takes
@@ -25,14 +30,16 @@ def describe() -> str:
 
 
 class CpuRenderer:
+    """A band is a row of tiles."""
+
     def __init__(self, width: int, height: int, threads: int | None) -> None:
-        self._columns, self._rows = -(-width // TILE), -(-height // TILE)
-        tiles = self._columns * self._rows
-        self._threads = min(threads or core_count(), tiles)
-        self._target = Target(
-            aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, np.uint64), np.zeros(tiles, np.uint32)
-        )
-        self._jobs = self._cut(np.arange(self._rows))
+        self._size = width, height
+        self._columns, self.bands = -(-width // TILE), -(-height // TILE)
+        self._threads = min(threads or core_count(), self._columns * self.bands)
+        self._target = new_target(self._columns * self.bands)
+        self._kept: layout.Target | None = None
+        self._snapshots = Snapshots(self._size)
+        self._all_jobs, self._band_jobs = self._cut(self.bands), self._cut(1)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._scratch: list[Scratch] = []
@@ -40,47 +47,80 @@ class CpuRenderer:
 
     @property
     def blocks_shaded(self) -> int:
-        """The work of the last draw: distances worked out plus blends, in blocks."""
+        """The work since the last `prepare`: distances worked out plus blends, in blocks."""
         return int(self._tallies.sum())
 
     def clear(self, premultiplied: bytes) -> None:
         self._target.flat.fill(int.from_bytes(premultiplied, "little"))
         self._target.stored.fill(0)
 
-    def draw(self, items: Items, placement: Placement, isolated: bool) -> None:
-        self._tallies.fill(0)
-        if not len(items.radii):
-            return
-        frame = self._frame(placement)
-        segments = self._project(items, frame)
-        self._make_scratch(int((segments.ends - segments.firsts).sum()))
-        stretch = np.repeat(np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32), [16, 16, 64, 64])
-        shared = items, frame, segments, self._target, layout.GRID * stretch, isolated, self._jobs
-        share_out(
-            lambda worker, tickets: shade(*shared, self._scratch[worker], self._tallies[worker], tickets),
-            min(self._threads, len(self._jobs)),
-        )
+    def fade(self, amount: float) -> None:
+        fade(self._target, 1 - amount, np.empty(16, np.uint32))
 
-    def read(self, out: Array, straight: bool) -> None:
+    def prepare(self, contents: Contents, placement: Placement) -> None:
+        self._tallies.fill(0)
+        self._placement = placement
+        frame = self._frame = self._frame_of(placement)
+        pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
+        self._grid = layout.GRID * np.repeat(pixel, [16, 16, 64, 64])
+        self._segments = self._project(contents.items, frame)
+        self._visible = int((self._segments.ends - self._segments.firsts).sum())
+        if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
+            self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
+
+    def draw(self, contents: Contents, band: int | None = None, isolated: bool = False) -> None:
+        if not self._visible:
+            return
+        jobs = self._all_jobs if band is None else self._band_jobs + (band, 0, 0)
+        draw = Draw(contents.items, self._frame, self._segments, self._target, self._grid, isolated, jobs)
+        wanted = contents.textures(self._placement)  # keeps the textures alive
+        textures = locate(wanted) if wanted else None
+
+        def work(worker: int, tickets: Array) -> bool:
+            own = self._scratch[worker], self._tallies[worker], tickets
+            return shade_all(draw, textures, *own) if textures else shade_strokes(draw, *own)
+
+        share_out(work, min(self._threads, len(jobs)))
+
+    def keep(self, band: int) -> None:
+        self._kept = self._kept or new_target(len(self._target.flat))
+        self._copy_band(band, self._target, self._kept)
+
+    def restore(self, band: int) -> None:
+        assert self._kept
+        self._copy_band(band, self._kept, self._target)
+
+    def read(self, out: Array, straight: bool, swapped: bool) -> None:
         words = out.view(np.uint32)[..., 0]
         share_out(
-            lambda _, tickets: read(self._target, words, straight, np.empty(16, np.uint32), tickets),
+            lambda _, tickets: read(self._target, words, straight, swapped, np.empty(16, np.uint32), tickets),
             min(self._threads, 1 + words.size // _PIXELS_PER_READER),
         )
 
-    def _frame(self, placement: Placement) -> Frame:
+    def snapshot(self) -> Texture:
+        texture = self._snapshots.new()
+        self.read(rows_of(texture.texels(), *self._size), False, False)
+        return texture
+
+    def _copy_band(self, band: int, source: layout.Target, target: layout.Target) -> None:
+        tiles = slice(band * self._columns, (band + 1) * self._columns)
+        target.stored[tiles], target.flat[tiles] = source.stored[tiles], source.flat[tiles]
+        if source.stored[tiles].any():
+            target.pixels.reshape(self.bands, -1)[band] = source.pixels.reshape(self.bands, -1)[band]
+
+    def _frame_of(self, placement: Placement) -> Frame:
         view, (width, height), (scale_x, scale_y) = placement
         scale = min(scale_x, scale_y)
         return Frame(
             *view.center,
-            min(view.zoom * scale, np.finfo(np.float64).max.item()),
+            min(view.zoom * scale, sys.float_info.max),
             *turn(view.angle),
             width / 2 * scale,
             height / 2 * scale,
-            scale / scale_x,
-            scale / scale_y,
+            max(scale / scale_x, sys.float_info.min),
+            max(scale / scale_y, sys.float_info.min),
             self._columns,
-            self._rows,
+            self.bands,
         )
 
     def _project(self, items: Items, frame: Frame) -> Segments:
@@ -88,20 +128,16 @@ class CpuRenderer:
         if len(self._table) < points:
             room = max(points, len(self._table) * 3 // 2)
             table = aligned_zeros(room * layout.SEGMENT_FIELDS, np.float32).reshape(room, -1)
-            # Ranges are tested 64 at a time.
-            self._table, self._tops, self._bottoms = table, np.zeros(room + 64, np.int16), np.zeros(room + 64, np.int16)
+            self._table, (self._tops, self._bottoms) = table, np.zeros((2, room + layout.OVERRUN), np.int16)
         count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
         segments = Segments(self._table, self._tops, self._bottoms, *np.zeros((2, count), np.int64))
-        share_out(lambda _, tickets: project(items, frame, segments, chunks, tickets), min(self._threads, count))
+        if points:
+            share_out(lambda _, tickets: project(items, frame, segments, chunks, tickets), min(self._threads, count))
         return segments
 
-    def _make_scratch(self, segments: int) -> None:
-        if not self._scratch or len(self._scratch[0].slots) < segments + 128:
-            self._scratch = [new_scratch(segments * 5 // 4) for _ in range(self._threads)]
-
-    def _cut(self, rows: Array) -> Array:
-        """Jobs of (row, first column, end column) that cover these rows."""
-        pieces = 1 if self._threads == 1 else min(-(-self._threads * _JOBS_PER_THREAD // len(rows)), self._columns)
+    def _cut(self, rows: int) -> Array:
+        """Jobs that cover the first `rows` rows."""
+        pieces = 1 if self._threads == 1 else min(-(-self._threads * _JOBS_PER_THREAD // rows), self._columns)
         edges = np.arange(pieces + 1) * self._columns // pieces
-        return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)
+        return np.stack(np.broadcast_arrays(np.arange(rows)[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)

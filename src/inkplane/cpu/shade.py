@@ -44,51 +44,54 @@ from inkplane.cpu.layout import (
     SEGMENT_FIELDS,
     STUB,
     TILE,
+    Draw,
     Frame,
     Mask,
     Scratch,
     Segments,
-    Target,
+    Textures,
 )
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
+from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import ERASER, Items
+from inkplane.picture.items import ERASER, IMAGE, Items
 
 _SPELL = 10_000_000  # blocks and segments, some 50 ms of work, after which Python may see Ctrl+C
 
 
+# Numba drops the branches that test a None argument, so a picture with no images compiles none of their code.
 @kernel
-def shade(
-    items: Items,
-    frame: Frame,
-    segments: Segments,
-    target: Target,
-    grid: Array,
-    isolated: bool,
-    jobs: Array,
-    scratch: Scratch,
-    tally: Array,
-    tickets: Array,
-) -> bool:
-    """Take jobs, each (row, first column, end column). Gives False if it paused with some left.
+def shade_strokes(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
+    return _shade(draw, None, scratch, tally, tickets)
+
+
+@kernel
+def shade_all(draw: Draw, textures: Textures, scratch: Scratch, tally: Array, tickets: Array) -> bool:
+    return _shade(draw, textures, scratch, tally, tickets)
+
+
+@inlined
+def _shade(draw: Draw, textures: Textures | None, scratch: Scratch, tally: Array, tickets: Array) -> bool:
+    """Take jobs. Gives False if it paused with some left.
 
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """
-    work = 0
+    work, row, count = 0, -1, signed(0)
     while work < _SPELL:
         job = take_ticket(tickets)
-        if job >= len(jobs):
+        if job >= len(draw.jobs):
             return True
-        row = jobs[job, 0]
-        count = bin_row(frame, segments, scratch, row)
+        if draw.jobs[job, 0] != row:
+            row = draw.jobs[job, 0]
+            count = bin_row(draw.frame, draw.segments, scratch, row)
         shaded = 0
-        for column in range(jobs[job, 1], jobs[job, 2] if count else 0):
-            changed, blocks = _shade_tile(items, frame, segments, target, grid, scratch, count, column, row)
+        for column in range(draw.jobs[job, 1], draw.jobs[job, 2] if count else 0):
+            changed, blocks = _shade_tile(draw, textures, scratch, count, column, row)
             if changed:
-                if isolated:
+                if draw.isolated:
                     hand_back(scratch, signed(0))
-                finish_tile(target, scratch, row * frame.columns + column, changed)
+                finish_tile(draw.target, scratch, row * draw.frame.columns + column, changed)
             shaded += blocks
         tally[0] += shaded
         work += shaded + count
@@ -97,17 +100,10 @@ def shade(
 
 @inlined
 def _shade_tile(
-    items: Items,
-    frame: Frame,
-    segments: Segments,
-    target: Target,
-    grid: Array,
-    scratch: Scratch,
-    count: int,
-    column: int,
-    row: int,
+    draw: Draw, textures: Textures | None, scratch: Scratch, count: int, column: int, row: int
 ) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
+    items, frame, segments, target, grid = draw.items, draw.frame, draw.segments, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, scratch.colors
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
     layer, shaded = signed(0), 0
@@ -133,11 +129,17 @@ def _shade_tile(
                 live, dimmed = change_layer(items, scratch, layer, signed(items.layers[item]), live)
                 layer = signed(items.layers[item])
                 changed |= dimmed
+            color = colors[4 * entry], colors[4 * entry + 1], colors[4 * entry + 2], colors[4 * entry + 3]
+            if textures is not None and items.kinds[item] == IMAGE:
+                near = scratch.near[entry] & live
+                if near:
+                    painted, dark = paint_sprite(items, frame, textures, grid, blocks, item, color, column, row, near)
+                    live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
+                continue
             solid |= scratch.inside[entry] & live
             near = scratch.near[entry] & live & ~solid
             shape = shape_of(scratch.batch, entry)
             plain, last = is_plain(shape, frame), owners[entry + 1] != owners[entry]
-            color = colors[4 * entry], colors[4 * entry + 1], colors[4 * entry + 2], colors[4 * entry + 3]
             erases = items.kinds[item] == ERASER
             if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
                 flood_tile(target, row * frame.columns + column, color)

@@ -1,4 +1,4 @@
-"""The pixels that persist: finishing a tile into them, and reading them out."""
+"""The pixels that persist: finishing a tile into them, fading them, and reading them out."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def unpack(words: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
 
 
 @inlined
-def _pack(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
+def pack(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
     """Channels in 0..255, to which the caller has added a half."""
     return truncate(red) | truncate(green) << 8 | truncate(blue) << 16 | truncate(alpha) << 24
 
@@ -64,7 +64,7 @@ def finish_tile(target: Target, scratch: Scratch, tile: int, changed: Mask) -> N
         if erased:
             alpha = vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0)
             store(scratch.held, block * 16, zero)
-        words = _pack(
+        words = pack(
             vmin(load(blocks, at + RED) * 255.0 + (red * light + 0.5), alpha),
             vmin(load(blocks, at + GREEN) * 255.0 + (green * light + 0.5), alpha),
             vmin(load(blocks, at + BLUE) * 255.0 + (blue * light + 0.5), alpha),
@@ -78,19 +78,19 @@ def finish_tile(target: Target, scratch: Scratch, tile: int, changed: Mask) -> N
 
 
 @inlined
-def _convert(words: Lanes, straight: bool) -> Lanes:
-    if not straight:
+def _convert(words: Lanes, straight: bool, swapped: bool) -> Lanes:
+    if swapped:
         return words & 0xFF00FF00 | words >> 16 & 255 | (words & 255) << 16
-    if not below(to_float(words >> 24), 255.0):
+    if not straight or not below(to_float(words >> 24), 255.0):
         return words
     red, green, blue, alpha = unpack(words)
     gain = 255.0 / vmax(alpha, 1.0)
-    return _pack(red * gain + 0.5, green * gain + 0.5, blue * gain + 0.5, alpha)
+    return pack(red * gain + 0.5, green * gain + 0.5, blue * gain + 0.5, alpha)
 
 
 @kernel
-def read(target: Target, out: Array, straight: bool, spare: Array, tickets: Array) -> bool:
-    """Take rows until none is left, writing `out`, (height, width) uint32: straight RGBA or premultiplied BGRA."""
+def read(target: Target, out: Array, straight: bool, swapped: bool, spare: Array, tickets: Array) -> bool:
+    """Take rows until none is left, writing `out`, (height, width) uint32. `swapped` is BGRA."""
     height, width = out.shape
     columns = (width + TILE - 1) // TILE
     while True:
@@ -101,7 +101,7 @@ def read(target: Target, out: Array, straight: bool, spare: Array, tickets: Arra
             for x in range(0, width, 4):
                 tile = row * columns + (x >> 5)
                 block = (y & 28) * 2 + (x >> 2 & 7)
-                words = _convert(_words(target, tile, target.stored[unsigned(tile)], block), straight)
+                words = _convert(_words(target, tile, target.stored[unsigned(tile)], block), straight, swapped)
                 if x + 4 <= width and y + 4 <= height:
                     store_rows(out, y * width + x, width, words)
                 else:
@@ -109,3 +109,27 @@ def read(target: Target, out: Array, straight: bool, spare: Array, tickets: Arra
                     for j in range(min(height - y, 4)):
                         for i in range(min(width - x, 4)):
                             out[y + j, x + i] = spare[4 * j + i]
+
+
+@inlined
+def _faded(words: Lanes, kept: float) -> Lanes:
+    red, green, blue, alpha = unpack(words)
+    return pack(_less(red, kept), _less(green, kept), _less(blue, kept), _less(alpha, kept))
+
+
+@inlined
+def _less(channel: Lanes, kept: float) -> Lanes:
+    """At least one level less, or rounding would stop a faint pixel from ever going."""
+    return vmax(vmin(channel * kept + 0.5, channel - 0.5), 0.0)
+
+
+@kernel
+def fade(target: Target, kept: float, spare: Array) -> None:
+    for tile in range(len(target.stored)):
+        store(spare, 0, _faded(splat_int(target.flat[tile]), kept))
+        target.flat[tile] = spare[0]
+        rest = target.stored[tile]
+        while rest:
+            at = tile * TILE_PIXELS + lowest_bit(rest) * 16
+            rest &= rest - ONE
+            store(target.pixels, at, _faded(load(target.pixels, at), kept))

@@ -9,9 +9,10 @@ from inkplane.formats.render import render
 from inkplane.picture.arguments import Bounds, positive, rectangle
 from inkplane.picture.color import Color
 from inkplane.picture.strokes import union
+from inkplane.picture.texture import MAX_SIDE
 from inkplane.picture.view import View
 from inkplane.surface.encode import image_format, save_pixels
-from inkplane.surface.surface import MAX_SIDE, Thing, parts_of
+from inkplane.surface.surface import Thing, parts_of
 
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
 
@@ -50,4 +51,4 @@ def _all_of(thing: Thing) -> Bounds:
     parts = parts_of(thing)
     if not all(hasattr(type(part), "bounds") or hasattr(part, "bounds") for part in parts):
         raise ValueError("region must be given for a drawable that has no bounds")
-    return union([bounds for part in parts if (bounds := part.bounds)]) or BLANK_PAGE  # type: ignore[attr-defined]
+    return union([part.bounds for part in parts]) or BLANK_PAGE  # type: ignore[attr-defined]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from inkplane.canvas.document import Document
 from inkplane.picture.arguments import Array, extent
-from inkplane.picture.color import Color, Rgba, one_color
+from inkplane.picture.color import Color, one_color
 from inkplane.picture.view import View
-from inkplane.surface.surface import Surface, Thing, parts_of
+from inkplane.surface.surface import Thing, finished, parts_of
 
 
 def render(
@@ -23,20 +23,12 @@ def render(
     own or else white, goes under the finished picture, so nothing erases it.
     """
     extent(size, "size")
-    surface = Surface(*size, renderer=renderer)
     document = _document_in(thing)
     if view is None and document and (bounds := document.bounds):
         view = View.fit(bounds, size)
-    surface.clear(background_of(thing, background))
-    surface._draw(thing, view, isolated=True)
-    return surface.pixels()
-
-
-def background_of(thing: Thing, background: Color | None) -> Rgba:
     if background is None:
-        document = _document_in(thing)
         background = document.background if document else "white"
-    return one_color(background, "background")
+    return finished(thing, size, view, one_color(background, "background"), renderer=renderer).pixels()
 
 
 def _document_in(thing: Thing) -> Document | None:

@@ -68,7 +68,7 @@ def counting_number(value: Any, name: str) -> int:
 def extent(value: Any, name: str) -> tuple[float, float]:
     width, height = finite(value, name, 2)
     if width <= 0 or height <= 0:
-        raise ValueError(f"{name} must be a width and a height above 0, not {value!r}")
+        raise ValueError(f"{name} must be above 0, not {value!r}")
     return width, height
 
 
@@ -80,19 +80,24 @@ def rectangle(value: Any, name: str) -> Bounds:
 
 
 def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
-    """Points of shape (*axes, 2). NaN is allowed; infinity is not."""
+    """Points of shape (*axes, 2)."""
     array = numbers(value, name)
     if array.size == 0 and array.ndim <= len(axes):
         return np.empty((*array.shape, *[0] * (len(axes) - array.ndim), 2))
     if array.ndim != len(axes) + 1 or array.shape[-1] != 2:
         raise ValueError(f"{name} must have shape ({', '.join(axes)}, 2), not {array.shape}")
-    if np.isinf(array).any():
-        raise ValueError(f"{name} must not hold infinity (NaN makes a gap)")
     return array
 
 
-def one_or_each(array: Array, name: str, count: int) -> Array:
+def check_no_infinity(points: Array, name: str) -> None:
+    flat = points.reshape(-1)
+    if math.isinf(np.fmin.reduce(flat, initial=0)) or math.isinf(np.fmax.reduce(flat, initial=0)):
+        raise ValueError(f"{name} must not hold infinity (NaN makes a gap)")
+
+
+def one_or_each(value: Any, name: str, count: int) -> Array:
     """A style argument with one value, or one for each of `count` items."""
+    array = numbers(value, name)
     if array.shape not in ((), (1,), (count,)):
         raise ValueError(f"{name} must be one value or {count}, one per item, not shape {array.shape}")
     return array

@@ -24,12 +24,14 @@ def rgb(r: float, g: float, b: float, a: float = 255) -> Rgba:
 
 
 def one_color(value: Color, name: str = "color") -> Rgba:
-    red, green, blue, alpha = colors(value, 1, name)[0].tolist()
+    rgba = np.empty((1, 4), np.float32)
+    copy_colors(color_table(value, 1, name), rgba, name)
+    red, green, blue, alpha = rgba[0].tolist()
     return red, green, blue, alpha
 
 
-def colors(value: Colors, count: int, name: str = "color") -> Array:
-    """Shape (1, 4) for one color, or (count, 4) for one per item."""
+def color_table(value: Colors, count: int, name: str = "color") -> Array:
+    """One row of RGB or RGBA, or one for each of `count` items. `copy_colors` checks their range."""
     table = _table(value, name)
     if len(table) not in (1, count):
         each = f" or {count}, one per item" if count != 1 else ""
@@ -37,19 +39,19 @@ def colors(value: Colors, count: int, name: str = "color") -> Array:
     return table
 
 
-def unit_channels(array: Array, name: str) -> Array:
-    """Numbers whose last axis is RGB or RGBA, as float32 RGBA in 0..1."""
-    if array.dtype == np.uint8:
-        array = array / np.float32(255)
-    elif array.size and not (array.min() >= 0 and array.max() <= 1):
+def copy_colors(source: Array, out: Array, name: str) -> None:
+    """From numbers whose last axis is RGB or RGBA, to float32 RGBA in 0..1."""
+    full = 255 if source.dtype == np.uint8 else 1
+    with np.errstate(over="ignore"):
+        out[..., : source.shape[-1]] = source
+    if source.shape[-1] == 3:
+        out[..., 3] = full
+    if full == 255:
+        out /= 255
+    elif out.size and not (out.min() >= 0 and out.max() <= 1):
         raise ValueError(
             f"{name} channels must be from 0 to 1; for 0 to 255 use ip.rgb(r, g, b, a=255) or a uint8 array"
         )
-    if array.shape[-1] == 4:
-        return array.astype(np.float32, copy=False)
-    opaque = np.ones((*array.shape[:-1], 4), np.float32)
-    opaque[..., :3] = array
-    return opaque
 
 
 def _table(value: Any, name: str) -> Array:
@@ -67,7 +69,7 @@ def _table(value: Any, name: str) -> Array:
         return np.empty((0, 4), np.float32)
     if array.ndim not in (1, 2) or array.shape[-1] not in (3, 4):
         raise ValueError(f"{name} must be a CSS name, a hex string or 3 or 4 numbers, not shape {array.shape}")
-    return unit_channels(array, name).reshape(-1, 4)
+    return np.atleast_2d(array)
 
 
 @functools.lru_cache(maxsize=1024)

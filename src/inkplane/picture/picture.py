@@ -1,16 +1,21 @@
 """The picture: an ordered list of things to draw."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol, runtime_checkable
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Bounds, coordinates, fraction
-from inkplane.picture.color import Colors
-from inkplane.picture.items import ERASER, INK, ItemList
-from inkplane.picture.strokes import Strokes, check_stroke, check_strokes, ink_bounds
+from inkplane.files import PathLike
+from inkplane.picture.arguments import Bounds, finite, fraction, number
+from inkplane.picture.batch import Batch, disc_strokes, line_strokes, many_strokes, one_stroke
+from inkplane.picture.color import Color, Colors, one_color
+from inkplane.picture.item_list import Counts, ItemList
+from inkplane.picture.items import INK, NEAREST, SMOOTH
+from inkplane.picture.sprites import HasTexture, add_sprites, sprite_bounds, texture_of
+from inkplane.picture.strokes import ink_bounds, union
+from inkplane.picture.text import laid_out
 from inkplane.picture.view import View
 
 
@@ -34,7 +39,7 @@ class Picture:
 
     def stroke(self, points: ArrayLike, *, width: ArrayLike = 2, color: Colors = "black", erase: bool = False) -> None:
         """Add one stroke through `points`, shape (P, 2). `width` may be one per point; NaN is a gap."""
-        self._add(check_stroke(points, width, color, erase))
+        self._add(one_stroke(points, width, color, erase))
 
     def strokes(
         self,
@@ -46,23 +51,52 @@ class Picture:
         erase: ArrayLike = False,
     ) -> None:
         """Add many strokes: `points` is (S, K, 2), or (P, 2) with `offsets` (S + 1,) running from 0 to P."""
-        self._add(check_strokes(points, offsets, width, color, erase))
+        self._add(many_strokes(points, offsets, width, color, erase))
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, *, width: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a straight, round-capped line from each of `starts` to each of `ends`, both (N, 2)."""
-        first, last = coordinates(starts, "starts", "N"), coordinates(ends, "ends", "N")
-        if first.shape != last.shape:
-            raise ValueError(f"starts and ends must have the same shape, not {first.shape} and {last.shape}")
-        points = np.empty((len(first), 2, 2))
-        points[:, 0], points[:, 1] = first, last
-        if np.isnan(points).any():  # a line with one end missing is no line, not a dot
-            points[np.isnan(points).any(axis=(1, 2))] = np.nan
-        self._add(check_strokes(points, None, width, color, False))
+        self._add(line_strokes(starts, ends, width, color))
 
     def discs(self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
-        points = coordinates(centers, "centers", "N")[:, None]
-        self._add(check_strokes(points, None, radius, color, False, "radius"), radius_per_size=1)
+        self._add(disc_strokes(centers, radius, color), radius_per_width=1)
+
+    def sprites(
+        self,
+        image: HasTexture,
+        positions: ArrayLike,
+        *,
+        angle: ArrayLike = 0,
+        scale: ArrayLike = 1,
+        opacity: ArrayLike = 1,
+        smooth: bool = True,
+    ) -> None:
+        """Add an `Image`, or a `Surface` as it is now, centred on each of `positions`, shape (N, 2).
+
+        `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative.
+        """
+        add_sprites(self._items, texture_of(image), positions, angle, scale, opacity, SMOOTH if smooth else NEAREST)
+
+    def text(
+        self,
+        text: str,
+        position: ArrayLike,
+        *,
+        size: float = 16,
+        color: Color = "black",
+        font: PathLike | None = None,
+    ) -> None:
+        """Add text whose first baseline starts at `position`. `size` is the em; `font` is a font file."""
+        if not isinstance(text, str):
+            raise TypeError(f"text must be a str, not {type(text).__name__}")
+        (x, y), tint = finite(position, "position", 2), one_color(color)
+        if not 0 <= number(size, "size") < 1e200:
+            raise ValueError(f"size must be from 0 to 1e200, not {size!r}")
+        block = laid_out(text, float(size), None if font is None else os.fspath(font))
+        if text.strip():
+            (left, top), (width, height), unit = block.corner, block.size, block.unit
+            middle = x + (left + width / 2) * unit, y + (top + height / 2) * unit
+            add_sprites(self._items, block, [middle], 0, unit, tint[3], SMOOTH, tint)
 
     @contextmanager
     def layer(self, opacity: float = 1) -> Iterator[None]:
@@ -76,8 +110,10 @@ class Picture:
     @property
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the ink with its width, erasers left out; None when there is none."""
-        with self._items.reading() as items:
-            return ink_bounds(items.points, items.radii, items.offsets, items.kinds != ERASER)
+        with self._items.reading() as (items, *_):
+            return union(
+                [ink_bounds(items.points, items.radii, items.offsets, items.kinds == INK), sprite_bounds(items)]
+            )
 
     def clear(self) -> None:
         """Remove everything, keeping the memory for the next frame."""
@@ -85,9 +121,10 @@ class Picture:
 
     def add_to(self, picture: "Picture", view: View, size: tuple[int, int]) -> None:
         """Copy this picture's items into `picture`."""
-        with self._items.reading() as items:
-            picture._items.extend(items)
+        with self._items.reading() as contents:
+            picture._items.extend(contents)
 
-    def _add(self, strokes: Strokes, radius_per_size: float = 0.5) -> None:
-        kinds = np.where(strokes.erase, np.uint8(ERASER), np.uint8(INK))
-        self._items.append(strokes.points, strokes.widths, radius_per_size, strokes.offsets, strokes.colors, kinds)
+    def _add(self, batch: Batch, radius_per_width: float = 0.5) -> None:
+        with self._items.adding(Counts(batch.point_count, batch.stroke_count)) as rows:
+            batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.kinds.view(bool))
+            rows.radii[:] *= radius_per_width

@@ -1,5 +1,6 @@
 """Pixels to image files."""
 
+import io
 from pathlib import Path
 
 from PIL import Image
@@ -31,3 +32,9 @@ def save_pixels(pixels: Array, path: PathLike) -> None:
             on_white(image).save(file, "JPEG", quality=92, subsampling=0)  # subsampling smears thin colored ink
         else:
             image.save(file, "PNG")
+
+
+def png_bytes(pixels: Array) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return file.getvalue()

@@ -5,7 +5,8 @@ from typing import Protocol
 
 from inkplane.errors import InkplaneError
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import Items
+from inkplane.picture.item_list import Contents
+from inkplane.picture.texture import Texture
 from inkplane.picture.view import Placement
 
 RENDERERS = ("cpu", "gpu", "auto")
@@ -14,14 +15,31 @@ RENDERERS = ("cpu", "gpu", "auto")
 class Renderer(Protocol):
     """Holds premultiplied RGBA8 pixels, transparent at first. Arguments are valid; one call at a time."""
 
+    bands: int  # the strips, top first, that can be drawn one at a time
+
     def clear(self, premultiplied: bytes) -> None:
         """Set every pixel to these four bytes."""
 
-    def draw(self, items: Items, placement: Placement, isolated: bool) -> None:
-        """Blend the items over the pixels. If `isolated`, no eraser reaches what was there before."""
+    def fade(self, amount: float) -> None:
+        """Take this share, and at least one level, from every channel."""
 
-    def read(self, out: Array, straight: bool) -> None:
-        """Fill a contiguous (height, width, 4) uint8 array with straight RGBA, or else premultiplied BGRA."""
+    def prepare(self, contents: Contents, placement: Placement) -> None:
+        """Do the work that all bands share. It holds for any number of draws of equal contents."""
+
+    def draw(self, contents: Contents, band: int | None = None, isolated: bool = False) -> None:
+        """Blend over one band or all. If `isolated`, no eraser reaches what was there before."""
+
+    def keep(self, band: int) -> None:
+        """Put aside a copy of a band."""
+
+    def restore(self, band: int) -> None:
+        """Bring back that copy."""
+
+    def snapshot(self) -> Texture:
+        """The pixels as they are now, for a sprite."""
+
+    def read(self, out: Array, straight: bool, swapped: bool) -> None:
+        """Fill a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""
 
 
 def check_renderer(name: str, source: str = "renderer") -> str:

@@ -2,20 +2,24 @@
 
 import math
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import Array, counting_number, extent, numbers
+from inkplane.picture.arguments import Array, counting_number, extent, fraction, number, numbers
 from inkplane.picture.color import Color, one_color
+from inkplane.picture.item_list import Contents
 from inkplane.picture.picture import Drawable, Picture
+from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.view import Placement, View
-from inkplane.surface.encode import image_format, save_pixels
+from inkplane.surface.encode import image_format, png_bytes, save_pixels
+from inkplane.surface.rolling import RollingScan
 from inkplane.surface.seam import open_renderer
 
-MAX_SIDE = 16384
 Thing = Drawable | Sequence[Drawable]
 
 
@@ -35,22 +39,12 @@ class Surface:
         renderer: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self._size = counting_number(width, "width"), counting_number(height, "height")
-        self._scale = extent(scale if numbers(scale, "scale").ndim else (scale, scale), "scale")
-        sides = [side * factor + 0.5 for side, factor in zip(self._size, self._scale, strict=True)]
-        if max(sides) >= MAX_SIDE + 1:
-            raise ValueError(
-                f"width and height must each come to at most {MAX_SIDE} pixels, "
-                f"not {sides[0] - 0.5:.0f} by {sides[1] - 0.5:.0f}"
-            )
-        across, down = (max(math.floor(side), 1) for side in sides)
-        self._shape = down, across, 4
-        self._renderer = open_renderer(
-            renderer, across, down, None if threads is None else counting_number(threads, "threads")
-        )
-        self._own_view = View((self._size[0] / 2, self._size[1] / 2))
+        self._choice = renderer, None if threads is None else counting_number(threads, "threads")
         self._gathered = Picture()
+        self._scan: RollingScan | None = None
+        self._texture: Texture | None = None  # the last snapshot, while the pixels are unchanged
         self._lock = threading.RLock()
+        self._open((counting_number(width, "width"), counting_number(height, "height")), check_scale(scale, "scale"))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -61,14 +55,36 @@ class Surface:
         """Set every pixel to `color`, or to transparent."""
         red, green, blue, alpha = one_color("transparent" if color is None else color)
         with self._lock:
+            self._scan = self._texture = None
             self._renderer.clear(bytes(int(channel * alpha * 255 + 0.5) for channel in (red, green, blue, 1)))
 
-    def draw(self, thing: Thing, view: View | None = None) -> bool:
+    def fade(self, amount: float) -> None:
+        """Move every pixel this share of the way to transparent, and at least one level, so that it gets there."""
+        share = fraction(amount, "amount")
+        with self._lock:
+            if share:
+                self._scan = self._texture = None
+                self._renderer.fade(share)
+
+    def draw(
+        self, thing: Thing, view: View | None = None, *, budget_ms: float | None = None, interlace: bool = False
+    ) -> bool:
         """Draw a drawable, or a list of them bottom first, over what is there.
 
-        With no view, coordinates are the surface's own. Returns True: the picture is complete.
+        With no view, coordinates are the surface's own. With `budget_ms`, draw at least one band and
+        return False when time is up; the next such call goes on from there, over what the surface
+        held before the first. Returns True once every band shows this thing and view.
+        `interlace` takes alternate bands first.
         """
-        return self._draw(thing, view, isolated=False)
+        if budget_ms is None:
+            self._draw_whole(thing, view, isolated=False)
+            return True
+        if budget_ms != math.inf and number(budget_ms, "budget_ms") < 0:
+            raise ValueError(f"budget_ms must not be negative, not {budget_ms!r}")
+        deadline = time.perf_counter() + budget_ms / 1000
+        with self._drawing(thing, view) as (contents, placement):
+            self._scan = self._scan or RollingScan(self._renderer)
+            return self._scan.advance(contents, placement, deadline, interlace)
 
     def pixels(self, out: Array | None = None, *, format: str = "rgba") -> Array:
         """A (height, width, 4) uint8 copy in device pixels: straight "rgba", or "bgra_premultiplied"."""
@@ -83,7 +99,7 @@ class Surface:
         direct = out.flags.c_contiguous and out.ctypes.data % 4 == 0
         target = np.asarray(out) if direct else np.empty(self._shape, np.uint8)
         with self._lock:
-            self._renderer.read(target, format == "rgba")
+            self._renderer.read(target, straight=format == "rgba", swapped=format != "rgba")
         if not direct:
             out[...] = target
         return out
@@ -93,14 +109,43 @@ class Surface:
         image_format(path)
         save_pixels(self.pixels(), path)
 
-    def _draw(self, thing: Thing, view: View | None, isolated: bool) -> bool:
+    def _repr_png_(self) -> bytes:
+        return png_bytes(self.pixels())
+
+    def _as_texture(self) -> Texture:
+        with self._lock:
+            self._texture = self._texture or self._renderer.snapshot()
+            return self._texture
+
+    def _open(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
+        across, down = device_size(size, scale)
+        self._renderer = open_renderer(self._choice[0], across, down, self._choice[1])
+        self._size, self._scale, self._shape = size, scale, (down, across, 4)
+        self._scan = self._texture = None
+
+    def _resize(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
+        """Keep the picture where it is, in units from the top left."""
+        with self._lock:
+            picture, unit = Picture(), 1 / np.array([self._scale])
+            picture.sprites(self, np.array([self._shape[1::-1]]) / 2 * unit, scale=unit)
+            self._open(size, scale)
+            self.draw(picture)
+
+    def _draw_whole(self, thing: Thing, view: View | None, isolated: bool) -> None:
+        with self._drawing(thing, view) as (contents, placement):
+            self._scan = None
+            self._renderer.prepare(contents, placement)
+            self._renderer.draw(contents, None, isolated)
+
+    @contextmanager
+    def _drawing(self, thing: Thing, view: View | None) -> Iterator[tuple[Contents, Placement]]:
         if view is None:
-            view = self._own_view
+            view = View((self._size[0] / 2, self._size[1] / 2))
         elif not isinstance(view, View):
             raise TypeError(f"view must be an ip.View, not {type(view).__name__}")
-        with self._lock, self._picture_of(thing, view)._items.reading() as items:
-            self._renderer.draw(items, Placement(view, self._size, self._scale), isolated)
-        return True
+        with self._lock, self._picture_of(thing, view)._items.reading() as contents:
+            self._texture = None
+            yield contents, Placement(view, self._size, self._scale)
 
     def _picture_of(self, thing: Thing, view: View) -> Picture:
         if type(thing) is Picture:
@@ -109,6 +154,35 @@ class Surface:
         for part in parts_of(thing):
             part.add_to(self._gathered, view, self._size)
         return self._gathered
+
+
+def finished(
+    thing: Thing,
+    size: Sequence[int],
+    view: View | None,
+    background: Color,
+    scale: float = 1,
+    renderer: str | None = None,
+) -> Surface:
+    """A new surface with the thing over a background that nothing can erase."""
+    surface = Surface(*size, scale=scale, renderer=renderer)
+    surface.clear(background)
+    surface._draw_whole(thing, view, isolated=True)
+    return surface
+
+
+def check_scale(scale: ArrayLike, name: str) -> tuple[float, float]:
+    factors = numbers(scale, name)
+    return extent(factors if factors.ndim else (float(factors),) * 2, name)
+
+
+def device_size(size: tuple[int, int], scale: tuple[float, float]) -> tuple[int, int]:
+    across, down = size[0] * scale[0], size[1] * scale[1]
+    if max(across, down) >= MAX_SIDE + 0.5:
+        raise ValueError(
+            f"width and height must each come to at most {MAX_SIDE} pixels, not {across:.0f} by {down:.0f}"
+        )
+    return max(math.floor(across + 0.5), 1), max(math.floor(down + 0.5), 1)
 
 
 def parts_of(thing: Thing) -> list[Drawable]:

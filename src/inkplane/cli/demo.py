@@ -1,0 +1,37 @@
+"""`inkplane demo`: run an example program."""
+
+import importlib
+from typing import Annotated
+
+import typer
+
+from inkplane.cli.options import checked_by
+from inkplane.formats.clip import clip_kind
+from inkplane.picture.arguments import positive
+
+DEMOS = "fountain", "spirograph", "stamps"
+_SECONDS_IN_A_FILE = 6
+
+
+def demo(
+    name: Annotated[str | None, typer.Argument(help="Without one, the list.")] = None,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output", "-o", help="A .gif, .mp4 or .png, in place of a window.", callback=checked_by(clip_kind)
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="How long to run.", callback=checked_by(lambda s: positive(s, "seconds")))
+    ] = None,
+) -> None:
+    """Run a demo, in a window or into a file."""
+    if name is None and output is None:
+        for each in DEMOS:
+            print(f"{each:12}{importlib.import_module(f'inkplane.demos.{each}').__doc__}")
+    elif name in DEMOS:
+        importlib.import_module(f"inkplane.demos.{name}").main(
+            output, seconds or (_SECONDS_IN_A_FILE if output else None)
+        )
+    else:
+        raise typer.BadParameter(f"the demo must be one of {', '.join(DEMOS)}")

@@ -1,0 +1,20 @@
+"""What the commands' options share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import typer
+
+
+def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
+    """An option's callback, which makes a bad value wrong usage before any work is done."""
+
+    def callback(value: Any) -> Any:
+        try:
+            if value is not None:
+                check(value)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+        return value
+
+    return callback

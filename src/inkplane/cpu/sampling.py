@@ -1,0 +1,72 @@
+"""Reading a texture at sixteen places. Colors come out premultiplied, in 0..255.
+
+A place is a whole texel plus a small offset from it, so that float32 still resolves a pixel when
+one texel fills the screen.
+"""
+
+from typing import NamedTuple
+
+from inkplane.cpu.jit import inlined
+from inkplane.cpu.lanes import Lanes, gather_pairs, gather_words, truncate, vfloor, where_below, words_at
+from inkplane.cpu.layout import Textures
+from inkplane.cpu.target import unpack
+from inkplane.picture.arguments import Array
+
+Rgba = tuple[Lanes, Lanes, Lanes, Lanes]
+
+
+class Level(NamedTuple):
+    texels: Array
+    width: int
+    height: int
+
+
+@inlined
+def level_of(textures: Textures, source: int, level: int) -> Level:
+    width, height = textures.levels[source, level, 1], textures.levels[source, level, 2]
+    return Level(words_at(textures.levels[source, level, 0], (height + 1) * width + 1), width, height)
+
+
+@inlined
+def _within(place: Lanes, count: int) -> Lanes:
+    """Clamped to a texel's index. Unlike vmin and vmax, this also makes NaN safe to read at."""
+    place = where_below(0.0, place, place, 0.0)
+    return where_below(place, count - 1, place, count - 1)
+
+
+@inlined
+def nearest(level: Level, u: Lanes, v: Lanes) -> Rgba:
+    """At whole texel indices."""
+    column, row = truncate(_within(u, level.width)), truncate(_within(v, level.height))
+    return unpack(gather_words(level.texels, row * level.width + column))
+
+
+@inlined
+def mix(a: Rgba, b: Rgba, share: Lanes) -> Rgba:
+    return (
+        a[0] + (b[0] - a[0]) * share,
+        a[1] + (b[1] - a[1]) * share,
+        a[2] + (b[2] - a[2]) * share,
+        a[3] + (b[3] - a[3]) * share,
+    )
+
+
+@inlined
+def _between(whole: float, offset: Lanes, count: int) -> tuple[Lanes, Lanes]:
+    """The texel before a place, and the share of the one after it. Past the edge, the edge texel alone."""
+    offset -= 0.5
+    before = vfloor(offset)
+    index = _within(before + whole, count)
+    share = where_below(index, count - 1, where_below(before + whole, 0.0, 0.0, offset - before), 0.0)
+    return truncate(index), share
+
+
+@inlined
+def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes) -> Rgba:
+    column, across = _between(whole_u, u, level.width)
+    row, down = _between(whole_v, v, level.height)
+    at = row * level.width + column
+    top_left, top_right = gather_pairs(level.texels, at)
+    bottom_left, bottom_right = gather_pairs(level.texels, at + level.width)
+    top = mix(unpack(top_left), unpack(top_right), across)
+    return mix(top, mix(unpack(bottom_left), unpack(bottom_right), across), down)

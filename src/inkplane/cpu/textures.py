@@ -1,0 +1,95 @@
+"""Textures for the CPU: their mip levels, the table that kernels find them by, and memory for snapshots."""
+
+import threading
+import weakref
+
+import numpy as np
+
+from inkplane.cpu.jit import inlined, kernel
+from inkplane.cpu.lanes import Lanes, load, splat, store
+from inkplane.cpu.layout import Textures
+from inkplane.cpu.sampling import Level, Rgba, bilinear, mix
+from inkplane.cpu.target import pack
+from inkplane.picture.arguments import Array
+from inkplane.picture.texture import MAX_LEVELS, Texture, level_sizes, new_texels
+
+_CENTERS = np.arange(16, dtype=np.float32) + 0.5
+
+
+class _Chain:
+    """A texture's levels. Only the first `made` hold its pixels; any others are memory to use again."""
+
+    def __init__(self, first: Level) -> None:
+        self.levels, self.made = [first], 1
+        self._lock = threading.Lock()
+
+    def first(self, count: int) -> list[Level]:
+        if count > self.made:
+            with self._lock:
+                for size in level_sizes(self.levels[0][1:])[self.made : count]:
+                    if len(self.levels) == self.made:
+                        self.levels.append(Level(new_texels(*size), *size))
+                    _halve(self.levels[self.made - 1], self.levels[self.made], _CENTERS)
+                    self.made += 1
+        return self.levels[: self.made]
+
+
+_chains: weakref.WeakKeyDictionary[Texture, _Chain] = weakref.WeakKeyDictionary()
+
+
+def locate(wanted: list[tuple[Texture, int]]) -> Textures:
+    """The table for textures, each with at least so many levels. It is valid while the textures live."""
+    table = np.empty((len(wanted), MAX_LEVELS + 1, 3), np.int64)
+    for row, (texture, count) in zip(table, wanted, strict=True):
+        chain = _chains.get(texture) or _chains.setdefault(texture, _Chain(Level(texture.texels(), *texture.size)))
+        for index, level in enumerate(chain.first(count)):
+            row[index:] = level.texels.ctypes.data, level.width, level.height
+    return Textures(table, np.array([texture.reach for texture, _ in wanted]))
+
+
+class Snapshots:
+    """Makes textures of one size, and takes their memory back when they die.
+
+    A surface that is shown as a sprite in every frame then takes turns between two sets of levels.
+    """
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._size = size
+        self._spares: list[_Chain] = []
+
+    def new(self) -> Texture:
+        chain = self._spares.pop() if self._spares else _Chain(Level(new_texels(*self._size), *self._size))
+        texture = Texture(chain.levels[0].texels, self._size)
+        _chains[texture], chain.made = chain, 1
+        weakref.finalize(texture, _recycle, self._spares, chain)
+        return texture
+
+
+def _recycle(spares: list[_Chain], chain: _Chain) -> None:
+    if len(spares) < 2:
+        spares.append(chain)
+
+
+@inlined
+def _row_mean(fine: Level, u: Lanes, v: float, spread: float) -> Rgba:
+    return mix(
+        bilinear(fine, 0.0, u - spread, 0.0, splat(v)), bilinear(fine, 0.0, u + spread, 0.0, splat(v)), splat(0.5)
+    )
+
+
+@kernel
+def _halve(fine: Level, coarse: Level, centers: Array) -> None:
+    """Each texel is the mean of four samples of the finer level. With even sides, one between them is the same."""
+    across, down = fine.width / coarse.width, fine.height / coarse.height
+    for y in range(coarse.height):
+        for x in range(0, coarse.width, 16):  # what runs past a row is overwritten by the next
+            u, v = (load(centers, 0) + x) * across, (y + 0.5) * down
+            if (fine.width | fine.height) & 1:
+                above, under = (
+                    _row_mean(fine, u, v - down / 4, across / 4),
+                    _row_mean(fine, u, v + down / 4, across / 4),
+                )
+                red, green, blue, alpha = mix(above, under, splat(0.5))
+            else:
+                red, green, blue, alpha = bilinear(fine, 0.0, u, 0.0, splat(v))
+            store(coarse.texels, y * coarse.width + x, pack(red + 0.5, green + 0.5, blue + 0.5, alpha + 0.5))

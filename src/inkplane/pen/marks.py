@@ -1,0 +1,60 @@
+"""Lines and stamps waiting to be drawn, in order.
+
+Each is packed into bytes as it comes, which is quick and leaves no object behind. A whole batch
+becomes picture items at once, however its lines and stamps alternate.
+"""
+
+import math
+import struct
+
+import numpy as np
+
+from inkplane.pen.look import Look
+from inkplane.picture.color import Rgba
+from inkplane.picture.item_list import Counts
+from inkplane.picture.items import IMAGE, INK, SOURCE, SPRITE_FIELDS
+from inkplane.picture.picture import Picture
+from inkplane.picture.texture import Texture
+
+# A mark is its two ends, in canvas units, and then its style.
+pack_ends = struct.Struct("4d").pack
+_pack_style = struct.Struct("d4fii").pack
+_MARK = np.dtype([("ends", "f8", (2, 2)), ("radius", "f8"), ("color", "f4", 4), ("kind", "i4"), ("source", "i4")])
+BATCH_BYTES = 16_384 * _MARK.itemsize  # enough to keep the threads busy, and small enough to stay in cache
+_FARTHEST = 1e300
+
+
+def line_style(diameter: float, rgba: Rgba) -> bytes:
+    return _pack_style(diameter / 2, *[0 if math.isnan(channel) else channel for channel in rgba], INK, 0)
+
+
+class Marks:
+    def __init__(self) -> None:
+        self.packed = bytearray()
+        self._sprite_rows = bytearray()
+        self._textures: dict[Texture, list[float]] = {}  # its index here, and the smallest that it is drawn
+
+    def stamp(self, look: Look, x: float, y: float) -> None:
+        use = self._textures.setdefault(look.texture, [len(self._textures), math.inf])
+        use[1] = min(use[1], look.smallest)
+        x, y = x + look.middle_x, y + look.middle_y
+        self._sprite_rows += look.row
+        self.packed += pack_ends(x, y, x, y) + _pack_style(look.radius, 1, 1, 1, look.opacity, IMAGE, use[0])
+
+    def clear(self) -> None:
+        del self.packed[:], self._sprite_rows[:]
+        self._textures.clear()
+
+    def add_to(self, picture: Picture) -> None:
+        marks, items = np.frombuffer(bytes(self.packed), _MARK), picture._items
+        stamps = np.flatnonzero(marks["kind"] == IMAGE)
+        with items.adding(Counts(2 * len(marks), len(marks), len(stamps))) as rows:
+            np.clip(marks["ends"], -_FARTHEST, _FARTHEST, out=rows.points.reshape(-1, 2, 2))
+            rows.points[2 * stamps + 1] = np.nan  # an image has one point
+            rows.radii[::2] = rows.radii[1::2] = marks["radius"]
+            rows.offsets[:] = items.counts.points + 2 * np.arange(len(marks) + 1)
+            rows.colors[:], rows.kinds[:] = marks["color"], marks["kind"]
+            rows.details[stamps] = items.counts.sprites + np.arange(len(stamps))
+            rows.sprites[:] = np.frombuffer(bytes(self._sprite_rows)).reshape(-1, SPRITE_FIELDS)[: len(stamps)]
+            sources = np.array([items.source_index(texture, use[1]) for texture, use in self._textures.items()])
+            rows.sprites[:, SOURCE] = sources[marks["source"][stamps]]

@@ -1,0 +1,73 @@
+"""The stage: the pen layer, and the sprites above it."""
+
+import numpy as np
+
+from inkplane.files import PathLike
+from inkplane.pen.costume import Costume, CostumeSource
+from inkplane.pen.layer import PenLayer
+from inkplane.pen.marks import Marks
+from inkplane.pen.sprite import Sprite
+from inkplane.picture.arguments import Array, Bounds, positive
+from inkplane.picture.items import SMOOTH_IF_SHRUNK
+from inkplane.picture.picture import Picture
+from inkplane.picture.sprites import add_sprites
+from inkplane.picture.view import View
+from inkplane.surface.surface import Surface, finished
+
+
+class Stage:
+    """`width` by `height` units. `scale` is the pen layer's pixels to a unit; `fencing` keeps sprites in sight.
+
+    It is drawable, from canvas point (0, 0) to (width, height), with no backdrop.
+    """
+
+    def __init__(
+        self,
+        width: int = 480,
+        height: int = 360,
+        *,
+        scale: float = 1,
+        fencing: bool = True,
+        renderer: str | None = None,
+    ) -> None:
+        self._layer = PenLayer(width, height, positive(scale, "scale"), bool(fencing), renderer)
+        self._renderer = renderer
+        self._shown: dict[Sprite, None] = {}  # those with costumes, back to front
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._layer.width, self._layer.height
+
+    @property
+    def bounds(self) -> Bounds:
+        return 0, 0, *self.size
+
+    def sprite(self, costume: Costume | CostumeSource | None = None) -> Sprite:
+        """A new sprite in the middle, pointing right, with its pen up."""
+        return Sprite(self._layer, self._shown, costume)
+
+    def erase_all(self) -> None:
+        self._layer.erase()
+
+    def pixels(self) -> Array:
+        """The pen layer alone: straight RGBA, transparent where nothing was drawn."""
+        return self._layer.drawn().pixels()
+
+    def save(self, path: PathLike) -> None:
+        """Write the stage as it is seen, pen layer and visible sprites on white, as PNG or JPEG."""
+        self._as_seen().save(path)
+
+    def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        texture, scale = self._layer.drawn()._as_texture(), self._layer.scale
+        add_sprites(picture._items, texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)
+        marks = Marks()
+        for sprite in self._shown:
+            if sprite._visible:
+                sprite._mark(marks, max(scale, view.zoom))
+        marks.add_to(picture)
+
+    def _repr_png_(self) -> bytes:
+        return self._as_seen()._repr_png_()
+
+    def _as_seen(self) -> Surface:
+        return finished(self, self.size, None, "white", self._layer.scale, self._renderer)

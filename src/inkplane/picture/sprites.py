@@ -1,0 +1,90 @@
+"""Image items, from a caller's arguments into a picture."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.picture.arguments import Bounds, check_no_infinity, coordinates, numbers, one_or_each
+from inkplane.picture.color import Rgba
+from inkplane.picture.growable import count_into
+from inkplane.picture.item_list import Counts, ItemList
+from inkplane.picture.items import COS, HEIGHT, IMAGE, MOSAIC, SAMPLING, SIN, SOURCE, WIDTH, Items
+from inkplane.picture.strokes import box_around
+from inkplane.picture.texture import Texture, TextureSource
+
+_LARGEST = 1e300
+
+
+class HasTexture(Protocol):
+    """An `Image` or a `Surface`."""
+
+    def _as_texture(self) -> Texture: ...
+
+
+def texture_of(image: HasTexture) -> Texture:
+    if not hasattr(image, "_as_texture"):
+        raise TypeError(
+            f"image must be an ip.Image or an ip.Surface, not {type(image).__name__}; make one with ip.Image(...)"
+        )
+    return image._as_texture()
+
+
+def add_sprites(
+    items: ItemList,
+    source: TextureSource,
+    positions: ArrayLike,
+    angle: ArrayLike,
+    scale: ArrayLike,
+    opacity: ArrayLike,
+    sampling: int,
+    tint: Rgba = (1, 1, 1, 1),
+) -> None:
+    """As in batch.py, values are checked once they are in the picture's spare rows."""
+    centers = coordinates(positions, "positions", "N")
+    count = len(centers)
+    angles, opacities = one_or_each(angle, "angle", count), one_or_each(opacity, "opacity", count)
+    scales = numbers(scale, "scale")
+    if scales.shape not in ((), (1,), (count,), (1, 2), (count, 2)):
+        raise ValueError(
+            f"scale must be one value or have shape ({count},), ({count}, 2) or (1, 2), not {scales.shape}"
+        )
+    if not count:
+        return
+    with items.adding(Counts(count, count, count)) as rows, np.errstate(over="ignore"):
+        rows.points[:] = centers
+        check_no_infinity(rows.points, "positions")
+        rows.colors[:], rows.colors[:, 3] = tint, opacities
+        if not (rows.colors.min() >= 0 and rows.colors.max() <= 1):
+            raise ValueError("opacity must be from 0 to 1")
+
+        table, spare = rows.sprites, rows.radii
+        spare[:] = angles
+        if not (np.isfinite(spare.min()) and np.isfinite(spare.max())):
+            raise ValueError("angle must be finite")
+        np.radians(np.fmod(spare, 360, out=spare), out=spare)
+        np.cos(spare, out=table[:, COS])
+        np.sin(spare, out=table[:, SIN])
+
+        smallest = np.inf
+        for axis, field in enumerate((WIDTH, HEIGHT)):
+            table[:, field] = spare[:] = scales[:, axis] if scales.ndim == 2 else scales
+            if not np.abs(spare, out=spare).max() < _LARGEST:
+                raise ValueError("scale must be finite")
+            smallest = min(smallest, float(spare.min()))
+            table[:, field] *= source.size[axis]
+        np.hypot(table[:, WIDTH], table[:, HEIGHT], out=spare)
+        spare /= 2
+
+        table[:, SOURCE] = items.source_index(source, smallest if sampling else np.inf)
+        table[:, SAMPLING], table[:, MOSAIC:] = sampling, 0
+        rows.kinds.fill(IMAGE)
+        count_into(rows.offsets, items.counts.points, 1)
+        count_into(rows.details, items.counts.sprites, 1)
+
+
+def sprite_bounds(items: Items) -> Bounds | None:
+    images = np.flatnonzero(items.kinds == IMAGE)
+    cos, sin, width, height = np.abs(items.sprites[items.details[images], COS : HEIGHT + 1].T)
+    reach = np.stack([cos * width + sin * height, sin * width + cos * height]) / 2
+    return box_around(items.points[items.offsets[images]], *reach)

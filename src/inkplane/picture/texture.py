@@ -1,0 +1,82 @@
+"""Pixels as renderers sample them."""
+
+import itertools
+import math
+from typing import Protocol
+
+import numpy as np
+import PIL.Image
+
+from inkplane.picture.arguments import Array
+
+MAX_SIDE = 16384
+MAX_LEVELS = 15  # halving the longest side down to one texel
+
+_serials = itertools.count()
+
+
+def new_serial() -> int:
+    """A number that, unlike `id`, is never used again."""
+    return next(_serials)
+
+
+def new_texels(width: int, height: int) -> Array:
+    """Premultiplied RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors."""
+    return np.zeros((height + 1) * width + 16, np.uint32)
+
+
+def rows_of(texels: Array, width: int, height: int) -> Array:
+    return texels[: width * height].view(np.uint8).reshape(height, width, 4)
+
+
+def level_sizes(size: tuple[int, int]) -> list[tuple[int, int]]:
+    """Of a texture's mip levels: each half the last, rounded up, down to one texel."""
+    return [(-(-size[0] >> level), -(-size[1] >> level)) for level in range((max(size) - 1).bit_length() + 1)]
+
+
+class Texture:
+    """Texels that never change. Renderers make the mip levels that they need.
+
+    `reach` is how far from the middle anything visible lies, where the sides are 0.5 away.
+    """
+
+    def __init__(self, texels: Array, size: tuple[int, int], reach: float = 1.0) -> None:
+        self.size, self.reach, self.serial = size, reach, new_serial()
+        self._texels = texels
+
+    @classmethod
+    def from_image(cls, image: PIL.Image.Image) -> "Texture":
+        rgba = image if image.mode == "RGBa" else image.convert("RGBA").convert("RGBa")
+        texels = new_texels(*rgba.size)
+        rows_of(texels, *rgba.size)[:] = np.asarray(rgba)
+        return cls(texels, rgba.size, _reach(rows_of(texels, *rgba.size)[..., 3] > 0))
+
+    def texture(self, detail: float) -> "Texture":
+        return self
+
+    def texels(self) -> Array:
+        return self._texels
+
+
+class TextureSource(Protocol):
+    """What an image item shows: a texture, or something that can be drawn into one at any size."""
+
+    serial: int
+    size: tuple[int, int]
+
+    def texture(self, detail: float) -> Texture:
+        """A texture fit for a view of `detail` device pixels to a canvas unit."""
+
+
+def _reach(visible: Array) -> float:
+    height, width = visible.shape
+    sideways = width / 2 - np.minimum(visible.argmax(axis=1), visible[:, ::-1].argmax(axis=1))
+    upward = np.abs(np.arange(height) + 0.5 - height / 2) + 0.5
+    return float(np.hypot(sideways / width, upward / height).max(initial=0, where=visible.any(axis=1)))
+
+
+def power_of_two_above(detail: float, size: tuple[float, float], most_texels: int = 2**24) -> float:
+    """The magnification at which to draw a scalable thing of `size`, so that few textures serve every view."""
+    largest = min(MAX_SIDE / max(size), math.sqrt(most_texels / size[0] / size[1]))
+    wanted = math.ceil(math.log2(min(max(detail, 1), largest)) - 1e-9)
+    return 2.0 ** min(wanted, math.floor(math.log2(largest)))

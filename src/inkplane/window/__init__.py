@@ -1,0 +1,1 @@
+"""The frame loop, in a window or into a file. Only `qt.py` loads Qt."""

@@ -1,0 +1,25 @@
+"""What the loop hands to a program. The same objects come back in every frame."""
+
+from dataclasses import dataclass, field
+
+from inkplane.surface.surface import Surface
+
+
+@dataclass
+class Mouse:
+    position: tuple[float, float] = (0.0, 0.0)  # in the surface's units
+    buttons: set[str] = field(default_factory=set)  # held: "left", "right", "middle"
+    pressed: set[str] = field(default_factory=set)  # down since the last frame, even if up again
+    wheel: float = 0.0  # notches since the last frame; away from the user is positive
+
+
+@dataclass
+class Frame:
+    surface: Surface
+    index: int = 0
+    time: float = 0.0  # seconds since the first frame
+    dt: float = 0.0  # seconds since the last frame
+    fps: float = 0.0  # over the last second or so
+    keys: set[str] = field(default_factory=set)  # held: "a", "left", "space"
+    pressed: set[str] = field(default_factory=set)  # down since the last frame, even if up again
+    mouse: Mouse = field(default_factory=Mouse)

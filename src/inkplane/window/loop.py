@@ -1,0 +1,62 @@
+"""`ip.frames`."""
+
+import atexit
+import math
+import weakref
+from collections.abc import Generator
+
+from numpy.typing import ArrayLike
+
+from inkplane.files import PathLike
+from inkplane.formats.clip import clip_kind
+from inkplane.picture.arguments import positive
+from inkplane.surface.surface import Surface, check_scale
+from inkplane.window.display import check_display, no_window
+from inkplane.window.frame import Frame
+from inkplane.window.recording import record
+
+_unfinished: weakref.WeakSet[Generator[Frame, None, None]] = weakref.WeakSet()
+
+
+def frames(
+    width: int = 1280,
+    height: int = 720,
+    *,
+    title: str = "inkplane",
+    fps: float | None = 60,
+    render_scale: ArrayLike = 1,
+    renderer: str | None = None,
+    to: PathLike | None = None,
+    seconds: float | None = None,
+) -> Generator[Frame, None, None]:
+    """Frames to draw on, shown in a window until it closes, Ctrl+C is pressed or `seconds` have passed.
+
+    With `to`, a .gif, .mp4 or .png, there is no window: time steps evenly for `seconds`, into that
+    file. `fps=None` is uncapped. `render_scale` is pixels drawn to each one shown.
+    """
+    scale = check_scale(render_scale, "render_scale")
+    rate = None if fps is None else positive(fps, "fps")
+    length = math.inf if seconds is None else positive(seconds, "seconds")
+    frame = Frame(Surface(width, height, scale=scale, renderer=renderer))
+    if to is not None:
+        kind = clip_kind(to)
+        if seconds is None:
+            raise ValueError("seconds must be given with to=, or the file would never end")
+        loop = record(frame, to, kind, rate or 60, length)
+    else:
+        check_display()
+        try:
+            from inkplane.window.live import show
+        except ImportError as error:
+            raise no_window(f"Qt does not load ({error})") from None
+        loop = show(frame, str(title), rate, scale, length)
+    _unfinished.add(loop)
+    return loop
+
+
+@atexit.register
+def _finish_loops() -> None:
+    """`break` ends a loop only if nothing else refers to it. Finish those files while Python still can."""
+    for loop in list(_unfinished):
+        if not loop.gi_running:  # type: ignore[attr-defined]
+            loop.close()

@@ -1,0 +1,25 @@
+"""The F3 overlay: frames per second, and a bar for each recent frame's time."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from inkplane.window.pacing import HISTORY, Pacer
+
+_LEFT, _BOTTOM, _BAR_WIDTH, _CHART_HEIGHT = 16, 88, 2, 48
+
+
+def paint_overlay(painter: QPainter, pacer: Pacer) -> None:
+    """Gray is the whole interval, and color the time spent working. The line is the time that a frame may take."""
+    width, allowed = HISTORY * _BAR_WIDTH, pacer.period or 1 / 60
+    painter.fillRect(QRectF(8, 8, width + 16, _BOTTOM), QColor(16, 18, 24, 225))
+    for index, (interval, busy) in enumerate(zip(pacer.intervals, pacer.busy, strict=False)):
+        for seconds, color in ((interval, "#555b66"), (busy, "#5fd38d" if busy <= allowed else "#ff6b5e")):
+            height = min(seconds / allowed / 2, 1) * _CHART_HEIGHT
+            painter.fillRect(QRectF(_LEFT + index * _BAR_WIDTH, _BOTTOM - height, _BAR_WIDTH, height), QColor(color))
+    painter.fillRect(QRectF(_LEFT, _BOTTOM - _CHART_HEIGHT / 2, width, 1), QColor(255, 255, 255, 130))
+    font = painter.font()
+    font.setPixelSize(13)
+    painter.setFont(font)
+    painter.setPen(QColor("white"))
+    mean, worst = 1000 * sum(pacer.busy) / len(pacer.busy), 1000 * max(pacer.busy)
+    painter.drawText(QPointF(_LEFT, 28), f"{pacer.fps:.0f} fps   {mean:.1f} ms, worst {worst:.1f}")

@@ -1,0 +1,111 @@
+"""The window: it shows a surface's pixels, and turns Qt's events into a frame's input."""
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QEvent, QRectF, Qt
+from PySide6.QtGui import QCloseEvent, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from inkplane.window.frame import Frame
+from inkplane.window.overlay import paint_overlay
+from inkplane.window.pacing import Pacer
+
+_BUTTONS = {
+    Qt.MouseButton.LeftButton: "left",
+    Qt.MouseButton.RightButton: "right",
+    Qt.MouseButton.MiddleButton: "middle",
+}
+_RENAMED = {"return": "enter", "control": "ctrl", "backtab": "tab"}
+
+
+def application() -> QCoreApplication:
+    return QApplication.instance() or QApplication(["inkplane"])
+
+
+def key_name(key: int) -> str:
+    if 0x20 < key < Qt.Key.Key_Escape.value and key <= 0x10FFFF:
+        return chr(key).lower()
+    name = str(Qt.Key(key).name).removeprefix("Key_").lower()
+    return _RENAMED.get(name, name)
+
+
+class Window(QWidget):
+    def __init__(self, frame: Frame, pacer: Pacer, title: str) -> None:
+        super().__init__()
+        self.closed = False
+        self._frame, self._pacer, self._overlay = frame, pacer, False
+        self._held: dict[int, str] = {}  # by physical key, since Shift can change a key's name while it is down
+        self._pixels = np.zeros((1, 1, 4), np.uint8)
+        self._image, self._area = QImage(), QRectF()
+        self.setWindowTitle(title)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.resize(*frame.surface.size)
+
+    def present(self) -> None:
+        surface = self._frame.surface
+        if self._pixels.shape != surface._shape or self._image.isNull():
+            self._image = QImage()  # it must not outlive the memory that it shows
+            self._pixels = np.empty(surface._shape, np.uint8)
+            height, width, _ = surface._shape
+            self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
+        surface.pixels(self._pixels, format="bgra_premultiplied")
+        self._area = QRectF(0, 0, *surface.size)
+        self.repaint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            if not self._image.isNull():
+                self._paint_pixels(painter)
+            if self._overlay:
+                paint_overlay(painter, self._pacer)
+
+    def _paint_pixels(self, painter: QPainter) -> None:
+        ratio, image = self.devicePixelRatioF(), self._image
+        width, height = round(self._area.width() * ratio), round(self._area.height() * ratio)
+        if abs(image.width() - width) <= 1 and abs(image.height() - height) <= 1:  # pixel for pixel
+            width, height = image.width(), image.height()
+        elif image.width() > width or image.height() > height:  # the painter would skip pixels; this averages them
+            image = image.scaled(width, height, mode=Qt.TransformationMode.SmoothTransformation)
+        else:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(QRectF(0, 0, width / ratio, height / ratio), image)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed = True
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return False  # Tab is a key like any other
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._held.clear()  # their releases will go elsewhere
+        self._frame.keys.clear()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():
+            return
+        name, physical = key_name(event.key()), event.nativeScanCode() or event.key()
+        if event.type() == QEvent.Type.KeyPress:
+            self._held[physical] = name
+            self._frame.pressed.add(name)
+            self._overlay ^= name == "f3"
+        else:
+            self._held.pop(physical, None)
+        self._frame.keys.clear()
+        self._frame.keys.update(self._held.values())
+
+    keyReleaseEvent = keyPressEvent
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        mouse = self._frame.mouse
+        held = {name for button, name in _BUTTONS.items() if event.buttons() & button}
+        mouse.position = event.position().x(), event.position().y()
+        mouse.pressed |= held - mouse.buttons
+        mouse.buttons.clear()
+        mouse.buttons |= held
+
+    mousePressEvent = mouseReleaseEvent = mouseDoubleClickEvent = mouseMoveEvent
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._frame.mouse.wheel += event.angleDelta().y() / 120

@@ -1,0 +1,43 @@
+"""The loop with no window: even steps of time, into a file."""
+
+import math
+from collections.abc import Generator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from inkplane.files import PathLike, replacing
+from inkplane.formats.clip import Clip
+from inkplane.window.frame import Frame
+from inkplane.window.interrupt import stop_on_interrupt
+
+
+def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: float) -> Generator[Frame, None, None]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    surface, count = frame.surface, max(math.ceil(seconds * fps - 1e-9), 1)
+    pixels = np.empty(surface._shape, np.uint8)
+
+    def shown() -> Image.Image:
+        image = Image.fromarray(surface.pixels(pixels))
+        shrinks = image.width >= surface.size[0] and image.height >= surface.size[1]
+        return image.resize(surface.size, Image.Resampling.BOX if shrinks else Image.Resampling.BILINEAR)
+
+    console = Console(stderr=True)
+    progress = Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    with replacing(path) as file, stop_on_interrupt() as stop, progress:
+        clip, bar = kind(file, surface.size, fps), progress.add_task(Path(path).name.replace("[", r"\["), total=count)
+        for index in range(count):
+            frame.index, frame.time, frame.dt, frame.fps = index, index / fps, 1 / fps, fps
+            try:
+                yield frame
+            except GeneratorExit:  # the program left its loop, and this frame is its last
+                stop.set()
+            if clip.wants(index):
+                clip.add(index, shown())
+            progress.advance(bar)
+            if stop.is_set():
+                break
+        clip.finish(index + 1, shown())
