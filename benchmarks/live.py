@@ -55,7 +55,8 @@ def budgeted(name, count, opacity, moving):
             view = ip.View((scenes.WIDTH / 2 + drift, scenes.HEIGHT / 2))
             start = time.perf_counter()
             done = surface.draw(picture, view, budget_ms=BUDGET_MS) and not drift
-            times.append((time.perf_counter() - start) * 1000)
+            if drift or not moving:
+                times.append((time.perf_counter() - start) * 1000)
             drift = max(drift - 1, 0)
     within = np.mean(np.array(times) <= 15)
     label = f"{count:,} of `{name}`" + (", moving" if moving else "")

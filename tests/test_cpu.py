@@ -125,10 +125,8 @@ def test_opaque_sprites_end_the_work_too():
 
 
 def test_importing_and_building_load_no_compiler():
-    python(
-        "-c",
-        "import sys, inkplane; inkplane.Picture().discs([(1, 1)]); assert not {'numba', 'PySide6', 'wgpu'} & set(sys.modules)",
-    )
+    program = "import sys, inkplane; inkplane.Picture().discs([(1, 1)]); print(*sys.modules)"
+    assert not {"numba", "PySide6", "wgpu"} & set(python("-c", program).stdout.split())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -158,3 +158,23 @@ def test_steady_frames_make_no_garbage(name, listed):
         tracemalloc.stop()
         gc.enable()
     assert peak < 64 * 1024
+
+
+def test_a_thousand_frames_trigger_no_collection():
+    picture, surface = ip.Picture(), ip.Surface(64, 64)
+
+    def collections_in(count):
+        before = sum(generation["collections"] for generation in gc.get_stats())
+        for step in range(count):
+            picture.clear()
+            with picture.layer(0.5):
+                picture.discs(SCENE.points[:99], color=(1, 0, 0))
+                picture.sprites(IMAGE, SCENE.points[:9])
+                picture.text("score", (0, 9))
+            surface.clear("white")
+            surface.draw([picture], ip.View(angle=step))
+        return sum(generation["collections"] for generation in gc.get_stats()) - before
+
+    collections_in(2)
+    gc.collect()
+    assert collections_in(1000) == 0

@@ -10,6 +10,7 @@ from PIL import Image
 from foreign import milton
 from support import ROOT, python
 
+HEADLESS = {"QT_QPA_PLATFORM": "offscreen", "SDL_VIDEODRIVER": "dummy"}
 PAGES = [
     page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))] if "```python" in page.read_text()
 ]
@@ -31,7 +32,7 @@ def test_the_wheel_holds_every_source_file_and_renders_from_elsewhere(tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
     (tmp_path / "notes.mlt").write_bytes(milton(3))
-    python("-c", "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)), cwd=tmp_path)
+    python("-c", "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)), cwd=tmp_path, **HEADLESS)
 
 
 def test_the_sample_has_its_dark_moon_in_bright_ink(tmp_path):
@@ -40,3 +41,8 @@ def test_the_sample_has_its_dark_moon_in_bright_ink(tmp_path):
         pixels = np.asarray(image)
     assert (pixels[300:500, 940:1140] == (0x0B, 0x0D, 0x21, 255)).all()
     assert pixels[150:220, 940:1140, 0].mean() > 100
+
+
+@pytest.mark.parametrize("name", ["spirograph", "stamps"])
+def test_the_manual_shows_the_demos_as_they_are(name):
+    assert (ROOT / "src" / "inkplane" / "demos" / f"{name}.py").read_text() in (ROOT / "docs" / "pen.md").read_text()

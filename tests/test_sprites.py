@@ -70,7 +70,7 @@ def test_a_texel_border_is_straight_when_texels_fill_the_screen():
 def test_a_shrunk_checkerboard_is_an_even_gray(side, scale):
     checks = np.dstack([np.indices((side, side)).sum(0) % 2] * 3)
     for shift in (0, 0.3):
-        pixels = drawn(sprites(checks, [(45 + shift, 35)], scale=scale, angle=shift * 50), SIZE)
+        pixels = drawn(sprites(checks, [(45 + shift, 45)], scale=scale, angle=shift * 50), (90, 90))
         assert_close(pixels[pixels[..., 3] == 255][:, 0], 127.5, 4)
         assert pixels[..., 3].sum() / 255 == pytest.approx((side * scale) ** 2, rel=0.01)
 

@@ -16,8 +16,12 @@ FIRST_POINT, LAST_POINT = BR, STUB
 
 
 @kernel
-def project(items: Items, frame: Frame, segments: Segments, chunks: Array, tickets: Array) -> bool:
-    """Take chunks of items until none is left. Chunk c is items chunks[c] to chunks[c + 1]."""
+def project(items: Items, frame: Frame, segments: Segments, chunks: Array, only_row: int, tickets: Array) -> bool:
+    """Take chunks of items until none is left. Chunk c is items chunks[c] to chunks[c + 1].
+
+    Unless `only_row` is negative, items that miss that row may be left out.
+    """
+    top, bottom = (only_row * TILE - 2) * frame.pixel_height - 1, (only_row * TILE + TILE + 2) * frame.pixel_height + 1
     while True:
         chunk = take_ticket(tickets)
         if chunk >= len(chunks) - 1:
@@ -26,12 +30,24 @@ def project(items: Items, frame: Frame, segments: Segments, chunks: Array, ticke
         slot = end = len(items.radii) - items.offsets[chunks[chunk]]
         for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
             point, stop = items.offsets[item], items.offsets[item + 1]
+            if only_row >= 0 and _misses(items, frame, point, stop, top, bottom):
+                continue
             while point < stop:
                 if _is_gap(items, point):
                     point += 1
                 else:
                     slot, point = _project_run(items, frame, segments, slot, item, point, stop)
         segments.firsts[chunk], segments.ends[chunk] = slot, end
+
+
+@inlined
+def _misses(items: Items, frame: Frame, first: int, stop: int, top: float, bottom: float) -> bool:
+    reaches_down = reaches_up = False
+    for point in range(first, stop):
+        _, y, radius = to_screen(items, frame, unsigned(point))
+        reaches_down |= not y + radius < top
+        reaches_up |= not y - radius > bottom
+    return not (reaches_down & reaches_up)
 
 
 @inlined

@@ -57,13 +57,13 @@ class CpuRenderer:
     def fade(self, amount: float) -> None:
         fade(self._target, 1 - amount, np.empty(16, np.uint32))
 
-    def prepare(self, contents: Contents, placement: Placement) -> None:
+    def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
         self._tallies.fill(0)
         self._placement = placement
         frame = self._frame = self._frame_of(placement)
         pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
         self._grid = layout.GRID * np.repeat(pixel, [16, 16, 64, 64])
-        self._segments = self._project(contents.items, frame)
+        self._segments = self._project(contents.items, frame, -1 if band is None else band)
         self._visible = int((self._segments.ends - self._segments.firsts).sum())
         if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
             self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
@@ -123,7 +123,7 @@ class CpuRenderer:
             self.bands,
         )
 
-    def _project(self, items: Items, frame: Frame) -> Segments:
+    def _project(self, items: Items, frame: Frame, only_row: int) -> Segments:
         points = len(items.radii)
         if len(self._table) < points:
             room = max(points, len(self._table) * 3 // 2)
@@ -133,7 +133,9 @@ class CpuRenderer:
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
         segments = Segments(self._table, self._tops, self._bottoms, *np.zeros((2, count), np.int64))
         if points:
-            share_out(lambda _, tickets: project(items, frame, segments, chunks, tickets), min(self._threads, count))
+            share_out(
+                lambda _, tickets: project(items, frame, segments, chunks, only_row, tickets), min(self._threads, count)
+            )
         return segments
 
     def _cut(self, rows: int) -> Array:

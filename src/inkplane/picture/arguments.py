@@ -31,7 +31,7 @@ def numbers(value: Any, name: str) -> Array:
 def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
     """Exactly `count` finite numbers."""
     array = numbers(value, name)
-    values = tuple(map(float, array.tolist())) if array.shape == (count,) else ()
+    values = tuple(array.astype(float).tolist()) if array.shape == (count,) else ()
     if not values or not all(map(math.isfinite, values)):
         raise ValueError(f"{name} must be {count} finite numbers, not {value!r:.60}")
     return values

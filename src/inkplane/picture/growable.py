@@ -6,7 +6,7 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 
-STEP = 2048
+STEP = 1024
 
 
 def with_room(array: Array, used: int, needed: int) -> Array:

@@ -77,10 +77,11 @@ class ItemList:
         """
         with self._lock:
             old = self.counts
-            new = Counts(*map(sum, zip(old, added, strict=True)))
+            new = Counts(*[had + more for had, more in zip(old, added, strict=True)])
             if max(new) > MAX_ROWS:
                 raise ValueError(f"a picture holds at most {MAX_ROWS:,} points, items or layers")
-            self._room = Items(*map(with_room, self._room, old.rows(), new.rows()))
+            # Through a list: a tuple made from an iterator is resized, and each one counts toward a collection.
+            self._room = Items(*list(map(with_room, self._room, old.rows(), new.rows())))
             starts = list(old.rows())
             starts[Items._fields.index("offsets")] -= 1
             rows = Items(*[array[start:end] for array, start, end in zip(self._room, starts, new.rows(), strict=True)])

@@ -8,6 +8,10 @@ from inkplane.picture.item_list import Contents
 from inkplane.picture.view import Placement
 from inkplane.surface.seam import Renderer
 
+# Preparing every band at once, on two cores. A still scene pays that once. A moving one would pay it
+# in every call, so where it would eat the budget, each band prepares only its own part.
+_SECONDS_A_POINT = 5e-9
+
 
 class RollingScan:
     """One run of budgeted draws, over what the surface held when it began."""
@@ -19,15 +23,19 @@ class RollingScan:
         self._seconds: dict[int, float] = {}  # what each band took, for those drawn in this run
         self._latest_seconds = 0.0
         self._placement: Placement | None = None
+        self._prepared = False  # for all bands
         self._revision = self._digest = -1
 
     def advance(self, contents: Contents, placement: Placement, deadline: float, interlace: bool) -> bool:
         """Draw stale bands: one, and then more while they promise to end by `deadline`. True if none is left."""
         renderer, count = self._renderer, self._renderer.bands
-        if self._changed(contents) | (placement != self._placement):
-            self._placement, self._stale = None, set(range(count))  # stays so if `prepare` is interrupted
+        moved = self._changed(contents) | (placement != self._placement)
+        if moved:
+            self._placement, self._stale, self._prepared = placement, set(range(count)), False
+        costly = len(contents.items.radii) * _SECONDS_A_POINT > (deadline - time.perf_counter()) / 4
+        if self._stale and not self._prepared and not (moved and self._seconds and costly):
             renderer.prepare(contents, placement)
-            self._placement = placement
+            self._prepared = True
         order = [*range(0, count, 2), *range(1, count, 2)] if interlace else range(count)
         drew = False
         while self._stale:
@@ -37,6 +45,8 @@ class RollingScan:
                     return False
                 (renderer.restore if band in self._seconds else renderer.keep)(band)
                 self._seconds.setdefault(band, 0)
+                if not self._prepared:
+                    renderer.prepare(contents, placement, band)
                 renderer.draw(contents, band)
                 self._seconds[band] = self._latest_seconds = time.perf_counter() - start
                 self._stale.remove(band)

@@ -23,8 +23,8 @@ class Renderer(Protocol):
     def fade(self, amount: float) -> None:
         """Take this share, and at least one level, from every channel."""
 
-    def prepare(self, contents: Contents, placement: Placement) -> None:
-        """Do the work that all bands share. It holds for any number of draws of equal contents."""
+    def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
+        """Find what is in view, of one band or all. That holds for any number of draws of equal contents."""
 
     def draw(self, contents: Contents, band: int | None = None, isolated: bool = False) -> None:
         """Blend over one band or all. If `isolated`, no eraser reaches what was there before."""
