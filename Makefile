@@ -15,9 +15,9 @@ run: .venv/has-base
 	$(BIN)/python -m inkplane.demos.sample out/sample.png
 
 test: lint
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 $(WINDOW_PACKAGES)
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 $(WINDOW_PACKAGES)
 	$(BIN)/pytest
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m kernels
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m "kernels and not gpu"
 
 lint: .venv/has-dev
 	$(BIN)/ruff format --check

@@ -52,7 +52,14 @@ def scaling(name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=list(scenes.SCENES))
-    names = parser.parse_args().scenes
+    parser.add_argument("--renderer", choices=["cpu", "gpu"], default="cpu")
+    arguments = parser.parse_args()
+    names = arguments.scenes
+    if arguments.renderer == "gpu":
+        import on_gpu
+
+        on_gpu.main(names)
+        return
     print_machine()
     print("The peers run on one thread, through their Python bindings. inkplane's time is clear plus draw.")
     times, errors = zip(*map(race, names), strict=True)

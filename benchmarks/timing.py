@@ -4,7 +4,7 @@ import os
 import platform
 import time
 
-from inkplane.surface.seam import describe_renderers
+from inkplane.cpu.renderer import describe
 
 
 def best_ms(contestants, rounds=5, turn_seconds=0.1):
@@ -23,7 +23,7 @@ def best_ms(contestants, rounds=5, turn_seconds=0.1):
 
 def print_machine():
     limit = f", limited to {os.environ['NUMBA_CPU_NAME']}" if "NUMBA_CPU_NAME" in os.environ else ""
-    print(f"{describe_renderers()['cpu']}{limit}; {platform.system()}; Python {platform.python_version()}")
+    print(f"{describe()}{limit}; {platform.system()}; Python {platform.python_version()}")
 
 
 def print_table(header, rows):

@@ -1,5 +1,19 @@
+import functools
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+import inkplane as ip
+from inkplane.gpu import context
+from inkplane.gpu.device import DEFAULT_LIMITS
+from support import RENDERERS, missing
+
+TINY_LIMITS = {
+    "max-buffer-size": 2**16,
+    "max-storage-buffer-binding-size": 2**16,
+    "max-texture-dimension-2d": 64,
+    "max-compute-workgroups-per-dimension": 3,
+}
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -12,8 +26,34 @@ def _no_outside_choice_of_renderer(monkeypatch):
     monkeypatch.delenv("INKPLANE_RENDERER", raising=False)
 
 
-@pytest.fixture(params=["cpu"])
-def renderer(request, monkeypatch):
+@pytest.fixture
+def gpu(monkeypatch):
+    """Makes the GPU the default renderer, and gives its context."""
+    try:
+        shared = context.shared_context()
+    except ip.InkplaneError as error:
+        missing(f"{error}; the Debian package mesa-vulkan-drivers gives a software one")
+    monkeypatch.setenv("INKPLANE_RENDERER", "gpu")
+    return shared
+
+
+@functools.cache
+def _tiny_context():
+    return context.Context(context.adapter(), DEFAULT_LIMITS | TINY_LIMITS)
+
+
+@pytest.fixture
+def tiny_gpu(gpu, monkeypatch):
+    """The same on a device so small that every limit splits the work: pages of 16 points, 2 tiles at a time."""
+    tiny = _tiny_context()
+    tiny.pages.page_points = 16
+    monkeypatch.setattr(context, "_shared", tiny)
+    return tiny
+
+
+@pytest.fixture(params=RENDERERS)
+def renderer(request):
     """Runs a test once for each renderer, by making it the default."""
-    monkeypatch.setenv("INKPLANE_RENDERER", request.param)
+    if request.param != "cpu":
+        request.getfixturevalue(request.param)
     return request.param

@@ -14,6 +14,9 @@ import inkplane as ip
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
 
+RENDERERS = ["cpu", *(pytest.param(name, marks=pytest.mark.gpu) for name in ("gpu", "tiny_gpu"))]
+too_big_for_a_tiny_gpu = pytest.mark.parametrize("renderer", RENDERERS[:2], indirect=True)
+
 
 def sample(name):
     if not DATA.is_dir():

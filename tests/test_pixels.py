@@ -8,7 +8,7 @@ import oracle
 import scenes
 from oracle import Layer, Stroke
 from reference import assert_close, build, coverage, drawn, expected, premultiplied, random_contents
-from support import load_quietly, missing, sample
+from support import load_quietly, missing, sample, too_big_for_a_tiny_gpu
 
 pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("renderer")]
 
@@ -71,11 +71,13 @@ def test_layers_eight_deep():
     assert_close(ip.render(build(contents), SIZE), expected([*contents], SIZE, (1, 1, 1, 1)), 1)
 
 
+@too_big_for_a_tiny_gpu
 def test_a_long_stroke_is_blended_once():
     points = np.random.default_rng(0).uniform(0, 64, (5000, 2))
     assert_close(coverage(build([Stroke(points, 9, GLASS)]), (64, 64)), 0.5, 0.003)
 
 
+@too_big_for_a_tiny_gpu
 def test_more_than_a_million_strokes_each_land_once():
     side = 1025  # 1025 squared is past 2**20
     centers = np.stack(np.mgrid[:side, :side][::-1], axis=-1).reshape(-1, 2) + 0.5
@@ -102,6 +104,7 @@ def test_a_second_draw_goes_over_and_erases_the_first():
 
 @pytest.mark.parametrize("width", [0.05, 0.2, 0.5, 0.9, 1])
 @pytest.mark.parametrize("points", [2, 2000])
+@too_big_for_a_tiny_gpu
 def test_a_thin_line_holds_its_area(width, points):
     ink = coverage(build([Stroke(np.linspace((10.2, 7.3), (130.2, 57.3), points), width)]), (140, 64)).sum()
     assert ink == pytest.approx(130 * width + np.pi * width**2 / 4, rel=0.03)
@@ -126,6 +129,7 @@ def test_no_width_draws_nothing():
 
 
 @pytest.mark.parametrize("shrink", [4, 16, 64])
+@too_big_for_a_tiny_gpu
 def test_handwriting_from_afar_keeps_its_ink(shrink):
     document = load_quietly(sample("ink/xopp/chore-probability.xopp"))
     size, center = np.array([1024, 4352]), (400, 2000)
@@ -135,6 +139,7 @@ def test_handwriting_from_afar_keeps_its_ink(shrink):
 
 
 @pytest.mark.parametrize("name", scenes.SCENES)
+@too_big_for_a_tiny_gpu
 def test_scene_is_no_further_from_the_oracle_than_skia(name):
     try:
         import skia  # noqa: F401

@@ -10,6 +10,7 @@ from PIL import ImageDraw, ImageFont
 import inkplane as ip
 from oracle import Stroke
 from reference import assert_close, build, coverage, drawn, expected, premultiplied, sprite_by_formula
+from support import too_big_for_a_tiny_gpu
 from test_hostile_input import draw_and_check, finite, scales, views
 
 pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("renderer")]
@@ -197,6 +198,7 @@ def test_text_is_pillows_on_its_baseline_and_in_its_color():
 
 
 @pytest.mark.parametrize(("size", "zoom"), [(12, 8), (0.001, 96_000), (9600, 0.01)])
+@too_big_for_a_tiny_gpu
 def test_text_stays_sharp_and_in_place_at_any_zoom(size, zoom):
     ink = coverage(written("Ink", (0, 0), size=size), (400, 200), ip.View(zoom=zoom))
     wanted = by_pillow("Ink", (200, 100), 96, (400, 200))

@@ -7,6 +7,7 @@ from PIL import Image
 import inkplane as ip
 from oracle import Stroke
 from reference import assert_close, build, drawn, expected, premultiplied
+from support import too_big_for_a_tiny_gpu
 
 pytestmark = pytest.mark.kernels
 
@@ -15,12 +16,14 @@ SIZE = 37, 23
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 5), (32, 32), (33, 31), (16384, 1), (2, 16384)])
+@too_big_for_a_tiny_gpu
 def test_any_size_is_drawn_to_its_last_pixel(size, renderer):
     contents = [Stroke([(0, 0)], 3), Stroke([np.subtract(size, 0.7)], 3, (1, 0, 0, 1))]
     assert_close(drawn(build(contents), size), expected(contents, size), 1)
 
 
-def test_the_largest_surface():
+@too_big_for_a_tiny_gpu
+def test_the_largest_surface(renderer):
     surface = ip.Surface(16384, 16384)
     surface.draw(build([Stroke([(0, 0), (16384, 16384)], 3)]))
     pixels = surface.pixels()
@@ -112,6 +115,7 @@ def test_drawing_the_wrong_type(thing, view):
         ip.Surface(4, 4).draw(thing, view)
 
 
+@too_big_for_a_tiny_gpu
 def test_render_never_erases_its_background(renderer):
     picture = build([Stroke([(0, 0)], 99), Stroke([(0, 0)], 99, erase=True)])
     assert (ip.render(picture, (4, 3)) == 255).all()

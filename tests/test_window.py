@@ -10,13 +10,16 @@ import pytest
 from desktop import Program, eventually, virtual_screen
 from oracle import Stroke
 from reference import expected
-from support import python
+from support import python, too_big_for_a_tiny_gpu
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives X11")
 
 SCRIPT = """
 import json, os, signal
 import inkplane as ip
+
+def read_backs(surface):
+    return surface._renderer.context.device.counts["read-backs"] if surface.renderer == "gpu" else 0
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 picture = ip.Picture()
@@ -31,8 +34,8 @@ for frame in ip.frames(300, 200, title="under test", **{options}):
     surfaces.add(id(frame.surface))
     state = dict(
         keys=sorted(frame.keys), pressed=pressed, at=frame.mouse.position, buttons=sorted(frame.mouse.buttons),
-        clicks=clicks, wheel=wheel, size=frame.surface.size, shape=frame.surface.pixels().shape,
-        index=frame.index, time=frame.time, surfaces=len(surfaces),
+        clicks=clicks, wheel=wheel, size=frame.surface.size, shape=frame.surface._shape,
+        read_backs=read_backs(frame.surface), index=frame.index, time=frame.time, surfaces=len(surfaces),
     )
     with open("next.json", "w") as file:
         json.dump(state, file)
@@ -72,6 +75,7 @@ def shows_the_stroke(program, ratio=1, mean_error=None):
     return eventually(look)
 
 
+@too_big_for_a_tiny_gpu
 def test_keys_mouse_overlay_resize_and_close(start, renderer):
     program = start(INKPLANE_RENDERER=renderer)
     assert shows_the_stroke(program)
@@ -91,6 +95,7 @@ def test_keys_mouse_overlay_resize_and_close(start, renderer):
     state = program.reaches(lambda state: state["size"] == [500, 333])
     assert (state["shape"], state["surfaces"], state["buttons"]) == ([333, 500, 4], 1, [])
     assert shows_the_stroke(program)
+    assert state["read_backs"] == 0
     assert state["time"] > 0.9 * state["index"] / 60  # never faster than asked, however busy the machine
 
     program.xdotool("key", "alt+F4")
@@ -100,8 +105,9 @@ def test_keys_mouse_overlay_resize_and_close(start, renderer):
 @pytest.mark.parametrize(
     ("ratio", "render_scale", "mean_error"), [(2, 1, None), (1.5, 1, None), (1, 3, 0.05), (1, 0.5, 0.6)]
 )
-def test_high_dpi_and_render_scale_and_ctrl_c(start, ratio, render_scale, mean_error):
-    program = start({"render_scale": render_scale, "fps": None}, QT_SCALE_FACTOR=str(ratio))
+@too_big_for_a_tiny_gpu
+def test_high_dpi_and_render_scale_and_ctrl_c(start, ratio, render_scale, mean_error, renderer):
+    program = start({"render_scale": render_scale, "fps": None}, QT_SCALE_FACTOR=str(ratio), INKPLANE_RENDERER=renderer)
     state = program.reaches(lambda state: state["index"] > 1)
     assert (state["size"], state["shape"][:2]) == ([300, 200], [200 * ratio * render_scale, 300 * ratio * render_scale])
     assert shows_the_stroke(program, ratio, mean_error)
@@ -124,3 +130,18 @@ def test_without_a_window_the_error_names_to(trouble, tmp_path, monkeypatch):
     assert result.returncode == 1
     assert "to=" in line
     assert cause in line
+
+
+@pytest.mark.gpu
+def test_where_the_gpu_cannot_present_a_frame_is_read_back_once(gpu):
+    program = """
+import inkplane as ip
+for frame in ip.frames(50, 40):
+    frame.surface.clear("red")
+    if frame.index == 5:
+        from PySide6.QtWidgets import QApplication
+        print(QApplication.topLevelWidgets()[0].grab().toImage().pixelColor(9, 9).name())
+        print(frame.surface._renderer.context.device.counts["read-backs"])
+        break
+"""
+    assert python("-c", program, QT_QPA_PLATFORM="offscreen").stdout.split() == ["#ff0000", "5"]

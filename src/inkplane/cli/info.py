@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 from inkplane.formats.load import load
-from inkplane.surface.seam import describe_renderers
+from inkplane.surface.choice import describe_renderers
 
 
 def info(

@@ -12,8 +12,8 @@ from inkplane.formats.export import BLANK_PAGE, check_region, export
 from inkplane.formats.load import load
 from inkplane.picture.arguments import Bounds, positive
 from inkplane.picture.color import one_color
+from inkplane.surface.choice import check_renderer
 from inkplane.surface.encode import image_format
-from inkplane.surface.seam import check_renderer
 
 _MARGIN = 0.03  # of the drawing's geometric mean side
 _SHORTEST, _LONGEST, _MOST_PIXELS = 1600, 8192, 8_000_000

@@ -5,8 +5,7 @@ tile     8 by 8 blocks. A set of a tile's blocks is one uint64, a *mask*.
 row      a row of tiles.
 segment  the hull of two discs: one step of a stroke, or a dot.
 light    the share of a pixel that the next thing behind can still show through.
-screen   device pixels, but squeezed along the finer axis if the surface's two scales differ, so
-         that discs stay round. A device pixel is then `pixel_width` by `pixel_height`, both <= 1.
+screen   device pixels, unless the surface's two scales differ: see `ScreenSpace` in picture/view.py.
 """
 
 from typing import NamedTuple
@@ -42,7 +41,7 @@ GRID = np.concatenate([_lane % 4 - 1.5, _lane // 4 - 1.5, _block % 8 * 4 + 2, _b
 
 
 class Frame(NamedTuple):
-    """One draw's geometry: screen = middle + zoom * turn * (point - center)."""
+    """A `ScreenSpace`, and the surface's size in tiles."""
 
     center_x: float
     center_y: float

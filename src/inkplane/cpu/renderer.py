@@ -1,7 +1,5 @@
 """The CPU side of the seam: owns the memory, and shares the kernels out among threads."""
 
-import sys
-
 import numpy as np
 from llvmlite import binding as llvm
 
@@ -16,7 +14,7 @@ from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
 from inkplane.picture.items import Items
 from inkplane.picture.texture import Texture, rows_of
-from inkplane.picture.view import Placement, turn
+from inkplane.picture.view import Placement
 
 _CHUNK_POINTS = 16_384  # some 50 microseconds of projecting, which is also what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
@@ -60,7 +58,7 @@ class CpuRenderer:
     def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
         self._tallies.fill(0)
         self._placement = placement
-        frame = self._frame = self._frame_of(placement)
+        frame = self._frame = Frame(*placement.screen(), self._columns, self.bands)
         pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
         self._grid = layout.GRID * np.repeat(pixel, [16, 16, 64, 64])
         self._segments = self._project(contents.items, frame, -1 if band is None else band)
@@ -107,21 +105,6 @@ class CpuRenderer:
         target.stored[tiles], target.flat[tiles] = source.stored[tiles], source.flat[tiles]
         if source.stored[tiles].any():
             target.pixels.reshape(self.bands, -1)[band] = source.pixels.reshape(self.bands, -1)[band]
-
-    def _frame_of(self, placement: Placement) -> Frame:
-        view, (width, height), (scale_x, scale_y) = placement
-        scale = min(scale_x, scale_y)
-        return Frame(
-            *view.center,
-            min(view.zoom * scale, sys.float_info.max),
-            *turn(view.angle),
-            width / 2 * scale,
-            height / 2 * scale,
-            max(scale / scale_x, sys.float_info.min),
-            max(scale / scale_y, sys.float_info.min),
-            self._columns,
-            self.bands,
-        )
 
     def _project(self, items: Items, frame: Frame, only_row: int) -> Segments:
         points = len(items.radii)

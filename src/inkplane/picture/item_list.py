@@ -23,6 +23,8 @@ class Contents(NamedTuple):
     sources: list[TextureSource]  # what the sprites' SOURCE counts in
     smallest: list[float]  # for each source, the fewest canvas units that a smooth sprite gives one of its pixels
     revision: int  # equal only for the same contents of the same picture
+    lineage: int  # equal while items have only been added
+    owner: object  # lives as long as the picture
 
     def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
         """For each source, the texture to sample and how many of its mip levels are needed."""
@@ -62,7 +64,7 @@ class ItemList:
         with self._lock:
             self._readers += 1
             items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.rows(), strict=True)])
-            contents = Contents(items, list(self._sources), list(self._smallest), self._revision)
+            contents = Contents(items, list(self._sources), list(self._smallest), self._revision, self._lineage, self)
         try:
             yield contents
         finally:
@@ -104,7 +106,8 @@ class ItemList:
             opacities = [self._room.opacities[layer] for layer in self._open[1:]]
             if self._readers:
                 self._room = no_items()
-            self.counts, self._open, self._revision = Counts(layers=1), [0], new_serial()
+            self.counts, self._open = Counts(layers=1), [0]
+            self._revision = self._lineage = new_serial()
             self._sources: dict[TextureSource, int] = {}
             self._smallest: list[float] = []
             for opacity in opacities:

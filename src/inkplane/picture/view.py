@@ -50,12 +50,37 @@ class View:
         return _turned((_points(points) - _middle(size)) / self.zoom, -self.angle) + self.center
 
 
+class ScreenSpace(NamedTuple):
+    """Where renderers work: screen = middle + zoom * turn * (point - center).
+
+    Its units are device pixels, but squeezed along the finer axis if the surface's two scales differ,
+    so that discs stay round. A device pixel is `pixel_width` by `pixel_height`, both at most 1.
+    """
+
+    center_x: float
+    center_y: float
+    zoom: float
+    cos: float
+    sin: float
+    middle_x: float
+    middle_y: float
+    pixel_width: float
+    pixel_height: float
+
+
 class Placement(NamedTuple):
     """A view on one surface: device pixel = scale * the view's screen position."""
 
     view: View
     size: tuple[int, int]
     scale: tuple[float, float]
+
+    def screen(self) -> ScreenSpace:
+        view, (width, height), (scale_x, scale_y) = self
+        scale, least, most = min(scale_x, scale_y), sys.float_info.min, sys.float_info.max
+        pixel = max(scale / scale_x, least), max(scale / scale_y, least)
+        middle = width / 2 * scale, height / 2 * scale
+        return ScreenSpace(*view.center, min(view.zoom * scale, most), *turn(view.angle), *middle, *pixel)
 
 
 def _points(points: ArrayLike) -> Array:

@@ -1,15 +1,11 @@
-"""All that a surface asks of a renderer, and the choice of one."""
+"""All that a surface asks of a renderer."""
 
-import os
 from typing import Protocol
 
-from inkplane.errors import InkplaneError
 from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
 from inkplane.picture.texture import Texture
 from inkplane.picture.view import Placement
-
-RENDERERS = ("cpu", "gpu", "auto")
 
 
 class Renderer(Protocol):
@@ -42,25 +38,10 @@ class Renderer(Protocol):
         """Fill a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""
 
 
-def check_renderer(name: str, source: str = "renderer") -> str:
-    if name not in RENDERERS:
-        raise ValueError(f"{source} must be 'cpu', 'gpu' or 'auto', not {name!r}")
-    return name
+class Screen(Protocol):
+    """A native window that shows snapshots with no read-back."""
 
+    def show(self, texture: Texture, shown: tuple[int, int], window: tuple[int, int]) -> bool:
+        """Stretch it to `shown` pixels, on white, at the top left of a `window` of pixels. False if that cannot be."""
 
-def _default_renderer() -> str:
-    return check_renderer(os.environ.get("INKPLANE_RENDERER") or "cpu", "INKPLANE_RENDERER")
-
-
-def open_renderer(name: str | None, width: int, height: int, threads: int | None) -> Renderer:
-    if (_default_renderer() if name is None else check_renderer(name)) == "gpu":
-        raise InkplaneError("this version of inkplane has no GPU renderer; use 'cpu' or 'auto'")
-    from inkplane.cpu.renderer import CpuRenderer  # Numba takes half a second to import
-
-    return CpuRenderer(width, height, threads)
-
-
-def describe_renderers() -> dict[str, str]:
-    from inkplane.cpu.renderer import describe
-
-    return {"default": _default_renderer(), "cpu": describe(), "gpu": "not in this version", "auto": "cpu"}
+    def close(self) -> None: ...

@@ -16,9 +16,9 @@ from inkplane.picture.item_list import Contents
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.view import Placement, View
+from inkplane.surface.choice import choose_renderer, open_renderer
 from inkplane.surface.encode import image_format, png_bytes, save_pixels
 from inkplane.surface.rolling import RollingScan
-from inkplane.surface.seam import open_renderer
 
 Thing = Drawable | Sequence[Drawable]
 
@@ -39,7 +39,8 @@ class Surface:
         renderer: str | None = None,
         threads: int | None = None,
     ) -> None:
-        self._choice = renderer, None if threads is None else counting_number(threads, "threads")
+        self._choice = choose_renderer(renderer)
+        self._threads = None if threads is None else counting_number(threads, "threads")
         self._gathered = Picture()
         self._scan: RollingScan | None = None
         self._texture: Texture | None = None  # the last snapshot, while the pixels are unchanged
@@ -50,6 +51,11 @@ class Surface:
     def size(self) -> tuple[int, int]:
         """(width, height) in units."""
         return self._size
+
+    @property
+    def renderer(self) -> str:
+        """The one in use: "cpu" or "gpu"."""
+        return self._choice
 
     def clear(self, color: Color | None = None) -> None:
         """Set every pixel to `color`, or to transparent."""
@@ -119,7 +125,7 @@ class Surface:
 
     def _open(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
         across, down = device_size(size, scale)
-        self._renderer = open_renderer(self._choice[0], across, down, self._choice[1])
+        self._renderer = open_renderer(self._choice, across, down, self._threads)
         self._size, self._scale, self._shape = size, scale, (down, across, 4)
         self._scan = self._texture = None
 

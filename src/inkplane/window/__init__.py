@@ -1,1 +1,1 @@
-"""The frame loop, in a window or into a file. Only `qt.py` loads Qt."""
+"""The frame loop, in a window or into a file. Qt is loaded only for a window."""

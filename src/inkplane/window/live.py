@@ -38,7 +38,7 @@ def show(
                 frame.index, frame.time, frame.fps = frame.index + 1, frame.time + frame.dt, pacer.fps
     finally:
         with contextlib.suppress(RuntimeError):  # at exit, Qt may have gone first
-            window.close()
+            window.finish()
             events.processEvents()
 
 

@@ -1,17 +1,34 @@
 """The F3 overlay: frames per second, and a bar for each recent frame's time."""
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from inkplane.window.pacing import HISTORY, Pacer
 
-_LEFT, _BOTTOM, _BAR_WIDTH, _CHART_HEIGHT = 16, 88, 2, 48
+_LEFT, _BOTTOM, _BAR_WIDTH, _CHART_HEIGHT = 8, 80, 2, 48
 
 
-def paint_overlay(painter: QPainter, pacer: Pacer) -> None:
+class Overlay(QWidget):
+    """A widget of its own, since nothing can be painted over a window that the GPU presents to."""
+
+    def __init__(self, parent: QWidget, pacer: Pacer) -> None:
+        super().__init__(parent)
+        self._pacer = pacer
+        self.setGeometry(8, 8, HISTORY * _BAR_WIDTH + 2 * _LEFT, _BOTTOM + 8)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor("#20232b"))
+            _paint_chart(painter, self._pacer)
+
+
+def _paint_chart(painter: QPainter, pacer: Pacer) -> None:
     """Gray is the whole interval, and color the time spent working. The line is the time that a frame may take."""
     width, allowed = HISTORY * _BAR_WIDTH, pacer.period or 1 / 60
-    painter.fillRect(QRectF(8, 8, width + 16, _BOTTOM), QColor(16, 18, 24, 225))
     for index, (interval, busy) in enumerate(zip(pacer.intervals, pacer.busy, strict=False)):
         for seconds, color in ((interval, "#555b66"), (busy, "#5fd38d" if busy <= allowed else "#ff6b5e")):
             height = min(seconds / allowed / 2, 1) * _CHART_HEIGHT
@@ -22,4 +39,4 @@ def paint_overlay(painter: QPainter, pacer: Pacer) -> None:
     painter.setFont(font)
     painter.setPen(QColor("white"))
     mean, worst = 1000 * sum(pacer.busy) / len(pacer.busy), 1000 * max(pacer.busy)
-    painter.drawText(QPointF(_LEFT, 28), f"{pacer.fps:.0f} fps   {mean:.1f} ms, worst {worst:.1f}")
+    painter.drawText(QPointF(_LEFT, 20), f"{pacer.fps:.0f} fps   {mean:.1f} ms, worst {worst:.1f}")

@@ -5,8 +5,10 @@ from PySide6.QtCore import QCoreApplication, QEvent, QRectF, Qt
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from inkplane.surface.surface import Surface
+from inkplane.window.direct import DirectView
 from inkplane.window.frame import Frame
-from inkplane.window.overlay import paint_overlay
+from inkplane.window.overlay import Overlay
 from inkplane.window.pacing import Pacer
 
 _BUTTONS = {
@@ -32,48 +34,57 @@ class Window(QWidget):
     def __init__(self, frame: Frame, pacer: Pacer, title: str) -> None:
         super().__init__()
         self.closed = False
-        self._frame, self._pacer, self._overlay = frame, pacer, False
+        self._frame = frame
         self._held: dict[int, str] = {}  # by physical key, since Shift can change a key's name while it is down
         self._pixels = np.zeros((1, 1, 4), np.uint8)
-        self._image, self._area = QImage(), QRectF()
+        self._image, self._shown = QImage(), (0, 0)
         self.setWindowTitle(title)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.resize(*frame.surface.size)
+        self._direct = DirectView(self) if frame.surface.renderer == "gpu" else None
+        self._overlay = Overlay(self, pacer)
 
     def present(self) -> None:
-        surface = self._frame.surface
+        surface, ratio = self._frame.surface, self.devicePixelRatioF()
+        shown, own = np.multiply(surface.size, ratio).round(), surface._shape[1::-1]
+        self._shown = own if np.abs(shown - own).max() <= 1 else (int(shown[0]), int(shown[1]))  # pixel for pixel
+        if not (self._direct and self._direct.present(surface, self._shown)):
+            self._read_back(surface)
+            self.repaint()
+        self._overlay.repaint()
+
+    def finish(self) -> None:
+        if self._direct:
+            self._direct.release()
+        self.hide()
+
+    def _read_back(self, surface: Surface) -> None:
         if self._pixels.shape != surface._shape or self._image.isNull():
             self._image = QImage()  # it must not outlive the memory that it shows
             self._pixels = np.empty(surface._shape, np.uint8)
             height, width, _ = surface._shape
             self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
         surface.pixels(self._pixels, format="bgra_premultiplied")
-        self._area = QRectF(0, 0, *surface.size)
-        self.repaint()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.white)
             if not self._image.isNull():
                 self._paint_pixels(painter)
-            if self._overlay:
-                paint_overlay(painter, self._pacer)
 
     def _paint_pixels(self, painter: QPainter) -> None:
         ratio, image = self.devicePixelRatioF(), self._image
-        width, height = round(self._area.width() * ratio), round(self._area.height() * ratio)
-        if abs(image.width() - width) <= 1 and abs(image.height() - height) <= 1:  # pixel for pixel
-            width, height = image.width(), image.height()
-        elif image.width() > width or image.height() > height:  # the painter would skip pixels; this averages them
+        width, height = self._shown
+        if image.width() > width or image.height() > height:  # the painter would skip pixels; this averages them
             image = image.scaled(width, height, mode=Qt.TransformationMode.SmoothTransformation)
-        else:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, image.size().toTuple() != self._shown)
         painter.drawImage(QRectF(0, 0, width / ratio, height / ratio), image)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed = True
+        event.ignore()  # the loop ends first, and then the window
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return False  # Tab is a key like any other
@@ -89,7 +100,8 @@ class Window(QWidget):
         if event.type() == QEvent.Type.KeyPress:
             self._held[physical] = name
             self._frame.pressed.add(name)
-            self._overlay ^= name == "f3"
+            if name == "f3":
+                self._overlay.setVisible(self._overlay.isHidden())
         else:
             self._held.pop(physical, None)
         self._frame.keys.clear()

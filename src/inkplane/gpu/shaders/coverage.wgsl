@@ -1,0 +1,59 @@
+// How much of four pixels a segment covers: the formulas of cpu/coverage.py.
+
+struct Nearest {
+    x: vec4f,  // from the disc that reaches furthest toward each place, in any unit
+    y: vec4f,
+    outside: vec4f,  // how far each place is from that disc's edge
+    radius: vec4f,
+}
+
+fn nearest_swept(shape: Shape, screen_x: vec4f, screen_y: vec4f) -> Nearest {
+    let x = screen_x - shape.a.x;
+    let y = screen_y - shape.a.y;
+    let t = saturate(x * shape.c.x + y * shape.c.y + abs(x * shape.c.y - y * shape.c.x) * shape.b.w);
+    let ex = x - t * shape.b.x;
+    let ey = y - t * shape.b.y;
+    let radius = shape.a.z + t * shape.b.z;
+    return Nearest(ex, ey, sqrt(ex * ex + ey * ey) - radius, radius);
+}
+
+// Works with the change in distance from the screen's middle, so that no two large numbers are subtracted.
+fn nearest_vast(shape: Shape, screen_x: vec4f, screen_y: vec4f) -> Nearest {
+    let u = shape.a.xy;
+    let center = shape.a.zw;
+    let x = screen_x - view.middle.x;
+    let y = screen_y - view.middle.y;
+    let across = y * u.x - x * u.y;
+    let aside = clamp(center.y, -32768.0, 32768.0);
+    let abreast = x * u.x + y * u.y;
+    let wanted = shape.c.x + abreast + (abs(aside - across) - abs(aside)) * shape.c.y;
+    let slide = clamp(wanted, vec4f(shape.b.z), vec4f(shape.b.w));
+    let along = abreast - slide;
+    let ex = along - center.x;
+    let ey = across - center.y;
+    let change = (along * (ex - center.x) + across * (ey - center.y)) / (sqrt(ex * ex + ey * ey) + length(center) + 1e-9);
+    return Nearest(ex * u.x - ey * u.y, ex * u.y + ey * u.x, shape.b.x - slide * shape.b.y + change, vec4f(1e6));
+}
+
+fn nearest_disc(shape: Shape, x: vec4f, y: vec4f) -> Nearest {
+    if shape.form == VAST {
+        return nearest_vast(shape, x, y);
+    }
+    return nearest_swept(shape, x, y);
+}
+
+// At most 1, and negative outside.
+fn cover(shape: Shape, x: vec4f, y: vec4f) -> vec4f {
+    let near = nearest_disc(shape, x, y);
+    var pixels = vec4f(1.0);  // device pixels to a screen unit, across the edge
+    if view.pixel.x != view.pixel.y {
+        let ex = near.x * view.pixel.x;
+        let ey = near.y * view.pixel.y;
+        pixels = sqrt(min((near.x * near.x + near.y * near.y + 1e-12) / (ex * ex + ey * ey + 1e-12), vec4f(1e24)));
+    }
+    let radius = near.radius * pixels;
+    let width = min(2.0 * radius, vec4f(1.0));
+    let stub = select(shape.a.w, 0.0, shape.form == VAST);
+    let ramp = max(0.5 - radius, vec4f(0.0)) + 0.5 - near.outside * pixels;
+    return min(ramp, vec4f(1.0)) * width * (width * stub + 1.0 - stub);
+}
