@@ -5,7 +5,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-WINDOW_PACKAGES := xvfb xdotool openbox fonts-dejavu-core libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
+WINDOW_PACKAGES := xvfb xdotool openbox fontconfig fonts-dejavu-core libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
 	libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
 .PHONY: run test lint bench clean
@@ -16,7 +16,7 @@ run: .venv/has-base
 
 test: lint
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 $(WINDOW_PACKAGES)
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m "kernels and not gpu"
 
 lint: .venv/has-dev

@@ -11,7 +11,7 @@ from support import RENDERERS, missing
 TINY_LIMITS = {
     "max-buffer-size": 2**16,
     "max-storage-buffer-binding-size": 2**16,
-    "max-texture-dimension-2d": 64,
+    "max-texture-dimension-2d": 128,
     "max-compute-workgroups-per-dimension": 3,
 }
 

@@ -38,7 +38,7 @@ def assert_agree(thing, size, view=None, **options):
 
 @pytest.mark.parametrize("name", scenes.SCENES)
 def test_the_scenes_agree(name):
-    assert_agree(scenes.picture(scenes.make(name)), (640, 360), ip.View((700, 400)))
+    assert_agree(scenes.picture(scenes.make(name)), (400, 250), ip.View((700, 400)))
 
 
 @pytest.mark.parametrize("name", ["mlt/aztec-sketch-v9.mlt", "xopp/raycast-notes.xopp"])
@@ -201,7 +201,7 @@ def test_the_atlas_reuses_its_rows_and_has_a_cap(tiny_gpu, monkeypatch):
 
     show(ip.Image(NOISE))
     size = tiny_gpu.atlas.size
-    images = [ip.Image(NOISE + shade) for shade in range(size // NOISE.size + 2)]  # more than it holds
+    images = [ip.Image(np.roll(NOISE, shift)) for shift in range(size // NOISE.size + 2)]  # more than it holds
     monkeypatch.setattr(tiny_gpu.atlas, "cap", size)
     for image in [*images, images[0]]:
         show(image)

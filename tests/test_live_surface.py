@@ -99,12 +99,22 @@ def test_fade_takes_its_share_and_gets_there(renderer):
     surface.fade(0)
     assert_close(premultiplied(surface), before, 0)
     surface.fade(0.25)
-    assert_close(premultiplied(surface), before * 0.75, 0.5)
+    assert_close(premultiplied(surface), before * 0.75, 1)
     for _ in range(255):
         surface.fade(0.0001)
     assert not premultiplied(surface).any()
     with pytest.raises(ValueError, match="amount"):
         surface.fade(2)
+
+
+@pytest.mark.parametrize("color", [(128, 128, 128), (255, 165, 0), (70, 130, 180), (20, 0, 5)])
+@pytest.mark.parametrize("amount", [0.002, 0.02, 0.1])
+def test_a_fading_pixel_keeps_its_color(color, amount, renderer):
+    surface = ip.Surface(1, 1)
+    surface.clear(ip.rgb(*color))
+    while (pixel := premultiplied(surface)[0, 0])[3]:
+        assert_close(pixel[:3], np.multiply(color, pixel[3] / 255), 5)
+        surface.fade(amount)
 
 
 def test_notebooks_get_pictures():

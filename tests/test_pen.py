@@ -18,7 +18,7 @@ from inkplane.pen.marks import _MARK
 from inkplane.picture import items
 from oracle import Stroke
 from reference import assert_close, drawn, expected, sprite_by_formula
-from support import sample
+from support import need_tool, sample
 
 ART = np.random.default_rng(0).integers(0, 256, (20, 30, 4), dtype=np.uint8)
 SIZE = 90, 70
@@ -200,10 +200,18 @@ def test_effects_that_recolor(color, brightness, ghost, renderer):
 
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" {}><circle cx="10" cy="10" r="8" fill="#0f0"/></svg>'
+LINKS = "".join(f'<mask id="m{n}"><rect width="9" height="9" mask="url(#m{(n + 1) % 3})"/></mask>' for n in range(3))
+RING = SVG.format('width="9" height="9" mask="url(#m0)"').replace("<circle", LINKS + '<circle mask="url(#m0)"')
 
 
 @pytest.mark.parametrize(
-    "size", ['width="20" height="20px"', 'viewBox="0,0 20 20" width="100%"', 'width="15pt" height="15pt"']
+    "size",
+    [
+        'width="20" height="20px"',
+        'viewBox="0,0 20 20" width="100%"',
+        'width="15pt" height="15pt"',
+        'width="20" viewBox="0 0 20 20"',
+    ],
 )
 def test_an_svg_costume_is_sharp_at_any_size(size, tmp_path, renderer):
     (tmp_path / "dot.svg").write_text("\ufeff" + SVG.format(size), encoding="utf-8")
@@ -213,12 +221,42 @@ def test_an_svg_costume_is_sharp_at_any_size(size, tmp_path, renderer):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "<svg", "<html width='1' height='1'/>", SVG.format(""), SVG.format('width="1e9" height="9"'), "<g>" * 9999],
+    [
+        "",
+        "<svg",
+        "<html width='1' height='1'/>",
+        SVG.format(""),
+        SVG.format('width="1e9" height="9"'),
+        "<g>" * 9999,
+        RING,
+    ],
 )
 def test_a_bad_svg_is_refused(text, tmp_path):
     (tmp_path / "bad.svg").write_text(text)
     with pytest.raises(ip.InkplaneError, match=r"bad\.svg"):
         Costume(tmp_path / "bad.svg")
+
+
+def test_blank_svgs_text_and_a_missing_side(tmp_path):
+    def svg(name, size, inner=""):
+        (tmp_path / name).write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{inner}</svg>')
+        return Costume(tmp_path / name)
+
+    assert not stamped(svg("blank.svg", 'width="0" height="0" viewBox="0,0,0,0"'), ("set_sprite_size", 50)).any()
+    assert svg("wide.svg", 'width="200" viewBox="0 0 100 50"').size == (200, 100)
+    need_tool("fc-list", "fontconfig")
+    assert stamped(svg("text.svg", 'width="60" height="30"', '<text y="20" font-family="Sans Serif">Hi</text>')).any()
+
+
+def test_waiting_stamps_do_not_hoard_costumes():
+    sprite, art = Stage().sprite(), np.zeros((1024, 1024, 3), np.uint8)
+    tracemalloc.start()
+    for _ in range(50):
+        sprite.set_costume(art)
+        sprite.stamp()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 140e6
 
 
 @pytest.mark.parametrize("suffix", ["png", "gif", "jpg"])
@@ -252,6 +290,7 @@ def test_order_of_lines_stamps_sprites_and_clones(tmp_path, renderer):
     with PIL.Image.open(tmp_path / "stage.png") as image:
         assert_array_equal(image, ip.render(stage, SIZE))
     twin.delete()
+    twin.set_costume(box(0, 255, 0))
     assert seen() == [0, 0, 255]
     assert_close(drawn(stage, (180, 140), ip.View((45, 35), 2))[::2, ::2], layer_of(stage), 1)
 

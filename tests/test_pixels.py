@@ -1,10 +1,13 @@
 """What a pixel is: shapes, blending, layers and erasers, against the oracle and the formula."""
 
+import functools
+
 import numpy as np
 import pytest
 
 import inkplane as ip
 import oracle
+import peers
 import scenes
 from oracle import Layer, Stroke
 from reference import assert_close, build, coverage, drawn, expected, premultiplied, random_contents
@@ -138,17 +141,24 @@ def test_handwriting_from_afar_keeps_its_ink(shrink):
     assert far * shrink**2 == pytest.approx(full, rel=0.25)
 
 
-@pytest.mark.parametrize("name", scenes.SCENES)
-@too_big_for_a_tiny_gpu
-def test_scene_is_no_further_from_the_oracle_than_skia(name):
+@functools.cache
+def right_and_skia(name):
+    """The central crop of a scene."""
     try:
         import skia  # noqa: F401
     except ImportError:
         missing("skia-python needs the Debian packages libegl1, libgl1 and libfontconfig1")
-    import peers
-
-    scene, side = scenes.make(name), min(scenes.crop_side(name), 256 if name == "sparse" else 48)
+    scene, side = scenes.make(name), {"long": 16, "sparse": 256}.get(name, 48)
+    corner = (np.array([scenes.WIDTH, scenes.HEIGHT]) - side) // 2
     draw, read = peers.skia(scene)
     draw()
-    ours = ip.render(scenes.picture(scene), (scenes.WIDTH, scenes.HEIGHT))[..., :3]
-    assert oracle.crop_error(scene, ours, side).mean() <= oracle.crop_error(scene, read(), side).mean()
+    by_skia = read()[corner[1] :, corner[0] :][:side, :side].copy()
+    return oracle.render(scene.points.astype(float) - corner, *scene[1:], side, side), by_skia
+
+
+@pytest.mark.parametrize("name", scenes.SCENES)
+@too_big_for_a_tiny_gpu
+def test_scene_is_no_further_from_the_oracle_than_skia(name):
+    right, by_skia = right_and_skia(name)
+    ours = ip.render(scenes.picture(scenes.make(name)), right.shape[:2], view=ip.View((960, 540)))
+    assert np.abs(ours[..., :3] - right).mean() <= np.abs(by_skia - right).mean()

@@ -43,6 +43,15 @@ def test_a_gif_keeps_true_time(fps, stride, tmp_path):
     assert min(durations) >= 20
 
 
+def test_a_gif_of_few_colors_is_exact(tmp_path):
+    ramp, picture = np.dstack([[np.arange(256, dtype=np.uint8)]] * 3), ip.Picture()
+    picture.sprites(ip.Image(ramp), [(128, 0.5)])
+    for frame in ip.frames(256, 1, to=tmp_path / "a.gif", seconds=0.01):
+        frame.surface.draw(picture)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert_close(gif.convert("RGB"), ramp, 0)
+
+
 def test_an_mp4_has_every_frame_even_at_an_odd_size(tmp_path):
     count_frames(tmp_path / "a.mp4", fps=30, seconds=1)
     with av.open(tmp_path / "a.mp4") as video:

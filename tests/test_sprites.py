@@ -1,5 +1,8 @@
 """Images and text."""
 
+import pickle
+import tracemalloc
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -110,6 +113,20 @@ def test_a_surface_is_a_sprite_as_it_was_at_the_call_even_on_itself():
     assert_close(premultiplied(surface), before[:, ::-1], 0)
 
 
+def test_a_scaled_surface_is_a_sprite_of_its_size_in_units():
+    assert sprites(ip.Surface(30, 20, scale=(2, 3)), [(0, 0)]).bounds == (-15, -10, 15, 10)
+
+
+def test_a_picture_survives_pickling():
+    surface = ip.Surface(30, 20)
+    surface.clear("teal")
+    picture = sprites(surface, [(20, 20)])
+    with picture.layer(0.5):
+        picture.text("copy", (30, 50))
+        picture.stroke([(0, 0), (90, 70)])
+    assert_close(drawn(pickle.loads(pickle.dumps(picture)), SIZE), drawn(picture, SIZE), 0)
+
+
 def test_a_shrunk_surface_shows_its_latest_pixels():
     source = ip.Surface(64, 64)
     for shade in (10, 200, 90, 30):
@@ -217,3 +234,26 @@ def test_blank_and_bad_text():
         written("x", (0, 0), size=-1)
     with pytest.raises(ValueError, match="10,000"):
         written("x" * 10_001, (0, 0))
+
+
+def test_the_end_of_a_long_line_is_as_sharp_as_its_start():
+    advance = int(ImageFont.load_default(16).getlength("word "))
+    ink = coverage(written("word " * 2000, (5 - 1999 * advance, 30)), SIZE)
+    assert_close(ink[:, 4:], by_pillow("word", (5, 30), 16, SIZE)[:, 4:], 0.005)
+
+
+@pytest.mark.parametrize("renderer", ["cpu"], indirect=True)
+def test_changing_text_seen_close_up_keeps_bounded_memory():
+    surface = ip.Surface(9, 9)
+    tracemalloc.start()
+    for score in range(12):
+        surface.draw(written(f"Score: {score}", (0, 0)), ip.View(zoom=64))
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 150e6  # 300 MB of texels were drawn
+
+
+def test_a_damaged_font_is_named(tmp_path):
+    (tmp_path / "DejaVuSans.ttf").write_bytes(ImageFont.load_default(9).font_bytes[:100])
+    with pytest.raises(ip.InkplaneError, match="DejaVuSans"):
+        drawn(written("x", (9, 9), font=tmp_path / "DejaVuSans.ttf"), SIZE)

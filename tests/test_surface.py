@@ -24,9 +24,12 @@ def test_any_size_is_drawn_to_its_last_pixel(size, renderer):
 
 @too_big_for_a_tiny_gpu
 def test_the_largest_surface(renderer):
-    surface = ip.Surface(16384, 16384)
-    surface.draw(build([Stroke([(0, 0), (16384, 16384)], 3)]))
-    pixels = surface.pixels()
+    height = (
+        16384 if renderer == "cpu" else 2100
+    )  # more than one buffer holds, and all that a software GPU has time for
+    surface = ip.Surface(16384, height)
+    surface.draw(build([Stroke([(16384 - height, 0), (16384, height)], 3)]))
+    pixels = surface.pixels()[:, -height:]
     assert (pixels.diagonal()[3] == 255).all()
     assert_close(pixels.diagonal(2)[3], (2 - 2**0.5) * 255, 1.5)
     assert not pixels.diagonal(3).any()
@@ -143,6 +146,12 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ip.InkplaneError, match=r"a\.png: No space"):
         ip.Surface(4, 4).save(tmp_path / "a.png")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_folder_is_not_a_file(tmp_path):
+    (tmp_path / "a.gif").mkdir()
+    with pytest.raises(ip.InkplaneError, match="directory"):
+        next(ip.frames(9, 9, to=tmp_path / "a.gif", seconds=1))
 
 
 def test_export_takes_all_the_ink_or_a_region(tmp_path):

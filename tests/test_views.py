@@ -125,7 +125,7 @@ def test_scale_multiplies_pixels_and_not_coordinates(renderer):
 @pytest.mark.parametrize("scale", [(1, 3), (2, 0.5), (0.25, 1)])
 def test_unequal_scales_stretch_the_picture(scale, renderer):
     contents = [Stroke([(8, 8), (90, 20), (70, 60)], [9, 16, 6]), Stroke([(30, 48)], 30)]
-    fine = coverage(build(contents), (100, 72), scale=12)
+    fine = coverage(build(contents), (100, 72), scale=12, renderer="cpu")
     across, down = round(12 / scale[0]), round(12 / scale[1])
     wanted = fine.reshape(len(fine) // down, down, -1, across).mean((1, 3))
     stretched = coverage(build(contents), (100, 72), scale=scale)

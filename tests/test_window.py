@@ -145,3 +145,17 @@ for frame in ip.frames(50, 40):
         break
 """
     assert python("-c", program, QT_QPA_PLATFORM="offscreen").stdout.split() == ["#ff0000", "5"]
+
+
+@pytest.mark.parametrize(
+    ("program", "cause"),
+    [
+        ("import threading; threading.Thread(target=ip.frames).start()", "main thread"),
+        (
+            "from PySide6.QtCore import QCoreApplication; app = QCoreApplication([]); ip.frames()",
+            "needs a QApplication",
+        ),
+    ],
+)
+def test_what_would_make_qt_abort_is_an_error(program, cause):
+    assert cause in python("-c", f"import inkplane as ip; {program}", check=False, QT_QPA_PLATFORM="offscreen").stderr

@@ -1,5 +1,6 @@
 """Reading and writing files so that a fault is named and nothing is left half written."""
 
+import errno
 import os
 import secrets
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well."""
     with faults_named(path):
         target = Path(os.path.realpath(path))  # write through a link, not over it
+        if target.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         draft = target.with_name(f".inkplane-{secrets.token_hex(6)}.tmp")
         try:
             with draft.open("xb") as file:

@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except typer.TyperException as error:
             _say(error.format_message())
             return error.exit_code
-        except (InkplaneError, ValueError) as error:
+        except (InkplaneError, OSError, ValueError) as error:
             _say(str(error))
         except MemoryError:
             _say("out of memory")

@@ -16,8 +16,10 @@ from inkplane.cpu.lanes import (
     to_float,
     truncate,
     unsigned,
+    vfloor,
     vmax,
     vmin,
+    where_below,
 )
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
 from inkplane.picture.arguments import Array
@@ -113,14 +115,14 @@ def read(target: Target, out: Array, straight: bool, swapped: bool, spare: Array
 
 @inlined
 def _faded(words: Lanes, kept: float) -> Lanes:
+    """Alpha loses at least one level, or rounding would stop a faint pixel from ever going. Colors follow it."""
     red, green, blue, alpha = unpack(words)
-    return pack(_less(red, kept), _less(green, kept), _less(blue, kept), _less(alpha, kept))
-
-
-@inlined
-def _less(channel: Lanes, kept: float) -> Lanes:
-    """At least one level less, or rounding would stop a faint pixel from ever going."""
-    return vmax(vmin(channel * kept + 0.5, channel - 0.5), 0.0)
+    less = vfloor(vmax(vmin(alpha * kept + 0.5, alpha - 0.5), 0.0))
+    share = less / vmax(alpha, 1.0)
+    # Rounding many small steps to nearest would shift the hue, so their threshold moves by the golden ratio.
+    rounding = where_below(alpha - less, 8.0, (to_float((words >> 24) * 158 & 255) + 0.5) * (1 / 256), 0.5)
+    red, green, blue = red * share + rounding, green * share + rounding, blue * share + rounding
+    return pack(vmin(red, less), vmin(green, less), vmin(blue, less), less)
 
 
 @kernel

@@ -51,7 +51,7 @@ class Gif:
         return index % self._stride == 0
 
     def add(self, index: int, image: Image.Image) -> None:
-        frame = on_white(image).quantize(method=Image.Quantize.FASTOCTREE)
+        frame = on_white(image).quantize(method=Image.Quantize.MEDIANCUT)
         if not self._waiting:
             self._file.writelines(GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0])
         self._write_until(index)

@@ -55,6 +55,10 @@ class Atlas:
     def size(self) -> int:
         return 4 * self._width * self._height * self._layers
 
+    @property
+    def _rows_allowed(self) -> int:
+        return min(self.cap // (4 * self._width), self._tallest * self._device.limits["max-texture-array-layers"])
+
     def locate(self, wanted: list[tuple[Texture, int]]) -> Array:
         """Make these textures resident, each with so many levels, and give the shaders' table of them."""
         table, in_use = np.zeros((max(len(wanted), 1), LEVELS, 4), np.uint32), {texture for texture, _ in wanted}
@@ -112,7 +116,7 @@ class Atlas:
     def _allocate(self, size: tuple[int, int], in_use: set[Texture]) -> Place:
         count = -(-sum(width * height for width, height in level_sizes(size)) // self._width)
         first = self._first_fit(count)
-        if first + count > self._height * self._layers and 4 * self._width * (first + count) > self.cap:
+        if first + count > self._height * self._layers and first + count > self._rows_allowed:
             for texture in list(self._places):
                 if texture not in in_use and not (isinstance(texture, Snapshot) and texture.atlas is self):
                     del self._places[texture]

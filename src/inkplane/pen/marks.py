@@ -21,6 +21,7 @@ pack_ends = struct.Struct("4d").pack
 _pack_style = struct.Struct("d4fii").pack
 _MARK = np.dtype([("ends", "f8", (2, 2)), ("radius", "f8"), ("color", "f4", 4), ("kind", "i4"), ("source", "i4")])
 BATCH_BYTES = 16_384 * _MARK.itemsize  # enough to keep the threads busy, and small enough to stay in cache
+_BATCH_TEXELS = 2**24  # waiting stamps keep their textures alive
 _FARTHEST = 1e300
 
 
@@ -31,10 +32,16 @@ def line_style(diameter: float, rgba: Rgba) -> bytes:
 class Marks:
     def __init__(self) -> None:
         self.packed = bytearray()
-        self._sprite_rows = bytearray()
+        self._sprite_rows, self._texels = bytearray(), 0
         self._textures: dict[Texture, list[float]] = {}  # its index here, and the smallest that it is drawn
 
+    @property
+    def full(self) -> bool:
+        return len(self.packed) >= BATCH_BYTES or self._texels >= _BATCH_TEXELS
+
     def stamp(self, look: Look, x: float, y: float) -> None:
+        if look.texture not in self._textures:
+            self._texels += math.prod(look.texture.size)
         use = self._textures.setdefault(look.texture, [len(self._textures), math.inf])
         use[1] = min(use[1], look.smallest)
         x, y = x + look.middle_x, y + look.middle_y
@@ -44,6 +51,7 @@ class Marks:
     def clear(self) -> None:
         del self.packed[:], self._sprite_rows[:]
         self._textures.clear()
+        self._texels = 0
 
     def add_to(self, picture: Picture) -> None:
         marks, items = np.frombuffer(bytes(self.packed), _MARK), picture._items

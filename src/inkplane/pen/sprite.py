@@ -201,7 +201,7 @@ class Sprite:
 
     def stamp(self) -> None:
         self._mark(self._layer.marks, self._layer.scale)
-        if len(self._packed) >= BATCH_BYTES:
+        if self._layer.marks.full:
             self._layer.drawn()
 
     def set_color(self, color: Any) -> None:
@@ -254,6 +254,7 @@ class Sprite:
     def delete(self) -> None:
         """Take the sprite off the stage. What it drew stays."""
         self._shown.pop(self, None)
+        self._shown = {}
 
     def _set_pen(self, ink: Ink, diameter: float) -> None:
         self._ink, self._diameter, self._style = ink, diameter, line_style(diameter, ink.rgba)

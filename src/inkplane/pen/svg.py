@@ -1,18 +1,32 @@
 """SVG costumes, drawn by resvg at whatever size they are shown."""
 
 import io
+import json
 import re
+import subprocess
+import sys
 from pathlib import Path
-from xml.parsers import expat
+from xml.etree import ElementTree
 
 import PIL.Image
 
 from inkplane.errors import InkplaneError
 from inkplane.files import faults_named
-from inkplane.picture.texture import MAX_SIDE, Texture, power_of_two_above
+from inkplane.isolation import run_python
+from inkplane.picture.texture import MAX_SIDE, Texture, new_texels, power_of_two_above
 
 MAX_BYTES = 32 * 2**20
-MAX_NESTING = 100  # resvg recurses, and a full stack would end the process
+MAX_SECONDS = 20
+# References that form a ring overflow resvg's stack, or never end.
+_RESVG = """
+import json, sys, resvg_py
+try:
+    sys.stdout.buffer.write(resvg_py.svg_to_bytes(**json.load(sys.stdin)))
+except ValueError as error:
+    sys.exit(str(error))
+"""
+# resvg's own defaults are fonts that Linux lacks, and it leaves out text for which it finds none.
+_FONTS = {f"{kind}_family": "DejaVu Sans" for kind in ("font", "serif", "sans_serif") if sys.platform == "linux"}
 _PIXELS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
 
 
@@ -25,50 +39,32 @@ class Svg:
             if len(data) > MAX_BYTES:
                 raise ValueError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB")
             self._text = data.decode("utf-8-sig").lstrip()
-            self.size = _size(_root_attributes(self._text))
-        except (ValueError, expat.ExpatError) as error:
+            self.size = _size(next(ElementTree.iterparse(io.StringIO(self._text), ["start"]))[1].attrib)
+        except (ValueError, ElementTree.ParseError) as error:
             raise InkplaneError(f"{path}: {error}") from None
         self._textures: dict[float, Texture] = {}
         self.texture(1)
 
     def texture(self, detail: float) -> Texture:
+        if not min(self.size):  # Scratch's blank costume
+            return Texture(new_texels(1, 1), (1, 1))
         factor = power_of_two_above(detail, self.size)
         if factor not in self._textures:
             self._textures[factor] = self._draw(*(max(round(side * factor), 1) for side in self.size))
         return self._textures[factor]
 
     def _draw(self, width: int, height: int) -> Texture:
-        import resvg_py
-
+        options = {"svg_string": self._text, "width": width, "height": height, "dpi": 96, **_FONTS}
+        options |= {"resources_dir": str(self._path.parent), "skip_system_fonts": "<text" not in self._text}
         try:
-            png = resvg_py.svg_to_bytes(
-                self._text,
-                width=width,
-                height=height,
-                dpi=96,
-                resources_dir=str(self._path.parent),
-                skip_system_fonts="<text" not in self._text,
-            )
-        except ValueError as error:
-            raise InkplaneError(f"{self._path}: {error}") from None
-        with PIL.Image.open(io.BytesIO(png)) as image:
+            result = run_python(_RESVG, json.dumps(options).encode(), MAX_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise InkplaneError(f"{self._path}: drawing the SVG took more than {MAX_SECONDS} seconds") from None
+        if result.returncode:
+            cause = " ".join(result.stderr.decode(errors="replace").split())[:200] or "resvg crashed"
+            raise InkplaneError(f"{self._path}: the SVG cannot be drawn ({cause})")
+        with PIL.Image.open(io.BytesIO(result.stdout)) as image:
             return Texture.from_image(image)
-
-
-def _root_attributes(text: str) -> dict[str, str]:
-    open_elements: list[dict[str, str]] = []
-    root: list[dict[str, str]] = []
-
-    def start(_: str, attributes: dict[str, str]) -> None:
-        open_elements.append(attributes)
-        root[:] = open_elements[:1]
-        if len(open_elements) > MAX_NESTING:
-            raise ValueError(f"elements nest past the limit of {MAX_NESTING}")
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: open_elements.pop()
-    parser.Parse(text, True)
-    return root[0]
 
 
 def _size(root: dict[str, str]) -> tuple[float, float]:
@@ -76,7 +72,9 @@ def _size(root: dict[str, str]) -> tuple[float, float]:
     box = [float(number) for number in root.get("viewBox", "").replace(",", " ").split()[2:]]
     width, height = _length(root.get("width", "")), _length(root.get("height", ""))
     if len(box) == 2 and min(box) > 0:
-        width, height = box[0] if width is None else width, box[1] if height is None else height
+        if width is None:
+            width = box[0] if height is None else height * box[0] / box[1]
+        height = width * box[1] / box[0] if height is None else height
     if width is None or height is None:
         raise ValueError("the SVG has neither a width and height nor a viewBox")
     if not (0 <= width <= MAX_SIDE and 0 <= height <= MAX_SIDE):

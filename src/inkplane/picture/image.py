@@ -1,7 +1,6 @@
 """Images, prepared once for drawing as sprites."""
 
 import os
-import struct
 import warnings
 
 import numpy as np
@@ -23,6 +22,8 @@ class Image:
 
     Arrays have straight alpha, and are `uint8` in 0..255 or any other numbers in 0..1.
     """
+
+    _unit = 1.0, 1.0
 
     def __init__(self, pixels_or_path: ArrayLike | PathLike | PIL.Image.Image) -> None:
         if isinstance(pixels_or_path, str | os.PathLike):
@@ -74,5 +75,7 @@ def _read(path: PathLike) -> PIL.Image.Image:
                 return _eight_bit(PIL.ImageOps.exif_transpose(image)).convert("RGBA")
         except PIL.UnidentifiedImageError:
             raise InkplaneError(f"{path}: the file is not an image ({', '.join(_FORMATS)})") from None
-        except (ValueError, SyntaxError, EOFError, struct.error, PIL.Image.DecompressionBombError) as error:
-            raise InkplaneError(f"{path}: {error}") from None
+        except OSError:
+            raise
+        except Exception as error:  # Pillow's decoders raise nearly anything on a damaged file
+            raise InkplaneError(f"{path}: the image cannot be read ({error})") from None

@@ -59,6 +59,14 @@ class ItemList:
         self._lock = threading.RLock()
         self.clear()
 
+    def __getstate__(self) -> Contents:
+        with self.reading() as contents:
+            return contents._replace(items=Items(*[array.copy() for array in contents.items]), owner=None)
+
+    def __setstate__(self, contents: Contents) -> None:
+        ItemList.__init__(self)
+        self.extend(contents)
+
     @contextmanager
     def reading(self) -> Iterator[Contents]:
         with self._lock:

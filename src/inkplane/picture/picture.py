@@ -75,7 +75,8 @@ class Picture:
 
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative.
         """
-        add_sprites(self._items, texture_of(image), positions, angle, scale, opacity, SMOOTH if smooth else NEAREST)
+        texture, sampling = texture_of(image), SMOOTH if smooth else NEAREST
+        add_sprites(self._items, texture, positions, angle, scale, opacity, sampling, unit=image._unit)
 
     def text(
         self,
@@ -92,11 +93,8 @@ class Picture:
         (x, y), tint = finite(position, "position", 2), one_color(color)
         if not 0 <= number(size, "size") < 1e200:
             raise ValueError(f"size must be from 0 to 1e200, not {size!r}")
-        block = laid_out(text, float(size), None if font is None else os.fspath(font))
-        if text.strip():
-            (left, top), (width, height), unit = block.corner, block.size, block.unit
-            middle = x + (left + width / 2) * unit, y + (top + height / 2) * unit
-            add_sprites(self._items, block, [middle], 0, unit, tint[3], SMOOTH, tint)
+        for piece, dx, dy in laid_out(text, float(size), None if font is None else os.fspath(font)):
+            add_sprites(self._items, piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint)
 
     @contextmanager
     def layer(self, opacity: float = 1) -> Iterator[None]:

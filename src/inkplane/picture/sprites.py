@@ -19,6 +19,10 @@ _LARGEST = 1e300
 class HasTexture(Protocol):
     """An `Image` or a `Surface`."""
 
+    @property
+    def _unit(self) -> tuple[float, float]:
+        """Canvas units to a texel."""
+
     def _as_texture(self) -> Texture: ...
 
 
@@ -39,6 +43,7 @@ def add_sprites(
     opacity: ArrayLike,
     sampling: int,
     tint: Rgba = (1, 1, 1, 1),
+    unit: tuple[float, float] = (1, 1),
 ) -> None:
     """As in batch.py, values are checked once they are in the picture's spare rows."""
     centers = coordinates(positions, "positions", "N")
@@ -69,10 +74,10 @@ def add_sprites(
         smallest = np.inf
         for axis, field in enumerate((WIDTH, HEIGHT)):
             table[:, field] = spare[:] = scales[:, axis] if scales.ndim == 2 else scales
-            if not np.abs(spare, out=spare).max() < _LARGEST:
+            if not np.abs(spare, out=spare).max() * unit[axis] < _LARGEST:
                 raise ValueError("scale must be finite")
-            smallest = min(smallest, float(spare.min()))
-            table[:, field] *= source.size[axis]
+            smallest = min(smallest, float(spare.min()) * unit[axis])
+            table[:, field] *= source.size[axis] * unit[axis]
         np.hypot(table[:, WIDTH], table[:, HEIGHT], out=spare)
         spare /= 2
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import PIL.Image
@@ -50,6 +50,9 @@ class Texture:
         texels = new_texels(*rgba.size)
         rows_of(texels, *rgba.size)[:] = np.asarray(rgba)
         return cls(texels, rgba.size, _reach(rows_of(texels, *rgba.size)[..., 3] > 0))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Texture, (self.texels(), self.size, self.reach)
 
     def texture(self, detail: float) -> "Texture":
         return self

@@ -17,7 +17,7 @@ class Renderer(Protocol):
         """Set every pixel to these four bytes."""
 
     def fade(self, amount: float) -> None:
-        """Take this share, and at least one level, from every channel."""
+        """Take this share, and at least one level, from every alpha, and keep the colors."""
 
     def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
         """Find what is in view, of one band or all. That holds for any number of draws of equal contents."""

@@ -118,6 +118,10 @@ class Surface:
     def _repr_png_(self) -> bytes:
         return png_bytes(self.pixels())
 
+    @property
+    def _unit(self) -> tuple[float, float]:
+        return 1 / self._scale[0], 1 / self._scale[1]
+
     def _as_texture(self) -> Texture:
         with self._lock:
             self._texture = self._texture or self._renderer.snapshot()
@@ -132,8 +136,8 @@ class Surface:
     def _resize(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
         """Keep the picture where it is, in units from the top left."""
         with self._lock:
-            picture, unit = Picture(), 1 / np.array([self._scale])
-            picture.sprites(self, np.array([self._shape[1::-1]]) / 2 * unit, scale=unit)
+            picture = Picture()
+            picture.sprites(self, [np.multiply(self._shape[1::-1], self._unit) / 2])
             self._open(size, scale)
             self.draw(picture)
 

@@ -1,10 +1,11 @@
 """Find out whether Qt can start, since it aborts the process if it cannot."""
 
 import os
-import subprocess
 import sys
+import threading
 
 from inkplane.errors import InkplaneError
+from inkplane.isolation import run_python
 
 _PROBE = """
 import os, sys
@@ -32,15 +33,21 @@ def no_window(cause: str) -> InkplaneError:
 
 
 def check_display() -> None:
-    gui = sys.modules.get("PySide6.QtGui")
-    if sys.platform in ("win32", "darwin") or (gui and gui.QGuiApplication.instance()):
+    if threading.current_thread() is not threading.main_thread():
+        raise no_window("Qt runs only on the main thread")
+    core = sys.modules.get("PySide6.QtCore")
+    application = core and core.QCoreApplication.instance()
+    if application and not application.inherits("QApplication"):
+        raise no_window(f"the program has a {type(application).__name__}, and a window needs a QApplication")
+    if application or sys.platform in ("win32", "darwin"):
         return
     if not any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")):
         raise no_window("there is no display (DISPLAY and WAYLAND_DISPLAY are not set)")
     if getattr(sys, "frozen", False):  # its executable is the program itself, not Python
         return
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, errors="replace", env=environment)
+    probe = run_python(_PROBE)
     if probe.returncode:
-        said = "; ".join(line.strip(" .") for line in probe.stderr.splitlines()[:3] if line.strip())
+        said = "; ".join(
+            line.strip(" .") for line in probe.stderr.decode(errors="replace").splitlines()[:3] if line.strip()
+        )
         raise no_window(f"Qt cannot reach the display or lacks system libraries ({said})")

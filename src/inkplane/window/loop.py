@@ -15,6 +15,7 @@ from inkplane.window.display import check_display, no_window
 from inkplane.window.frame import Frame
 from inkplane.window.recording import record
 
+_MOST_FRAMES = 10**9
 _unfinished: weakref.WeakSet[Generator[Frame, None, None]] = weakref.WeakSet()
 
 
@@ -42,6 +43,8 @@ def frames(
         kind = clip_kind(to)
         if seconds is None:
             raise ValueError("seconds must be given with to=, or the file would never end")
+        if length * (rate or 60) > _MOST_FRAMES:
+            raise ValueError(f"seconds and fps must come to at most {_MOST_FRAMES:,} frames")
         loop = record(frame, to, kind, rate or 60, length)
     else:
         check_display()

@@ -26,6 +26,8 @@ def application() -> QCoreApplication:
 def key_name(key: int) -> str:
     if 0x20 < key < Qt.Key.Key_Escape.value and key <= 0x10FFFF:
         return chr(key).lower()
+    if not key:
+        return "unknown"
     name = str(Qt.Key(key).name).removeprefix("Key_").lower()
     return _RENAMED.get(name, name)
 

@@ -77,9 +77,6 @@ fn begin_item(item: Item) {
     if item.serial != current.serial {
         end_stroke();
     }
-    if item.path != current.path {
-        change_layer(item.path);
-    }
     current = item;
 }
 

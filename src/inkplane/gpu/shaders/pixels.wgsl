@@ -12,12 +12,14 @@ fn fill(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
     }
 }
 
-// y: the share kept, an f32
+// As `_faded` in cpu/target.py.  y: the share kept, an f32
 @compute @workgroup_size(256)
 fn fade(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     for (var at = id.x; at < argument.x; at += groups.x * 256u) {
         let levels = to_levels(pixels[at]);
-        pixels[at] = from_levels(max(min(levels * bitcast<f32>(argument.y) + 0.5, levels - 0.5), vec4f(0.0)));
+        let alpha = floor(max(min(levels.a * bitcast<f32>(argument.y) + 0.5, levels.a - 0.5), 0.0));
+        let rounding = select(0.5, (f32((u32(levels.a) * 158u) & 255u) + 0.5) / 256.0, levels.a - alpha < 8.0);
+        pixels[at] = from_levels(vec4f(min(levels.rgb * (alpha / max(levels.a, 1.0)) + rounding, vec3f(alpha)), alpha));
     }
 }
 

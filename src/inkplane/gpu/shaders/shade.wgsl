@@ -140,6 +140,29 @@ fn blend_shape(shape: Shape, x: vec4f, y: vec4f) {
     }
 }
 
+// The inner loop runs while the layer stays the same, and so holds no loop of its own.
+fn blend_batch(size: u32, region: u32, x: vec4f, y: vec4f) {
+    var entry = 0u;
+    while entry < size {
+        if batch_regions[entry] != 0u && batch_items[entry].path != current.path {
+            begin_item(batch_items[entry]);
+            change_layer(current.path);
+        }
+        for (; entry < size; entry++) {
+            let regions = batch_regions[entry];
+            if regions != 0u {
+                if batch_items[entry].path != current.path {
+                    break;
+                }
+                begin_item(batch_items[entry]);
+                if ((regions >> region) & 1u) != 0u && any(light > vec4f(OPAQUE)) {
+                    blend_shape(batch_shapes[entry], x, y);
+                }
+            }
+        }
+    }
+}
+
 // Can anything further back still show anywhere in the tile?
 fn tile_is_lit(thread: u32) -> bool {
     if any(light > vec4f(OPAQUE)) || holding > 1u {
@@ -198,15 +221,7 @@ fn shade(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thre
                 fetch(tile, nth_candidate(tile, first_group, first + thread), thread);
             }
             workgroupBarrier();
-            for (var entry = 0u; entry < size; entry++) {
-                let regions = batch_regions[entry];
-                if regions != 0u {
-                    begin_item(batch_items[entry]);
-                    if ((regions >> region) & 1u) != 0u && any(light > vec4f(OPAQUE)) {
-                        blend_shape(batch_shapes[entry], x, y);
-                    }
-                }
-            }
+            blend_batch(size, region, x, y);
             open = tile_is_lit(thread);
         }
     }
