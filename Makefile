@@ -15,7 +15,8 @@ run: .venv/has-base
 	$(BIN)/python -m inkplane.demos.sample out/sample.png
 
 test: lint
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 $(WINDOW_PACKAGES)
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils \
+		$(WINDOW_PACKAGES)
 	$(BIN)/pytest -n 2
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m "kernels and not gpu"
 
@@ -32,6 +33,8 @@ bench:
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/live.py
+	$(BIN)/python benchmarks/canvas.py
+	$(BIN)/python benchmarks/kills.py
 	$(BIN)/python benchmarks/startup.py
 
 $(BIN)/python:

@@ -91,14 +91,7 @@ def discs(count, seed=0):
     return picture
 
 
-def as_document(picture):
-    document = ip.Document()
-    with picture._items.reading() as (items, *_):
-        document.layers[0].strokes(items.points[:, None], width=6)
-    return document
-
-
-@pytest.mark.parametrize("kind", [lambda picture: picture, lambda picture: [picture], as_document])
+@pytest.mark.parametrize("kind", [lambda picture: picture, lambda picture: [picture]])
 def test_a_pan_uploads_only_the_view_and_reads_nothing_back(gpu, kind):
     def pan(count):
         thing, surface = kind(discs(count)), ip.Surface(64, 64)

@@ -1,16 +1,21 @@
 """Real-time drawing for Python. Only what an `__all__` names is public."""
 
-from inkplane.canvas.document import Document
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.formats.export import export
-from inkplane.formats.load import load
-from inkplane.formats.render import render
 from inkplane.picture.color import rgb
 from inkplane.picture.image import Image
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
 from inkplane.window.loop import frames
+
+if TYPE_CHECKING:
+    from inkplane.canvas.document import Document
+    from inkplane.formats.export import export
+    from inkplane.formats.load import load
+    from inkplane.formats.render import render
 
 __all__ = [
     "Document",
@@ -27,3 +32,21 @@ __all__ = [
     "render",
     "rgb",
 ]
+
+# These bring in Numba, which takes half a second to import.
+_ON_FIRST_USE = {
+    "Document": "canvas.document",
+    "export": "formats.export",
+    "load": "formats.load",
+    "render": "formats.render",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(f"module 'inkplane' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(import_module(f"inkplane.{_ON_FIRST_USE[name]}"), name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

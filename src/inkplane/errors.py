@@ -7,3 +7,7 @@ class InkplaneError(Exception):
 
 class InkplaneWarning(UserWarning):
     """Something was left out, such as the parts of a foreign drawing that cannot be shown."""
+
+
+class Unreadable(Exception):
+    """Inside the package: a file cannot be used. The message is the cause, to follow "the file"."""

@@ -8,34 +8,58 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from inkplane.errors import InkplaneError
+from inkplane.errors import InkplaneError, Unreadable
 
 PathLike = str | os.PathLike[str]
 
 
 @contextmanager
 def faults_named(path: PathLike) -> Iterator[None]:
-    """Turn the system's errors into an InkplaneError that starts with the path."""
+    """Turn the system's errors, and Unreadable, into an InkplaneError that starts with the path."""
     try:
         yield
+    except Unreadable as cause:
+        raise InkplaneError(f"{os.fspath(path)}: the file {cause}") from None
     except OSError as error:
         raise InkplaneError(f"{os.fspath(path)}: {error.strerror or error}") from error
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends well."""
+    with replacing_path(path) as draft, draft.open("xb") as file:
+        yield file
+
+
+@contextmanager
+def replacing_path(path: PathLike) -> Iterator[Path]:
+    """The name for a new file, which takes the place of `path` only if the block ends well."""
     with faults_named(path):
         target = Path(os.path.realpath(path))  # write through a link, not over it
         if target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         draft = target.with_name(f".inkplane-{secrets.token_hex(6)}.tmp")
         try:
-            with draft.open("xb") as file:
-                yield file
+            yield draft
             with suppress(FileNotFoundError):
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def sync_folder(path: Path) -> None:
+    """Make a file's new name outlast a power cut, where the system can."""
+    with suppress(OSError):
+        descriptor = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def is_same_file(a: PathLike, b: PathLike) -> bool:
+    try:
+        return os.path.samefile(a, b)
+    except OSError:
+        return False

@@ -1,76 +1,281 @@
-"""The document: a background and a stack of layers."""
+"""The document: a background and a stack of layers, with their whole history."""
+
+import operator
+import os
+import weakref
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.canvas.layer import Layer
-from inkplane.picture.arguments import Array, Bounds, numbers
-from inkplane.picture.color import Color, Rgba, one_color
+from inkplane.canvas.autosave import Autosave
+from inkplane.canvas.find import find
+from inkplane.canvas.history import History, new_history
+from inkplane.canvas.layer import Layer, check_name
+from inkplane.canvas.records import DELETED, ERASES, MAX_LAYERS, LayerState, Layout, points_of
+from inkplane.canvas.scene import add_strokes, visible_layers
+from inkplane.canvas.store import Store, check_no_writer, history_of, update_of
+from inkplane.errors import InkplaneError
+from inkplane.files import PathLike, faults_named
+from inkplane.picture.arguments import Array, Bounds, finite, numbers, positive
+from inkplane.picture.color import Color, Colors, Rgba, color_table, copy_colors, one_color
 from inkplane.picture.picture import Picture
-from inkplane.picture.strokes import Strokes, ink_bounds, join, select, union
-from inkplane.picture.view import View
-from inkplane.surface.surface import finished
+from inkplane.picture.strokes import Strokes
+from inkplane.picture.view import View, box_under
+from inkplane.surface.surface import Surface
+
+_SOFT_EDGE = 16  # units of the surface: a device pixel, at a surface scale as low as 1/16
 
 
 class Document:
-    """A drawing in memory. A new one has a white background and one layer."""
+    """Opens or creates the file at `path`, in which every change then saves itself. With no path, it is in memory.
 
-    def __init__(self) -> None:
-        self._layers: list[Layer] = []
-        self._next_id = 0
-        self.background = "white"
-        self.add_layer()
+    Every call that changes it is one undo step. A call that raises changes nothing.
+    """
+
+    def __init__(self, path: PathLike | None = None) -> None:
+        self._layers: weakref.WeakValueDictionary[int, Layer] = weakref.WeakValueDictionary()
+        self._history = new_history(Layout())
+        self._autosave: Autosave | None = None
+        self._source: PathLike | None = None  # the file that `ip.load` copied
+        if path is None:
+            return
+        with faults_named(path):
+            is_new = not os.path.exists(path) or not os.path.getsize(path)
+        if is_new:
+            self._save_to(Store.create(Path(path), self._history))
+        else:
+            store, self._history = Store.open(Path(path))
+            self._save_to(store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Layers.
 
     @property
     def layers(self) -> list[Layer]:
         """The layers, bottom first."""
-        return list(self._layers)
+        with self._history.lock:
+            return [self._layer(state.id) for state in self._history.layout.layers]
+
+    def add_layer(self, name: str | None = None) -> Layer:
+        """Put a new layer on top."""
+        history = self._history
+        with history.editing():
+            layers = history.layout.layers
+            if len(layers) >= MAX_LAYERS:
+                raise ValueError(f"a document has at most {MAX_LAYERS:,} layers")
+            new = LayerState(history.take_layer_id(), f"Layer {len(layers) + 1}" if name is None else check_name(name))
+            history.set_layout(history.layout._replace(layers=(*layers, new)))
+            return self._layer(new.id)
+
+    def remove_layer(self, layer: Layer) -> None:
+        """Take out a layer and its strokes."""
+        self._place_layer(layer, None)
+
+    def move_layer(self, layer: Layer, index: int) -> None:
+        """Make `doc.layers[index]` this layer."""
+        self._place_layer(layer, operator.index(index))
 
     @property
     def background(self) -> Rgba:
         """The paper's color. `ip.render` and `ip.export` add it; drawing on a surface does not."""
-        return self._background
+        return self._history.layout.background
 
     @background.setter
     def background(self, color: Color) -> None:
-        self._background = one_color(color, "background")
+        with self._history.editing():
+            self._history.set_layout(self._history.layout._replace(background=one_color(color, "background")))
+
+    # Strokes.
 
     @property
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the visible ink with its width, erasers left out; None when empty."""
-        shown = [layer._strokes for layer in self._layers if layer.visible]
-        return union([ink_bounds(each.points, each.widths / 2, each.offsets, ~each.erase) for each in shown])
-
-    def add_layer(self, name: str | None = None) -> Layer:
-        """Put a new layer on top."""
-        self._layers.append(Layer(f"Layer {len(self._layers) + 1}" if name is None else name, self._take_ids))
-        return self._layers[-1]
+        with self._history.lock:
+            table, shown = self._history.table, [layer.id for layer in visible_layers(self._history)]
+            rows = table.present()
+            inks = np.isin(table.records["layer"][rows], shown) & (table.records["flags"][rows] & ERASES == 0)
+            left, top, right, bottom = table.box_around(rows[inks]).tolist()
+        return (left, top, right, bottom) if left <= right else None
 
     def get(self, ids: ArrayLike) -> Strokes:
         """Copies of these strokes, in this order: `.points`, `.widths`, `.offsets`, `.colors`, `.erase`."""
-        wanted = numbers(ids, "ids").reshape(-1)
-        batches, places = [], []
-        for layer in self._layers:
-            present = layer.ids
-            places.append(np.flatnonzero(np.isin(wanted, present)))
-            batches.append(select(layer._strokes, present.searchsorted(wanted[places[-1]])))
-        found = np.concatenate(places)
-        if len(found) < len(wanted):
-            raise ValueError(f"ids: the document has no stroke {np.delete(wanted, found)[0]}")
-        return select(join(batches), found.argsort())
+        with self._history.lock:
+            return self._history.table.strokes(self._rows(ids))
+
+    def find(
+        self,
+        point: ArrayLike | None = None,
+        *,
+        radius: float = 0,
+        region: ArrayLike | None = None,
+        lasso: ArrayLike | None = None,
+        layer: Layer | None = None,
+    ) -> Array:
+        """The ids, bottom first, of the strokes that pass every test given, in `layer` or else the visible layers.
+
+        Ink must come within `radius` of `point`, and of `region`. All points must lie in `lasso`, (P, 2).
+        """
+        with self._history.lock:
+            layers = visible_layers(self._history) if layer is None else [self._state_of(layer)]
+            return find(self._history, layers, point, radius, region, lasso)
+
+    def transform(
+        self, ids: ArrayLike, *, offset: ArrayLike = (0, 0), scale: float = 1, about: ArrayLike = (0, 0)
+    ) -> None:
+        """Scale strokes and their widths about a point, and then move them. They keep their ids."""
+        shift, factor, center = finite(offset, "offset", 2), positive(scale, "scale"), finite(about, "about", 2)
+        with self._history.editing(), np.errstate(over="ignore"):
+            records, samples = self._history.table.spare_copies(np.unique(self._rows(ids)))
+            points = points_of(samples)
+            if factor != 1:
+                points[:], samples["width"] = (points - center) * factor + center, samples["width"] * np.float64(factor)
+            points += shift
+            self._history.add(records, samples)
+
+    def recolor(self, ids: ArrayLike, color: Colors) -> None:
+        """Give strokes one color, or one each."""
+        with self._history.editing():
+            rows = self._rows(ids)
+            records, samples = self._history.table.spare_copies(rows)
+            copy_colors(color_table(color, len(rows)), records["color"], "color")
+            self._history.add(records, samples)
+
+    def delete(self, ids: ArrayLike) -> None:
+        with self._history.editing():
+            table, rows = self._history.table, np.unique(self._rows(ids))
+            records, samples = table.spare(len(rows), 0)
+            records[:] = table.records[rows]
+            records["count"], records["flags"] = 0, DELETED
+            self._history.add(records, samples)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add the visible layers, without the background."""
-        for layer in self._layers:
-            if layer.visible:
-                points, widths, offsets, colors, erase = layer._strokes
-                with picture.layer(layer.opacity):
-                    picture.strokes(points, offsets, width=widths, color=colors, erase=erase)
+        """Add what the view shows of the visible layers, without the background."""
+        margin = _SOFT_EDGE
+        box = box_under(view, (-margin, -margin, size[0] + margin, size[1] + margin), size)
+        add_strokes(self._history, picture, box, view.zoom)
+
+    # History.
+
+    def edit(self) -> AbstractContextManager[None]:
+        """All changes in the `with` block are one undo step, and are saved together. If it raises, none is made."""
+        return self._history.editing(is_change=False)
+
+    def undo(self) -> bool:
+        """False if there is nothing to undo."""
+        return self._history.move_head(forward=False)
+
+    def redo(self) -> bool:
+        """False if there is nothing to redo."""
+        return self._history.move_head(forward=True)
+
+    # The file.
+
+    @property
+    def path(self) -> Path | None:
+        """The file that changes go to."""
+        return self._autosave.store.path if self._autosave else None
+
+    @property
+    def save_error(self) -> InkplaneError | None:
+        """Why changes are not reaching the file, if they are not. It does not wait, as `flush` does."""
+        return self._autosave.error if self._autosave else None
+
+    def flush(self) -> None:
+        """Wait until every finished change is on disk, or raise InkplaneError."""
+        if self._autosave:
+            self._autosave.flush()
+
+    def close(self) -> None:
+        """Flush, and let go of the file. If that fails the document stays open, so that `save_as` can rescue it."""
+        with self._history.lock:
+            self._history.check_not_editing("close")
+            self.flush()
+            self._history.closed = True
+            if self._autosave:
+                self._autosave.store.close()
+
+    def save_as(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the document and its history to a new file, and go on in that one."""
+        with self._history.lock:
+            self._history.check_not_editing("save_as")
+            old = self._autosave
+            if old:
+                old.wait()
+            if os.path.lexists(path) and not overwrite:
+                raise InkplaneError(f"{os.fspath(path)}: the file exists; pass overwrite=True to replace it")
+            if old and old.store.is_at(Path(path)):
+                if not old.error:
+                    return
+            elif os.path.isfile(path):
+                check_no_writer(Path(path))
+            self._save_to(Store.create(Path(path), self._history))
+            self._history.closed = False
+            if old:
+                old.store.close()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """A copy is in memory, whatever this one is."""
+        with self._history.lock:
+            self._history.check_not_editing("pickle")
+            return (update_of(self._history, 0),)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        Document.__init__(self)
+        self._history = history_of(state[0])
 
     def _repr_png_(self) -> bytes:
         size = 800, 600
-        return finished(self, size, View.fit(self.bounds or (0, 0, *size), size), self.background)._repr_png_()
+        view = View.fit(self.bounds or (0, 0, *size), size)
+        return Surface(*size)._finish(self, view, self.background)._repr_png_()
 
-    def _take_ids(self, count: int) -> Array:
-        self._next_id += count
-        return np.arange(self._next_id - count, self._next_id, dtype=np.int64)
+    def _save_to(self, store: Store) -> None:
+        history, autosave = weakref.proxy(self._history), Autosave(store)
+        self._autosave = autosave
+        history.on_step = lambda first: autosave.request(update_of(history, first))
+
+    def _layer(self, id: int) -> Layer:
+        return self._layers.setdefault(id, Layer(self._history, id, self))
+
+    def _state_of(self, layer: Layer) -> LayerState:
+        if not isinstance(layer, Layer) or layer._history is not self._history:
+            raise ValueError(f"layer must be one of this document's layers, not {layer!r:.60}")
+        return layer._state()
+
+    def _place_layer(self, layer: Layer, index: int | None) -> None:
+        history = self._history
+        with history.editing():
+            state, layers = self._state_of(layer), list(history.layout.layers)
+            if index is not None and not -len(layers) <= index < len(layers):
+                raise ValueError(f"index must be from 0 to {len(layers) - 1}, not {index}")
+            layers.remove(state)
+            if index is not None:
+                layers.insert(index % (len(layers) + 1), state)
+            history.set_layout(history.layout._replace(layers=tuple(layers)))
+
+    def _rows(self, ids: ArrayLike) -> Array:
+        table, wanted = self._history.table, numbers(sorted(ids) if isinstance(ids, set) else ids, "ids").reshape(-1)
+        if wanted.dtype == bool:
+            raise ValueError("ids must be numbers, not a mask")
+        rows = np.full(len(wanted), -1)
+        possible = (wanted >= 0) & (wanted < len(table.current)) & (np.floor(wanted) == wanted)
+        rows[possible] = table.current[wanted[possible].astype(np.int64)] - 1
+        records, layers = table.records[rows[rows >= 0]], [layer.id for layer in self._history.layout.layers]
+        present = rows >= 0
+        present[rows >= 0] = (records["flags"] & DELETED == 0) & np.isin(records["layer"], layers)
+        if not present.all():
+            raise ValueError(f"ids: the document has no stroke {wanted[~present][0]}")
+        return rows
+
+
+def document_of(history: History) -> Document:
+    document = Document()
+    document._history = history
+    return document

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from inkplane.canvas.records import ERASES
 from inkplane.formats.load import load
 from inkplane.surface.choice import describe_renderers
 
@@ -28,11 +29,16 @@ def info(
 
 def _counts(file: Path) -> dict[str, Any]:
     document = load(file)
-    strokes = document.get(np.concatenate([layer.ids for layer in document.layers]))
+    table, layers = document._history.table, document._history.layout.layers
+    rows = table.present()
+    rows = rows[np.isin(table.records["layer"][rows], [layer.id for layer in layers])]
+    samples = table.samples[: table.starts[table.rows]]
+    gaps = np.flatnonzero(np.isnan(samples["x"]) | np.isnan(samples["y"]))
+    lengths = np.diff(table.starts[: table.rows + 1] - gaps.searchsorted(table.starts[: table.rows + 1]))
     return {
-        "layers": len(document.layers),
-        "strokes": len(strokes.erase),
-        "erasers": int(strokes.erase.sum()),
-        "points": int((~np.isnan(strokes.points).any(axis=1)).sum()),
+        "layers": len(layers),
+        "strokes": len(rows),
+        "erasers": int(np.count_nonzero(table.records["flags"][rows] & ERASES)),
+        "points": int(lengths[rows].sum()),
         "bounds": document.bounds,
     }

@@ -8,15 +8,20 @@ import typer
 
 from inkplane.cli.options import checked_by
 from inkplane.errors import InkplaneError
-from inkplane.formats.export import BLANK_PAGE, check_region, export
+from inkplane.formats.export import BLANK_PAGE, check_region, check_suffix, export
 from inkplane.formats.load import load
 from inkplane.picture.arguments import Bounds, positive
 from inkplane.picture.color import one_color
+from inkplane.progress import progress_bar
 from inkplane.surface.choice import check_renderer
-from inkplane.surface.encode import image_format
+from inkplane.surface.encode import IMAGE_FORMATS
 
 _MARGIN = 0.03  # of the drawing's geometric mean side
 _SHORTEST, _LONGEST, _MOST_PIXELS = 1600, 8192, 8_000_000
+
+
+def _kind_of(output: Path) -> str:
+    return ".inkplane" if Path(output).suffix.lower() == ".inkplane" else check_suffix(output)
 
 
 def _parse_region(text: str) -> Bounds:
@@ -24,9 +29,10 @@ def _parse_region(text: str) -> Bounds:
 
 
 def render(
-    file: Annotated[Path, typer.Argument(help="A Milton or Xournal++ drawing.")],
+    file: Annotated[Path, typer.Argument(help="An inkplane, Milton or Xournal++ drawing.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The .png or .jpg to write.", callback=checked_by(image_format))
+        Path,
+        typer.Option("--output", "-o", help="A .png, .jpg, .svg, .pdf or .inkplane.", callback=checked_by(_kind_of)),
     ],
     scale: Annotated[
         float | None, typer.Option(help="Pixels per canvas unit.", callback=checked_by(lambda s: positive(s, "scale")))
@@ -47,14 +53,26 @@ def render(
     """Turn a drawing into an image. With no options: all of it, at a sensible size."""
     if scale is not None and width is not None:
         raise typer.BadParameter("give --scale or --width, not both")
+    kind = _kind_of(output)
+    if kind == ".inkplane" and (scale or width or region):
+        raise typer.BadParameter("a .inkplane output is the whole drawing, and takes no --scale, --width or --region")
     document = load(file)
-    if output.exists() and output.samefile(file):
-        raise InkplaneError(f"{output}: the output would overwrite the drawing itself")
+    if kind == ".inkplane":
+        if background:
+            document.background = background
+        if output.exists():  # unlike a picture, it may hold work that exists nowhere else
+            raise InkplaneError(f"{output}: the file exists, and converting never overwrites a document")
+        with document:
+            document.save_as(output)
+        return
     box = _parse_region(region) if region else _with_margin(document.bounds)
     if scale is None:
-        scale = width / (box[2] - box[0]) if width else _sensible_scale(box)
+        scale = width / (box[2] - box[0]) if width else _sensible_scale(box) if kind in IMAGE_FORMATS else 1
     try:
-        export(document, output, region=box, scale=scale, background=background, renderer=renderer)
+        with progress_bar(output.name) as progress:
+            export(
+                document, output, region=box, scale=scale, background=background, renderer=renderer, progress=progress
+            )
     except ValueError as error:
         raise InkplaneError(f"{file}: {error}") from None
 

@@ -7,7 +7,6 @@ kept for free, threads share no lists, and memory does not depend on how many ti
 
 import numpy as np
 
-from inkplane.cpu.jit import helper, inlined
 from inkplane.cpu.lanes import (
     count_bits,
     load,
@@ -40,6 +39,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Segments,
 )
+from inkplane.jit import helper, inlined
 from inkplane.picture.arguments import Array
 
 

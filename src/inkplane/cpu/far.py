@@ -7,8 +7,8 @@ edge, moved in along its normal to a radius that float32 can hold.
 
 import math
 
-from inkplane.cpu.jit import helper, inlined
 from inkplane.cpu.layout import Frame
+from inkplane.jit import helper, inlined
 from inkplane.picture.items import Items
 
 Disc = tuple[float, float, float]

@@ -14,8 +14,8 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import MAX_DEPTH, Items
+from inkplane.picture.tiles import TILE as TILE
 
-TILE = 32
 TILE_PIXELS = TILE * TILE
 Mask = np.uint64
 NO_BLOCKS, ALL_BLOCKS, ONE = Mask(0), ~Mask(0), Mask(1)

@@ -4,9 +4,9 @@ import math
 
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
-from inkplane.cpu.jit import helper, inlined, kernel
 from inkplane.cpu.lanes import as_field, take_ticket, unsigned
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
+from inkplane.jit import helper, inlined, kernel
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import IMAGE, Items
 

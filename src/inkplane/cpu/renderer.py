@@ -4,7 +4,7 @@ import numpy as np
 from llvmlite import binding as llvm
 
 from inkplane.cpu import layout
-from inkplane.cpu.layout import TILE, Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
+from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.project import project
 from inkplane.cpu.shade import shade_all, shade_strokes
 from inkplane.cpu.target import fade, read
@@ -14,6 +14,7 @@ from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
 from inkplane.picture.items import Items
 from inkplane.picture.texture import Texture, rows_of
+from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
 
 _CHUNK_POINTS = 16_384  # some 50 microseconds of projecting, which is also what waking a thread takes
@@ -28,16 +29,15 @@ def describe() -> str:
 
 
 class CpuRenderer:
-    """A band is a row of tiles."""
-
     def __init__(self, width: int, height: int, threads: int | None) -> None:
         self._size = width, height
-        self._columns, self.bands = -(-width // TILE), -(-height // TILE)
-        self._threads = min(threads or core_count(), self._columns * self.bands)
-        self._target = new_target(self._columns * self.bands)
+        self.tiles = all_tiles(width, height)
+        self._columns, self._rows = self.tiles[2:]
+        self._threads = min(threads or core_count(), self._columns * self._rows)
+        self._target = new_target(self._columns * self._rows)
         self._kept: layout.Target | None = None
         self._snapshots = Snapshots(self._size)
-        self._all_jobs, self._band_jobs = self._cut(self.bands), self._cut(1)
+        self._all_jobs = self._cut(self.tiles)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._scratch: list[Scratch] = []
@@ -48,9 +48,10 @@ class CpuRenderer:
         """The work since the last `prepare`: distances worked out plus blends, in blocks."""
         return int(self._tallies.sum())
 
-    def clear(self, premultiplied: bytes) -> None:
-        self._target.flat.fill(int.from_bytes(premultiplied, "little"))
-        self._target.stored.fill(0)
+    def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
+        part = np.s_[tiles.top : tiles.bottom, tiles.left : tiles.right]
+        self._target.flat.reshape(self._rows, -1)[part] = int.from_bytes(premultiplied, "little")
+        self._target.stored.reshape(self._rows, -1)[part] = 0
 
     def fade(self, amount: float) -> None:
         fade(self._target, 1 - amount, np.empty(16, np.uint32))
@@ -58,7 +59,7 @@ class CpuRenderer:
     def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
         self._tallies.fill(0)
         self._placement = placement
-        frame = self._frame = Frame(*placement.screen(), self._columns, self.bands)
+        frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
         pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
         self._grid = layout.GRID * np.repeat(pixel, [16, 16, 64, 64])
         self._segments = self._project(contents.items, frame, -1 if band is None else band)
@@ -66,10 +67,10 @@ class CpuRenderer:
         if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
             self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
 
-    def draw(self, contents: Contents, band: int | None = None, isolated: bool = False) -> None:
+    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False) -> None:
         if not self._visible:
             return
-        jobs = self._all_jobs if band is None else self._band_jobs + (band, 0, 0)
+        jobs = self._all_jobs if tiles == self.tiles else self._cut(tiles)
         draw = Draw(contents.items, self._frame, self._segments, self._target, self._grid, isolated, jobs)
         wanted = contents.textures(self._placement)  # keeps the textures alive
         textures = locate(wanted) if wanted else None
@@ -79,6 +80,9 @@ class CpuRenderer:
             return shade_all(draw, textures, *own) if textures else shade_strokes(draw, *own)
 
         share_out(work, min(self._threads, len(jobs)))
+
+    def wait(self) -> None:
+        """A draw is done when it returns."""
 
     def keep(self, band: int) -> None:
         self._kept = self._kept or new_target(len(self._target.flat))
@@ -104,7 +108,7 @@ class CpuRenderer:
         tiles = slice(band * self._columns, (band + 1) * self._columns)
         target.stored[tiles], target.flat[tiles] = source.stored[tiles], source.flat[tiles]
         if source.stored[tiles].any():
-            target.pixels.reshape(self.bands, -1)[band] = source.pixels.reshape(self.bands, -1)[band]
+            target.pixels.reshape(self._rows, -1)[band] = source.pixels.reshape(self._rows, -1)[band]
 
     def _project(self, items: Items, frame: Frame, only_row: int) -> Segments:
         points = len(items.radii)
@@ -121,8 +125,9 @@ class CpuRenderer:
             )
         return segments
 
-    def _cut(self, rows: int) -> Array:
-        """Jobs that cover the first `rows` rows."""
-        pieces = 1 if self._threads == 1 else min(-(-self._threads * _JOBS_PER_THREAD // rows), self._columns)
-        edges = np.arange(pieces + 1) * self._columns // pieces
-        return np.stack(np.broadcast_arrays(np.arange(rows)[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)
+    def _cut(self, tiles: Tiles) -> Array:
+        """Jobs that cover these tiles."""
+        rows, columns = np.arange(tiles.top, tiles.bottom), tiles.right - tiles.left
+        pieces = 1 if self._threads == 1 else min(-(-self._threads * _JOBS_PER_THREAD // len(rows)), columns)
+        edges = tiles.left + np.arange(pieces + 1) * columns // pieces
+        return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)

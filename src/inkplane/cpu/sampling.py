@@ -6,10 +6,10 @@ one texel fills the screen.
 
 from typing import NamedTuple
 
-from inkplane.cpu.jit import inlined
 from inkplane.cpu.lanes import Lanes, gather_pairs, gather_words, truncate, vfloor, where_below, words_at
 from inkplane.cpu.layout import Textures
 from inkplane.cpu.target import unpack
+from inkplane.jit import inlined
 from inkplane.picture.arguments import Array
 
 Rgba = tuple[Lanes, Lanes, Lanes, Lanes]

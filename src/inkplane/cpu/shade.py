@@ -13,7 +13,6 @@ from inkplane.cpu.binning import bin_row, bin_tile, gather
 from inkplane.cpu.blend import lit_blocks, paint
 from inkplane.cpu.coverage import Shape, cover, find_blocks, is_plain, prepare, shape_of
 from inkplane.cpu.far import VAST, bring_near
-from inkplane.cpu.jit import helper, inlined, kernel
 from inkplane.cpu.lanes import (
     below,
     count_bits,
@@ -54,6 +53,7 @@ from inkplane.cpu.layout import (
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
 from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import finish_tile, flood_tile
+from inkplane.jit import helper, inlined, kernel
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import ERASER, IMAGE, Items
 

@@ -15,7 +15,6 @@ import numpy as np
 from inkplane.cpu.blend import OPAQUE, add_color
 from inkplane.cpu.effects import distort, distorts, recolor, recolors
 from inkplane.cpu.far import to_screen
-from inkplane.cpu.jit import helper, inlined
 from inkplane.cpu.lanes import (
     Lanes,
     below,
@@ -47,6 +46,7 @@ from inkplane.cpu.layout import (
 )
 from inkplane.cpu.sampling import Level, Rgba, bilinear, level_of, mix, nearest
 from inkplane.cpu.target import unpack
+from inkplane.jit import helper, inlined
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH, Items
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from inkplane.cpu.jit import helper, inlined, kernel
 from inkplane.cpu.lanes import (
     Lanes,
     below,
@@ -22,6 +21,7 @@ from inkplane.cpu.lanes import (
     where_below,
 )
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
+from inkplane.jit import helper, inlined, kernel
 from inkplane.picture.arguments import Array
 
 

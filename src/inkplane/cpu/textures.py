@@ -5,11 +5,11 @@ import weakref
 
 import numpy as np
 
-from inkplane.cpu.jit import inlined, kernel
 from inkplane.cpu.lanes import Lanes, load, splat, store
 from inkplane.cpu.layout import Textures
 from inkplane.cpu.sampling import Level, Rgba, bilinear, mix
 from inkplane.cpu.target import pack
+from inkplane.jit import inlined, kernel
 from inkplane.picture.arguments import Array
 from inkplane.picture.texture import MAX_LEVELS, Texture, level_sizes, new_texels
 

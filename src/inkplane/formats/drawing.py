@@ -6,12 +6,6 @@ from dataclasses import dataclass, field
 from inkplane.picture.color import Color
 from inkplane.picture.strokes import Strokes
 
-MAX_LAYERS = 10_000
-
-
-class Unreadable(Exception):
-    """The file gives no drawing at all. The message is the cause, without the file's name."""
-
 
 @dataclass
 class ForeignLayer:

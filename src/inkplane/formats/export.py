@@ -1,20 +1,32 @@
 """A region of the canvas as a file."""
 
-import math
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
 
 from numpy.typing import ArrayLike
 
-from inkplane.files import PathLike
-from inkplane.formats.render import render
+from inkplane.canvas.document import Document
+from inkplane.errors import InkplaneError, InkplaneWarning
+from inkplane.files import PathLike, is_same_file, replacing
+from inkplane.formats.pdf import write_pdf
+from inkplane.formats.raster import write_raster
+from inkplane.formats.render import background_of
+from inkplane.formats.svg import write_svg
+from inkplane.formats.vector import Group, Page, Run, document_parts, ink_count, picture_parts
 from inkplane.picture.arguments import Bounds, positive, rectangle
-from inkplane.picture.color import Color
+from inkplane.picture.color import Color, Rgba
+from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import union
-from inkplane.picture.texture import MAX_SIDE
 from inkplane.picture.view import View
-from inkplane.surface.encode import image_format, save_pixels
+from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing, parts_of
 
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
+_VECTOR_WRITERS = {".svg": write_svg, ".pdf": write_pdf}
+_LARGEST_PAGE = 1e9
 
 
 def export(
@@ -25,19 +37,33 @@ def export(
     scale: float = 1,
     background: Color | None = None,
     renderer: str | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> None:
-    """Write `region`, (left, top, right, bottom) or else all the ink, as PNG or JPEG at `scale` pixels a unit."""
-    image_format(path)
-    scale = positive(scale, "scale")
-    left, top, right, bottom = _all_of(thing) if region is None else check_region(region)
-    sides = (right - left) * scale, (bottom - top) * scale
-    if max(sides) > MAX_SIDE + 1e-6:
-        raise ValueError(
-            f"region and scale come to {sides[0]:.6g} by {sides[1]:.6g} pixels; the limit is {MAX_SIDE} a side"
-        )
-    width, height = (max(math.ceil(side - 1e-6), 1) for side in sides)
-    view = View((left + width / 2 / scale, top + height / 2 / scale), scale)
-    save_pixels(render(thing, (width, height), view=view, background=background, renderer=renderer), path)
+    """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
+
+    `scale` is pixels, or 96ths of an inch, to a canvas unit. `progress` is told the share done, and
+    may raise to cancel. The file appears only when it is complete.
+    """
+    suffix, scale, paper = check_suffix(path), positive(scale, "scale"), background_of(thing, background)
+    box = _all_of(thing) if region is None else check_region(region)
+    for part in parts_of(thing):
+        if isinstance(part, Document) and any(
+            source and is_same_file(source, path) for source in (part.path, part._source)
+        ):
+            raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
+    report = progress or (lambda _: None)
+    with replacing(path) as file:
+        if suffix in IMAGE_FORMATS:
+            write_raster(file, IMAGE_FORMATS[suffix], thing, box, scale, paper, renderer, report)
+        else:
+            _write_vector(file, suffix, thing, box, scale, paper, report)
+
+
+def check_suffix(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in IMAGE_FORMATS and suffix not in _VECTOR_WRITERS:
+        raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf")
+    return suffix
 
 
 def check_region(region: ArrayLike) -> Bounds:
@@ -51,4 +77,36 @@ def _all_of(thing: Thing) -> Bounds:
     parts = parts_of(thing)
     if not all(hasattr(type(part), "bounds") or hasattr(part, "bounds") for part in parts):
         raise ValueError("region must be given for a drawable that has no bounds")
-    return union([part.bounds for part in parts]) or BLANK_PAGE  # type: ignore[attr-defined]
+    left, top, right, bottom = union([part.bounds for part in parts]) or BLANK_PAGE  # type: ignore[attr-defined]
+    return left, top, right if right > left else left + 1, bottom if bottom > top else top + 1
+
+
+def _write_vector(
+    file: BinaryIO, suffix: str, thing: Thing, box: Bounds, scale: float, paper: Rgba, report: Callable[[float], None]
+) -> None:
+    done, images = 0, 0
+
+    def written(count: int) -> None:
+        nonlocal done
+        done += count
+        report(done / total)
+
+    page = Page(box, scale, written)
+    if not max(page.width, page.height) <= _LARGEST_PAGE:
+        raise ValueError(f"region and scale come to {page.width:.6g} by {page.height:.6g}; the limit is 1e9 a side")
+    parts: list[Run | Group] = []
+    for part in parts_of(thing):
+        if isinstance(part, Document):
+            parts += document_parts(part, box)
+            continue
+        picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
+        part.add_to(picture, View(View.fit(box, size).center, scale), size)
+        with picture._items.reading() as contents:
+            parts += picture_parts(contents.items)
+            images += len(contents.items.sprites)
+    if images:
+        warnings.warn(
+            f"SVG and PDF hold strokes only; left out {images} sprites or texts", InkplaneWarning, stacklevel=3
+        )
+    total = max(ink_count(parts), 1)
+    _VECTOR_WRITERS[suffix](file, parts, page, paper)

@@ -5,7 +5,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from inkplane.formats.drawing import MAX_LAYERS, ForeignDrawing, ForeignLayer, Unreadable
+from inkplane.canvas.records import MAX_LAYERS
+from inkplane.errors import Unreadable
+from inkplane.formats.drawing import ForeignDrawing, ForeignLayer
 from inkplane.picture.arguments import Array
 from inkplane.picture.strokes import Strokes, no_strokes, offsets_of
 

@@ -1,12 +1,13 @@
 """A finished picture in one call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from inkplane.canvas.document import Document
+from inkplane.canvas.viewport import Viewport
 from inkplane.picture.arguments import Array, extent
-from inkplane.picture.color import Color, one_color
+from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.view import View
-from inkplane.surface.surface import Thing, finished, parts_of
+from inkplane.surface.surface import Surface, Thing, parts_of
 
 
 def render(
@@ -26,9 +27,30 @@ def render(
     document = _document_in(thing)
     if view is None and document and (bounds := document.bounds):
         view = View.fit(bounds, size)
+    return painter(thing, size, background_of(thing, background), renderer)(view).pixels()
+
+
+def background_of(thing: Thing, background: Color | None) -> Rgba:
     if background is None:
+        document = _document_in(thing)
         background = document.background if document else "white"
-    return finished(thing, size, view, one_color(background, "background"), renderer=renderer).pixels()
+    return one_color(background, "background")
+
+
+def painter(
+    thing: Thing, size: Sequence[int], background: Rgba, renderer: str | None
+) -> Callable[[View | None], Surface]:
+    """Gives the thing on its background through any view, on one surface that each call reuses."""
+    if isinstance(thing, Document):  # a viewport draws it in pieces, so memory does not grow with the ink in view
+        viewport = Viewport(thing, size[0], size[1], renderer=renderer, background=background)
+
+        def paint(view: View | None) -> Surface:
+            viewport.update(viewport.surface._checked(view))
+            return viewport.surface
+
+        return paint
+    surface = Surface(size[0], size[1], renderer=renderer)
+    return lambda view: surface._finish(thing, view, background)
 
 
 def _document_in(thing: Thing) -> Document | None:

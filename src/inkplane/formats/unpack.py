@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from typing import BinaryIO
 
-from inkplane.formats.drawing import Unreadable
+from inkplane.errors import Unreadable
 
 GZIP_MAGIC, ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
 MAX_BYTES = 256 * 2**20

@@ -6,7 +6,9 @@ from xml.parsers import expat
 
 import numpy as np
 
-from inkplane.formats.drawing import MAX_LAYERS, ForeignDrawing, ForeignLayer, Unreadable
+from inkplane.canvas.records import MAX_LAYERS
+from inkplane.errors import Unreadable
+from inkplane.formats.drawing import ForeignDrawing, ForeignLayer
 from inkplane.formats.unpack import unpack
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba, rgb

@@ -128,5 +128,4 @@ class Pages:
 
 
 def _overlap(a: Bounds, b: Bounds) -> bool:
-    """Also true if the view's box overflowed to NaN."""
     return not (a[2] < b[0] or b[2] < a[0] or a[3] < b[1] or b[3] < a[1])

@@ -5,7 +5,7 @@ from importlib.resources import files
 from inkplane.picture import items
 from inkplane.picture.texture import MAX_LEVELS
 
-TILE, GROUP = 32, 256
+GROUP = 256
 LEVELS = MAX_LEVELS + 1
 GAP, DOT, JOINED = 0, 1, 2  # what ends at a point
 

@@ -1,4 +1,4 @@
-"""The GPU side of the seam. Nothing here waits for the device, except to read pixels or to time a band."""
+"""The GPU side of the seam. Nothing here waits for the device, except `read` and `wait`."""
 
 import struct
 from typing import Any
@@ -8,22 +8,23 @@ import numpy as np
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
 from inkplane.gpu.pages import Page
-from inkplane.gpu.programs import GROUP, TILE
+from inkplane.gpu.programs import GROUP
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.item_list import Contents
 from inkplane.picture.texture import Texture
-from inkplane.picture.view import Placement
+from inkplane.picture.tiles import TILE, Tiles, all_tiles
+from inkplane.picture.view import Placement, box_under
 
 _SHAPE_BYTES = 48
 _VIEW = struct.Struct("<7d6f4I")
 
 
 class GpuRenderer:
-    """A band is a row of tiles. The pixels lie row by row in *slabs*: as many bands as one buffer may hold."""
+    """The pixels lie row by row in *slabs*: as many bands as one buffer may hold."""
 
     def __init__(self, width: int, height: int, context: Context) -> None:
         self.context, self._size = context, (width, height)
-        self._columns, self.bands = -(-width // TILE), -(-height // TILE)
+        self.tiles = all_tiles(width, height)
         device = self._device = context.device
         self._slab_rows = device.binding_bytes // (4 * width * TILE) * TILE
         with device.working():
@@ -32,21 +33,32 @@ class GpuRenderer:
         self._kept: list[tuple[range, Any]] = []
         self._table = b""
 
-    def clear(self, premultiplied: bytes) -> None:
-        self._on_every_pixel("pixels.fill", int.from_bytes(premultiplied, "little"))
+    def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
+        color, width = int.from_bytes(premultiplied, "little"), self._size[0]
+        left, across = tiles.left * TILE, min(tiles.right * TILE, width) - tiles.left * TILE
+        with self._device.working():
+            for rows, pixels in self._slabs:
+                if part := range(max(rows.start, tiles.top * TILE), min(rows.stop, tiles.bottom * TILE)):
+                    first, count = (part.start - rows.start) * width + left, across * len(part)
+                    argument = self._device.constant(count, color, 0, 0, first, across, width)
+                    self._device.for_each("pixels.fill", count, {0: argument, 1: pixels})
 
     def fade(self, amount: float) -> None:
-        self._on_every_pixel("pixels.fade", int(np.float32(1 - amount).view(np.uint32)))
+        kept = int(np.float32(1 - amount).view(np.uint32))
+        with self._device.working():
+            for rows, pixels in self._slabs:
+                count = self._size[0] * len(rows)
+                self._device.for_each("pixels.fade", count, {0: self._device.constant(count, kept), 1: pixels})
 
     def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
         self._placement, self._epoch = placement, object()
         screen = placement.screen()
         pixel = max(screen.pixel_width, 1e-18), max(screen.pixel_height, 1e-18)
-        view = _VIEW.pack(*screen[:7], *screen[3:7], *pixel, *self._size, self._columns, self.bands)
+        view = _VIEW.pack(*screen[:7], *screen[3:7], *pixel, *self._size, *self.tiles[2:])
         with self._device.working():
             self._device.upload(self._view, 0, view)
 
-    def draw(self, contents: Contents, band: int | None = None, isolated: bool = False) -> None:
+    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False) -> None:
         with self._device.working():
             pages = self.context.pages.in_view(contents, _box_in_view(self._placement))
             if not pages:
@@ -56,18 +68,15 @@ class GpuRenderer:
             carried = 16 * (4 + (6 + deepest) * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
             for rows, pixels in self._slabs:
-                bands = range(rows.start // TILE, -(-rows.stop // TILE))
-                if band is not None:
-                    bands = range(band, band + (band in bands))
-                tiles = range(bands.start * self._columns, bands.stop * self._columns)
-                for first in tiles[::at_once]:
-                    count = min(at_once, tiles.stop - first)
+                bands = range(max(rows.start // TILE, tiles.top), min(-(-rows.stop // TILE), tiles.bottom))
+                across = tiles.right - tiles.left
+                for first in range(0, across * len(bands), at_once):
+                    count = min(at_once, across * len(bands) - first)
                     self.context.carry.reserve(count * carried)
                     for page in pages:
-                        job = first, rows.start, page is pages[0], page is pages[-1], isolated, deepest
+                        where = tiles.left, bands.start, across, first, rows.start
+                        job = *where, page is pages[0], page is pages[-1], isolated, deepest
                         self._draw_page(contents, page, count, self._device.constant(*job), pixels)
-            if band is not None:
-                self._device.wait()
 
     def wait(self) -> None:
         with self._device.working():
@@ -104,7 +113,7 @@ class GpuRenderer:
         slots = page.end - page.start
         groups = -(-slots // GROUP)
         shapes = context.shapes.reserve(slots * _SHAPE_BYTES)
-        lines = context.lines.reserve((self._columns + self.bands) * groups * GROUP // 8)
+        lines = context.lines.reserve((self.tiles.right + self.tiles.bottom) * groups * GROUP // 8)
         both = {
             0: self._view,
             1: device.constant(slots),
@@ -139,20 +148,8 @@ class GpuRenderer:
         start, size = (4 * self._size[0] * rows for rows in (row, min(TILE, self._size[1] - band * TILE)))
         self._device.encoder.copy_buffer_to_buffer(sources[slab][1], start, targets[slab][1], start, size)
 
-    def _on_every_pixel(self, kernel: str, argument: int) -> None:
-        with self._device.working():
-            for rows, pixels in self._slabs:
-                count = self._size[0] * len(rows)
-                self._device.for_each(kernel, count, {0: self._device.constant(count, argument), 1: pixels})
-
 
 def _box_in_view(placement: Placement) -> Bounds:
-    """On the canvas, with a margin for soft edges."""
     view, (width, height), scale = placement
-    margin = 3 / min(scale)
-    with np.errstate(all="ignore"):
-        corners = view.to_canvas(
-            [(x, y) for x in (-margin, width + margin) for y in (-margin, height + margin)], (width, height)
-        )
-    (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-    return left, top, right, bottom
+    margin = 3 / min(scale)  # for soft edges
+    return box_under(view, (-margin, -margin, width + margin, height + margin), (width, height))

@@ -12,7 +12,7 @@ from inkplane.picture.items import SMOOTH_IF_SHRUNK
 from inkplane.picture.picture import Picture
 from inkplane.picture.sprites import add_sprites
 from inkplane.picture.view import View
-from inkplane.surface.surface import Surface, finished
+from inkplane.surface.surface import Surface
 
 
 class Stage:
@@ -70,4 +70,4 @@ class Stage:
         return self._as_seen()._repr_png_()
 
     def _as_seen(self) -> Surface:
-        return finished(self, self.size, None, "white", self._layer.scale, self._renderer)
+        return Surface(*self.size, scale=self._layer.scale, renderer=self._renderer)._finish(self, None, "white")

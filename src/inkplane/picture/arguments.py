@@ -90,8 +90,7 @@ def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
 
 
 def check_no_infinity(points: Array, name: str) -> None:
-    flat = points.reshape(-1)
-    if math.isinf(np.fmin.reduce(flat, initial=0)) or math.isinf(np.fmax.reduce(flat, initial=0)):
+    if math.isinf(np.fmin.reduce(points, None, initial=0)) or math.isinf(np.fmax.reduce(points, None, initial=0)):
         raise ValueError(f"{name} must not hold infinity (NaN makes a gap)")
 
 

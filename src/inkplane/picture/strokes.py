@@ -38,18 +38,6 @@ def select(strokes: Strokes, which: Array) -> Strokes:
     )
 
 
-def join(batches: list[Strokes]) -> Strokes:
-    points, widths, offsets, colors, erase = zip(no_strokes(), *batches, strict=True)
-    lengths = np.concatenate([np.diff(each) for each in offsets])
-    return Strokes(
-        np.concatenate(points),
-        np.concatenate(widths),
-        offsets_of(lengths),
-        np.concatenate(colors),
-        np.concatenate(erase),
-    )
-
-
 def ink_bounds(points: Array, radii: Array, offsets: Array, counted: Array) -> Bounds | None:
     """The box around the discs of the `counted` strokes."""
     keep = np.repeat(counted, np.diff(offsets))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, extent, finite, number, numbers, positive, rectangle
+from inkplane.picture.arguments import Array, Bounds, extent, finite, number, numbers, positive, rectangle
 
 _QUARTER_TURNS: dict[float, tuple[float, float]] = {0: (1.0, 0.0), 90: (0.0, 1.0), 180: (-1.0, 0.0), 270: (0.0, -1.0)}
 
@@ -81,6 +81,17 @@ class Placement(NamedTuple):
         pixel = max(scale / scale_x, least), max(scale / scale_y, least)
         middle = width / 2 * scale, height / 2 * scale
         return ScreenSpace(*view.center, min(view.zoom * scale, most), *turn(view.angle), *middle, *pixel)
+
+
+def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:
+    """The box on the canvas around a rectangle of the surface. It is infinite where the numbers overflow."""
+    left, top, right, bottom = rect
+    with np.errstate(all="ignore"):
+        corners = view.to_canvas([(left, top), (right, top), (left, bottom), (right, bottom)], size)
+    if np.isnan(corners).any():
+        return -math.inf, -math.inf, math.inf, math.inf
+    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    return left, top, right, bottom
 
 
 def _points(points: ArrayLike) -> Array:

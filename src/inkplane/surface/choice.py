@@ -97,6 +97,6 @@ def _probe(name: str) -> np.ndarray:
     renderer, pixels = open_renderer(name, *size, None), np.empty((size[1], size[0], 4), np.uint8)
     with picture._items.reading() as contents:
         renderer.prepare(contents, Placement(View((center, center), 1.1, 10), size, (1, 1)))
-        renderer.draw(contents)
+        renderer.draw(contents, renderer.tiles)
     renderer.read(pixels, straight=False, swapped=False)
     return pixels.astype(int)

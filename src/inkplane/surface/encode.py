@@ -2,20 +2,21 @@
 
 import io
 from pathlib import Path
+from typing import BinaryIO
 
 from PIL import Image
 
 from inkplane.files import PathLike, replacing
 from inkplane.picture.arguments import Array
 
-_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 def image_format(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in _FORMATS:
+    if suffix not in IMAGE_FORMATS:
         raise ValueError(f"{path}: the name must end in .png, .jpg or .jpeg")
-    return _FORMATS[suffix]
+    return IMAGE_FORMATS[suffix]
 
 
 def on_white(image: Image.Image) -> Image.Image:
@@ -26,12 +27,16 @@ def on_white(image: Image.Image) -> Image.Image:
 
 
 def save_pixels(pixels: Array, path: PathLike) -> None:
-    image = Image.fromarray(pixels)
     with replacing(path) as file:
-        if image_format(path) == "JPEG":
-            on_white(image).save(file, "JPEG", quality=92, subsampling=0)  # subsampling smears thin colored ink
-        else:
-            image.save(file, "PNG")
+        write_pixels(pixels, file, image_format(path))
+
+
+def write_pixels(pixels: Array, file: BinaryIO, format: str) -> None:
+    image = Image.fromarray(pixels)
+    if format == "JPEG":
+        on_white(image).save(file, "JPEG", quality=92, subsampling=0)  # subsampling smears thin colored ink
+    else:
+        image.save(file, "PNG")
 
 
 def png_bytes(pixels: Array) -> bytes:

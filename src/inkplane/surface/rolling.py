@@ -19,7 +19,7 @@ class RollingScan:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         self._step = 0
-        self._stale = set(range(renderer.bands))
+        self._stale = set(range(renderer.tiles.bottom))
         self._seconds: dict[int, float] = {}  # what each band took, for those drawn in this run
         self._latest_seconds = 0.0
         self._placement: Placement | None = None
@@ -28,7 +28,7 @@ class RollingScan:
 
     def advance(self, contents: Contents, placement: Placement, deadline: float, interlace: bool) -> bool:
         """Draw stale bands: one, and then more while they promise to end by `deadline`. True if none is left."""
-        renderer, count = self._renderer, self._renderer.bands
+        renderer, count = self._renderer, self._renderer.tiles.bottom
         moved = self._changed(contents) | (placement != self._placement)
         if moved:
             self._placement, self._stale, self._prepared = placement, set(range(count)), False
@@ -47,7 +47,8 @@ class RollingScan:
                 self._seconds.setdefault(band, 0)
                 if not self._prepared:
                     renderer.prepare(contents, placement, band)
-                renderer.draw(contents, band)
+                renderer.draw(contents, renderer.tiles._replace(top=band, bottom=band + 1))
+                renderer.wait()
                 self._seconds[band] = self._latest_seconds = time.perf_counter() - start
                 self._stale.remove(band)
                 drew = True

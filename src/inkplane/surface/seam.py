@@ -5,16 +5,17 @@ from typing import Protocol
 from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
 from inkplane.picture.texture import Texture
+from inkplane.picture.tiles import Tiles
 from inkplane.picture.view import Placement
 
 
 class Renderer(Protocol):
     """Holds premultiplied RGBA8 pixels, transparent at first. Arguments are valid; one call at a time."""
 
-    bands: int  # the strips, top first, that can be drawn one at a time
+    tiles: Tiles  # all of them. A *band* is one row.
 
-    def clear(self, premultiplied: bytes) -> None:
-        """Set every pixel to these four bytes."""
+    def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
+        """Set their pixels to these four bytes."""
 
     def fade(self, amount: float) -> None:
         """Take this share, and at least one level, from every alpha, and keep the colors."""
@@ -22,8 +23,11 @@ class Renderer(Protocol):
     def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
         """Find what is in view, of one band or all. That holds for any number of draws of equal contents."""
 
-    def draw(self, contents: Contents, band: int | None = None, isolated: bool = False) -> None:
-        """Blend over one band or all. If `isolated`, no eraser reaches what was there before."""
+    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False) -> None:
+        """Blend over these tiles. If `isolated`, no eraser reaches what was there before."""
+
+    def wait(self) -> None:
+        """Until the work so far is done, so that it can be timed."""
 
     def keep(self, band: int) -> None:
         """Put aside a copy of a band."""

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
 from inkplane.picture.arguments import Array, counting_number, extent, fraction, number, numbers
-from inkplane.picture.color import Color, one_color
+from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.item_list import Contents
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.texture import MAX_SIDE, Texture
+from inkplane.picture.tiles import Tiles
 from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
 from inkplane.surface.encode import image_format, png_bytes, save_pixels
@@ -59,10 +60,10 @@ class Surface:
 
     def clear(self, color: Color | None = None) -> None:
         """Set every pixel to `color`, or to transparent."""
-        red, green, blue, alpha = one_color("transparent" if color is None else color)
+        word = _premultiplied(one_color("transparent" if color is None else color))
         with self._lock:
             self._scan = self._texture = None
-            self._renderer.clear(bytes(int(channel * alpha * 255 + 0.5) for channel in (red, green, blue, 1)))
+            self._renderer.clear(word, self._renderer.tiles)
 
     def fade(self, amount: float) -> None:
         """Move every pixel this share of the way to transparent, and at least one level, so that it gets there."""
@@ -141,18 +142,37 @@ class Surface:
             self._open(size, scale)
             self.draw(picture)
 
+    def _finish(self, thing: Thing, view: View | None, background: Color) -> "Surface":
+        """Show only the thing, over a background that nothing can erase."""
+        self.clear(background)
+        self._draw_whole(thing, view, isolated=True)
+        return self
+
+    def _checked(self, view: View | None) -> View:
+        if view is None:
+            return View((self._size[0] / 2, self._size[1] / 2))
+        if not isinstance(view, View):
+            raise TypeError(f"view must be an ip.View, not {type(view).__name__}")
+        return view
+
     def _draw_whole(self, thing: Thing, view: View | None, isolated: bool) -> None:
         with self._drawing(thing, view) as (contents, placement):
             self._scan = None
             self._renderer.prepare(contents, placement)
-            self._renderer.draw(contents, None, isolated)
+            self._renderer.draw(contents, self._renderer.tiles, isolated)
+
+    def _redraw(self, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:
+        """Give some tiles the very pixels that clearing and drawing all of them would."""
+        with self._drawing(picture, view) as (contents, placement):
+            self._scan = None
+            self._renderer.clear(_premultiplied(background), tiles)
+            self._renderer.prepare(contents, placement)
+            self._renderer.draw(contents, tiles, True)
+            self._renderer.wait()
 
     @contextmanager
     def _drawing(self, thing: Thing, view: View | None) -> Iterator[tuple[Contents, Placement]]:
-        if view is None:
-            view = View((self._size[0] / 2, self._size[1] / 2))
-        elif not isinstance(view, View):
-            raise TypeError(f"view must be an ip.View, not {type(view).__name__}")
+        view = self._checked(view)
         with self._lock, self._picture_of(thing, view)._items.reading() as contents:
             self._texture = None
             yield contents, Placement(view, self._size, self._scale)
@@ -166,19 +186,8 @@ class Surface:
         return self._gathered
 
 
-def finished(
-    thing: Thing,
-    size: Sequence[int],
-    view: View | None,
-    background: Color,
-    scale: float = 1,
-    renderer: str | None = None,
-) -> Surface:
-    """A new surface with the thing over a background that nothing can erase."""
-    surface = Surface(*size, scale=scale, renderer=renderer)
-    surface.clear(background)
-    surface._draw_whole(thing, view, isolated=True)
-    return surface
+def _premultiplied(color: Rgba) -> bytes:
+    return bytes(int(channel * color[3] * 255 + 0.5) for channel in (*color[:3], 1))
 
 
 def check_scale(scale: ArrayLike, name: str) -> tuple[float, float]:

@@ -9,14 +9,12 @@ from PIL import Image
 
 from inkplane.files import PathLike, replacing
 from inkplane.formats.clip import Clip
+from inkplane.progress import progress_bar
 from inkplane.window.frame import Frame
 from inkplane.window.interrupt import stop_on_interrupt
 
 
 def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: float) -> Generator[Frame, None, None]:
-    from rich.console import Console
-    from rich.progress import Progress
-
     surface, count = frame.surface, max(math.ceil(seconds * fps - 1e-9), 1)
     pixels = np.empty(surface._shape, np.uint8)
 
@@ -25,10 +23,8 @@ def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: 
         shrinks = image.width >= surface.size[0] and image.height >= surface.size[1]
         return image.resize(surface.size, Image.Resampling.BOX if shrinks else Image.Resampling.BILINEAR)
 
-    console = Console(stderr=True)
-    progress = Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
-    with replacing(path) as file, stop_on_interrupt() as stop, progress:
-        clip, bar = kind(file, surface.size, fps), progress.add_task(Path(path).name.replace("[", r"\["), total=count)
+    with replacing(path) as file, stop_on_interrupt() as stop, progress_bar(Path(path).name) as progress:
+        clip = kind(file, surface.size, fps)
         for index in range(count):
             frame.index, frame.time, frame.dt, frame.fps = index, index / fps, 1 / fps, fps
             try:
@@ -37,7 +33,7 @@ def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: 
                 stop.set()
             if clip.wants(index):
                 clip.add(index, shown())
-            progress.advance(bar)
+            progress((index + 1) / count)
             if stop.is_set():
                 break
         clip.finish(index + 1, shown())

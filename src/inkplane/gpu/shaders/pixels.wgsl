@@ -1,6 +1,13 @@
 // Whole-surface operations on one slab. Threads stride, so any size fits any limit on workgroups.
 
-@group(0) @binding(0) var<uniform> argument: vec4u;  // x: the number of pixels
+struct Argument {
+    x: u32,  // the number of pixels
+    y: u32,
+    z: u32,
+    rectangle: vec3u,  // its first pixel, its width, and the slab's
+}
+
+@group(0) @binding(0) var<uniform> argument: Argument;
 @group(0) @binding(1) var<storage, read_write> pixels: array<u32>;
 @group(0) @binding(2) var<storage, read_write> converted: array<u32>;
 
@@ -8,7 +15,8 @@
 @compute @workgroup_size(256)
 fn fill(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     for (var at = id.x; at < argument.x; at += groups.x * 256u) {
-        pixels[at] = argument.y;
+        let part = argument.rectangle;
+        pixels[part.x + at / part.y * part.z + at % part.y] = argument.y;
     }
 }
 

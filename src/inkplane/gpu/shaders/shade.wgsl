@@ -5,7 +5,9 @@
 // region   16 by 8 pixels, which is 32 threads: a warp skips the shapes that miss it.
 
 struct Job {
-    first_tile: u32,
+    corner: vec2u,  // of the rectangle of tiles to shade
+    across: u32,
+    first_tile: u32,  // within it
     top: u32,  // the row of pixels at which `pixels` starts
     first_pass: u32,
     last_pass: u32,
@@ -195,7 +197,7 @@ fn finish(corner: vec2u) {
 
 @compute @workgroup_size(GROUP)
 fn shade(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let tile = vec2u((job.first_tile + id.x) % view.tiles.x, (job.first_tile + id.x) / view.tiles.x);
+    let tile = job.corner + vec2u((job.first_tile + id.x) % job.across, (job.first_tile + id.x) / job.across);
     let region = thread / 32u;
     let corner = tile * TILE + vec2u(region % 2u * 16u + thread % 8u * 2u, region / 2u * 8u + thread / 8u % 4u * 2u);
     let columns = corner.x + vec4u(0u, 1u, 0u, 1u);

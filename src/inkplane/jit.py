@@ -1,5 +1,6 @@
 """How kernels are compiled and cached."""
 
+import functools
 import hashlib
 import sys
 from collections.abc import Callable
@@ -15,7 +16,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
-def _fingerprint() -> str:
+@functools.cache
+def _fingerprint(package: str) -> str:
     """Everything that shapes the machine code but is missing from Numba's own cache key.
 
     Numba looks only at the time stamp of a kernel's own file: not at helpers and constants in other
@@ -23,17 +25,19 @@ def _fingerprint() -> str:
     """
     here = Path(__file__).parent
     digest = hashlib.sha256(repr((config.BOUNDSCHECK, int(config.OPT), numba.__version__)).encode())
-    for source in [*sorted(here.glob("*.py")), here.parent / "picture" / "items.py"]:
+    for source in [
+        *sorted((here / package).glob("*.py")),
+        here / "picture" / "items.py",
+        here / "picture" / "tiles.py",
+        Path(__file__),
+    ]:
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 
-_FINGERPRINT = _fingerprint()
-
-
 def kernel(function: Function) -> Function:
     """An entry point, compiled at its first call and cached on disk."""
-    function.__qualname__ += f"_{_FINGERPRINT}"  # Numba names the cache's files after this
+    function.__qualname__ += "_" + _fingerprint(function.__module__.split(".")[1])  # this names the cache's files
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # no folder is writable, so compile in every process

@@ -1,0 +1,70 @@
+"""Committing every change on another thread, so that the caller never waits for the disk."""
+
+import logging
+import threading
+
+from inkplane.canvas.store import Store, Update
+from inkplane.errors import InkplaneError
+
+
+class Autosave:
+    """The thread lives only while there is something to write. It is no daemon, so Python waits for it at exit."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.error: InkplaneError | None = None  # why the last try failed; the next change tries again
+        self._pending: Update | None = None
+        self._writing = False
+        self._state = threading.Condition()
+
+    def request(self, update: Update | None) -> None:
+        with self._state:
+            self._pending = _merged(self._pending, update)
+            if self._writing or not self._pending:
+                return
+            self._writing = True
+        try:
+            threading.Thread(target=self._write, name="inkplane autosave", daemon=False).start()
+        except RuntimeError:  # out of threads, or exiting
+            self._write()
+
+    def wait(self) -> None:
+        with self._state:
+            self._state.wait_for(lambda: not self._writing)
+
+    def flush(self) -> None:
+        self.wait()
+        self.request(None)
+        self.wait()
+        if self.error:
+            raise InkplaneError(f"{self.error}. The work is still in memory: save_as can rescue it")
+
+    def _write(self) -> None:
+        while True:
+            with self._state:
+                update, self._pending = self._pending, None
+                if not update:
+                    self._stop()
+                    return
+            try:
+                self.store.commit(update)
+                self.error = None
+            except Exception as error:
+                if not self.error:
+                    logging.getLogger("inkplane").error("inkplane: changes are not being saved: %s", error)
+                with self._state:
+                    self.error = InkplaneError(str(error) or repr(error))
+                    self._pending = _merged(update, self._pending)
+                    self._stop()
+                    return
+
+    def _stop(self) -> None:
+        self._writing = False
+        self._state.notify_all()
+
+
+def _merged(earlier: Update | None, later: Update | None) -> Update | None:
+    if not (earlier and later) or later.first <= earlier.first:
+        return later or earlier
+    earlier.changes[later.first - earlier.first :] = later.changes
+    return later._replace(first=earlier.first, changes=earlier.changes)

@@ -1,0 +1,49 @@
+"""`Document.find`."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.canvas.history import History
+from inkplane.canvas.hits import enclosed, touching
+from inkplane.canvas.records import LayerState
+from inkplane.canvas.scene import by_layer
+from inkplane.picture.arguments import Array, Bounds, coordinates, finite, number, rectangle
+
+
+def find(
+    history: History,
+    layers: list[LayerState],
+    point: ArrayLike | None,
+    radius: float,
+    region: ArrayLike | None,
+    lasso: ArrayLike | None,
+) -> Array:
+    if number(radius, "radius") < 0:
+        raise ValueError(f"radius must not be negative, not {radius!r}")
+    targets: list[Bounds] = [] if region is None else [rectangle(region, "region")]
+    if point is not None:
+        x, y = finite(point, "point", 2)
+        targets.append((x, y, x, y))
+    reach, table = float(radius), history.table
+    box: Bounds = -math.inf, -math.inf, math.inf, math.inf
+    if lasso is not None:
+        corners = np.array(coordinates(lasso, "lasso", "P"), np.float64, order="C")
+        if not np.isfinite(corners).all():
+            raise ValueError("lasso must be finite")
+        (left, top), (right, bottom) = corners.min(axis=0, initial=math.inf), corners.max(axis=0, initial=-math.inf)
+        box = left, top, right, bottom
+    if targets:
+        left, top, right, bottom = targets[-1]
+        box = left - reach, top - reach, right + reach, bottom + reach
+
+    rows = table.search(box)[0]
+    rows = rows[np.concatenate([np.empty(0, int), *by_layer(history, rows, layers)])]
+    for target in targets:
+        touching(table.samples, table.starts, rows, target, reach, hit := np.empty(len(rows), bool))
+        rows = rows[hit]
+    if lasso is not None:
+        enclosed(table.samples, table.starts, rows, corners, hit := np.empty(len(rows), bool))
+        rows = rows[hit]
+    return table.records["id"][rows].astype(np.int64)

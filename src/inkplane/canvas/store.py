@@ -1,0 +1,196 @@
+"""A document's file, open for writing. Everything here waits for the disk; `autosave.py` does not."""
+
+import os
+import secrets
+import sqlite3
+import weakref
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.canvas.claim import IN_USE, Claim, identity
+from inkplane.canvas.history import History
+from inkplane.canvas.reader import Reading, read
+from inkplane.canvas.records import Step
+from inkplane.canvas.schema import TABLES, Change, State, checksum, chunks_of, connect
+from inkplane.canvas.table import Table
+from inkplane.errors import InkplaneError, Unreadable
+from inkplane.files import faults_named, replacing_path, sync_folder
+
+
+class Update(NamedTuple):
+    """The steps from `first` on are now these."""
+
+    first: int
+    changes: list[Change]
+    head: int
+    next_id: int
+
+
+def update_of(history: History, first: int) -> Update:
+    table, changes = history.table, []
+    for index in range(first, len(history.steps)):
+        start, end, layout = history.steps[index]
+        new = index == 0 or start == end or layout is not history.steps[index - 1].layout
+        samples = table.samples[table.starts[start] : table.starts[end]]
+        changes.append(Change(table.records[start:end], samples, layout if new else None))
+    return Update(first, changes, history.head, history.next_id)
+
+
+def history_of(update: Update) -> History:
+    """From all of another's steps."""
+    table, steps = Table(), list[Step]()
+    records, samples, _ = zip(*update.changes, strict=True)
+    spare = table.spare(sum(map(len, records)), sum(map(len, samples)))
+    table.keep(np.concatenate(records, out=spare[0]), np.concatenate(samples, out=spare[1]))
+    for change in update.changes:
+        start = steps[-1].end if steps else 0
+        steps.append(Step(start, start + len(change.records), change.layout or steps[-1].layout))
+    return History(table, steps, update.head, update.next_id)
+
+
+def check_no_writer(path: Path) -> None:
+    with faults_named(path):
+        Claim(path).release()
+
+
+@contextmanager
+def _faults(path: Path) -> Iterator[None]:
+    with faults_named(path):
+        try:
+            yield
+        except (sqlite3.Error, ValueError) as error:
+            raise InkplaneError(f"{path}: {error}") from error
+
+
+def read_file(path: Path) -> Reading:
+    with _faults(path), closing(connect(path)) as connection:
+        connection.execute("BEGIN")
+        return read(connection, path)
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        """Use `open` or `create`."""
+        self.path = Path(os.path.realpath(path))
+        self._first_chunks, self._token = [1], 0
+        with _faults(path):
+            self._claim = Claim(self.path)
+            try:
+                self._connection = connect(self.path)
+            except BaseException:
+                self._claim.release()
+                raise
+        self.close = weakref.finalize(self, _close, self._connection, self._claim)
+        self.close.atexit = False  # a program's own exit handlers may still draw
+
+    @classmethod
+    def open(cls, path: Path) -> tuple["Store", History]:
+        store = cls(path)
+        try:
+            with _faults(path):
+                store._connection.execute("BEGIN")
+                history, store._first_chunks, store._token, damage = read(store._connection, path)
+                if damage:
+                    raise Unreadable(f"{damage}; it was left as it is, and ip.load can salvage the rest")
+                store._connection.execute("ROLLBACK")
+                store._start_writing()
+        except BaseException:
+            store.close()
+            raise
+        return store, history
+
+    @classmethod
+    def create(cls, path: Path, history: History) -> "Store":
+        """The file appears whole, in the place of any other, or not at all."""
+        first_chunks = [1]
+        with _faults(path), replacing_path(path) as draft, closing(connect(draft, create=True)) as connection:
+            connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA fullfsync = ON; {TABLES}")
+            connection.execute("BEGIN")
+            token = _write(connection, update_of(history, 0), first_chunks)
+            connection.execute("COMMIT")
+            with suppress(FileNotFoundError):  # the old file's journal would be rolled into the new one
+                os.unlink(f"{os.path.realpath(path)}-journal")
+        store = cls(path)
+        sync_folder(store.path)
+        store._first_chunks, store._token = first_chunks, token
+        with _faults(path):
+            store._start_writing()
+        return store
+
+    def is_at(self, path: Path) -> bool:
+        return self.close.alive and path.exists() and identity(path) == self._claim.identity
+
+    def commit(self, update: Update) -> None:
+        """All of it, or else an InkplaneError and nothing."""
+        connection, kept = self._connection, self._first_chunks[update.first :]
+        with _faults(self.path):
+            if os.getpid() != self._claim.process:
+                raise Unreadable("was opened by the process that this one was forked from")
+            if not self.is_at(self.path):
+                raise Unreadable("has been moved, deleted or replaced since it was opened")
+            try:
+                self._hold()
+                self._check_unchanged()
+                token = _write(connection, update, self._first_chunks)
+                connection.execute("COMMIT")
+                self._token = token
+            except BaseException:
+                self._first_chunks[update.first :] = kept
+                raise
+            finally:
+                with suppress(sqlite3.Error):
+                    self._hold()
+
+    def _start_writing(self) -> None:
+        self._connection.executescript(
+            "PRAGMA writable_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
+        )
+        (patience,) = self._connection.execute("PRAGMA busy_timeout").fetchone()
+        self._connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            self._hold()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise Unreadable(IN_USE) from None
+            raise
+        self._connection.execute(f"PRAGMA busy_timeout = {patience}")
+
+    def _hold(self) -> None:
+        """Start afresh the transaction that keeps other writers out, trusting nothing that SQLite has cached."""
+        self._connection.rollback()
+        self._connection.execute("PRAGMA shrink_memory")
+        self._connection.execute("BEGIN IMMEDIATE")
+
+    def _check_unchanged(self) -> None:
+        if self._connection.execute("SELECT token FROM state").fetchall() != [(self._token,)]:
+            raise Unreadable("has been replaced or changed by another program since it was opened")
+
+
+def _write(connection: sqlite3.Connection, update: Update, first_chunks: list[int]) -> int:
+    """Brings `first_chunks` up to date, and gives the file's new token."""
+    del first_chunks[update.first + 1 :]
+    number = first_chunks[-1]
+    # The undo that made these steps forfeit may be part of this very update.
+    connection.execute("UPDATE state SET head = min(head, ?)", (update.first - 1,))
+    connection.execute("DELETE FROM chunks WHERE number >= ?", (number,))
+    for step, change in enumerate(update.changes, update.first):
+        for kind, encoding, items, data in chunks_of(change):
+            row = number, step, kind, encoding, checksum(number, step, kind, encoding, items, data), items, data
+            connection.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            number += 1
+        first_chunks.append(number)
+    state = State(update.head, update.next_id, number - 1, secrets.randbits(63))
+    connection.execute(
+        "UPDATE state SET (head, next_id, chunks, token, checksum) = (?, ?, ?, ?, ?)", (*state, state.checksum())
+    )
+    return state.token
+
+
+def _close(connection: sqlite3.Connection, claim: Claim) -> None:
+    if os.getpid() == claim.process:
+        connection.close()
+    claim.release()

@@ -1,0 +1,171 @@
+"""A moving view of a document, kept up to date within a time budget. It has no Qt in it.
+
+The surface always shows something. Its *stale* rectangles show old or rough pixels, and are drawn
+again piece by piece, each from only the strokes that reach it. Its only cache is those pixels.
+"""
+
+import math
+import time
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.canvas.document import Document
+from inkplane.canvas.scene import add_strokes
+from inkplane.picture.arguments import Bounds
+from inkplane.picture.color import Rgba
+from inkplane.picture.picture import Picture
+from inkplane.picture.tiles import TILE, Tiles
+from inkplane.picture.view import View, box_under
+from inkplane.surface.surface import Surface
+
+Rect = tuple[int, int, int, int]  # left, top, right, bottom in device pixels
+
+_ROUGH_POINTS = 36_000  # a rough picture of this many takes about 5 ms on two cores
+_MOST_POINTS = 1_000_000  # in one piece, whose memory is 60 bytes a point
+_POINTS_A_TILE, _POINTS_A_PIECE = 30, 10_000  # what a tile's pixels, and starting a piece, cost in points' time
+_MOST_STALE = 256
+_MOST_DRIFT = 1 / 512  # pixels by which panned pixels may be out of place
+
+
+class Viewport:
+    def __init__(
+        self,
+        document: Document,
+        width: int,
+        height: int,
+        *,
+        scale: ArrayLike = 1,
+        renderer: str | None = None,
+        background: Rgba | None = None,
+    ) -> None:
+        self.surface = Surface(width, height, scale=scale, renderer=renderer)
+        self._background = background  # in place of the document's
+        self._history, self._picture = document._history, Picture()
+        self._whole: Rect = (0, 0, self.surface._shape[1], self.surface._shape[0])
+        self._view = View()
+        self._revision: int | None = None
+        self._stale: list[Rect] = []
+        self._drift = np.zeros(2)
+        self._seconds_a_point = 2.5e-8  # learned as it goes
+
+    def update(self, view: View, budget_ms: float | None = None) -> bool:
+        """Show the document through `view`, on its background. True once nothing is stale.
+
+        The pixels are then those of a fresh render, within one level where a pan has moved them.
+        """
+        start = time.perf_counter()
+        deadline = math.inf if budget_ms is None else start + budget_ms / 1000
+        with self._history.lock:
+            exposed = self._follow_view(view)
+            self._follow_edits()
+            self._stale += exposed
+            if len(self._stale) > _MOST_STALE:
+                self._stale = [self._whole]
+            covered = False
+            if sum(map(self._cost, exposed)) * self._seconds_a_point > deadline - time.perf_counter():
+                for rect in exposed:
+                    self._draw(_tiles_of(rect), _ROUGH_POINTS // len(exposed))
+                covered = True
+            self._refine(deadline, owed=0 if covered else len(exposed), worked=covered)
+        return not self._stale
+
+    def _follow_view(self, view: View) -> list[Rect]:
+        """Keep the pixels that still hold. Gives the rest, which show nothing of this view yet."""
+        old, self._view, size = self._view, view, self.surface.size
+        if self._revision is not None and (view.zoom, view.angle) == (old.zoom, old.angle):
+            with np.errstate(all="ignore"):
+                shift = (view.to_screen(old.center, size) - np.divide(size, 2)) * self.surface._scale + self._drift
+                whole = shift.round()
+                if (abs(shift - whole) < _MOST_DRIFT).all() and (abs(whole) < self._whole[2:]).all():
+                    self._drift = shift - whole
+                    return self._pan(int(whole[0]), int(whole[1]))
+        self._stale, self._drift, self._revision = [], np.zeros(2), self._history.revision
+        return [self._whole]
+
+    def _pan(self, dx: int, dy: int) -> list[Rect]:
+        if not (dx or dy):
+            return []
+        surface, (_, _, width, height) = self.surface, self._whole
+        self._picture.clear()
+        self._picture.sprites(surface, [np.multiply((width / 2 + dx, height / 2 + dy), surface._unit)], smooth=False)
+        surface.clear()
+        surface.draw(self._picture)
+        moved = [(left + dx, top + dy, right + dx, bottom + dy) for left, top, right, bottom in self._stale]
+        self._stale = self._on_surface(moved)
+        sides = [(0, 0, width, dy), (0, height + dy, width, height), (0, 0, dx, height), (width + dx, 0, width, height)]
+        return self._on_surface(sides)
+
+    def _follow_edits(self) -> None:
+        assert self._revision is not None
+        boxes, self._revision = self._history.touched_since(self._revision), self._history.revision
+        if boxes is None:
+            self._stale = [self._whole]
+            return
+        for left, top, right, bottom in boxes:
+            if left <= right:
+                corners = [(left, top), (right, top), (left, bottom), (right, bottom)]
+                with np.errstate(all="ignore"):
+                    seen = self._view.to_screen(corners, self.surface.size) * self.surface._scale
+                low, high = (
+                    np.nan_to_num(seen.min(axis=0), nan=-math.inf),
+                    np.nan_to_num(seen.max(axis=0), nan=math.inf),
+                )
+                self._stale += self._on_surface([np.r_[low - 3, high + 3].clip(-1, 2**20).astype(int).tolist()])
+
+    def _refine(self, deadline: float, owed: int, worked: bool) -> None:
+        """Newest first. The last `owed` rectangles are drawn however long they take, and so is one piece at least."""
+        floor = len(self._stale) - owed
+        while self._stale:
+            start, rect = time.perf_counter(), self._stale[-1]
+            must = len(self._stale) > floor
+            affordable = _MOST_POINTS if must else min((deadline - start) / self._seconds_a_point * 0.7, _MOST_POINTS)
+            if worked and affordable < 2 * _POINTS_A_PIECE:
+                return
+            cost, halves = self._cost(rect), _halves(rect)
+            if halves and cost > max(affordable, 3 * _POINTS_A_PIECE):
+                self._stale[-1:] = halves
+                continue
+            if worked and not must and cost > affordable and deadline < math.inf:
+                return
+            self._draw(_tiles_of(rect))
+            self._stale.pop()
+            floor, worked = min(floor, len(self._stale)), True
+            measured = (time.perf_counter() - start) / cost
+            self._seconds_a_point = 0.7 * self._seconds_a_point + 0.3 * min(measured, 4 * self._seconds_a_point)
+
+    def _draw(self, tiles: Tiles, most_points: int | None = None) -> None:
+        self._picture.clear()
+        add_strokes(self._history, self._picture, self._box(tiles), self._view.zoom, most_points)
+        self.surface._redraw(tiles, self._background or self._history.layout.background, self._picture, self._view)
+
+    def _cost(self, rect: Rect) -> float:
+        tiles = _tiles_of(rect)
+        area = (tiles.right - tiles.left) * (tiles.bottom - tiles.top)
+        return self._history.table.samples_in(self._box(tiles)) + area * _POINTS_A_TILE + _POINTS_A_PIECE
+
+    def _box(self, tiles: Tiles) -> Bounds:
+        across, down = self.surface._unit
+        margin = 2 * max(across, down)
+        left, top, right, bottom = (edge * TILE for edge in tiles)
+        rect = left * across - margin, top * down - margin, right * across + margin, bottom * down + margin
+        return box_under(self._view, rect, self.surface.size)
+
+    def _on_surface(self, rects: list[Rect]) -> list[Rect]:
+        _, _, width, height = self._whole
+        clipped = [(max(a, 0), max(b, 0), min(c, width), min(d, height)) for a, b, c, d in rects]
+        return [rect for rect in clipped if rect[0] < rect[2] and rect[1] < rect[3]]
+
+
+def _tiles_of(rect: Rect) -> Tiles:
+    return Tiles(rect[0] // TILE, rect[1] // TILE, -(-rect[2] // TILE), -(-rect[3] // TILE))
+
+
+def _halves(rect: Rect) -> list[Rect]:
+    """Cut across its longer side, between tiles; nothing for a single tile. The first to be drawn comes last."""
+    (left, top, right, bottom), tiles = rect, _tiles_of(rect)
+    if tiles.right - tiles.left > tiles.bottom - tiles.top:
+        cut = (tiles.left + tiles.right) // 2 * TILE
+        return [(cut, top, right, bottom), (left, top, cut, bottom)]
+    cut = (tiles.top + tiles.bottom) // 2 * TILE
+    return [(left, cut, right, bottom), (left, top, right, cut)] if tiles.bottom - tiles.top > 1 else []

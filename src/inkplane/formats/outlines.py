@@ -1,0 +1,72 @@
+"""Strokes as the paths of a vector format.
+
+A stroke of one width is its centre line. Any other is filled: a circle at each point and a
+quadrilateral between each two, all wound the same way, so that the non-zero rule gives their union.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.strokes import Strokes, offsets_of
+
+
+class Syntax(NamedTuple):
+    """%-templates. `circle` takes the numbers (x, y, radius) @ `circle_numbers`."""
+
+    move: str
+    line: str
+    quad: str
+    circle: str
+    circle_numbers: Array
+
+
+class Path(NamedTuple):
+    text: str
+    color: list[float]
+    width: float | None  # None if it is filled
+
+
+def paths_of(strokes: Strokes, syntax: Syntax) -> Iterator[Path]:
+    """The geometry is worked out for all strokes at once; only the text is made one by one."""
+    real: Array = ~np.isnan(strokes.points).any(axis=1)
+    joined = np.r_[False, real[1:] & real[:-1], False]  # to the point before
+    joined[strokes.offsets] = False
+    points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]
+    joined, alone = joined[:-1][real], ~(joined[:-1] | joined[1:])[real]
+
+    has_flank, quads = _flanks(points, radii, joined)
+    quad_offsets = offsets_of(has_flank)[offsets]
+    circles = np.c_[points, radii] @ syntax.circle_numbers
+    # A lone point is a line to itself, which round caps make a dot.
+    steps = np.array([syntax.move, syntax.line, syntax.move + syntax.line], object)[joined + 2 * alone]
+    line_points, line_offsets = np.repeat(points, 1 + alone, axis=0), offsets_of(1 + alone)[offsets]
+    for stroke in np.flatnonzero(np.diff(offsets)):
+        own, color = slice(*offsets[stroke : stroke + 2]), strokes.colors[stroke].tolist()
+        widest = radii[own].max()
+        if widest != radii[own].min():
+            sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
+            yield Path(_filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None)
+        elif widest:
+            numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
+            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest))
+
+
+def _filled_in(template: str, rows: Array) -> str:
+    return template * len(rows) % tuple(rows.ravel().tolist())
+
+
+def _flanks(points: Array, radii: Array, joined: Array) -> tuple[Array, Array]:
+    """Which points end a segment that has sides, and those segments' corners, where the sides touch the circles."""
+    ends = points[:, 0] + 1j * points[:, 1]
+    steps, growth = np.diff(ends, prepend=0), np.diff(radii, prepend=0)
+    has_flank = joined & (abs(steps) > abs(growth))
+    last = np.flatnonzero(has_flank)
+    along, flare = steps[last] / abs(steps[last]), growth[last] / abs(steps[last])
+    left, right = (along * (side * 1j * np.sqrt(1 - flare**2) - flare) for side in (-1, 1))
+    corners = [
+        ends[at] + radii[at] * side for at, side in ((last - 1, left), (last, left), (last, right), (last - 1, right))
+    ]
+    return has_flank, np.stack(corners, axis=1).view(np.float64)

@@ -1,0 +1,65 @@
+"""Writing SVG."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+from xml.sax.saxutils import escape, quoteattr
+
+import numpy as np
+
+from inkplane.formats.outlines import Syntax, paths_of
+from inkplane.formats.vector import Group, Masked, Page, Run, with_masks
+from inkplane.picture.color import Rgba
+
+_SYNTAX = Syntax(
+    move="M%.3f %.3f",
+    line="L%.3f %.3f",
+    quad="M%.3f %.3fL%.3f %.3f %.3f %.3f %.3f %.3fz",
+    circle="M%.3f %.3fa%.3f %.3f 0 0 1 %.3f 0 %.3f %.3f 0 0 1 %.3f 0z",
+    circle_numbers=np.array([[1, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0], [1, 0, 1, 1, -2, 1, 1, 2]]),
+)
+
+
+def write_svg(file: BinaryIO, parts: list[Run | Group], page: Page, background: Rgba) -> None:
+    size = f'width="{page.width:.10g}" height="{page.height:.10g}"'
+    head = (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" '
+        f'{size} viewBox="0 0 {page.width:.10g} {page.height:.10g}" '
+        'fill="none" stroke-linecap="round" stroke-linejoin="round">'
+    )
+    paper = [f"<rect {size} {_paint('fill', background)}/>"] if background[3] else []
+    for line in itertools.chain([head], paper, _elements(parts, page, size, itertools.count(1)), ["</svg>"]):
+        file.write(line.encode() + b"\n")
+
+
+def _elements(parts: list[Run | Group], page: Page, size: str, masks: Iterator[int]) -> Iterator[str]:
+    for part in with_masks(parts):
+        if isinstance(part, Run):
+            yield from _paths(part, page)
+            continue
+        if isinstance(part, Masked):
+            name = f"erased{next(masks)}"
+            yield f'<mask id="{name}" maskUnits="userSpaceOnUse" x="0" y="0" {size}><rect {size} fill="#fff"/>'
+            for run in part.erasers:
+                yield from _paths(run, page)
+            yield f'</mask><g mask="url(#{name})">'
+        else:
+            opacity = f' opacity="{part.opacity:.4g}"' if part.opacity < 1 else ""
+            layer = f' inkscape:groupmode="layer" inkscape:label={quoteattr(part.name or "")}'
+            yield f"<g{opacity}>" if part.name is None else f"<g{layer}{opacity}><title>{escape(part.name)}</title>"
+        yield from _elements(part.parts, page, size, masks)
+        yield "</g>"
+
+
+def _paths(run: Run, page: Page) -> Iterator[str]:
+    for strokes in page.batches(run):
+        for text, color, width in paths_of(strokes, _SYNTAX):
+            ink = [0, 0, 0, color[3]] if run.erases else color
+            style = _paint("fill", ink) if width is None else f'{_paint("stroke", ink)} stroke-width="{width:.5g}"'
+            yield f'<path {style} d="{text}"/>'
+
+
+def _paint(kind: str, color: Sequence[float]) -> str:
+    digits = bytes(round(channel * 255) for channel in color[:3]).hex()
+    return f'{kind}="#{digits}"' + (f' {kind}-opacity="{color[3]:.4g}"' if color[3] < 1 else "")
