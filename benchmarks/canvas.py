@@ -15,7 +15,7 @@ import inkplane as ip
 from inkplane.canvas.viewport import Viewport
 from timing import best_ms, print_machine, print_table
 
-SIZE, STROKES, FRAME_MS, BUDGET_MS = (1920, 1080), 1_000_000, 1000 / 60, 10
+SIZE, STROKES, FRAME_MS, BUDGET_MS = (1920, 1080), 1_000_000, 1000 / 60, 11
 
 
 def in_new_process(function, *arguments):
@@ -50,7 +50,10 @@ def has_hole(pixels, sharp):
 
 def open_and_fly(path, warm_up):
     with ip.Document(warm_up) as small:
-        Viewport(small, *SIZE).update(ip.View(), BUDGET_MS)  # start-up: imports and cached kernels
+        first = Viewport(small, *SIZE)  # start-up: imports and cached kernels
+        first.update(ip.View())
+        first.update(ip.View(zoom=0.3), 0)
+        del first
     start = time.perf_counter()
     with ip.Document(path) as document:
         viewport = Viewport(document, *SIZE)
@@ -62,9 +65,11 @@ def open_and_fly(path, warm_up):
             viewport.update(view, BUDGET_MS)
             viewport.surface.pixels(out)
             times.append((time.perf_counter() - start) * 1000)
-        waited = 1
-        while not viewport.update(views[-1], BUDGET_MS):
-            waited += 1
+        start, done = time.perf_counter(), False
+        while not done:  # at rest, one frame follows another
+            done = viewport.update(views[-1], BUDGET_MS)
+            viewport.surface.pixels(out)
+        waited = time.perf_counter() - start
         memory, holes, checked = peak_gb(), 0, 0
         for index, view in enumerate(views):  # again, since looking for holes takes far longer than a frame
             viewport.update(view, BUDGET_MS)
@@ -79,7 +84,7 @@ def open_and_fly(path, warm_up):
         f"{os.path.getsize(path) / STROKES / board.POINTS:.1f}",
         f"{np.mean(np.array(times) <= FRAME_MS):.1%} ({max(times):.1f})",
         f"{holes} of {checked}",
-        f"{waited * FRAME_MS / 1000:.1f}",
+        f"{waited:.1f}",
     ]
 
 

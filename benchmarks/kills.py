@@ -31,7 +31,7 @@ def draw_for_ever(path, report):
 
 
 def kill_once(path, delay):
-    """Gives the number of strokes promised, and the age of the oldest finished one that was lost. Raises if a promise broke."""
+    """Gives the number of strokes promised and the age of the oldest that was lost. Raises if a promise broke."""
     reading, writing = os.pipe()
     if not (child := os.fork()):
         try:

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import config, event
+from llvmlite import ir
+from numba.core import cgutils, config, event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -70,3 +72,17 @@ class _WaitNotice(event.Listener):
 
 
 event.register("numba:compile", _WaitNotice())
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for the element at a flat index, which will soon be read. Any index is harmless."""
+
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data, word = context.make_array(array)(context, builder, values[0]).data, ir.IntType(32)
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])
+
+    return numba.types.none(array, numba.types.intp), lower

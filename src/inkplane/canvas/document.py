@@ -15,7 +15,7 @@ from inkplane.canvas.find import find
 from inkplane.canvas.history import History, new_history
 from inkplane.canvas.layer import Layer, check_name
 from inkplane.canvas.records import DELETED, ERASES, MAX_LAYERS, LayerState, Layout, points_of
-from inkplane.canvas.scene import add_strokes, visible_layers
+from inkplane.canvas.scene import add_strokes
 from inkplane.canvas.store import Store, check_no_writer, history_of, update_of
 from inkplane.errors import InkplaneError
 from inkplane.files import PathLike, faults_named
@@ -99,10 +99,9 @@ class Document:
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the visible ink with its width, erasers left out; None when empty."""
         with self._history.lock:
-            table, shown = self._history.table, [layer.id for layer in visible_layers(self._history)]
-            rows = table.present()
-            inks = np.isin(table.records["layer"][rows], shown) & (table.records["flags"][rows] & ERASES == 0)
-            left, top, right, bottom = table.box_around(rows[inks]).tolist()
+            table = self._history.table
+            inks = self._history.shown() & (table.records["flags"][: table.rows] & ERASES == 0)
+            left, top, right, bottom = table.box_around(np.flatnonzero(inks)).tolist()
         return (left, top, right, bottom) if left <= right else None
 
     def get(self, ids: ArrayLike) -> Strokes:
@@ -124,7 +123,7 @@ class Document:
         Ink must come within `radius` of `point`, and of `region`. All points must lie in `lasso`, (P, 2).
         """
         with self._history.lock:
-            layers = visible_layers(self._history) if layer is None else [self._state_of(layer)]
+            layers = self._history.visible_layers() if layer is None else [self._state_of(layer)]
             return find(self._history, layers, point, radius, region, lasso)
 
     def transform(

@@ -38,7 +38,7 @@ def find(
         left, top, right, bottom = targets[-1]
         box = left - reach, top - reach, right + reach, bottom + reach
 
-    rows = table.search(box)[0]
+    rows = table.search(box)
     rows = rows[np.concatenate([np.empty(0, int), *by_layer(history, rows, layers)])]
     for target in targets:
         touching(table.samples, table.starts, rows, target, reach, hit := np.empty(len(rows), bool))

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from inkplane.canvas.records import MAX_ID, Layout, Step
+from inkplane.canvas.records import MAX_ID, LayerState, Layout, Step
 from inkplane.canvas.table import Table
 from inkplane.errors import InkplaneError
 from inkplane.picture.arguments import Array
@@ -22,6 +22,7 @@ class History:
         self.on_step: Callable[[int], None] = _nothing  # is told the first step that is new, if any is
         self.revision = 0
         self._touched: deque[Array | None] = deque(maxlen=256)  # by the latest revisions; None is everything
+        self._shown: tuple[int, Array] | None = None
         self._depth = self._calls = 0
         layouts = {id(step.layout): step.layout for step in steps}.values()
         self._next_layer = 1 + max((layer.id for layout in layouts for layer in layout.layers), default=0)
@@ -86,6 +87,19 @@ class History:
     def forget(self) -> None:
         """Make the present the beginning. Only for a document in which nothing was ever undone."""
         self.steps, self.head = [Step(0, self.table.rows, self.layout)], 0
+
+    def present(self) -> Array:
+        """The rows of the document's strokes, by id."""
+        return self.table.present([layer.id for layer in self.layout.layers])
+
+    def visible_layers(self) -> list[LayerState]:
+        return [layer for layer in self.layout.layers if layer.visible]
+
+    def shown(self) -> Array:
+        """For each row: is it a present stroke of a visible layer?"""
+        if not self._shown or self._shown[0] != self.revision:
+            self._shown = self.revision, self.table.present_flags([layer.id for layer in self.visible_layers()])
+        return self._shown[1]
 
     def touched_since(self, revision: int) -> list[Array] | None:
         """Boxes around all that looks different now, or None if anything may."""

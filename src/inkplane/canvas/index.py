@@ -1,111 +1,147 @@
 """Finding the rows in a rectangle: buckets of nearby rows, each with a box.
 
-Rows never move or go, so a bucket is never updated. New rows wait in a tail that is searched row by
+Rows never move or go, so a bucket is never updated in place. New rows wait in a tail that is searched row by
 row. A long enough tail is sorted into strips, and the strips cut into buckets; so strokes that were
-added in random places still end up with their neighbours.
+added in random places still end up with their neighbours. A bucket is halved three times more, into
+*clusters*. Rows, clusters and buckets all have a summary (see records.py).
 """
 
 import math
 
 import numpy as np
 
+from inkplane.canvas.records import BOTTOM, LEFT, RIGHT, SAMPLES, SUMMARY_FIELDS, TOP
 from inkplane.jit import inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.growable import with_room
 
-BUCKET = 64
+BUCKET, CLUSTER = 64, 8
 _TAIL = 4096  # searching this many takes some 10 microseconds, and packing them a millisecond
 
 
 class Index:
     def __init__(self) -> None:
         self.packed = 0  # rows before this are in buckets
-        self._order = np.empty(0, np.int32)  # bucket b holds _order[b * BUCKET : (b + 1) * BUCKET]
-        self._boxes = np.empty((0, 4))
-        self._found = np.empty(0, np.int32)
+        self._sorted_together = 0
+        self.order = np.empty(0, np.int32)  # bucket b holds order[b * BUCKET : (b + 1) * BUCKET]; clusters likewise
+        self.buckets, self.clusters = np.empty((0, SUMMARY_FIELDS)), np.empty((0, SUMMARY_FIELDS))
 
     def drop_from(self, row: int) -> None:
         if row < self.packed:
             self.packed = 0
 
-    def catch_up(self, boxes: Array) -> None:
-        """`boxes` has one for every row."""
-        if len(boxes) - self.packed < _TAIL:
+    def buckets_in(self, summaries: Array, box: Bounds) -> Array:
+        """`summaries` has one for every row."""
+        self._catch_up(summaries)
+        found = np.empty(self.packed // BUCKET, np.int64)
+        return found[: _meeting(self.buckets, box, found)]
+
+    def search(self, summaries: Array, box: Bounds) -> Array:
+        """The rows whose boxes meet `box`."""
+        buckets = self.buckets_in(summaries, box)
+        rows = np.empty(len(buckets) * BUCKET + len(summaries) - self.packed, np.int64)
+        return rows[: _search(summaries, self.order, self.clusters, buckets, self.packed, box, rows)]
+
+    def samples_in(self, summaries: Array, box: Bounds) -> float:
+        """Of the rows that meet `box`, and of some that are only near it."""
+        return _count_samples(summaries, self.buckets, self.clusters, self.buckets_in(summaries, box), self.packed, box)
+
+    def _catch_up(self, summaries: Array) -> None:
+        if len(summaries) - self.packed < _TAIL:
             return
-        start, end = self.packed, len(boxes) // BUCKET * BUCKET
-        self._order = with_room(self._order, start, end)
-        self._boxes = with_room(self._boxes, start // BUCKET, end // BUCKET)
-        order = boxes[start:end, 0].argsort() + start
+        start, end = self.packed, len(summaries) // BUCKET * BUCKET
+        if not start or end > self._sorted_together * 5 // 4:  # tails sorted apart make wide buckets that overlap
+            start, self._sorted_together = 0, end
+        x, y = (np.nan_to_num(summaries[start:end, side], posinf=0) for side in (LEFT, TOP))
+        order = x.argsort()
         strip = BUCKET * math.isqrt(len(order) // BUCKET)
         for first in range(0, len(order), strip):
             rows = order[first : first + strip]
-            rows[:] = rows[boxes[rows, 1].argsort()]
-        self._order[start:end] = order
-        _enclose(boxes, self._order, self._boxes, start // BUCKET, end // BUCKET)
+            rows[:] = rows[y[rows].argsort()]
+        _into_clusters(order, x[order], y[order])
+        self.order = with_room(self.order, start, end)
+        self.order[start:end] = order + start
+        self.clusters = with_room(self.clusters, start // CLUSTER, end // CLUSTER)
+        self.buckets = with_room(self.buckets, start // BUCKET, end // BUCKET)
+        _sum_up(summaries, self.order[start:end], self.clusters[start // CLUSTER : end // CLUSTER])
+        clusters = np.arange(start // CLUSTER, end // CLUSTER, dtype=np.int32)
+        _sum_up(self.clusters, clusters, self.buckets[start // BUCKET : end // BUCKET])
         self.packed = end
-
-    def search(self, boxes: Array, box: Bounds, most: int | None = None) -> tuple[Array, Array]:
-        """The rows whose boxes meet `box`, and how many each stands for: 1, unless there are over `most`.
-
-        Then they are a sample: the fewer from a bucket the smaller its box, so what lies alone is kept.
-        """
-        self.catch_up(boxes)
-        buckets = self._buckets(box)
-        takes = np.full(len(buckets), BUCKET)
-        if most is not None and len(buckets) * BUCKET > most:
-            clipped = self._boxes[buckets].clip(box[:2] * 2, box[2:] * 2)
-            with np.errstate(all="ignore"):
-                reach = np.nan_to_num(np.square((clipped[:, 2:] - clipped[:, :2]).sum(axis=1) / (box[2] - box[0])))
-                takes = np.nan_to_num(reach * most / reach.sum()).clip(1, BUCKET).astype(np.int64)
-        room = int(takes.sum()) + len(boxes) - self.packed
-        rows, weights = np.empty(room, np.int64), np.empty(room)
-        count = _search(boxes, self._order, buckets, takes, self.packed, box, rows, weights)
-        return rows[:count], weights[:count]
-
-    def _buckets(self, box: Bounds) -> Array:
-        count = self.packed // BUCKET
-        self._found = with_room(self._found, 0, count)
-        return self._found[: _meeting(self._boxes[:count], box, self._found)]
 
 
 @inlined
-def _meets(boxes: Array, at: int, box: Bounds) -> bool:
-    return (boxes[at, 0] <= box[2]) & (boxes[at, 1] <= box[3]) & (boxes[at, 2] >= box[0]) & (boxes[at, 3] >= box[1])
+def meets(summaries: Array, at: int, box: Bounds) -> bool:
+    own = summaries[at]
+    return (own[LEFT] <= box[2]) & (own[TOP] <= box[3]) & (own[RIGHT] >= box[0]) & (own[BOTTOM] >= box[1])
 
 
 @kernel
-def _meeting(boxes: Array, box: Bounds, found: Array) -> int:
+def _meeting(summaries: Array, box: Bounds, found: Array) -> int:
     count = 0
-    for at in range(len(boxes)):
-        if _meets(boxes, at, box):
-            found[count] = at
-            count += 1
+    for at in range(len(found)):
+        found[count] = at
+        count += meets(summaries, at, box)
     return count
 
 
 @kernel
 def _search(
-    boxes: Array, order: Array, buckets: Array, takes: Array, tail: int, box: Bounds, rows: Array, weights: Array
+    summaries: Array, order: Array, clusters: Array, buckets: Array, tail: int, box: Bounds, rows: Array
 ) -> int:
     count = 0
-    for each in range(len(buckets)):
-        take = takes[each]
-        for k in range(take):
-            row = order[buckets[each] * BUCKET + (2 * k + 1) * (BUCKET // 2) // take]
-            rows[count], weights[count] = row, BUCKET / take
-            count += _meets(boxes, row, box)
-    for row in range(tail, len(boxes)):
-        rows[count], weights[count] = row, 1
-        count += _meets(boxes, row, box)
+    for bucket in buckets:
+        for cluster in range(bucket * CLUSTER, (bucket + 1) * CLUSTER):
+            if meets(clusters, cluster, box):
+                for row in order[cluster * CLUSTER : (cluster + 1) * CLUSTER]:
+                    rows[count] = row
+                    count += meets(summaries, row, box)
+    for row in range(tail, len(summaries)):
+        rows[count] = row
+        count += meets(summaries, row, box)
     return count
 
 
 @kernel
-def _enclose(boxes: Array, order: Array, bucket_boxes: Array, first: int, end: int) -> None:
-    for bucket in range(first, end):
-        left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
-        for row in order[bucket * BUCKET : (bucket + 1) * BUCKET]:
-            left, top = min(left, boxes[row, 0]), min(top, boxes[row, 1])
-            right, bottom = max(right, boxes[row, 2]), max(bottom, boxes[row, 3])
-        bucket_boxes[bucket, 0], bucket_boxes[bucket, 1] = left, top
-        bucket_boxes[bucket, 2], bucket_boxes[bucket, 3] = right, bottom
+def _count_samples(summaries: Array, buckets: Array, clusters: Array, found: Array, tail: int, box: Bounds) -> float:
+    total = 0.0
+    for bucket in found:
+        own = buckets[bucket]
+        if box[0] <= own[LEFT] and box[1] <= own[TOP] and own[RIGHT] <= box[2] and own[BOTTOM] <= box[3]:
+            total += own[SAMPLES]
+            continue
+        for cluster in range(bucket * CLUSTER, (bucket + 1) * CLUSTER):
+            total += clusters[cluster, SAMPLES] * meets(clusters, cluster, box)
+    for row in range(tail, len(summaries)):
+        total += summaries[row, SAMPLES] * meets(summaries, row, box)
+    return total
+
+
+@kernel
+def _into_clusters(order: Array, x: Array, y: Array) -> None:
+    """Sort each bucket along its longer side, then each half along its own, and each quarter."""
+    for size in (BUCKET, BUCKET // 2, BUCKET // 4):
+        for first in range(0, len(order), size):
+            left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
+            for at in range(first, first + size):
+                left, top, right, bottom = min(left, x[at]), min(top, y[at]), max(right, x[at]), max(bottom, y[at])
+            key, other = (x, y) if right - left > bottom - top else (y, x)
+            for at in range(first + 1, first + size):
+                moving, place = (key[at], other[at], order[at]), at
+                while place > first and key[place - 1] > moving[0]:
+                    key[place], other[place], order[place] = key[place - 1], other[place - 1], order[place - 1]
+                    place -= 1
+                key[place], other[place], order[place] = moving
+
+
+@kernel
+def _sum_up(parts: Array, order: Array, wholes: Array) -> None:
+    """Each whole is the next CLUSTER parts in `order`; a bucket has as many clusters as a cluster has rows."""
+    for at in range(len(order)):
+        whole, part = wholes[at // CLUSTER], parts[order[at]]
+        for field in range(SUMMARY_FIELDS):
+            if at % CLUSTER == 0:
+                whole[field] = part[field]
+            elif field <= BOTTOM:
+                whole[field] = min(whole[field], part[field]) if field < RIGHT else max(whole[field], part[field])
+            else:
+                whole[field] += part[field]

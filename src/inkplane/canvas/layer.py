@@ -58,8 +58,8 @@ class Layer:
     def ids(self) -> Array:
         """The ids of the strokes, bottom first."""
         with self._history.lock:
-            records, rows = self._history.table.records, self._history.table.present()
-            return records["id"][rows[records["layer"][rows] == self._state().id]].astype(np.int64)
+            table = self._history.table
+            return table.records["id"][table.present([self._state().id])].astype(np.int64)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -14,6 +14,11 @@ RECORD = np.dtype([("id", "<u8"), ("layer", "<u4"), ("count", "<u4"), ("color", 
 SAMPLE = np.dtype([("x", "<f8"), ("y", "<f8"), ("width", "<f4")])
 ERASES, DELETED = 1, 2
 
+# A summary, of one record or of many: the box around the ink, inside out if there is none; the area
+# that the ink covers, times its opacity; that, times each channel; and the number of samples.
+LEFT, TOP, RIGHT, BOTTOM, INK, RED, GREEN, BLUE, SAMPLES, SUMMARY_FIELDS = range(10)
+DOT_INK = math.pi / 3  # over the width squared, as the renderers draw a dot under a pixel
+
 MAX_ID = 2**31 - 1
 MAX_SAMPLES = 2**25  # in one stroke, which must fit one SQLite blob
 MAX_LAYERS = 10_000
@@ -48,8 +53,8 @@ def points_of(samples: Array) -> Array:
 
 
 @kernel
-def measure(records: Array, samples: Array, boxes: Array) -> bool:
-    """Fill in each record's box, inside out if it has no point. False if anything is out of range."""
+def measure(records: Array, samples: Array, summaries: Array) -> bool:
+    """Fill in each record's summary. False if anything is out of range."""
     start = 0
     for row in range(len(records)):
         record = records[row]
@@ -60,6 +65,7 @@ def measure(records: Array, samples: Array, boxes: Array) -> bool:
             if not 0 <= channel <= 1:
                 return False
         left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
+        area, last_x, last_y, last_radius = 0.0, math.nan, math.nan, 0.0
         for at in range(start, end):
             x, y, radius = samples[at].x, samples[at].y, samples[at].width / 2
             if math.isinf(x) or math.isinf(y) or not 0 <= radius < math.inf:
@@ -67,6 +73,18 @@ def measure(records: Array, samples: Array, boxes: Array) -> bool:
             if not math.isnan(x + y):
                 left, top = min(left, x - radius), min(top, y - radius)
                 right, bottom = max(right, x + radius), max(bottom, y + radius)
-        boxes[row, 0], boxes[row, 1], boxes[row, 2], boxes[row, 3] = left, top, right, bottom
+                step = math.sqrt((x - last_x) ** 2 + (y - last_y) ** 2)
+                area += DOT_INK * 4 * radius**2 if math.isnan(step) else step * (radius + last_radius)
+            last_x, last_y, last_radius = x, y, radius
+        own, ink = summaries[row], 0.0 if record.flags else area * record.color[3]
+        own[LEFT], own[TOP], own[RIGHT], own[BOTTOM], own[INK], own[SAMPLES] = (
+            left,
+            top,
+            right,
+            bottom,
+            ink,
+            record.count,
+        )
+        own[RED], own[GREEN], own[BLUE] = ink * record.color[0], ink * record.color[1], ink * record.color[2]
         start = end
     return start == len(samples)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from inkplane.canvas.records import MAX_LAYERS, LayerState, Layout, measure
+from inkplane.canvas.records import MAX_LAYERS, SUMMARY_FIELDS, LayerState, Layout, measure
 from inkplane.picture.arguments import Array, fraction
 from inkplane.picture.color import one_color
 
@@ -86,7 +86,7 @@ def chunks_of(change: Change) -> Iterator[tuple[str, str, bytes, bytes]]:
     cuts = np.flatnonzero(np.diff(sizes // _CHUNK_BYTES, prepend=-1)).tolist()
     for first, end in itertools.pairwise([*cuts, len(records)]):
         part = records[first:end].copy(), samples[ends[first - 1] if first else 0 : ends[end - 1]].copy()
-        if not measure(*part, np.empty((end - first, 4))):
+        if not measure(*part, np.empty((end - first, SUMMARY_FIELDS))):
             raise ValueError("strokes in memory are out of range, and were not saved")
         yield *STROKES, part[0].tobytes(), part[1].tobytes()
 

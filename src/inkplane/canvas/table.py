@@ -3,7 +3,8 @@
 import numpy as np
 
 from inkplane.canvas.index import Index
-from inkplane.canvas.records import DELETED, ERASES, RECORD, SAMPLE, measure, points_of
+from inkplane.canvas.records import BOTTOM, DELETED, ERASES, RECORD, SAMPLE, SUMMARY_FIELDS, measure, points_of
+from inkplane.jit import inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.growable import with_room
 from inkplane.picture.strokes import Strokes, offsets_of, point_indices
@@ -16,8 +17,8 @@ class Table:
         self.rows = 0
         self.records, self.samples = np.empty(0, RECORD), np.empty(0, SAMPLE)
         self.starts = np.zeros(1, np.int64)  # in `samples`
-        self.boxes = np.empty((0, 4))
-        self._index = Index()
+        self.summaries = np.empty((0, SUMMARY_FIELDS))
+        self.index = Index()
         self.current = np.zeros(0, np.int32)  # by id: 1 + the row of its present version, or 0
         self._replaced = np.empty(0, np.int32)  # by row: what `current` held before it
 
@@ -29,7 +30,10 @@ class Table:
             self.samples = with_room(self.samples, used, (used + samples) * 3 // 2)
         if end > len(self._replaced):
             room = end * 3 // 2
-            self.records, self.boxes = with_room(self.records, self.rows, room), with_room(self.boxes, self.rows, room)
+            self.records, self.summaries = (
+                with_room(self.records, self.rows, room),
+                with_room(self.summaries, self.rows, room),
+            )
             self.starts = with_room(self.starts, self.rows + 1, len(self.records) + 1)
             self._replaced = with_room(self._replaced, self.rows, room)
         return self.records[self.rows : end], self.samples[used : used + samples]
@@ -39,7 +43,7 @@ class Table:
         new = slice(self.rows, self.rows + len(records))
         if not len(records):
             return not len(samples)
-        if not measure(records, samples, self.boxes[new]):
+        if not measure(records, samples, self.summaries[new]):
             return False
         self.starts[new.start : new.stop + 1] = self.starts[new.start] + offsets_of(records["count"])
         ids = records["id"].astype(np.int64)
@@ -65,16 +69,14 @@ class Table:
     def drop_from(self, row: int) -> None:
         """Only for rows that nothing else has seen: those of an edit that failed."""
         self.rows = row
-        self._index.drop_from(row)
+        self.index.drop_from(row)
 
-    def search(self, box: Bounds, most: int | None = None) -> tuple[Array, Array]:
-        """As `Index.search`. Old versions are among the rows."""
-        return self._index.search(self.boxes[: self.rows], box, most)
+    def search(self, box: Bounds) -> Array:
+        """The rows whose boxes meet `box`, old versions among them."""
+        return self.index.search(self.summaries[: self.rows], box)
 
     def samples_in(self, box: Bounds) -> float:
-        """Roughly."""
-        rows, weights = self.search(box, most=1000)
-        return float((weights * (self.starts[rows + 1] - self.starts[rows])).sum())
+        return self.index.samples_in(self.summaries[: self.rows], box)
 
     def apply(self, start: int, end: int) -> None:
         np.maximum.at(self.current, self._ids(start, end), np.arange(start + 1, end + 1, dtype=np.int32))
@@ -89,16 +91,27 @@ class Table:
 
     def box_around(self, rows: Array) -> Array:
         """Inside out if they have no points."""
-        left, top, right, bottom = self.boxes[rows].T
+        left, top, right, bottom = self.summaries[rows, : BOTTOM + 1].T
         return np.array(
             [left.min(initial=np.inf), top.min(initial=np.inf), right.max(initial=-np.inf), bottom.max(initial=-np.inf)]
         )
 
-    def present(self) -> Array:
-        """The rows that are some stroke's present version, by id."""
-        rows = np.flatnonzero(self.current[self._ids(0, self.rows)] == np.arange(1, self.rows + 1))
-        rows = rows[self.records["flags"][rows] & DELETED == 0]
+    def present_flags(self, layers: list[int]) -> Array:
+        """For each row: is it the present version of a stroke in one of these layers?"""
+        flags = np.empty(self.rows, bool)
+        _flag_present(self.records, self.current, np.array(sorted(layers), np.int64), flags)
+        return flags
+
+    def present(self, layers: list[int]) -> Array:
+        """Those rows, by id."""
+        rows = np.flatnonzero(self.present_flags(layers))
         return rows[self.records["id"][rows].argsort(kind="stable")]
+
+    def order_keys(self, rows: Array) -> Array:
+        """layer << 32 | id for each row, or -1 for one that is not a present version."""
+        keys = np.empty(len(rows), np.int64)
+        _order_keys(self.records, self.current, rows, keys)
+        return keys
 
     def copies(self, rows: Array) -> tuple[Array, Array]:
         records = self.records[rows]
@@ -111,3 +124,26 @@ class Table:
 
     def _ids(self, start: int, end: int) -> Array:
         return self.records["id"][start:end].astype(np.int64)
+
+
+@inlined
+def _is_present(records: Array, current: Array, row: int) -> bool:
+    return current[records[row].id] == row + 1 and not records[row].flags & DELETED
+
+
+@kernel
+def _flag_present(records: Array, current: Array, layers: Array, flags: Array) -> None:
+    layer, wanted = -1, False
+    for row in range(len(flags)):
+        if records[row].layer != layer:
+            layer, wanted = records[row].layer, False
+            for each in layers:
+                wanted |= each == layer
+        flags[row] = wanted and _is_present(records, current, row)
+
+
+@kernel
+def _order_keys(records: Array, current: Array, rows: Array, keys: Array) -> None:
+    for at, row in enumerate(rows):
+        key = np.int64(records[row].layer) << 32 | np.int64(records[row].id)
+        keys[at] = key if _is_present(records, current, row) else -1

@@ -1,7 +1,8 @@
 """A moving view of a document, kept up to date within a time budget. It has no Qt in it.
 
 The surface always shows something. Its *stale* rectangles show old or rough pixels, and are drawn
-again piece by piece, each from only the strokes that reach it. Its only cache is those pixels.
+again piece by piece, each from only the strokes that reach it. It caches only those pixels, and
+one copy of the last that were sharp, which is stretched over the rough picture while the view zooms.
 """
 
 import math
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.canvas.document import Document
+from inkplane.canvas.rough import add_rough
 from inkplane.canvas.scene import add_strokes
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
@@ -21,7 +23,6 @@ from inkplane.surface.surface import Surface
 
 Rect = tuple[int, int, int, int]  # left, top, right, bottom in device pixels
 
-_ROUGH_POINTS = 36_000  # a rough picture of this many takes about 5 ms on two cores
 _MOST_POINTS = 1_000_000  # in one piece, whose memory is 60 bytes a point
 _POINTS_A_TILE, _POINTS_A_PIECE = 30, 10_000  # what a tile's pixels, and starting a piece, cost in points' time
 _MOST_STALE = 256
@@ -47,6 +48,7 @@ class Viewport:
         self._revision: int | None = None
         self._stale: list[Rect] = []
         self._drift = np.zeros(2)
+        self._last_sharp: tuple[Picture, int] | None = None  # on the canvas, and its revision
         self._seconds_a_point = 2.5e-8  # learned as it goes
 
     def update(self, view: View, budget_ms: float | None = None) -> bool:
@@ -57,17 +59,20 @@ class Viewport:
         start = time.perf_counter()
         deadline = math.inf if budget_ms is None else start + budget_ms / 1000
         with self._history.lock:
+            before = self._view if not self._stale and self._revision == self._history.revision else None
             exposed = self._follow_view(view)
             self._follow_edits()
-            self._stale += exposed
             if len(self._stale) > _MOST_STALE:
                 self._stale = [self._whole]
-            covered = False
-            if sum(map(self._cost, exposed)) * self._seconds_a_point > deadline - time.perf_counter():
+            self._stale += exposed
+            rough = sum(map(self._cost, exposed)) * self._seconds_a_point > max(deadline - time.perf_counter(), 0)
+            if rough:
+                if before and exposed == [self._whole]:
+                    self._keep_sharp(before)
                 for rect in exposed:
-                    self._draw(_tiles_of(rect), _ROUGH_POINTS // len(exposed))
-                covered = True
-            self._refine(deadline, owed=0 if covered else len(exposed), worked=covered)
+                    self._draw(_tiles_of(rect), rough=True)
+            if not (rough and exposed == [self._whole]):  # one sharp corner would only flicker
+                self._refine(deadline, owed=0 if rough else len(exposed), worked=rough)
         return not self._stale
 
     def _follow_view(self, view: View) -> list[Rect]:
@@ -82,6 +87,15 @@ class Viewport:
                     return self._pan(int(whole[0]), int(whole[1]))
         self._stale, self._drift, self._revision = [], np.zeros(2), self._history.revision
         return [self._whole]
+
+    def _keep_sharp(self, view: View) -> None:
+        picture, surface = Picture(), self.surface
+        if 1e-200 < view.zoom < 1e200 and self._paper()[3] == 1:  # it must hide what is under it
+            picture.sprites(surface, [view.center], angle=-view.angle, scale=1 / view.zoom)
+            self._last_sharp = picture, self._history.revision
+
+    def _paper(self) -> Rgba:
+        return self._background or self._history.layout.background
 
     def _pan(self, dx: int, dy: int) -> list[Rect]:
         if not (dx or dy):
@@ -115,11 +129,11 @@ class Viewport:
 
     def _refine(self, deadline: float, owed: int, worked: bool) -> None:
         """Newest first. The last `owed` rectangles are drawn however long they take, and so is one piece at least."""
-        floor = len(self._stale) - owed
+        floor = len(self._stale) - owed if owed else math.inf
         while self._stale:
             start, rect = time.perf_counter(), self._stale[-1]
             must = len(self._stale) > floor
-            affordable = _MOST_POINTS if must else min((deadline - start) / self._seconds_a_point * 0.7, _MOST_POINTS)
+            affordable = _MOST_POINTS if must else min((deadline - start) / self._seconds_a_point * 0.85, _MOST_POINTS)
             if worked and affordable < 2 * _POINTS_A_PIECE:
                 return
             cost, halves = self._cost(rect), _halves(rect)
@@ -130,14 +144,16 @@ class Viewport:
                 return
             self._draw(_tiles_of(rect))
             self._stale.pop()
-            floor, worked = min(floor, len(self._stale)), True
+            floor, worked = floor if len(self._stale) > floor else math.inf, True
             measured = (time.perf_counter() - start) / cost
             self._seconds_a_point = 0.7 * self._seconds_a_point + 0.3 * min(measured, 4 * self._seconds_a_point)
 
-    def _draw(self, tiles: Tiles, most_points: int | None = None) -> None:
+    def _draw(self, tiles: Tiles, rough: bool = False) -> None:
         self._picture.clear()
-        add_strokes(self._history, self._picture, self._box(tiles), self._view.zoom, most_points)
-        self.surface._redraw(tiles, self._background or self._history.layout.background, self._picture, self._view)
+        (add_rough if rough else add_strokes)(self._history, self._picture, self._box(tiles), self._view.zoom)
+        if rough and self._last_sharp and self._last_sharp[1] == self._history.revision:
+            self._last_sharp[0].add_to(self._picture, self._view, self.surface.size)
+        self.surface._redraw(tiles, self._paper(), self._picture, self._view)
 
     def _cost(self, rect: Rect) -> float:
         tiles = _tiles_of(rect)

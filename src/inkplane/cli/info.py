@@ -30,8 +30,7 @@ def info(
 def _counts(file: Path) -> dict[str, Any]:
     document = load(file)
     table, layers = document._history.table, document._history.layout.layers
-    rows = table.present()
-    rows = rows[np.isin(table.records["layer"][rows], [layer.id for layer in layers])]
+    rows = document._history.present()
     samples = table.samples[: table.starts[table.rows]]
     gaps = np.flatnonzero(np.isnan(samples["x"]) | np.isnan(samples["y"]))
     lengths = np.diff(table.starts[: table.rows + 1] - gaps.searchsorted(table.starts[: table.rows + 1]))

@@ -11,7 +11,6 @@ from inkplane.cpu.lanes import (
     count_bits,
     load,
     lowest_bit,
-    prefetch,
     signed,
     spanning,
     store,
@@ -39,7 +38,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Segments,
 )
-from inkplane.jit import helper, inlined
+from inkplane.jit import helper, inlined, prefetch
 from inkplane.picture.arguments import Array
 
 

@@ -235,18 +235,6 @@ def load_rows(_: Any, array: Any, index: Any, stride: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Ask for an element that will soon be read. Any index is harmless."""
-
-    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
-
-    return types.none(array, types.intp), lower
-
-
-@intrinsic
 def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
     """One bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""
 

@@ -17,7 +17,7 @@ from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
 
-_CHUNK_POINTS = 16_384  # some 50 microseconds of projecting, which is also what waking a thread takes
+_CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _PIXELS_PER_READER = 250_000
 

@@ -19,7 +19,6 @@ from inkplane.cpu.lanes import (
     int_in,
     load,
     lowest_bit,
-    prefetch,
     signed,
     splat,
     store,
@@ -53,7 +52,7 @@ from inkplane.cpu.layout import (
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
 from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import finish_tile, flood_tile
-from inkplane.jit import helper, inlined, kernel
+from inkplane.jit import helper, inlined, kernel, prefetch
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import ERASER, IMAGE, Items
 

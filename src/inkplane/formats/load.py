@@ -32,7 +32,7 @@ def load(path: PathLike) -> Document:
         reading = read_file(Path(name))
         document, losses = document_of(reading.history), ""
         if reading.damage:
-            losses = f"the file {reading.damage}; kept {_counted(len(reading.history.table.present()), 'stroke')}"
+            losses = f"the file {reading.damage}; kept {_counted(len(reading.history.present()), 'stroke')}"
     document._source = os.path.abspath(name)
     if losses:
         warnings.warn(f"{name}: {losses}", InkplaneWarning, stacklevel=2)

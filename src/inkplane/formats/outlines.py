@@ -31,7 +31,7 @@ class Path(NamedTuple):
 
 def paths_of(strokes: Strokes, syntax: Syntax) -> Iterator[Path]:
     """The geometry is worked out for all strokes at once; only the text is made one by one."""
-    real: Array = ~np.isnan(strokes.points).any(axis=1)
+    real = ~(np.isnan(strokes.points[:, 0]) | np.isnan(strokes.points[:, 1]))
     joined = np.r_[False, real[1:] & real[:-1], False]  # to the point before
     joined[strokes.offsets] = False
     points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]

@@ -9,7 +9,7 @@ import numpy as np
 
 from inkplane.canvas.document import Document
 from inkplane.canvas.records import ERASES
-from inkplane.canvas.scene import by_layer, visible_layers
+from inkplane.canvas.scene import by_layer
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.items import ERASER, IMAGE, Items
 from inkplane.picture.strokes import Strokes, select
@@ -80,8 +80,8 @@ def ink_count(parts: list[Run | Group]) -> int:
 def document_parts(document: Document, region: Bounds) -> list[Run | Group]:
     history = document._history
     with history.lock:
-        table, layers = history.table, visible_layers(history)
-        rows = table.search(region)[0]
+        table, layers = history.table, history.visible_layers()
+        rows = table.search(region)
         groups: list[Run | Group] = []
         for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
             runs = _runs(table.strokes, rows[places], table.records["flags"][rows[places]] & ERASES)
