@@ -44,7 +44,8 @@ class Index:
 
     def samples_in(self, summaries: Array, box: Bounds) -> float:
         """Of the rows that meet `box`, and of some that are only near it."""
-        return _count_samples(summaries, self.buckets, self.clusters, self.buckets_in(summaries, box), self.packed, box)
+        found = self.buckets_in(summaries, box)
+        return _count_samples(summaries, self.buckets, self.clusters, found, self.packed, box)
 
     def _catch_up(self, summaries: Array) -> None:
         if len(summaries) - self.packed < _TAIL:

@@ -108,7 +108,8 @@ class Viewport:
         moved = [(left + dx, top + dy, right + dx, bottom + dy) for left, top, right, bottom in self._stale]
         self._stale = self._on_surface(moved)
         sides = [(0, 0, width, dy), (0, height + dy, width, height), (0, 0, dx, height), (width + dx, 0, width, height)]
-        return self._on_surface(sides)
+        # Whole tiles, since that is what a rough picture of them would cover.
+        return self._on_surface([_rect_of(_tiles_of(side)) for side in self._on_surface(sides)])
 
     def _follow_edits(self) -> None:
         assert self._revision is not None
@@ -163,7 +164,7 @@ class Viewport:
     def _box(self, tiles: Tiles) -> Bounds:
         across, down = self.surface._unit
         margin = 2 * max(across, down)
-        left, top, right, bottom = (edge * TILE for edge in tiles)
+        left, top, right, bottom = _rect_of(tiles)
         rect = left * across - margin, top * down - margin, right * across + margin, bottom * down + margin
         return box_under(self._view, rect, self.surface.size)
 
@@ -175,6 +176,10 @@ class Viewport:
 
 def _tiles_of(rect: Rect) -> Tiles:
     return Tiles(rect[0] // TILE, rect[1] // TILE, -(-rect[2] // TILE), -(-rect[3] // TILE))
+
+
+def _rect_of(tiles: Tiles) -> Rect:
+    return tiles.left * TILE, tiles.top * TILE, tiles.right * TILE, tiles.bottom * TILE
 
 
 def _halves(rect: Rect) -> list[Rect]:
