@@ -1,4 +1,4 @@
-# make run     render the sample drawing
+# make run     the paint app; with no display, the sample drawing
 # make test    lint, types, import layers and tests
 # make bench   speed and error beside the peers
 # Each sets up what it needs in .venv.
@@ -11,8 +11,9 @@ WINDOW_PACKAGES := xvfb xdotool openbox fontconfig fonts-dejavu-core libdbus-1-3
 .PHONY: run test lint bench clean
 
 run: .venv/has-base
-	@mkdir -p out
-	$(BIN)/python -m inkplane.demos.sample out/sample.png
+	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/inkplane; else \
+		echo "There is no display, so here is the sample drawing instead."; \
+		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
 
 test: lint
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils \
@@ -27,13 +28,14 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports --no-logo
 
 bench:
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc $(WINDOW_PACKAGES)
 	@$(MAKE) --no-print-directory .venv/has-bench
 	$(BIN)/python benchmarks/strokes.py
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/live.py
 	$(BIN)/python benchmarks/canvas.py
+	$(BIN)/python benchmarks/latency.py
 	$(BIN)/python benchmarks/kills.py
 	$(BIN)/python benchmarks/startup.py
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import inkplane as ip
+from desktop import virtual_screen
 from inkplane.gpu import context
 from inkplane.gpu.device import DEFAULT_LIMITS
 from support import RENDERERS, missing
@@ -57,3 +58,9 @@ def renderer(request):
     if request.param != "cpu":
         request.getfixturevalue(request.param)
     return request.param
+
+
+@pytest.fixture(scope="module")
+def screen():
+    with virtual_screen() as environment:
+        yield environment

@@ -53,9 +53,9 @@ def virtual_screen():
 
 
 class Program:
-    """A script that keeps its state as JSON in state.json, in a window titled "under test"."""
+    """A script that keeps its state as JSON in state.json, and has one window."""
 
-    def __init__(self, script, folder, environment):
+    def __init__(self, script, folder, environment, title="under test"):
         self._environment, self._state = environment, folder / "state.json"
         self.process = subprocess.Popen(
             [sys.executable, "-c", script],
@@ -66,7 +66,7 @@ class Program:
             text=True,
         )
         self.reaches(lambda state: True)
-        self.window = self.xdotool("search", "--sync", "--onlyvisible", "--name", "under test").split()[0]
+        self.window = self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[0]
         self.xdotool("windowactivate", "--sync", self.window)
 
     def xdotool(self, *arguments):

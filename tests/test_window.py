@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from desktop import Program, eventually, virtual_screen
+from desktop import Program, eventually
 from oracle import Stroke
 from reference import expected
 from support import python, too_big_for_a_tiny_gpu
@@ -42,12 +42,6 @@ for frame in ip.frames(300, 200, title="under test", **{options}):
     os.replace("next.json", "state.json")
 print("ended")
 """
-
-
-@pytest.fixture(scope="module")
-def screen():
-    with virtual_screen() as environment:
-        yield environment
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import numpy as np
 from inkplane.canvas.history import History
 from inkplane.canvas.index import BUCKET, CLUSTER, meets
 from inkplane.canvas.records import BLUE, BOTTOM, GREEN, INK, LEFT, RED, RIGHT, TOP
-from inkplane.canvas.scene import add_rows
+from inkplane.canvas.scene import add_rows, by_layer
 from inkplane.jit import inlined, kernel
 from inkplane.picture import items
 from inkplane.picture.arguments import Array, Bounds
@@ -37,7 +37,10 @@ def add_rough(history: History, picture: Picture, box: Bounds, zoom: float) -> N
         _dab(washes[:count], zoom, out.points, out.radii, out.colors)
         out.offsets[:] = out.offsets[0] + 2 * np.arange(count + 1)
         out.kinds.fill(items.INK)
-    add_rows(history, picture, large[:large_count], zoom, max(_MOST_POINTS // max(large_count, 1), 2))
+    rows, layers = large[:large_count], history.visible_layers()
+    for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
+        with picture.layer(layer.opacity):
+            add_rows(table, picture, rows[places], zoom, max(_MOST_POINTS // max(large_count, 1), 2))
 
 
 @inlined

@@ -1,11 +1,14 @@
 """From a document's rows to a picture: what is in a box, in drawing order."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from inkplane.canvas.history import History
 from inkplane.canvas.records import BOTTOM, DOT_INK, ERASES, INK, LEFT, MAX_ID, MAX_SAMPLES, RIGHT, TOP, LayerState
+from inkplane.canvas.table import Table
 from inkplane.jit import kernel, prefetch
 from inkplane.picture import items
 from inkplane.picture.arguments import Array, Bounds
@@ -13,6 +16,14 @@ from inkplane.picture.item_list import Counts
 from inkplane.picture.picture import Picture
 
 SPECK = 1 / 8  # pixels. A stroke that fits in this is drawn as one dot that holds as much ink.
+
+
+class Draft(NamedTuple):
+    """Work in progress, shown on top of its layer. `add_to` needs to add only what reaches the box it is given."""
+
+    layer: int
+    add_to: Callable[[Picture, Bounds], None]
+    hides: Array | None = None  # the ids of strokes that it stands in for
 
 
 def by_layer(history: History, rows: Array, layers: list[LayerState]) -> list[Array]:
@@ -23,21 +34,27 @@ def by_layer(history: History, rows: Array, layers: list[LayerState]) -> list[Ar
     return [order[start:end] for start, end in edges]
 
 
-def add_strokes(history: History, picture: Picture, box: Bounds, zoom: float) -> None:
+def add_strokes(history: History, picture: Picture, box: Bounds, zoom: float, draft: Draft | None = None) -> None:
     with history.lock:
-        add_rows(history, picture, history.table.search(box), zoom)
+        rows = history.table.search(box)
+        if draft and draft.hides is not None:
+            rows = rows[~np.isin(history.table.records["id"][rows].astype(np.int64), draft.hides)]
+        layers = history.visible_layers()
+        for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
+            with picture.layer(layer.opacity):
+                add_rows(history.table, picture, rows[places], zoom)
+                if draft and draft.layer == layer.id:
+                    draft.add_to(picture, box)
 
 
-def add_rows(history: History, picture: Picture, rows: Array, zoom: float, most_points: int = MAX_SAMPLES) -> None:
-    """Those that are present and visible, each with up to `most_points`."""
-    table, layers = history.table, history.visible_layers()
-    for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
-        if len(places):
-            own, lengths = rows[places], np.empty(len(places), np.int64)
-            total = _count_points(table.records, table.summaries, own, SPECK / zoom, most_points, lengths)
-            with picture.layer(layer.opacity), picture._items.adding(Counts(total, len(own))) as out:
-                source = table.records, table.samples, table.starts, table.summaries
-                _gather(source, own, lengths, (out.points, out.radii, out.offsets, out.colors, out.kinds))
+def add_rows(table: Table, picture: Picture, rows: Array, zoom: float, most_points: int = MAX_SAMPLES) -> None:
+    """In this order, each with up to `most_points`."""
+    if len(rows):
+        lengths = np.empty(len(rows), np.int64)
+        total = _count_points(table.records, table.summaries, rows, SPECK / zoom, most_points, lengths)
+        with picture._items.adding(Counts(total, len(rows))) as out:
+            source = table.records, table.samples, table.starts, table.summaries
+            _gather(source, rows, lengths, (out.points, out.radii, out.offsets, out.colors, out.kinds))
 
 
 @kernel

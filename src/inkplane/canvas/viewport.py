@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from inkplane.canvas.document import Document
 from inkplane.canvas.rough import add_rough
-from inkplane.canvas.scene import add_strokes
+from inkplane.canvas.scene import Draft, add_strokes
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Picture
+from inkplane.picture.strokes import union
 from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import View, box_under
 from inkplane.surface.surface import Surface
@@ -47,6 +48,9 @@ class Viewport:
         self._view = View()
         self._revision: int | None = None
         self._stale: list[Rect] = []
+        self._draft: Draft | None = None
+        self._redrafted: list[Bounds] = []
+        self._changes: list[Rect] = []
         self._drift = np.zeros(2)
         self._last_sharp: tuple[Picture, int] | None = None  # on the canvas, and its revision
         self._seconds_a_point = 2.5e-8  # learned as it goes
@@ -74,6 +78,17 @@ class Viewport:
             if not (rough and exposed == [self._whole]):  # one sharp corner would only flicker
                 self._refine(deadline, owed=0 if rough else len(exposed), worked=rough)
         return not self._stale
+
+    def show_draft(self, draft: Draft | None, changed: list[Bounds | None]) -> None:
+        """From the next update. `changed` are boxes on the canvas around all that differs from the last draft."""
+        self._draft = draft
+        self._redrafted += filter(None, [union(changed)])
+
+    def take_changes(self) -> Rect:
+        """Around the pixels drawn since the last call; empty if there are none."""
+        changes, self._changes = self._changes or [(0, 0, 0, 0)], []
+        lefts, tops, rights, bottoms = zip(*changes, strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
 
     def _follow_view(self, view: View) -> list[Rect]:
         """Keep the pixels that still hold. Gives the rest, which show nothing of this view yet."""
@@ -105,6 +120,7 @@ class Viewport:
         self._picture.sprites(surface, [np.multiply((width / 2 + dx, height / 2 + dy), surface._unit)], smooth=False)
         surface.clear()
         surface.draw(self._picture)
+        self._changes = [self._whole]
         moved = [(left + dx, top + dy, right + dx, bottom + dy) for left, top, right, bottom in self._stale]
         self._stale = self._on_surface(moved)
         sides = [(0, 0, width, dy), (0, height + dy, width, height), (0, 0, dx, height), (width + dx, 0, width, height)]
@@ -114,10 +130,10 @@ class Viewport:
     def _follow_edits(self) -> None:
         assert self._revision is not None
         boxes, self._revision = self._history.touched_since(self._revision), self._history.revision
+        redrafted, self._redrafted = self._redrafted, []
         if boxes is None:
             self._stale = [self._whole]
-            return
-        for left, top, right, bottom in boxes:
+        for left, top, right, bottom in np.reshape([*(boxes or []), *redrafted], (-1, 4)):
             if left <= right:
                 corners = [(left, top), (right, top), (left, bottom), (right, bottom)]
                 with np.errstate(all="ignore"):
@@ -151,7 +167,11 @@ class Viewport:
 
     def _draw(self, tiles: Tiles, rough: bool = False) -> None:
         self._picture.clear()
-        (add_rough if rough else add_strokes)(self._history, self._picture, self._box(tiles), self._view.zoom)
+        self._changes = [self.take_changes(), _rect_of(tiles)] if self._changes else [_rect_of(tiles)]
+        if rough:
+            add_rough(self._history, self._picture, self._box(tiles), self._view.zoom)
+        else:
+            add_strokes(self._history, self._picture, self._box(tiles), self._view.zoom, self._draft)
         if rough and self._last_sharp and self._last_sharp[1] == self._history.revision:
             self._last_sharp[0].add_to(self._picture, self._view, self.surface.size)
         self.surface._redraw(tiles, self._paper(), self._picture, self._view)

@@ -8,20 +8,21 @@ import typer
 
 from inkplane.cli.demo import demo
 from inkplane.cli.info import info
+from inkplane.cli.paint import paint
 from inkplane.cli.render import render
 from inkplane.errors import InkplaneError, InkplaneWarning
 
 app = typer.Typer(
     help="Real-time drawing for Python.", add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-app.command()(render)
-app.command()(info)
-app.command()(demo)
+_COMMANDS = {command.__name__: app.command()(command) for command in (paint, render, info, demo)}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Gives the exit status: 1 after a fault, 2 after wrong usage."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if not arguments or (len(arguments) == 1 and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS):
+        arguments.insert(0, "paint")
     with warnings.catch_warnings():
         warnings.simplefilter("always", InkplaneWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")

@@ -23,31 +23,31 @@ QtCore.qInstallMessageHandler(report)
 application = QtWidgets.QApplication([])
 os._exit(0)
 """
+TO_A_FILE = "To write a file instead, pass to='clip.gif' and seconds= (on the command line, -o)"
 
 
-def no_window(cause: str) -> InkplaneError:
-    return InkplaneError(
-        f"cannot open a window: {cause}. "
-        "To write a file instead, pass to='clip.gif' and seconds= (on the command line, -o)"
-    )
+def check_display(advice: str) -> None:
+    if cause := _obstacle():
+        raise InkplaneError(f"cannot open a window: {cause}. {advice}")
 
 
-def check_display() -> None:
+def _obstacle() -> str | None:
     if threading.current_thread() is not threading.main_thread():
-        raise no_window("Qt runs only on the main thread")
+        return "Qt runs only on the main thread"
     core = sys.modules.get("PySide6.QtCore")
     application = core and core.QCoreApplication.instance()
     if application and not application.inherits("QApplication"):
-        raise no_window(f"the program has a {type(application).__name__}, and a window needs a QApplication")
+        return f"the program has a {type(application).__name__}, and a window needs a QApplication"
     if application or sys.platform in ("win32", "darwin"):
-        return
+        return None
     if not any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")):
-        raise no_window("there is no display (DISPLAY and WAYLAND_DISPLAY are not set)")
+        return "there is no display (DISPLAY and WAYLAND_DISPLAY are not set)"
     if getattr(sys, "frozen", False):  # its executable is the program itself, not Python
-        return
+        return None
     probe = run_python(_PROBE)
     if probe.returncode:
         said = "; ".join(
             line.strip(" .") for line in probe.stderr.decode(errors="replace").splitlines()[:3] if line.strip()
         )
-        raise no_window(f"Qt cannot reach the display or lacks system libraries ({said})")
+        return f"Qt cannot reach the display or lacks system libraries ({said})"
+    return None

@@ -7,11 +7,12 @@ from collections.abc import Generator
 
 from numpy.typing import ArrayLike
 
+from inkplane.errors import InkplaneError
 from inkplane.files import PathLike
 from inkplane.formats.clip import clip_kind
 from inkplane.picture.arguments import positive
 from inkplane.surface.surface import Surface, check_scale
-from inkplane.window.display import check_display, no_window
+from inkplane.window.display import TO_A_FILE, check_display
 from inkplane.window.frame import Frame
 from inkplane.window.recording import record
 
@@ -47,11 +48,11 @@ def frames(
             raise ValueError(f"seconds and fps must come to at most {_MOST_FRAMES:,} frames")
         loop = record(frame, to, kind, rate or 60, length)
     else:
-        check_display()
+        check_display(TO_A_FILE)
         try:
             from inkplane.window.live import show
         except ImportError as error:
-            raise no_window(f"Qt does not load ({error})") from None
+            raise InkplaneError(f"cannot open a window: Qt does not load ({error}). {TO_A_FILE}") from None
         loop = show(frame, str(title), rate, scale, length)
     _unfinished.add(loop)
     return loop

@@ -1,0 +1,98 @@
+"""From a tablet event to its painted pixels, in the app's real window under Xvfb. Linux only."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+import numpy as np
+
+import board
+from inkplane.app import start, welcome
+from inkplane.app.library import Library
+from inkplane.app.window import MainWindow
+from inkplane.picture.view import View
+from tablet import Pen
+from timing import print_machine, print_table
+
+SAMPLES = 10_100
+
+
+def scribble():
+    """Lines of loops, 3 pixels a sample."""
+    step = np.arange(SAMPLES)
+    line, along = np.divmod(step, 1400)
+    return np.c_[
+        150 + np.where(line % 2, 1400 - along, along) * 1.1 + 20 * np.cos(step / 7),
+        200 + step / 14 + 20 * np.sin(step / 7),
+    ]
+
+
+def open_window(events, document):
+    window = MainWindow(Library())
+    window.resize(1920, 1080)
+    window.show()
+    window.session.show(document)
+    window.session.board.view, window.session.board.brush.opacity = View(), 0.5
+    idle(events, 1)
+    return window
+
+
+def idle(events, seconds):
+    """Gives the share of a core used meanwhile."""
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop, before = QEventLoop(), time.process_time()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+    return (time.process_time() - before) / seconds
+
+
+def main():
+    events = start.application()
+    start.warm_up()
+    documents = {"empty": welcome.blank(), "a million strokes": board.fill(welcome.blank(), 1_000_000)}
+    documents["a million strokes"]._history.forget()  # so that it is not copied into a file now
+    windows = {name: open_window(events, document) for name, document in documents.items()}
+    pens, path, times = (
+        {name: Pen(window.view) for name, window in windows.items()},
+        scribble(),
+        {name: [] for name in windows},
+    )
+    for pen in pens.values():
+        pen.press(path[0])
+    for first in range(0, SAMPLES, 100):  # the two boards take turns
+        for name, window in windows.items():
+            window.raise_()
+            idle(events, 0.01)
+            for point in path[first : first + 100]:
+                began = time.perf_counter()
+                pens[name].move(point)
+                while window.view._frame.isActive():
+                    events.processEvents()
+                events.sync()  # the X server has the pixels
+                times[name].append((time.perf_counter() - began) * 1000)
+    print_table(
+        ["board", "95th percentile, ms", "median, points 10 to 110", "median, points 10,000 to 10,100"],
+        [
+            [name, f"{np.percentile(ms, 95):.1f}", f"{np.median(ms[10:110]):.1f}", f"{np.median(ms[-100:]):.1f}"]
+            for name, ms in times.items()
+        ],
+    )
+    print(f"\nIdle: {idle(events, 2):.2%} of a core.")
+
+
+if __name__ == "__main__":
+    print_machine()
+    command = "Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24"
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, tempfile.TemporaryDirectory() as home:
+        os.environ.update(DISPLAY=":" + server.stdout.readline().strip(), QT_QPA_PLATFORM="xcb", XDG_DATA_HOME=home)
+        try:
+            child = multiprocessing.get_context("spawn").Process(target=main)  # Qt must go before its display does
+            child.start()
+            child.join()
+        finally:
+            server.terminate()
+    sys.exit(child.exitcode)

@@ -1,0 +1,125 @@
+"""The brush's color, size and opacity, and its finer settings."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QColorDialog,
+    QFormLayout,
+    QLabel,
+    QMenu,
+    QSlider,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+    QWidgetAction,
+)
+
+from inkplane.app.board import LARGEST_BRUSH, Brush
+from inkplane.app.look import Panel, add_button
+
+SWATCHES = {
+    "Chalk": "#f4f1ea",
+    "Yellow": "#ffd54a",
+    "Red": "#f2555f",
+    "Green": "#4cc98a",
+    "Blue": "#4c97ff",
+    "Violet": "#b388ff",
+    "Black": "#16181d",
+}
+_SIZE_STEPS = 12  # of the slider, to double the size
+
+
+def slider(tip: str, low: int, high: int, moved: Callable[[int], object]) -> QSlider:
+    control = QSlider(Qt.Orientation.Horizontal)
+    control.setRange(low, high)
+    control.setToolTip(tip)
+    control.setAccessibleName(tip)
+    control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    control.setMinimumWidth(90)
+    control.actionTriggered.connect(lambda _: moved(control.sliderPosition()))  # the user's doing, not `setValue`'s
+    return control
+
+
+class BrushPanel(Panel):
+    changed = Signal()
+    color_chosen = Signal()
+
+    def __init__(self, brush: Brush) -> None:
+        super().__init__()
+        self._brush, self.size_name = brush, "size"
+        self._swatches = {
+            color: add_button(self.box, "", name, partial(self.choose, color)) for name, color in SWATCHES.items()
+        }
+        self._custom = add_button(self.box, "palette-outline", "Any color", self._pick)
+        largest = round(_SIZE_STEPS * math.log2(LARGEST_BRUSH))
+        self._size = slider(
+            "Size ([ and ])", 0, largest, lambda step: self.set(self.size_name, 2 ** (step / _SIZE_STEPS))
+        )
+        self._opacity = slider("Opacity (1 to 0)", 5, 100, lambda percent: self.set("opacity", percent / 100))
+        self._labels = QLabel(), QLabel()
+        for control, label in zip((self._size, self._opacity), self._labels, strict=True):
+            label.setFixedWidth(label.fontMetrics().horizontalAdvance("300 px "))
+            self.box.addSpacing(8)
+            self.box.addWidget(control)
+            self.box.addWidget(label)
+        more = add_button(self.box, "tune-variant", "Smoothing, pressure and grid")
+        more.setMenu(self._settings_menu())
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._shown_color = ""
+
+    def set(self, name: str, value: object) -> None:
+        setattr(self._brush, name, value)
+        self.changed.emit()
+
+    def choose(self, color: str) -> None:
+        self.set("color", color)
+        self.color_chosen.emit()
+
+    def resize_brush(self, factor: float) -> None:
+        self.set(self.size_name, min(max(getattr(self._brush, self.size_name) * factor, 1), LARGEST_BRUSH))
+
+    def follow(self) -> None:
+        brush, size = self._brush, max(getattr(self._brush, self.size_name), 1)
+        self._size.setValue(round(_SIZE_STEPS * math.log2(size)))
+        self._opacity.setValue(round(100 * brush.opacity))
+        self._labels[0].setText(f"{size:.0f} px")
+        self._labels[1].setText(f"{brush.opacity:.0%}")
+        if brush.color != self._shown_color:
+            self._shown_color = brush.color
+            for color, button in self._swatches.items():
+                ring = "3px solid palette(text)" if color == brush.color else "1px solid #80888888"
+                button.setFixedSize(26, 26)
+                button.setStyleSheet(
+                    f"QToolButton {{ background: {color}; border: {ring}; border-radius: 11px; margin: 2px; }}"
+                )
+            own = "transparent" if brush.color in self._swatches else QColor(brush.color).name()
+            self._custom.setStyleSheet(f"QToolButton {{ border: 3px solid {own}; padding: 3px; }}")
+
+    def _pick(self) -> None:
+        color = QColorDialog.getColor(QColor(self._brush.color), self)
+        if color.isValid():
+            self.choose(color.name())
+
+    def _settings_menu(self) -> QMenu:
+        brush, menu, sheet = self._brush, QMenu(self), QWidget()
+        form = QFormLayout(sheet)
+        smoothing = slider(
+            "Pixels of travel to average over", 0, 100, lambda tenths: self.set("smoothing", tenths / 10)
+        )
+        smoothing.setValue(round(10 * brush.smoothing))
+        firmness = slider("From soft to firm", -20, 20, lambda step: self.set("pressure_curve", 2 ** (step / 10)))
+        firmness.setValue(round(10 * math.log2(max(brush.pressure_curve, 0.25))))
+        form.addRow("Smoothing", smoothing)
+        form.addRow("Pen firmness", firmness)
+        for name in ("grid_columns", "grid_rows"):
+            count = QSpinBox(minimum=1, maximum=100, value=getattr(brush, name))
+            count.valueChanged.connect(lambda value, name=name: self.set(name, value))
+            form.addRow(name.replace("_", " ").capitalize(), count)
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(sheet)
+        menu.addAction(holder)
+        return menu

@@ -1,0 +1,60 @@
+"""The interface's colors, and its two kinds of control: floating panels and icon buttons."""
+
+from collections.abc import Callable
+
+import qtawesome
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QToolButton, QWidget
+
+_DARK = {"panel": "#262b35", "text": "#dfe3ea", "line": "#3a414e", "hover": "#353c49", "chosen": "#2f4f80"}
+_LIGHT = {"panel": "#ffffff", "text": "#2a2f38", "line": "#d5d9e0", "hover": "#eef0f4", "chosen": "#d3e4ff"}
+_STYLE = """
+QFrame#panel {{ background: {panel}; border: 1px solid {line}; border-radius: 10px; }}
+QFrame#panel[alarm="true"] {{ background: #b3261e; }}
+QFrame#panel[alarm="true"] QLabel {{ color: white; }}
+QToolButton {{ border: none; border-radius: 7px; padding: 6px; }}
+QToolButton:hover {{ background: {hover}; }}
+QToolButton:checked, QListWidget::item:selected {{ background: {chosen}; color: {text}; }}
+QToolButton::menu-indicator {{ image: none; }}
+QListWidget {{ border: none; background: transparent; outline: none; }}
+QListWidget::item {{ padding: 5px; border-radius: 6px; }}
+"""
+
+
+def apply_theme(window: QWidget, dark: bool) -> None:
+    colors = _DARK if dark else _LIGHT
+    palette = QPalette(QColor(colors["panel"]))
+    for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
+        palette.setColor(role, QColor(colors["text"]))
+    palette.setColor(QPalette.ColorRole.Base, QColor(colors["hover"]))
+    palette.setColor(QPalette.ColorRole.Highlight, QColor("#4c97ff"))
+    QApplication.setPalette(palette)
+    window.setStyleSheet(_STYLE.format(**colors))
+    for each in window.findChildren(QToolButton):
+        if name := each.property("glyph"):
+            each.setIcon(qtawesome.icon(f"mdi6.{name}", color=colors["text"]))
+
+
+class Panel(QFrame):
+    def __init__(self, upright: bool = False) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.box = QBoxLayout(QBoxLayout.Direction.TopToBottom if upright else QBoxLayout.Direction.LeftToRight, self)
+        self.box.setContentsMargins(6, 6, 6, 6)
+        self.box.setSpacing(3)
+
+
+def add_button(layout: QBoxLayout, glyph: str, tip: str, action: Callable[[], object] | None = None) -> QToolButton:
+    """`glyph` is a Material Design icon's name."""
+    button = QToolButton()
+    button.setProperty("glyph", glyph)
+    button.setToolTip(tip)
+    button.setAccessibleName(tip)
+    button.setIconSize(QSize(20, 20))
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    if action:
+        button.clicked.connect(lambda: action())
+    layout.addWidget(button)
+    return button

@@ -1,0 +1,75 @@
+"""Starting the app: the window first, while another thread compiles kernels and opens the drawing."""
+
+import signal
+import threading
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication
+
+from inkplane.app.library import Library
+from inkplane.app.welcome import HINT, blank, welcome
+from inkplane.app.window import MainWindow
+from inkplane.canvas.document import Document
+from inkplane.canvas.viewport import Viewport
+from inkplane.errors import InkplaneError
+from inkplane.picture.view import View
+
+
+def application() -> QApplication:
+    if not QApplication.instance():
+        # Qt would merge samples that come between two frames.
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
+        QApplication(["inkplane"]).setStyle("Fusion")
+    return QApplication.instance()  # type: ignore[return-value]
+
+
+def warm_up() -> None:
+    """Use every kernel once, so that no gesture ever waits for the compiler."""
+    document = Document()
+    document.layers[0].strokes(np.random.default_rng(0).uniform(-99, 99, (5000, 1, 2)))
+    document.find((0, 0), lasso=[(0, 0), (1, 0), (0, 1)])
+    viewport = Viewport(document, 64, 64)
+    viewport.update(View())
+    viewport.update(View(zoom=0.4), budget_ms=0)
+    viewport.surface.pixels()
+
+
+def first_drawing(library: Library, path: Path | None) -> tuple[Document, str]:
+    recent = library.recent
+    if not (path or recent):
+        return welcome(), HINT
+    try:
+        return library.open(path or recent[0])
+    except InkplaneError as error:
+        return blank(), str(error)
+
+
+class _Opener(QObject):
+    ready = Signal(object, str)
+    failed = Signal(object)
+
+    def open(self, library: Library, path: Path | None) -> None:
+        try:
+            warm_up()
+            self.ready.emit(*first_drawing(library, path))
+        except Exception as error:
+            self.failed.emit(error)
+
+
+def run(path: Path | None) -> None:
+    events, library, opener, errors = application(), Library(), _Opener(), list[Exception]()
+    window = MainWindow(library)
+    window.show()
+    opener.ready.connect(window.session.show, Qt.ConnectionType.QueuedConnection)
+    opener.failed.connect(errors.append, Qt.ConnectionType.DirectConnection)
+    opener.failed.connect(events.quit, Qt.ConnectionType.QueuedConnection)
+    threading.Thread(target=opener.open, args=(library, path), daemon=True).start()
+    signal.signal(
+        signal.SIGINT, signal.SIG_DFL
+    )  # an idle Qt would never let Python see it, and there is nothing to save
+    events.exec()
+    if errors:
+        raise errors[0]
