@@ -89,7 +89,8 @@ def test_a_lesson_survives_a_kill(launch, tmp_path):
     app.until("window.isActiveWindow() is False")
     app.key("Down", "Return")  # what is on screen
     app.until("any(each.inherits('QFileDialog') and each.isActiveWindow() for each in window.children())")
-    app.xdotool("type", "lesson\n")
+    app.xdotool("type", "lesson")
+    app.key("Return")
     eventually((tmp_path / "lesson.png").exists)
     with Image.open(tmp_path / "lesson.png") as image:
         assert image.size == (2400, 1500)

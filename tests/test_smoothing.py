@@ -50,7 +50,6 @@ def test_a_recording_thinned_to_60_hz_is_closer_than_straight_segments():
         ours += list(distances(original, np.r_[smooth(thinned)[0], thinned[-1:]]))
         straight += list(distances(original, thinned))
     assert len(ours) == 2127
-    print(np.mean(ours), np.mean(straight))
     assert np.mean(ours) < np.mean(straight)
 
 

@@ -30,7 +30,7 @@ class Smoother:
     pressure given out is the pen's to the power `pressure_curve`. A sample costs the same however long the stroke.
     """
 
-    def __init__(self, *, strength: float = 1.5, pressure_curve: float = 1) -> None:
+    def __init__(self, *, strength: float = 2, pressure_curve: float = 1) -> None:
         self._sigma, self._power = number(strength, "strength"), positive(pressure_curve, "pressure_curve")
         if self._sigma < 0:
             raise ValueError(f"strength must not be negative, not {strength!r}")
@@ -114,7 +114,9 @@ class Smoother:
         s0, s1, s2, s3, s4 = sums
         s2_alone = s2 - _STIFFNESS
         shares = s2 * s4 - s3 * s3, s2_alone * s3 - s1 * s4, s1 * s3 - s2 * s2_alone  # Cramer's rule, for the constant
-        shift = (shares[0] * pulls[0] + shares[1] * pulls[1] + shares[2] * pulls[2]) / (shares[0] * s0 + shares[1] * s1 + shares[2] * s2_alone)
+        shift = (shares[0] * pulls[0] + shares[1] * pulls[1] + shares[2] * pulls[2]) / (
+            shares[0] * s0 + shares[1] * s1 + shares[2] * s2_alone
+        )
         return self._places[index] + shift, min(pressure / s0, 1)
 
     def _steady_pressure(self, index: int) -> float:
@@ -124,7 +126,7 @@ class Smoother:
 
 
 def smooth(
-    points: ArrayLike, pressures: ArrayLike = 1, *, strength: float = 1.5, pressure_curve: float = 1
+    points: ArrayLike, pressures: ArrayLike = 1, *, strength: float = 2, pressure_curve: float = 1
 ) -> tuple[Array, Array]:
     """A whole recorded stroke through a `Smoother`. Gives its points and pressures."""
     path, smoother = coordinates(points, "points", "P"), Smoother(strength=strength, pressure_curve=pressure_curve)

@@ -25,7 +25,7 @@ class Brush:
     size: float = 4
     eraser_size: float = 28
     opacity: float = 1
-    smoothing: float = 1.5
+    smoothing: float = 2
     pressure_curve: float = 0.7
     grid_columns: int = 4
     grid_rows: int = 4

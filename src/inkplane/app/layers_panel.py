@@ -16,7 +16,7 @@ class LayersPanel(Panel):
         super().__init__(upright=True)
         self.board: Board | None = None
         self.list = QListWidget()
-        self.list.setToolTip("Double-click to rename")
+        self.list.setToolTip("The dot shows or hides a layer. Double-click to rename")
         self.list.setFixedSize(190, 170)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.currentRowChanged.connect(self._choose)

@@ -19,6 +19,8 @@ QToolButton:checked, QListWidget::item:selected {{ background: {chosen}; color: 
 QToolButton::menu-indicator {{ image: none; }}
 QListWidget {{ border: none; background: transparent; outline: none; }}
 QListWidget::item {{ padding: 5px; border-radius: 6px; }}
+QListWidget::indicator {{ width: 10px; height: 10px; margin: 3px; border: 2px solid #8b93a1; border-radius: 7px; }}
+QListWidget::indicator:checked {{ background: #4c97ff; border-color: #4c97ff; }}
 """
 
 

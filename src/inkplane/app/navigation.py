@@ -12,9 +12,8 @@ _PIXELS_TO_DOUBLE = 90
 
 class Pan(Gesture):
     def move(self, point: Array, pressure: float) -> None:
-        shift = (
-            np.round((point - self.latest) * self.board.ratio) / self.board.ratio
-        )  # the rest waits for the next move
+        # What is left of a pixel waits for the next move.
+        shift = np.round((point - self.latest) * self.board.ratio) / self.board.ratio
         self.board.pan(shift)
         self.latest = self.latest + shift
 

@@ -19,10 +19,10 @@ from inkplane.picture.view import View
 
 def application() -> QApplication:
     if not QApplication.instance():
-        # Qt would merge samples that come between two frames.
-        QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
-        QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
         QApplication(["inkplane"]).setStyle("Fusion")
+    # Qt would merge samples that come between two frames. X11's plugin turns that on as it loads, so this comes after.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
     return QApplication.instance()  # type: ignore[return-value]
 
 
@@ -67,9 +67,8 @@ def run(path: Path | None) -> None:
     opener.failed.connect(errors.append, Qt.ConnectionType.DirectConnection)
     opener.failed.connect(events.quit, Qt.ConnectionType.QueuedConnection)
     threading.Thread(target=opener.open, args=(library, path), daemon=True).start()
-    signal.signal(
-        signal.SIGINT, signal.SIG_DFL
-    )  # an idle Qt would never let Python see it, and there is nothing to save
+    # An idle Qt would never let Python see Ctrl+C, and there is nothing to save.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     events.exec()
     if errors:
         raise errors[0]

@@ -117,15 +117,11 @@ class BoardView(QWidget):
         if self._pixels.shape != viewport.surface._shape:
             self._image = QImage()  # it must not outlive the memory that it shows
             self._pixels = np.empty(viewport.surface._shape, np.uint8)
-            self._image = QImage(
-                self._pixels.data,
-                self._pixels.shape[1],
-                self._pixels.shape[0],
-                QImage.Format.Format_ARGB32_Premultiplied,
-            )
+            height, width, _ = self._pixels.shape
+            self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
         self._image.setDevicePixelRatio(ratio)
         if left < right:
-            viewport.surface.pixels(self._pixels, format="bgra_premultiplied")
+            viewport.surface._copy_rows(self._pixels, top, bottom)
         has_outline = bool(board.selection_box or (self.gesture and self.gesture.outline))
         if has_outline or self._had_outline:
             self.repaint()

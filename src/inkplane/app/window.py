@@ -195,6 +195,8 @@ class MainWindow(QWidget):
         self._add_command(self.alarm, "content-save-outline", "Save as…")
 
         messages, grid = QVBoxLayout(), QGridLayout(self)
+        messages.setContentsMargins(0, 8, 0, 0)
+        messages.setSpacing(8)
         for panel in (self.alarm, self.exports, self.note):
             messages.addWidget(panel, 0, _ALIGN.AlignHCenter)
         messages.addStretch()

@@ -92,16 +92,18 @@ class CpuRenderer:
         assert self._kept
         self._copy_band(band, self._kept, self._target)
 
-    def read(self, out: Array, straight: bool, swapped: bool) -> None:
-        words = out.view(np.uint32)[..., 0]
-        share_out(
-            lambda _, tickets: read(self._target, words, straight, swapped, np.empty(16, np.uint32), tickets),
-            min(self._threads, 1 + words.size // _PIXELS_PER_READER),
-        )
+    def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
+        words = out.view(np.uint32)[bands.start * layout.TILE : bands.stop * layout.TILE, :, 0]
+        target = self._target
+
+        def work(_: int, tickets: Array) -> bool:
+            return read(target, words, bands.start, straight, swapped, np.empty(16, np.uint32), tickets)
+
+        share_out(work, min(self._threads, 1 + words.size // _PIXELS_PER_READER))
 
     def snapshot(self) -> Texture:
         texture = self._snapshots.new()
-        self.read(rows_of(texture.texels(), *self._size), False, False)
+        self.read(rows_of(texture.texels(), *self._size), False, False, range(self._rows))
         return texture
 
     def _copy_band(self, band: int, source: layout.Target, target: layout.Target) -> None:

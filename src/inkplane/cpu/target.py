@@ -91,8 +91,8 @@ def _convert(words: Lanes, straight: bool, swapped: bool) -> Lanes:
 
 
 @kernel
-def read(target: Target, out: Array, straight: bool, swapped: bool, spare: Array, tickets: Array) -> bool:
-    """Take rows until none is left, writing `out`, (height, width) uint32. `swapped` is BGRA."""
+def read(target: Target, out: Array, top: int, straight: bool, swapped: bool, spare: Array, tickets: Array) -> bool:
+    """Take rows until none is left, writing `out`, (height, width) uint32, from row `top`. `swapped` is BGRA."""
     height, width = out.shape
     columns = (width + TILE - 1) // TILE
     while True:
@@ -101,7 +101,7 @@ def read(target: Target, out: Array, straight: bool, swapped: bool, spare: Array
             return True
         for y in range(row * TILE, min(row * TILE + TILE, height), 4):
             for x in range(0, width, 4):
-                tile = row * columns + (x >> 5)
+                tile = (top + row) * columns + (x >> 5)
                 block = (y & 28) * 2 + (x >> 2 & 7)
                 words = _convert(_words(target, tile, target.stored[unsigned(tile)], block), straight, swapped)
                 if x + 4 <= width and y + 4 <= height:

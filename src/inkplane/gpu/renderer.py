@@ -95,10 +95,12 @@ class GpuRenderer:
         with self._device.working():
             return self.context.atlas.snapshot(self._size, self._slabs)
 
-    def read(self, out: Array, straight: bool, swapped: bool) -> None:
+    def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
         device = self._device
         with device.working():
             for rows, pixels in self._slabs:
+                if rows.stop <= bands.start * TILE or bands.stop * TILE <= rows.start:
+                    continue
                 part = out[rows.start : rows.stop].reshape(-1)
                 converted, count = self.context.converted.reserve(part.size), part.size // 4
                 device.for_each(

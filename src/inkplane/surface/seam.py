@@ -38,8 +38,8 @@ class Renderer(Protocol):
     def snapshot(self) -> Texture:
         """The pixels as they are now, for a sprite."""
 
-    def read(self, out: Array, straight: bool, swapped: bool) -> None:
-        """Fill a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""
+    def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
+        """Fill at least these bands of a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""
 
 
 class Screen(Protocol):

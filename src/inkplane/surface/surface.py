@@ -15,7 +15,7 @@ from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.item_list import Contents
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.texture import MAX_SIDE, Texture
-from inkplane.picture.tiles import Tiles
+from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
 from inkplane.surface.encode import image_format, png_bytes, save_pixels
@@ -106,7 +106,7 @@ class Surface:
         direct = out.flags.c_contiguous and out.ctypes.data % 4 == 0
         target = np.asarray(out) if direct else np.empty(self._shape, np.uint8)
         with self._lock:
-            self._renderer.read(target, straight=format == "rgba", swapped=format != "rgba")
+            self._renderer.read(target, format == "rgba", format != "rgba", range(self._renderer.tiles.bottom))
         if not direct:
             out[...] = target
         return out
@@ -127,6 +127,12 @@ class Surface:
         with self._lock:
             self._texture = self._texture or self._renderer.snapshot()
             return self._texture
+
+    def _copy_rows(self, out: Array, top: int, bottom: int) -> None:
+        """Bring these rows of an earlier "bgra_premultiplied" copy up to date."""
+        assert out.shape == self._shape
+        with self._lock:
+            self._renderer.read(out, False, True, range(top // TILE, -(-bottom // TILE)))
 
     def _open(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
         across, down = device_size(size, scale)
