@@ -98,5 +98,5 @@ def _probe(name: str) -> np.ndarray:
     with picture._items.reading() as contents:
         renderer.prepare(contents, Placement(View((center, center), 1.1, 10), size, (1, 1)))
         renderer.draw(contents, renderer.tiles)
-    renderer.read(pixels, straight=False, swapped=False)
+    renderer.read(pixels, straight=False, swapped=False, bands=range(renderer.tiles.bottom))
     return pixels.astype(int)
