@@ -1,5 +1,6 @@
 """The paint app: end to end in its real window, and its tools without one."""
 
+import signal
 import sys
 
 import numpy as np
@@ -108,6 +109,7 @@ def test_imports_trouble_and_idling_on_a_dense_screen(launch, tmp_path, renderer
     app.run("import pathlib; window.resize(900, 560); window.session.open(pathlib.Path('old.mlt'))")
     assert app.ask("window.note.label.text()") == "This is a copy of old.mlt; left out 1 soft edge, 1 blur."
     app.shows({(600, 650): (64, 128, 191)})
+    app.run("window.layers.list.setCurrentRow(0)")
     app.pen([(300, 500), (500, 500)])
     assert "hidden" in app.ask("window.note.label.text()")
 
@@ -122,6 +124,8 @@ def test_imports_trouble_and_idling_on_a_dense_screen(launch, tmp_path, renderer
     app.key("Tab")
     app.until("not window.brush_panel.isVisible()")
     app.until("not (window.view._frame.isActive() or window.session._soon.isActive())")  # nothing ticks at rest
+    app.process.send_signal(signal.SIGINT)
+    assert app.ends_cleanly()
 
 
 def test_with_no_display_the_command_says_what_to_do(monkeypatch):
@@ -213,3 +217,26 @@ def test_unnamed_drawings_are_found_whatever_became_of_the_apps_memory(memory, t
             Library().give_a_file(document, "same")
     (tmp_path / "state.json").write_text(memory)
     assert (len(Library().recent), Library().brush) == (2, Brush())
+
+
+def test_moved_ink_keeps_its_erasures_and_meets_no_others(board):
+    board.look((80, 60), 1, 0)
+    board.brush.eraser_size, board.brush.opacity = 20, 1
+    for y in (20, 50):
+        drag(board, tools.Figure, (40, y), (120, y))
+    for path in ([(0, 50), (160, 50)], [(80, 0), (80, 30)], [(50, 100), (60, 100)]):
+        drag(board, tools.Eraser, *path)
+    drag(board, tools.Figure, (80, 90), (80, 110))
+    drag(board, tools.lasso_or_move, (30, 5), (130, 5), (130, 65), (30, 65))
+    assert len(board.selection) == 1
+    drag(board, tools.lasso_or_move, (60, 20), (60, 100))
+    inked = shown(board)[..., 0] < 128
+    assert not inked[:85].any()
+    assert inked[100, [45, 55, 65, 75, 80, 85, 95]].tolist() == [True, True, True, False, True, False, True]
+
+
+def test_the_brush_shows_on_any_paper(board):
+    for paper in ("white", "black", "white"):
+        board.document.background = paper
+        board.choose_visible_color()
+        assert abs(board.brush.rgba[0] - board.document.background[0]) > 0.8

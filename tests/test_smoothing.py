@@ -84,3 +84,8 @@ def test_settled_points_never_change_and_looking_changes_nothing():
 def test_bad_values_are_named(options, row, name):
     with pytest.raises(ValueError, match=name):
         Smoother(**options).add(*row)
+
+
+@pytest.mark.parametrize("path", [[(0, 0), (200, 0), (201, 1)], [(0, 0), (1, 1), (80, 1), (160, 1), (240, 1)]])
+def test_a_pixel_of_wobble_does_not_bend_a_fast_stroke(path):
+    assert distances(smooth(path)[0], np.array(path)).max() < 1

@@ -297,3 +297,18 @@ def test_random_damage_never_passes_for_other_strokes(path, patches):
 @linux
 def test_a_killed_program_keeps_its_promise():
     assert "8 kills: every file opened" in python(ROOT / "benchmarks" / "kills.py", 8).stdout
+
+
+@pytest.mark.parametrize("spoil", [lambda path, old: path.unlink(), lambda path, old: path.write_bytes(old)])
+def test_a_file_spoiled_after_the_last_commit_is_noticed_and_can_be_written_again(spoil, tmp_path):
+    path = tmp_path / "board.inkplane"
+    document = ip.Document(path)
+    old = path.read_bytes()
+    document.layers[0].stroke([(1, 2)])
+    document.flush()
+    spoil(path, old)
+    with pytest.raises(ip.InkplaneError, match="since it was opened"):
+        document.close()
+    document.save_as(path, overwrite=True)
+    document.close()
+    assert len(ip.load(path).layers[0]) == 1

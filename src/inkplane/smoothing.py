@@ -143,6 +143,10 @@ def _bend(before: complex, at: complex, after: complex) -> complex | None:
     if not (arriving and leaving) or abs(cmath.phase(leaving / arriving)) > _CORNER:
         return None
     direction = arriving / abs(arriving) * abs(leaving) + leaving / abs(leaving) * abs(arriving)
+    # A short step's direction is mostly rounding, and must not bend a step many times as long.
+    short, long = sorted((arriving, leaving), key=abs)
+    trust = min(4 * abs(short) / abs(long), 1) ** 2
+    direction = direction / abs(direction) * trust + long / abs(long) * (1 - trust)
     return direction / abs(direction)
 
 

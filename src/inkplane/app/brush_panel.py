@@ -18,17 +18,17 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from inkplane.app.board import LARGEST_BRUSH, Brush
+from inkplane.app.board import BLACK, CHALK, LARGEST_BRUSH, Brush
 from inkplane.app.look import Panel, add_button
 
 SWATCHES = {
-    "Chalk": "#f4f1ea",
+    "Chalk": CHALK,
     "Yellow": "#ffd54a",
     "Red": "#f2555f",
     "Green": "#4cc98a",
     "Blue": "#4c97ff",
     "Violet": "#b388ff",
-    "Black": "#16181d",
+    "Black": BLACK,
 }
 _SIZE_STEPS = 12  # of the slider, to double the size
 

@@ -12,6 +12,7 @@ from typing import Any
 import platformdirs
 
 from inkplane.app.board import Brush
+from inkplane.app.welcome import blank
 from inkplane.canvas.claim import IN_USE
 from inkplane.canvas.document import Document
 from inkplane.errors import InkplaneError, InkplaneWarning
@@ -60,7 +61,7 @@ class Library:
         return path is None or path.parent == self.folder.resolve()
 
     def give_a_file(self, document: Document, stem: str | None = None) -> None:
-        stem = stem or datetime.now().strftime("Drawing %Y-%m-%d %H.%M")
+        stem = stem or datetime.now().strftime("Drawing %Y-%m-%d %Hh%M")
         names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
         with faults_named(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -70,6 +71,9 @@ class Library:
         """The document and a note for the user. What cannot be edited in place is copied."""
         if path.suffix.lower() == SUFFIX:
             try:
+                if not path.exists():
+                    with blank() as new:
+                        new.save_as(path)
                 return Document(path), ""
             except InkplaneError as error:
                 if IN_USE in str(error) or not path.exists():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import qtawesome
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QLineEdit, QToolButton, QWidget
 
 _DARK = {"panel": "#262b35", "text": "#dfe3ea", "line": "#3a414e", "hover": "#353c49", "chosen": "#2f4f80"}
 _LIGHT = {"panel": "#ffffff", "text": "#2a2f38", "line": "#d5d9e0", "hover": "#eef0f4", "chosen": "#d3e4ff"}
@@ -57,6 +57,13 @@ def add_button(layout: QBoxLayout, glyph: str, tip: str, action: Callable[[], ob
     button.setIconSize(QSize(20, 20))
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     if action:
+        button.pressed.connect(_end_typing)
         button.clicked.connect(lambda: action())
     layout.addWidget(button)
     return button
+
+
+def _end_typing() -> None:
+    """Buttons take no focus, so a name being typed would never learn that it is finished."""
+    if isinstance(typing := QApplication.focusWidget(), QLineEdit):
+        typing.clearFocus()

@@ -41,6 +41,7 @@ class Session(QObject):
             board.look(view.center, view.zoom, view.angle)
         else:
             board.show_everything()
+        board.choose_visible_color()
         board.size, self._no_file = (1, 1), None
         self.opened.emit()
         self._settle()
@@ -82,6 +83,8 @@ class Session(QObject):
             return
         old = self.board.document.path
         unnamed = self.library.is_unnamed(old)
+        with contextlib.suppress(InkplaneError):
+            self.board.document.flush()
         if not (always or unnamed or self._trouble()):
             self.said.emit("Saved. Every stroke saves itself.")
             return

@@ -1,11 +1,12 @@
 """Starting the app: the window first, while another thread compiles kernels and opens the drawing."""
 
 import signal
+import socket
 import threading
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSocketNotifier, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from inkplane.app.library import Library
@@ -67,8 +68,14 @@ def run(path: Path | None) -> None:
     opener.failed.connect(errors.append, Qt.ConnectionType.DirectConnection)
     opener.failed.connect(events.quit, Qt.ConnectionType.QueuedConnection)
     threading.Thread(target=opener.open, args=(library, path), daemon=True).start()
-    # An idle Qt would never let Python see Ctrl+C, and there is nothing to save.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    events.exec()
+    # Ctrl+C closes the window, which asks about unsaved work. The socket wakes an idle Qt so that Python sees it.
+    bell, rope = socket.socketpair()
+    rope.setblocking(False)
+    signal.set_wakeup_fd(rope.fileno())
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    QSocketNotifier(bell.fileno(), QSocketNotifier.Type.Read, window).activated.connect(lambda: bell.recv(64))
+    with bell, rope:
+        events.exec()
+        signal.set_wakeup_fd(-1)
     if errors:
         raise errors[0]

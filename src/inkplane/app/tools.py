@@ -9,7 +9,7 @@ from inkplane.app.board import Board
 from inkplane.canvas.scene import Draft
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.picture import Picture
-from inkplane.picture.strokes import box_around
+from inkplane.picture.strokes import Strokes, box_around
 from inkplane.smoothing import Smoother
 
 HANDLE = 14  # pixels from a corner of the selection at which a drag scales it
@@ -152,7 +152,8 @@ class Lasso(Gesture):
         board = self.board
         if np.ptp(self._loop, axis=0).max() < 4:
             found = board.document.find(board.on_canvas(self.start), radius=5 / board.view.zoom, layer=board.layer)
-            board.select(found[~board.document.get(found).erase][-1:])
+            board.select(found)
+            board.select(board.selection[-1:])
         else:
             board.select(board.document.find(lasso=board.on_canvas(self._loop), layer=board.layer))
 
@@ -163,7 +164,7 @@ class MoveSelection(Gesture):
     def __init__(self, board: Board, start: Array, about: Array | None) -> None:
         super().__init__(board, start, 1)
         assert board.selection_box
-        self._strokes, self._about = board.document.get(board.selection), about
+        self._strokes, self._about = board.lifted, about
         self._box, self._from = np.reshape(board.selection_box, (2, 2)), board.on_canvas(start)
         self._scale, self._offset = 1.0, np.zeros(2)
 
@@ -180,18 +181,25 @@ class MoveSelection(Gesture):
 
     def finish(self) -> None:
         self.show()
-        board, about = self.board, (0, 0) if self._about is None else self._about
+        board = self.board
         board.viewport.show_draft(None, [board.selection_box])
-        if (self.latest != self.start).any():
-            board.document.transform(board.selection, offset=self._offset, scale=self._scale, about=about)
-        board.select(board.selection)
+        if (self.latest == self.start).all():
+            return
+        with board.document.edit():
+            board.document.delete(board.selection)
+            board.put_down(self._moved_strokes())
 
     def _moved(self, points: Array) -> Array:
         return points + self._offset if self._about is None else (points - self._about) * self._scale + self._about
 
+    def _moved_strokes(self) -> Strokes:
+        return self._strokes._replace(
+            points=self._moved(self._strokes.points), widths=self._strokes.widths * self._scale
+        )
+
     def _add_to(self, picture: Picture, box: Bounds) -> None:
-        points, widths, offsets, colors, erase = self._strokes
-        picture.strokes(self._moved(points), offsets, width=widths * self._scale, color=colors, erase=erase)
+        points, widths, offsets, colors, _ = self._moved_strokes()
+        picture.strokes(points, offsets, width=widths, color=colors)
 
 
 def selection_corners(board: Board) -> Array:

@@ -245,7 +245,12 @@ class BoardView(QWidget):
             self.refresh()
             if isinstance(self.gesture, Zoom | Turn):
                 self.changed.emit()
-        elif shift and self.board and not self.gesture and self.tool in (Freehand, Eraser):
+        elif (
+            event.modifiers() == _MODIFIER.ShiftModifier
+            and self.board
+            and not self.gesture
+            and self.tool in (Freehand, Eraser)
+        ):
             name = "eraser_size" if self.tool is Eraser else "size"
             size = getattr(self.board.brush, name) * 2 ** (np.clip(self.pointer[0] - before[0], -30, 30) / 60)
             setattr(self.board.brush, name, float(np.clip(size, 1, LARGEST_BRUSH)))

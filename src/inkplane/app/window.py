@@ -32,6 +32,7 @@ from inkplane.picture.strokes import no_strokes
 from inkplane.picture.view import View
 
 _ALIGN = Qt.AlignmentFlag
+_KEYS_FOR_THE_NEXT_STROKE = {*"[]1234567890", *(entry.key for entry in TOOLS)}
 _EXPORTS = "PNG (*.png);;PDF (*.pdf);;SVG (*.svg);;JPEG (*.jpg)"
 
 
@@ -56,6 +57,7 @@ class MainWindow(QWidget):
         self.note, self.alarm, self.help = Notice(), Notice(), Panel()
         self._clipboard = no_strokes()
         self._peeked_from: View | None = None
+        self._peek_held = False
         self._tool_buttons: dict[Tool, QToolButton] = {}
         self._note_timer = QTimer(self, singleShot=True)
         self._commands = self._make_commands()
@@ -99,6 +101,11 @@ class MainWindow(QWidget):
         chooser.filterSelected.connect(lambda name: chooser.setDefaultSuffix(name[-4:-1]))
         if chooser.exec():
             path = Path(chooser.selectedFiles()[0])
+            if f"*{path.suffix.lower()})" not in _EXPORTS:  # a dot in a drawing's name starts no suffix
+                path = path.with_name(f"{path.name}.{chooser.defaultSuffix()}")
+                if path.exists():  # the dialog asked about the other name
+                    self.say(f"{path.name} exists. To replace it, choose it by its whole name.")
+                    return
             self.exports.start(board.document, path, dialog.region, dialog.scale, dialog.transparent.isChecked())
 
     # Building.
@@ -144,7 +151,8 @@ class MainWindow(QWidget):
         ]
 
     def _run(self, command: Command) -> None:
-        self.view.end_gesture()
+        if command.keys not in _KEYS_FOR_THE_NEXT_STROKE:
+            self.view.end_gesture()
         command.run()
         if self.isVisible():
             self._edited()
@@ -225,6 +233,7 @@ class MainWindow(QWidget):
             editor.connect(self._edited)
         for mover in (self.view.changed, self.brush_panel.changed):
             mover.connect(self._changed)
+        self.view.edited.connect(self._follow_peek)
         self.brush_panel.color_chosen.connect(self._color_chosen)
 
     # Following the board.
@@ -257,7 +266,7 @@ class MainWindow(QWidget):
 
     def _copy(self, board: Board) -> None:
         if len(board.selection):
-            self._clipboard = board.document.get(board.selection)
+            self._clipboard = board.lifted
 
     def _paste(self, board: Board) -> None:
         self.choose_tool(lasso_or_move)
@@ -297,11 +306,16 @@ class MainWindow(QWidget):
     keyReleaseEvent = keyPressEvent
 
     def _hold(self, key: int, held: bool) -> None:
-        board = self.session.board
         if key == Qt.Key.Key_Space:
             self.view.space_held = held
             self.view.show_cursor()
-        elif key == Qt.Key.Key_QuoteLeft and board and held != bool(self._peeked_from) and not self.view.gesture:
+        elif key == Qt.Key.Key_QuoteLeft:
+            self._peek_held = held
+            self._follow_peek()
+
+    def _follow_peek(self) -> None:
+        board = self.session.board
+        if board and self._peek_held != bool(self._peeked_from) and not self.view.gesture:
             if self._peeked_from:
                 board.view, self._peeked_from = self._peeked_from, None
             else:

@@ -29,8 +29,15 @@ class Autosave:
             self._write()
 
     def wait(self) -> None:
+        """Until nothing is being written. `error` then also tells of a file that has gone since the last commit."""
         with self._state:
             self._state.wait_for(lambda: not self._writing)
+            if not self._pending:
+                try:
+                    self.store.check()
+                    self.error = None
+                except InkplaneError as error:
+                    self.error = error
 
     def flush(self) -> None:
         self.wait()

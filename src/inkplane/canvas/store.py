@@ -124,17 +124,20 @@ class Store:
     def is_at(self, path: Path) -> bool:
         return self.close.alive and path.exists() and identity(path) == self._claim.identity
 
+    def check(self) -> None:
+        """Raise InkplaneError unless the file is still as the last commit left it."""
+        if self.close.alive and os.getpid() == self._claim.process:
+            with _faults(self.path):
+                self._take_up()
+
     def commit(self, update: Update) -> None:
         """All of it, or else an InkplaneError and nothing."""
         connection, kept = self._connection, self._first_chunks[update.first :]
         with _faults(self.path):
             if os.getpid() != self._claim.process:
                 raise Unreadable("was opened by the process that this one was forked from")
-            if not self.is_at(self.path):
-                raise Unreadable("has been moved, deleted or replaced since it was opened")
             try:
-                self._hold()
-                self._check_unchanged()
+                self._take_up()
                 token = _write(connection, update, self._first_chunks)
                 connection.execute("COMMIT")
                 self._token = token
@@ -165,7 +168,10 @@ class Store:
         self._connection.execute("PRAGMA shrink_memory")
         self._connection.execute("BEGIN IMMEDIATE")
 
-    def _check_unchanged(self) -> None:
+    def _take_up(self) -> None:
+        if not self.is_at(self.path):
+            raise Unreadable("has been moved, deleted or replaced since it was opened")
+        self._hold()
         if self._connection.execute("SELECT token FROM state").fetchall() != [(self._token,)]:
             raise Unreadable("has been replaced or changed by another program since it was opened")
 
