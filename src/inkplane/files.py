@@ -3,6 +3,7 @@
 import errno
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,17 @@ def faults_named(path: PathLike) -> Iterator[None]:
         raise InkplaneError(f"{os.fspath(path)}: the file {cause}") from None
     except OSError as error:
         raise InkplaneError(f"{os.fspath(path)}: {error.strerror or error}") from error
+
+
+def read_whole(path: PathLike, most_bytes: int) -> bytes:
+    facts = os.stat(path)
+    if not stat.S_ISREG(facts.st_mode):
+        raise Unreadable("is a folder or a device")
+    if facts.st_size > most_bytes:
+        raise Unreadable(f"is larger than the limit of {most_bytes >> 20} MiB")
+    if not facts.st_size:
+        raise Unreadable("is empty")
+    return Path(path).read_bytes()
 
 
 @contextmanager

@@ -8,14 +8,21 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, config, event
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Casts. An unsigned index spares the test for a negative one; a signed constant spares compiling a
+# helper again for that very value.
+unsigned: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
+signed: Callable[[Any], int] = np.intp  # type: ignore[assignment]
+
 # No fastmath: it would delete the NaN tests. No runtime: kernels never allocate or count references.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+_UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 @functools.cache
@@ -39,21 +46,30 @@ def _fingerprint(package: str) -> str:
 
 def kernel(function: Function) -> Function:
     """An entry point, compiled at its first call and cached on disk."""
-    function.__qualname__ += "_" + _fingerprint(function.__module__.split(".")[1])  # this names the cache's files
+    return cast(Function, _cached(numba.njit, function, no_cfunc_wrapper=True))
+
+
+def callback(function: Callable[..., Any], signature: Any) -> Any:
+    """A kernel that other kernels call by its `address`. It is compiled now."""
+    return _cached(functools.partial(numba.cfunc, signature), function)
+
+
+def _cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: Any) -> Any:
+    function.__qualname__ = f"{function.__name__}_{_fingerprint(function.__module__.split('.')[1])}"  # names the files
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return compiler(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # no folder is writable, so compile in every process
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return compiler(**_OPTIONS, **options)(function)
 
 
 def helper(function: Function) -> Function:
     """A function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_UNWRAPPED, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """A helper on a hot path. LLVM inlines it, which compiles far sooner than Numba's own inlining."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_UNWRAPPED, **_OPTIONS)(function))
 
 
 class _WaitNotice(event.Listener):

@@ -9,12 +9,14 @@ from inkplane.cli.options import checked_by
 from inkplane.formats.clip import clip_kind
 from inkplane.picture.arguments import positive
 
-DEMOS = "fountain", "spirograph", "stamps"
+_TAKE_FILES = "circles", "wireframe", "mode7"
+DEMOS = "fountain", "spirograph", "stamps", *_TAKE_FILES
 _SECONDS_IN_A_FILE = 6
 
 
 def demo(
     name: Annotated[str | None, typer.Argument(help="Without one, the list.")] = None,
+    file: Annotated[str | None, typer.Argument(help="Your own image, mesh or map, for the last three.")] = None,
     output: Annotated[
         str | None,
         typer.Option(
@@ -29,9 +31,10 @@ def demo(
     if name is None and output is None:
         for each in DEMOS:
             print(f"{each:12}{importlib.import_module(f'inkplane.demos.{each}').__doc__}")
+    elif file and name not in _TAKE_FILES:
+        raise typer.BadParameter(f"only {', '.join(_TAKE_FILES)} take a file")
     elif name in DEMOS:
-        importlib.import_module(f"inkplane.demos.{name}").main(
-            output, seconds or (_SECONDS_IN_A_FILE if output else None)
-        )
+        main = importlib.import_module(f"inkplane.demos.{name}").main
+        main(output, seconds or (_SECONDS_IN_A_FILE if output else None), *filter(None, [file]))
     else:
         raise typer.BadParameter(f"the demo must be one of {', '.join(DEMOS)}")

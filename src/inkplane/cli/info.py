@@ -9,15 +9,18 @@ import numpy as np
 import typer
 
 from inkplane.canvas.records import ERASES
+from inkplane.cli.kinds import is_map, is_mesh
 from inkplane.formats.load import load
+from inkplane.mode7 import TileMap
 from inkplane.surface.choice import describe_renderers
+from inkplane.wireframe import Mesh
 
 
 def info(
-    file: Annotated[Path | None, typer.Argument(help="A drawing. Without one, the renderers.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="A drawing, a mesh or a map. Without one, the renderers.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Count a drawing's layers, strokes and points, or list the renderers."""
+    """Count what a file holds, or list the renderers."""
     facts = _counts(file) if file else {"version": version("inkplane"), **describe_renderers()}
     if as_json:
         print(json.dumps(facts))
@@ -28,6 +31,14 @@ def info(
 
 
 def _counts(file: Path) -> dict[str, Any]:
+    if is_mesh(file):
+        mesh = Mesh.load(file)
+        bounds = *mesh.vertices.min(axis=0).tolist(), *mesh.vertices.max(axis=0).tolist()
+        return {"vertices": len(mesh.vertices), "faces": mesh._face_count, "edges": len(mesh.edges), "bounds": bounds}
+    if is_map(file):
+        tiles = TileMap.load(file)
+        filled = sum(int(np.count_nonzero(layer.tiles)) for layer in tiles.layers)
+        return {"layers": len(tiles.layers), "tiles": filled, "objects": len(tiles.objects), "bounds": tiles.bounds}
     document = load(file)
     table, layers = document._history.table, document._history.layout.layers
     rows = document._history.present()

@@ -7,20 +7,7 @@ kept for free, threads share no lists, and memory does not depend on how many ti
 
 import numpy as np
 
-from inkplane.cpu.lanes import (
-    count_bits,
-    load,
-    lowest_bit,
-    signed,
-    spanning,
-    store,
-    truncate,
-    unsigned,
-    vabs,
-    vmax,
-    vmin,
-    where_below,
-)
+from inkplane.cpu.lanes import count_bits, load, lowest_bit, spanning, store, truncate, vabs, vmax, vmin, where_below
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     AR,
@@ -38,7 +25,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Segments,
 )
-from inkplane.jit import helper, inlined, prefetch
+from inkplane.jit import helper, inlined, prefetch, signed, unsigned
 from inkplane.picture.arguments import Array
 
 

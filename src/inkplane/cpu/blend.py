@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, below, load, lowest_bit, store, where_below
+from inkplane.cpu.lanes import Lanes, below, load, lowest_bit, store, vmax, where_below
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
 from inkplane.jit import inlined
 from inkplane.picture.arguments import Array
@@ -30,6 +30,17 @@ def add_color(blocks: Array, block: int, weight: Lanes, red: Lanes, green: Lanes
 @inlined
 def paint(blocks: Array, block: int, coverage: Lanes, color: tuple[float, float, float, float]) -> None:
     add_color(blocks, block, take_light(blocks, block, coverage * color[3]), color[0], color[1], color[2])
+
+
+@inlined
+def blend_premultiplied(blocks: Array, block: int, color: tuple[Lanes, Lanes, Lanes, Lanes], weight: Lanes) -> Mask:
+    """Gives the block's bit if that made it opaque."""
+    light = load(blocks, block * BLOCK_FLOATS + LIGHT)
+    weight *= light
+    add_color(blocks, block, weight, color[0], color[1], color[2])
+    light = vmax(light - weight * color[3], 0.0)
+    store(blocks, block * BLOCK_FLOATS + LIGHT, light)
+    return Mask(below(OPAQUE, light) == NO_BLOCKS) << Mask(block)
 
 
 @inlined

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, below, load, splat, store, unsigned, vabs, vmax, vmin, vsqrt, where_below
+from inkplane.cpu.lanes import Lanes, below, load, splat, store, vabs, vmax, vmin, vsqrt, where_below
 from inkplane.cpu.layout import (
     ALONG_X,
     ALONG_Y,
@@ -37,7 +37,7 @@ from inkplane.cpu.layout import (
     Frame,
     Mask,
 )
-from inkplane.jit import inlined
+from inkplane.jit import inlined, unsigned
 from inkplane.picture.arguments import Array
 
 Shape = tuple[float, float, float, float, float, float, float, float, float, float]

@@ -9,18 +9,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes = Any  # what annotations call a vector; only Numba sees its real type
-
-# Casts. An unsigned index spares the test for a negative one; a signed constant spares compiling a
-# helper again for that very value.
-unsigned: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
-signed: Callable[[Any], int] = np.intp  # type: ignore[assignment]
 
 WIDTH = 16
 _I1, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (1, 16, 32, 64))

@@ -74,6 +74,13 @@ class Target(NamedTuple):
     flat: Array  # a uint32 color per tile
 
 
+class Textures(NamedTuple):
+    """Where each source's texels are. They stay in their textures' own arrays, which outlive the draw."""
+
+    levels: Array  # (sources, levels, 3) int64: address, width, height. The last level is repeated.
+    reaches: Array  # (sources,) float64
+
+
 class Draw(NamedTuple):
     """What the threads that shade have in common."""
 
@@ -84,13 +91,8 @@ class Draw(NamedTuple):
     grid: Array  # GRID in screen units
     isolated: bool
     jobs: Array  # (row, first column, end column) each
-
-
-class Textures(NamedTuple):
-    """Where each source's texels are. They stay in their textures' own arrays, which outlive the draw."""
-
-    levels: Array  # (sources, levels, 3) int64: address, width, height. The last level is repeated.
-    reaches: Array  # (sources,) float64
+    textures: Textures
+    painters: Array  # int64: an address for each kind of item in the picture (see painters.py)
 
 
 class Scratch(NamedTuple):
@@ -109,6 +111,7 @@ class Scratch(NamedTuple):
     held: Array  # float32: light set aside at each depth of layer (see layers.py)
     holding: Array  # a mask for each depth: the blocks with any
     path: Array  # int32: layers about to be entered
+    report: Array  # two masks from a painter
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:
@@ -119,6 +122,10 @@ def aligned_zeros(count: int, dtype: type) -> Array:
 
 def new_target(tiles: int) -> Target:
     return Target(aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
+
+
+def no_textures() -> Textures:
+    return Textures(np.zeros((0, 0, 0), np.int64), np.zeros(0))
 
 
 def new_scratch(segments: int) -> Scratch:
@@ -139,4 +146,5 @@ def new_scratch(segments: int) -> Scratch:
         held=aligned_zeros((MAX_DEPTH + 1) * TILE_PIXELS, np.float32),
         holding=np.zeros(MAX_DEPTH + 1, Mask),
         path=np.zeros(MAX_DEPTH, np.int32),
+        report=np.zeros(2, Mask),
     )

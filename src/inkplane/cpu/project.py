@@ -4,9 +4,9 @@ import math
 
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
-from inkplane.cpu.lanes import as_field, take_ticket, unsigned
+from inkplane.cpu.lanes import as_field, take_ticket
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
-from inkplane.jit import helper, inlined, kernel
+from inkplane.jit import helper, inlined, kernel, unsigned
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import IMAGE, Items
 
@@ -16,12 +16,15 @@ FIRST_POINT, LAST_POINT = BR, STUB
 
 
 @kernel
-def project(items: Items, frame: Frame, segments: Segments, chunks: Array, only_row: int, tickets: Array) -> bool:
+def project(
+    items: Items, frame: Frame, segments: Segments, chunks: Array, only: tuple[int, int], tickets: Array
+) -> bool:
     """Take chunks of items until none is left. Chunk c is items chunks[c] to chunks[c + 1].
 
-    Unless `only_row` is negative, items that miss that row may be left out.
+    Items that miss the rows from only[0] up to only[1] may be left out.
     """
-    top, bottom = (only_row * TILE - 2) * frame.pixel_height - 1, (only_row * TILE + TILE + 2) * frame.pixel_height + 1
+    top, bottom = (only[0] * TILE - 2) * frame.pixel_height - 1, (only[1] * TILE + 2) * frame.pixel_height + 1
+    culls = only[1] - only[0] < frame.rows
     while True:
         chunk = take_ticket(tickets)
         if chunk >= len(chunks) - 1:
@@ -30,7 +33,7 @@ def project(items: Items, frame: Frame, segments: Segments, chunks: Array, only_
         slot = end = len(items.radii) - items.offsets[chunks[chunk]]
         for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
             point, stop = items.offsets[item], items.offsets[item + 1]
-            if only_row >= 0 and _misses(items, frame, point, stop, top, bottom):
+            if culls and _misses(items, frame, point, stop, top, bottom):
                 continue
             while point < stop:
                 if _is_gap(items, point):

@@ -5,14 +5,17 @@ from llvmlite import binding as llvm
 
 from inkplane.cpu import layout
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
+from inkplane.cpu.painters import Painter, compiled
+from inkplane.cpu.plane import paint_plane
 from inkplane.cpu.project import project
-from inkplane.cpu.shade import shade_all, shade_strokes
+from inkplane.cpu.shade import shade
+from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import fade, read
 from inkplane.cpu.textures import Snapshots, locate
 from inkplane.cpu.workers import core_count, share_out
 from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
-from inkplane.picture.items import Items
+from inkplane.picture.items import IMAGE, KINDS, PLANE, Items
 from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
@@ -20,6 +23,7 @@ from inkplane.picture.view import Placement
 _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _PIXELS_PER_READER = 250_000
+_PAINTERS: dict[int, Painter] = {IMAGE: paint_sprite, PLANE: paint_plane}
 
 
 def describe() -> str:
@@ -41,6 +45,7 @@ class CpuRenderer:
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._scratch: list[Scratch] = []
+        self._painters = np.zeros(KINDS, np.int64)
         self._tallies = np.zeros((self._threads, 8), np.int64)  # a cache line each
 
     @property
@@ -56,30 +61,39 @@ class CpuRenderer:
     def fade(self, amount: float) -> None:
         fade(self._target, 1 - amount, np.empty(16, np.uint32))
 
-    def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
+    def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
         self._tallies.fill(0)
         self._placement = placement
         frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
         pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
         self._grid = layout.GRID * np.repeat(pixel, [16, 16, 64, 64])
-        self._segments = self._project(contents.items, frame, -1 if band is None else band)
+        self._segments = self._project(contents.items, frame, bands or range(self._rows))
         self._visible = int((self._segments.ends - self._segments.firsts).sum())
         if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
             self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
 
-    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False) -> None:
+    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
         if not self._visible:
             return
-        jobs = self._all_jobs if tiles == self.tiles else self._cut(tiles)
-        draw = Draw(contents.items, self._frame, self._segments, self._target, self._grid, isolated, jobs)
+        jobs = self._all_jobs if (tiles, every) == (self.tiles, 1) else self._cut(tiles, every)
         wanted = contents.textures(self._placement)  # keeps the textures alive
-        textures = locate(wanted) if wanted else None
-
-        def work(worker: int, tickets: Array) -> bool:
-            own = self._scratch[worker], self._tallies[worker], tickets
-            return shade_all(draw, textures, *own) if textures else shade_strokes(draw, *own)
-
-        share_out(work, min(self._threads, len(jobs)))
+        for kind in contents.kinds:
+            self._painters[kind] = compiled(_PAINTERS[kind]).address
+        draw = Draw(
+            contents.items,
+            self._frame,
+            self._segments,
+            self._target,
+            self._grid,
+            isolated,
+            jobs,
+            locate(wanted),
+            self._painters,
+        )
+        share_out(
+            lambda worker, tickets: shade(draw, self._scratch[worker], self._tallies[worker], tickets),
+            min(self._threads, len(jobs)),
+        )
 
     def wait(self) -> None:
         """A draw is done when it returns."""
@@ -112,7 +126,7 @@ class CpuRenderer:
         if source.stored[tiles].any():
             target.pixels.reshape(self._rows, -1)[band] = source.pixels.reshape(self._rows, -1)[band]
 
-    def _project(self, items: Items, frame: Frame, only_row: int) -> Segments:
+    def _project(self, items: Items, frame: Frame, bands: range) -> Segments:
         points = len(items.radii)
         if len(self._table) < points:
             room = max(points, len(self._table) * 3 // 2)
@@ -121,15 +135,16 @@ class CpuRenderer:
         count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
         segments = Segments(self._table, self._tops, self._bottoms, *np.zeros((2, count), np.int64))
+        only = bands.start, bands.stop
         if points:
             share_out(
-                lambda _, tickets: project(items, frame, segments, chunks, only_row, tickets), min(self._threads, count)
+                lambda _, tickets: project(items, frame, segments, chunks, only, tickets), min(self._threads, count)
             )
         return segments
 
-    def _cut(self, tiles: Tiles) -> Array:
+    def _cut(self, tiles: Tiles, every: int = 1) -> Array:
         """Jobs that cover these tiles."""
-        rows, columns = np.arange(tiles.top, tiles.bottom), tiles.right - tiles.left
+        rows, columns = np.arange(tiles.top, tiles.bottom, every), tiles.right - tiles.left
         pieces = 1 if self._threads == 1 else min(-(-self._threads * _JOBS_PER_THREAD // len(rows)), columns)
         edges = tiles.left + np.arange(pieces + 1) * columns // pieces
         return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)

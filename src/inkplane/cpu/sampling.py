@@ -28,7 +28,7 @@ def level_of(textures: Textures, source: int, level: int) -> Level:
 
 
 @inlined
-def _within(place: Lanes, count: int) -> Lanes:
+def within(place: Lanes, count: float) -> Lanes:
     """Clamped to a texel's index. Unlike vmin and vmax, this also makes NaN safe to read at."""
     place = where_below(0.0, place, place, 0.0)
     return where_below(place, count - 1, place, count - 1)
@@ -37,7 +37,7 @@ def _within(place: Lanes, count: int) -> Lanes:
 @inlined
 def nearest(level: Level, u: Lanes, v: Lanes) -> Rgba:
     """At whole texel indices."""
-    column, row = truncate(_within(u, level.width)), truncate(_within(v, level.height))
+    column, row = truncate(within(u, level.width)), truncate(within(v, level.height))
     return unpack(gather_words(level.texels, row * level.width + column))
 
 
@@ -56,7 +56,7 @@ def _between(whole: float, offset: Lanes, count: int) -> tuple[Lanes, Lanes]:
     """The texel before a place, and the share of the one after it. Past the edge, the edge texel alone."""
     offset -= 0.5
     before = vfloor(offset)
-    index = _within(before + whole, count)
+    index = within(before + whole, count)
     share = where_below(index, count - 1, where_below(before + whole, 0.0, 0.0, offset - before), 0.0)
     return truncate(index), share
 

@@ -13,19 +13,7 @@ from inkplane.cpu.binning import bin_row, bin_tile, gather
 from inkplane.cpu.blend import lit_blocks, paint
 from inkplane.cpu.coverage import Shape, cover, find_blocks, is_plain, prepare, shape_of
 from inkplane.cpu.far import VAST, bring_near
-from inkplane.cpu.lanes import (
-    below,
-    count_bits,
-    int_in,
-    load,
-    lowest_bit,
-    signed,
-    splat,
-    store,
-    take_ticket,
-    unsigned,
-    vmax,
-)
+from inkplane.cpu.lanes import below, count_bits, int_in, load, lowest_bit, splat, store, take_ticket, vmax
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
@@ -47,36 +35,24 @@ from inkplane.cpu.layout import (
     Mask,
     Scratch,
     Segments,
-    Textures,
 )
+from inkplane.cpu.painters import call_painter, lend
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
-from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import finish_tile, flood_tile
-from inkplane.jit import helper, inlined, kernel, prefetch
+from inkplane.jit import helper, inlined, kernel, prefetch, signed, unsigned
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import ERASER, IMAGE, Items
 
 _SPELL = 10_000_000  # blocks and segments, some 50 ms of work, after which Python may see Ctrl+C
 
 
-# Numba drops the branches that test a None argument, so a picture with no images compiles none of their code.
 @kernel
-def shade_strokes(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
-    return _shade(draw, None, scratch, tally, tickets)
-
-
-@kernel
-def shade_all(draw: Draw, textures: Textures, scratch: Scratch, tally: Array, tickets: Array) -> bool:
-    return _shade(draw, textures, scratch, tally, tickets)
-
-
-@inlined
-def _shade(draw: Draw, textures: Textures | None, scratch: Scratch, tally: Array, tickets: Array) -> bool:
+def shade(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
     """Take jobs. Gives False if it paused with some left.
 
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """
-    work, row, count = 0, -1, signed(0)
+    work, row, count, lent = 0, -1, signed(0), lend((draw, scratch))
     while work < _SPELL:
         job = take_ticket(tickets)
         if job >= len(draw.jobs):
@@ -86,7 +62,7 @@ def _shade(draw: Draw, textures: Textures | None, scratch: Scratch, tally: Array
             count = bin_row(draw.frame, draw.segments, scratch, row)
         shaded = 0
         for column in range(draw.jobs[job, 1], draw.jobs[job, 2] if count else 0):
-            changed, blocks = _shade_tile(draw, textures, scratch, count, column, row)
+            changed, blocks = _shade_tile(draw, scratch, lent, count, column, row)
             if changed:
                 if draw.isolated:
                     hand_back(scratch, signed(0))
@@ -98,9 +74,7 @@ def _shade(draw: Draw, textures: Textures | None, scratch: Scratch, tally: Array
 
 
 @inlined
-def _shade_tile(
-    draw: Draw, textures: Textures | None, scratch: Scratch, count: int, column: int, row: int
-) -> tuple[Mask, int]:
+def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int, row: int) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
     items, frame, segments, target, grid = draw.items, draw.frame, draw.segments, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, scratch.colors
@@ -129,10 +103,12 @@ def _shade_tile(
                 layer = signed(items.layers[item])
                 changed |= dimmed
             color = colors[4 * entry], colors[4 * entry + 1], colors[4 * entry + 2], colors[4 * entry + 3]
-            if textures is not None and items.kinds[item] == IMAGE:
-                near = scratch.near[entry] & live
+            if items.kinds[item] >= IMAGE:
+                near, bare = scratch.near[entry] & live, not (changed | blended)
                 if near:
-                    painted, dark = paint_sprite(items, frame, textures, grid, blocks, item, color, column, row, near)
+                    if call_painter(draw.painters[items.kinds[item]], lent, signed(item), column, row, near, bare):
+                        return NO_BLOCKS, shaded + 64
+                    painted, dark = scratch.report[0], scratch.report[1]
                     live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
                 continue
             solid |= scratch.inside[entry] & live

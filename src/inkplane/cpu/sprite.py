@@ -12,43 +12,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.cpu.blend import OPAQUE, add_color
+from inkplane.cpu.blend import blend_premultiplied
 from inkplane.cpu.effects import distort, distorts, recolor, recolors
 from inkplane.cpu.far import to_screen
-from inkplane.cpu.lanes import (
-    Lanes,
-    below,
-    load,
-    load_rows,
-    lowest_bit,
-    signed,
-    splat,
-    store,
-    unsigned,
-    vfloor,
-    vmax,
-    vmin,
-    where_below,
-)
+from inkplane.cpu.lanes import Lanes, below, load, load_rows, lowest_bit, splat, vfloor, vmax, vmin, where_below
 from inkplane.cpu.layout import (
-    BLOCK_FLOATS,
     BLOCK_X,
     BLOCK_Y,
     LANE_X,
     LANE_Y,
-    LIGHT,
     NO_BLOCKS,
     ONE,
     TILE,
     Frame,
     Mask,
-    Textures,
 )
+from inkplane.cpu.painters import borrow
 from inkplane.cpu.sampling import Level, Rgba, bilinear, level_of, mix, nearest
 from inkplane.cpu.target import unpack
-from inkplane.jit import helper, inlined
+from inkplane.jit import inlined, signed, unsigned
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH, Items
+from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
 
 _EXACT = 1e-6  # texels: nearer than this to whole pixels, filtering changes nothing
 _CORNER = 2.13  # pixels from a block's centre to its corner pixel's
@@ -122,20 +106,10 @@ def _on_whole_pixels(axis: Axis, along: float, aside: float) -> bool:
     return abs(along - 1) < _EXACT and abs(aside) < _EXACT and abs(axis.offset - np.rint(axis.offset)) < 100 * _EXACT
 
 
-@helper
-def paint_sprite(
-    items: Items,
-    frame: Frame,
-    textures: Textures,
-    grid: Array,
-    blocks: Array,
-    item: int,
-    tint: tuple[float, float, float, float],
-    column: int,
-    row: int,
-    among: Mask,
-) -> tuple[Mask, Mask]:
-    """Blend the sprite into some of these blocks. Gives those, and the ones that it made opaque."""
+def paint_sprite(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
+    draw, scratch = borrow(lent)
+    items, frame, textures, grid = draw.items, draw.frame, draw.textures, draw.grid
+    tint = items.colors[item, 0], items.colors[item, 1], items.colors[item, 2], items.colors[item, 3]
     sprite = items.sprites[items.details[item]]
     source, middle_x, middle_y = int(sprite[SOURCE]), TILE / 2 * frame.pixel_width, TILE / 2 * frame.pixel_height
     full = level_of(textures, source, signed(0))
@@ -145,7 +119,8 @@ def paint_sprite(
     u = _axis(frame, dx, dy, cos, sin, sprite[WIDTH], full.width)
     v = _axis(frame, dx, dy, -sin, cos, sprite[HEIGHT], full.height)
     if not abs(u.offset) + abs(v.offset) < 1e15:
-        return NO_BLOCKS, NO_BLOCKS
+        scratch.report[0] = scratch.report[1] = NO_BLOCKS
+        return False
 
     bent, recolored = distorts(sprite), recolors(sprite)
     shrink = max(u.per_pixel, v.per_pixel) * max(sprite[MOSAIC], 1.0)
@@ -196,10 +171,7 @@ def paint_sprite(
                     color = mix(color, _filtered(coarse, u, v, us, vs), splat(coarse_share))
         if recolored:
             color = recolor(sprite, color)
-        light = load(blocks, block * BLOCK_FLOATS + LIGHT)
-        weight *= light
-        add_color(blocks, block, weight, color[0] * tint[0], color[1] * tint[1], color[2] * tint[2])
-        light = vmax(light - weight * color[3], 0.0)
-        store(blocks, block * BLOCK_FLOATS + LIGHT, light)
-        dark |= Mask(below(OPAQUE, light) == NO_BLOCKS) << Mask(block)
-    return painted, dark
+        color = color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3]
+        dark |= blend_premultiplied(scratch.blocks, block, color, weight)
+    scratch.report[0], scratch.report[1] = painted, dark
+    return False

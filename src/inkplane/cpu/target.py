@@ -14,14 +14,13 @@ from inkplane.cpu.lanes import (
     take_ticket,
     to_float,
     truncate,
-    unsigned,
     vfloor,
     vmax,
     vmin,
     where_below,
 )
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
-from inkplane.jit import helper, inlined, kernel
+from inkplane.jit import helper, inlined, kernel, unsigned
 from inkplane.picture.arguments import Array
 
 

@@ -1,5 +1,6 @@
 """A region of the canvas as a file."""
 
+import math
 import os
 import warnings
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from inkplane.formats.svg import write_svg
 from inkplane.formats.vector import Group, Page, Run, document_parts, ink_count, picture_parts
 from inkplane.picture.arguments import Bounds, positive, rectangle
 from inkplane.picture.color import Color, Rgba
-from inkplane.picture.picture import Picture
+from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
 from inkplane.surface.encode import IMAGE_FORMATS
@@ -42,9 +43,14 @@ def export(
     """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
 
     `scale` is pixels, or 96ths of an inch, to a canvas unit. `progress` is told the share done, and
-    may raise to cancel. The file appears only when it is complete.
+    may raise to cancel. The file appears only when it is complete. A drawable with a camera fills the page
+    from (0, 0) to the region's far corner, which is (800, 600) by default.
     """
     suffix, scale, paper = check_suffix(path), positive(scale, "scale"), background_of(thing, background)
+    if any(map(_has_camera, parts_of(thing))):
+        region = check_region(BLANK_PAGE if region is None else region)
+        page = max(math.ceil(region[2]), 1), max(math.ceil(region[3]), 1)
+        thing = [on_page(part, page) if _has_camera(part) else part for part in parts_of(thing)]
     box = _all_of(thing) if region is None else check_region(region)
     for part in parts_of(thing):
         if isinstance(part, Document) and any(
@@ -57,6 +63,17 @@ def export(
             write_raster(file, IMAGE_FORMATS[suffix], thing, box, scale, paper, renderer, report)
         else:
             _write_vector(file, suffix, thing, box, scale, paper, report)
+
+
+def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
+    """What a drawable with a camera shows on a surface of `size`, as a picture that takes any view."""
+    picture = Picture()
+    thing.add_to(picture, View((size[0] / 2, size[1] / 2)), size)
+    return picture
+
+
+def _has_camera(thing: Drawable) -> bool:
+    return getattr(thing, "_has_camera", False)
 
 
 def check_suffix(path: PathLike) -> str:

@@ -100,7 +100,7 @@ def picture_parts(items: Items) -> list[Run | Group]:
             group(int(items.parents[layer])).parts.append(groups[layer])
         return groups[layer]
 
-    for which in _split(np.flatnonzero(items.kinds != IMAGE), items.layers[items.kinds != IMAGE]):
+    for which in _split(np.flatnonzero(items.kinds < IMAGE), items.layers[items.kinds < IMAGE]):
         runs = _runs(lambda some: select(strokes, some), which, items.kinds[which])
         group(int(items.layers[which[0]])).parts.extend(runs)
     return groups[0].parts

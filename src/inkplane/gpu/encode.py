@@ -7,8 +7,20 @@ import xxhash
 
 from inkplane.gpu.programs import DOT, GAP, JOINED
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.items import COS, HEIGHT, IMAGE, MAX_DEPTH, MOSAIC, SAMPLING, SOURCE, SPRITE_FIELDS, Items
-from inkplane.picture.strokes import box_around
+from inkplane.picture.items import (
+    COS,
+    HEIGHT,
+    IMAGE,
+    MAX_DEPTH,
+    MOSAIC,
+    PLANE,
+    PLANE_ROWS,
+    SAMPLING,
+    SOURCE,
+    SPRITE_FIELDS,
+    Items,
+)
+from inkplane.picture.strokes import box_around, offsets_of, point_indices
 
 POINT = np.dtype([("xy", "f8", 2), ("radius", "f8"), ("link", "u4"), ("log_length", "f4")])
 ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), ("kind", "u4"), ("path", "u4"), ("sprite", "u4")])
@@ -34,7 +46,7 @@ def digest(items: Items, start: int, end: int) -> int:
     owners = _owners_of(items, start, end)
     offsets, kinds, layers = items.offsets[owners.start : owners.stop + 1], items.kinds[owners], items.layers[owners]
     points, tree = slice(offsets[0], offsets[-1]), slice(layers.max() + 1)
-    sprites = items.sprites[items.details[owners][kinds == IMAGE]] if len(items.sprites) else items.sprites
+    sprites = items.sprites[_detail_rows(items.details[owners], kinds)[0]] if len(items.sprites) else items.sprites
     result = xxhash.xxh3_128(repr((owners, start, end, len(sprites))).encode())
     for array in (offsets, kinds, layers, items.colors[owners], items.points[points], items.radii[points], sprites):
         result.update(array.reshape(-1).data)
@@ -64,12 +76,18 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
     rows["color"], rows["serial"], rows["kind"] = items.colors[owners], owners + 1, items.kinds[owners]
     layers, which = np.unique(items.layers[owners], return_inverse=True)
     rows["path"] = first_extra + _PATH_WORDS * which
-    images = np.flatnonzero(rows["kind"] == IMAGE)
-    rows["sprite"][images] = first_extra + _PATH_WORDS * len(layers) + _SPRITE.itemsize // 4 * np.arange(len(images))
-    extras = np.concatenate([_paths(items, layers), _sprites(items.sprites[items.details[owners[images]]])])
+    details, firsts = _detail_rows(items.details[owners], rows["kind"])
+    rows["sprite"] = first_extra + _PATH_WORDS * len(layers) + _SPRITE.itemsize // 4 * firsts
+    extras = np.concatenate([_paths(items, layers), _sprites(items.sprites[details])])
 
     radii = items.radii[lead:end]
     return Encoded(points, rows, extras, box_around(items.points[lead:end], radii, radii))
+
+
+def _detail_rows(details: Array, kinds: Array) -> tuple[Array, Array]:
+    """These items' rows of `sprites`, and where each item's start among them."""
+    counts = (kinds >= IMAGE) + (kinds == PLANE) * (PLANE_ROWS - 1)
+    return point_indices(details, counts), offsets_of(counts)[:-1]
 
 
 def _runs(points: Array, offsets: Array) -> tuple[Array, Array]:

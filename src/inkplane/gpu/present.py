@@ -22,7 +22,7 @@ class GpuScreen:
                 raise ValueError(f"the window wants {plain}")
             self._canvas.set_physical_size(1, 1)
             self._canvas.configure(device=device.raw, format=plain)
-            module = device.module("present", False)
+            module = device.module("present", frozenset())
             self._pipeline = device.raw.create_render_pipeline(
                 layout="auto",
                 vertex={"module": module, "entry_point": "whole_window"},

@@ -11,17 +11,17 @@ GAP, DOT, JOINED = 0, 1, 2  # what ends at a point
 
 _PARTS = {
     "project": ["wide", "layout", "project"],
-    "shade": ["layout", "words", "coverage", "texels", "sprite", "blend", "shade"],
+    "shade": ["layout", "words", "coverage", "texels", "sprite", "plane", "blend", "shade"],
     "pixels": ["words", "pixels"],
     "atlas": ["words", "texels", "atlas"],
     "present": ["texels", "present"],
 }
 
 
-def source_of(module: str, has_images: bool) -> str:
+def source_of(module: str, kinds: frozenset[int]) -> str:
     shared = {name: value for name, value in vars(items).items() if name.isupper()}
     shared |= {"LEVELS": LEVELS, "GAP": GAP, "DOT": DOT, "JOINED": JOINED}
     lines = [f"const {name} = {value}u;" for name, value in shared.items()]
-    lines.append(f"const HAS_IMAGES = {str(has_images).lower()};")
+    lines += [f"const HAS_{name}S = {str(shared[name] in kinds).lower()};" for name in ("IMAGE", "PLANE")]
     folder = files("inkplane.gpu") / "shaders"
     return "\n".join(lines + [(folder / f"{part}.wgsl").read_text(encoding="utf-8") for part in _PARTS[module]])

@@ -50,7 +50,7 @@ class GpuRenderer:
                 count = self._size[0] * len(rows)
                 self._device.for_each("pixels.fade", count, {0: self._device.constant(count, kept), 1: pixels})
 
-    def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
+    def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
         self._placement, self._epoch = placement, object()
         screen = placement.screen()
         pixel = max(screen.pixel_width, 1e-18), max(screen.pixel_height, 1e-18)
@@ -58,7 +58,11 @@ class GpuRenderer:
         with self._device.working():
             self._device.upload(self._view, 0, view)
 
-    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False) -> None:
+    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
+        if every > 1:
+            for band in range(tiles.top, tiles.bottom, every):
+                self.draw(contents, tiles._replace(top=band, bottom=band + 1), isolated)
+            return
         with self._device.working():
             pages = self.context.pages.in_view(contents, _box_in_view(self._placement))
             if not pages:
@@ -109,7 +113,7 @@ class GpuRenderer:
                 part[:] = np.frombuffer(device.read_back(converted, part.size), np.uint8)
 
     def _draw_page(self, contents: Contents, page: Page, tiles: int, job: Any, pixels: Any) -> None:
-        context, device, has_images = self.context, self._device, bool(contents.sources)
+        context, device = self.context, self._device
         context.pages.make_resident(page, contents.items)
         points, items, extras = (each.buffer for each in page.buffers)
         slots = page.end - page.start
@@ -127,10 +131,10 @@ class GpuRenderer:
         }
         projected = self._epoch, id(page), page.version
         if context.projected != projected:
-            device.dispatch("project.project", groups, both | {5: points}, has_images)
+            device.dispatch("project.project", groups, both | {5: points}, contents.kinds)
             context.projected = projected
         own = {5: job, 8: context.carry.buffer, 9: pixels, 10: context.atlas.view}
-        device.dispatch("shade.shade", tiles, both | own, has_images)
+        device.dispatch("shade.shade", tiles, both | own, contents.kinds)
 
     def _locate_textures(self, contents: Contents) -> None:
         self._textures = contents.textures(self._placement)  # alive, so that their rows are not given away

@@ -56,7 +56,7 @@ class Marks:
     def add_to(self, picture: Picture) -> None:
         marks, items = np.frombuffer(bytes(self.packed), _MARK), picture._items
         stamps = np.flatnonzero(marks["kind"] == IMAGE)
-        with items.adding(Counts(2 * len(marks), len(marks), len(stamps))) as rows:
+        with items.adding(Counts(2 * len(marks), len(marks), len(stamps)), *[IMAGE][: len(stamps)]) as rows:
             np.clip(marks["ends"], -_FARTHEST, _FARTHEST, out=rows.points.reshape(-1, 2, 2))
             rows.points[2 * stamps + 1] = np.nan  # an image has one point
             rows.radii[::2] = rows.radii[1::2] = marks["radius"]

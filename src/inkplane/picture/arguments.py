@@ -89,6 +89,25 @@ def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
     return array
 
 
+def points_of(points: ArrayLike) -> Array:
+    """Of any shape (..., 2), as float64."""
+    array = numbers(points, "points").astype(np.float64)
+    if array.shape == (0,):
+        return array.reshape(0, 2)
+    if array.shape[-1:] != (2,):
+        raise ValueError(f"points must have shape (..., 2), not {array.shape}")
+    return array
+
+
+def whole_numbers(value: Any, name: str) -> Array:
+    array = numbers(value, name)
+    if array.dtype.kind == "b" or (array.dtype.kind == "f" and not (np.abs(array) < 2**53).all()):
+        raise ValueError(f"{name} must be whole numbers, not {value!r:.60}")
+    if ((whole := array.astype(np.int64)) != array).any():
+        raise ValueError(f"{name} must be whole numbers, not {value!r:.60}")
+    return whole
+
+
 def check_no_infinity(points: Array, name: str) -> None:
     if math.isinf(np.fmin.reduce(points, None, initial=0)) or math.isinf(np.fmax.reduce(points, None, initial=0)):
         raise ValueError(f"{name} must not hold infinity (NaN makes a gap)")

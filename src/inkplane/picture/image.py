@@ -27,7 +27,7 @@ class Image:
 
     def __init__(self, pixels_or_path: ArrayLike | PathLike | PIL.Image.Image) -> None:
         if isinstance(pixels_or_path, str | os.PathLike):
-            image = _read(pixels_or_path)
+            image = read_image(pixels_or_path)
         elif isinstance(pixels_or_path, PIL.Image.Image):
             _check_size(*pixels_or_path.size)
             image = _eight_bit(pixels_or_path)
@@ -66,7 +66,7 @@ def _eight_bit(image: PIL.Image.Image) -> PIL.Image.Image:
     return PIL.Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I;16") else image
 
 
-def _read(path: PathLike) -> PIL.Image.Image:
+def read_image(path: PathLike) -> PIL.Image.Image:
     with faults_named(path), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about sizes that are checked here, and metadata that is not used
         try:

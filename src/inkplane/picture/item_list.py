@@ -22,6 +22,7 @@ class Contents(NamedTuple):
     items: Items
     sources: list[TextureSource]  # what the sprites' SOURCE counts in
     smallest: list[float]  # for each source, the fewest canvas units that a smooth sprite gives one of its pixels
+    kinds: frozenset[int]  # of its items, but for strokes
     revision: int  # equal only for the same contents of the same picture
     lineage: int  # equal while items have only been added
     owner: object  # lives as long as the picture
@@ -55,6 +56,7 @@ class ItemList:
         self._room = no_items()
         self._open = [0]
         self.counts = Counts()
+        self._kinds: frozenset[int] = frozenset()
         self._readers = 0
         self._lock = threading.RLock()
         self.clear()
@@ -72,7 +74,8 @@ class ItemList:
         with self._lock:
             self._readers += 1
             items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.rows(), strict=True)])
-            contents = Contents(items, list(self._sources), list(self._smallest), self._revision, self._lineage, self)
+            sources = list(self._sources), list(self._smallest)
+            contents = Contents(items, *sources, self._kinds, self._revision, self._lineage, self)
         try:
             yield contents
         finally:
@@ -80,10 +83,11 @@ class ItemList:
                 self._readers -= 1
 
     @contextmanager
-    def adding(self, added: Counts) -> Iterator[Items]:
+    def adding(self, added: Counts, *kinds: int) -> Iterator[Items]:
         """Spare rows to fill, in the open layer. They count only if the block ends well.
 
-        Their offsets start with the last one so far, and `counts` says where the rest start.
+        Their offsets start with the last one so far, and `counts` says where the rest start. `kinds` are theirs,
+        but for strokes.
         """
         with self._lock:
             old = self.counts
@@ -98,7 +102,7 @@ class ItemList:
             rows.layers.fill(self._open[-1])
             rows.details.fill(0)
             yield rows
-            self.counts, self._revision = new, new_serial()
+            self.counts, self._revision, self._kinds = new, new_serial(), self._kinds.union(kinds)
 
     def source_index(self, source: TextureSource, smallest: float) -> int:
         """Call this while adding the sprites that show it."""
@@ -118,6 +122,7 @@ class ItemList:
             self._revision = self._lineage = new_serial()
             self._sources: dict[TextureSource, int] = {}
             self._smallest: list[float] = []
+            self._kinds = frozenset()
             for opacity in opacities:
                 self.open_layer(opacity)
 
@@ -136,7 +141,7 @@ class ItemList:
         """Add another picture's items and layers to the open layer."""
         other = contents.items
         added = Counts(len(other.radii), len(other.kinds), len(other.sprites), len(other.parents) - 1)
-        with self.adding(added) as rows:
+        with self.adding(added, *contents.kinds) as rows:
             old, depth = self.counts, len(self._open) - 1
             _check_depth(depth + int(other.depths.max()))
             rows.points[:], rows.radii[:], rows.sprites[:] = other.points, other.radii, other.sprites

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 
-INK, ERASER, IMAGE = 0, 1, 2  # the kinds of item; an `erase` flag is one of the first two
+INK, ERASER, IMAGE, PLANE, KINDS = range(5)  # the kinds of item; an `erase` flag is one of the first two
 MAX_DEPTH = 8
 
 # A sprite's row. Its image is a rectangle of WIDTH by HEIGHT canvas units, mirrored where that is
@@ -16,6 +16,20 @@ MAX_DEPTH = 8
 SOURCE, SAMPLING, COS, SIN, WIDTH, HEIGHT = range(6)
 MOSAIC, CELLS_X, CELLS_Y, WHIRL, FISHEYE, HUE, BRIGHTNESS, SPRITE_FIELDS = range(6, 14)
 NEAREST, SMOOTH, SMOOTH_IF_SHRUNK = 0, 1, 2
+
+# A plane takes three such rows, whose sources are its `Cells` (see plane.py). Its own fields lie where
+# the effects would: three rows of a matrix, the texel that they count from, what lies past the edge,
+# a cell's size, the fog's premultiplied color and depths, and whether all of it is opaque.
+PLANE_ROWS = 3
+PLANE_U, PLANE_V, PLANE_W, ORIGIN_U, ORIGIN_V, EDGE, CELL_WIDTH, CELL_HEIGHT = 0, 3, 6, 9, 10, 11, 12, 13
+FOG, FOG_START, FOG_END, SOLID = 14, 18, 19, 20
+REPEAT, CLAMP, NOTHING = 0, 1, 2
+MOST_TAPS = 4
+
+
+def plane_field(field: int) -> tuple[int, int]:
+    """Its row and column."""
+    return field // (SPRITE_FIELDS - MOSAIC), MOSAIC + field % (SPRITE_FIELDS - MOSAIC)
 
 
 class Items(NamedTuple):
@@ -32,7 +46,7 @@ class Items(NamedTuple):
     colors: Array  # (N, 4) float32, straight alpha
     kinds: Array  # (N,) uint8
     layers: Array  # (N,) int32
-    details: Array  # (N,) int32: an image's row of `sprites`, else 0
+    details: Array  # (N,) int32: an image's or a plane's first row of `sprites`, else 0
     sprites: Array  # (M, SPRITE_FIELDS) float64
     parents: Array  # (L,) int32
     opacities: Array  # (L,) float32

@@ -56,7 +56,7 @@ def add_sprites(
         )
     if not count:
         return
-    with items.adding(Counts(count, count, count)) as rows, np.errstate(over="ignore"):
+    with items.adding(Counts(count, count, count), IMAGE) as rows, np.errstate(over="ignore"):
         rows.points[:] = centers
         check_no_infinity(rows.points, "positions")
         rows.colors[:], rows.colors[:, 3] = tint, opacities

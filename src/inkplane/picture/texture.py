@@ -40,8 +40,8 @@ class Texture:
     `reach` is how far from the middle anything visible lies, where the sides are 0.5 away.
     """
 
-    def __init__(self, texels: Array, size: tuple[int, int], reach: float = 1.0) -> None:
-        self.size, self.reach, self.serial = size, reach, new_serial()
+    def __init__(self, texels: Array, size: tuple[int, int], reach: float = 1.0, opaque: bool = False) -> None:
+        self.size, self.reach, self.opaque, self.serial = size, reach, opaque, new_serial()
         self._texels = texels
 
     @classmethod
@@ -49,10 +49,11 @@ class Texture:
         rgba = image if image.mode == "RGBa" else image.convert("RGBA").convert("RGBa")
         texels = new_texels(*rgba.size)
         rows_of(texels, *rgba.size)[:] = np.asarray(rgba)
-        return cls(texels, rgba.size, _reach(rows_of(texels, *rgba.size)[..., 3] > 0))
+        alpha = rows_of(texels, *rgba.size)[..., 3]
+        return cls(texels, rgba.size, _reach(alpha > 0), bool(alpha.min() == 255))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Texture, (self.texels(), self.size, self.reach)
+        return Texture, (self.texels(), self.size, self.reach, self.opaque)
 
     def texture(self, detail: float) -> "Texture":
         return self

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, Bounds, extent, finite, number, numbers, positive, rectangle
+from inkplane.picture.arguments import Array, Bounds, extent, finite, number, points_of, positive, rectangle
 
 _QUARTER_TURNS: dict[float, tuple[float, float]] = {0: (1.0, 0.0), 90: (0.0, 1.0), 180: (-1.0, 0.0), 270: (0.0, -1.0)}
 
@@ -43,11 +43,11 @@ class View:
 
     def to_screen(self, points: ArrayLike, size: ArrayLike) -> Array:
         """Where canvas points, shape (..., 2), lie on a surface of `size`."""
-        return _turned(_points(points) - self.center, self.angle) * self.zoom + _middle(size)
+        return _turned(points_of(points) - self.center, self.angle) * self.zoom + _middle(size)
 
     def to_canvas(self, points: ArrayLike, size: ArrayLike) -> Array:
         """The canvas points under these points, shape (..., 2), of a surface of `size`."""
-        return _turned((_points(points) - _middle(size)) / self.zoom, -self.angle) + self.center
+        return _turned((points_of(points) - _middle(size)) / self.zoom, -self.angle) + self.center
 
 
 class ScreenSpace(NamedTuple):
@@ -94,13 +94,11 @@ def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:
     return left, top, right, bottom
 
 
-def _points(points: ArrayLike) -> Array:
-    array = numbers(points, "points").astype(np.float64)
-    if array.shape == (0,):
-        return array.reshape(0, 2)
-    if array.shape[-1:] != (2,):
-        raise ValueError(f"points must have shape (..., 2), not {array.shape}")
-    return array
+def refuse_view(view: View, size: tuple[int, int], what: str) -> None:
+    if (view.center, view.zoom, view.angle) != ((size[0] / 2, size[1] / 2), 1, 0):
+        raise ValueError(
+            f"{what} fills the surface through its camera, and takes no view; draw it in a call of its own"
+        )
 
 
 def _middle(size: ArrayLike) -> Array:

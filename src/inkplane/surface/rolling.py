@@ -9,8 +9,9 @@ from inkplane.picture.view import Placement
 from inkplane.surface.seam import Renderer
 
 # Preparing every band at once, on two cores. A still scene pays that once. A moving one would pay it
-# in every call, so where it would eat the budget, each band prepares only its own part.
+# in every call, so where it would eat the budget, bands prepare only their own part.
 _SECONDS_A_POINT = 5e-9
+_SHARE_AT_ONCE = 0.9  # of the time left
 
 
 class RollingScan:
@@ -36,24 +37,40 @@ class RollingScan:
         if self._stale and not self._prepared and not (moved and self._seconds and costly):
             renderer.prepare(contents, placement)
             self._prepared = True
-        order = [*range(0, count, 2), *range(1, count, 2)] if interlace else range(count)
+        order = [*range(0, count, 2), *range(1, count, 2)] if interlace else [*range(count)]
         drew = False
         while self._stale:
-            band, start = order[self._step], time.perf_counter()
-            if band in self._stale:
-                if drew and start + max(self._latest_seconds, self._seconds.get(band, 0)) > deadline:
-                    return False
+            start = time.perf_counter()
+            while order[self._step] not in self._stale:
+                self._step = (self._step + 1) % count
+            if drew and start + self._estimate(order[self._step]) > deadline:
+                return False
+            bands = self._affordable(order[self._step], 1 + interlace, deadline - start)
+            for band in bands:
                 (renderer.restore if band in self._seconds else renderer.keep)(band)
                 self._seconds.setdefault(band, 0)
-                if not self._prepared:
-                    renderer.prepare(contents, placement, band)
-                renderer.draw(contents, renderer.tiles._replace(top=band, bottom=band + 1))
-                renderer.wait()
-                self._seconds[band] = self._latest_seconds = time.perf_counter() - start
-                self._stale.remove(band)
-                drew = True
-            self._step = (self._step + 1) % count
+            if not self._prepared:
+                renderer.prepare(contents, placement, bands)
+            renderer.draw(contents, renderer.tiles._replace(top=bands[0], bottom=bands[-1] + 1), every=bands.step)
+            renderer.wait()
+            self._latest_seconds = (time.perf_counter() - start) / len(bands)
+            self._seconds.update(dict.fromkeys(bands, self._latest_seconds))
+            self._stale.difference_update(bands)
+            self._step, drew = (self._step + len(bands)) % count, True
         return True
+
+    def _estimate(self, band: int) -> float:
+        return self._seconds.get(band) or self._latest_seconds
+
+    def _affordable(self, first: int, step: int, seconds: float) -> range:
+        """Bands to draw in one go, since each go costs about as much as a band of ground. New ones are taken warily."""
+        end, spent, untried = first + step, self._estimate(first), len(self._seconds)
+        while end in self._stale and untried > 1:
+            spent += self._estimate(end) * (1 if end in self._seconds else 2)
+            if spent > seconds * _SHARE_AT_ONCE:
+                break
+            end, untried = end + step, untried - (end not in self._seconds)
+        return range(first, end - step + 1, step)
 
     def _changed(self, contents: Contents) -> bool:
         """A picture built again just as it was has not changed. One that is left alone is never read to find out."""

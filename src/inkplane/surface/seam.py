@@ -20,11 +20,11 @@ class Renderer(Protocol):
     def fade(self, amount: float) -> None:
         """Take this share, and at least one level, from every alpha, and keep the colors."""
 
-    def prepare(self, contents: Contents, placement: Placement, band: int | None = None) -> None:
-        """Find what is in view, of one band or all. That holds for any number of draws of equal contents."""
+    def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
+        """Find what is in view, of some bands or all. That holds for any number of draws of equal contents."""
 
-    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False) -> None:
-        """Blend over these tiles. If `isolated`, no eraser reaches what was there before."""
+    def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
+        """Blend over these tiles, in every nth band. If `isolated`, no eraser reaches what was there before."""
 
     def wait(self) -> None:
         """Until the work so far is done, so that it can be timed."""

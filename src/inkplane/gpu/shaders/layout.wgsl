@@ -35,12 +35,14 @@ struct Item {
 const SPRITE_SOURCE = 8u;
 const SPRITE_SAMPLING = 9u;
 const SPRITE_EFFECTS = 10u;
+const SPRITE_WORDS = SPRITE_FIELDS + 4u;
 
 const SWEPT = 0u;   // a: x, y, radius, stub.  b: dx, dy, dr, slant.  c: (dx, dy) / length squared
 const VAST = 1u;    // a: direction, then the nearest centre along and across it, from the screen's middle.
                     // b: the edge's distance, flare, and how far the centre may slide each way.
                     // c: how far it would slide for the middle itself, slant
 const SPRITE = 2u;  // a, b: for each axis the whole texel at the origin, the offset, and its slope.  c: the origin
+const GROUND = 3u;  // see plane.wgsl
 
 struct Shape {
     a: vec4f,

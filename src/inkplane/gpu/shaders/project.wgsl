@@ -162,6 +162,9 @@ fn make_shape(index: u32) {
     let last = disc_of(point);
     if HAS_IMAGES && items[item].kind == IMAGE {
         make_sprite(last, items[item].sprite);
+    } else if HAS_PLANES && items[item].kind == PLANE {
+        shape = Shape(vec4f(on_screen(last).xy, 1.0 / max(to_f32(from_f64(view.zoom)), 1e-18), 0.0), vec4f(0.0), vec2f(0.0), GROUND, 0u);
+        box = -NOWHERE;
     } else {
         let first = disc_of(points[index - u32((point.link & 3u) == JOINED)]);
         let zoom = from_f64(view.zoom);

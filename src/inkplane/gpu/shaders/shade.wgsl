@@ -110,6 +110,8 @@ fn regions_touched(shape: Shape, item: Item, x: f32, y: vec4f) -> u32 {
         let c = inset(shape, size, offset_at(shape, vec2f(x, y.z)));
         let d = inset(shape, size, offset_at(shape, vec2f(x, y.w)));
         outside = -min(vec4f(a.x, b.x, c.x, d.x), vec4f(a.y, b.y, c.y, d.y));
+    } else if HAS_PLANES && shape.form == GROUND {
+        outside = vec4f(0.0);
     } else {
         outside = nearest_disc(shape, vec4f(x), y).outside;
     }
@@ -126,17 +128,27 @@ fn fetch(tile: vec2u, slot: u32, entry: u32) {
     batch_regions[entry] = regions_touched(shape, item, x.x, y) | (regions_touched(shape, item, x.y, y) << 1u);
 }
 
+fn blend_colors(by_pixel: mat4x4f) {
+    let colors = transpose(by_pixel);
+    let weight = light * current.color.a;
+    paint(weight, colors[0] * current.color.r, colors[1] * current.color.g, colors[2] * current.color.b);
+    light = max(light - weight * colors[3], vec4f(0.0));
+}
+
 fn blend_shape(shape: Shape, x: vec4f, y: vec4f) {
     if HAS_IMAGES && shape.form == SPRITE {
-        let colors = transpose(mat4x4f(
+        blend_colors(mat4x4f(
             sprite_color(shape, current.sprite, vec2f(x.x, y.x)),
             sprite_color(shape, current.sprite, vec2f(x.y, y.y)),
             sprite_color(shape, current.sprite, vec2f(x.z, y.z)),
             sprite_color(shape, current.sprite, vec2f(x.w, y.w)),
         ));
-        let weight = light * current.color.a;
-        paint(weight, colors[0] * current.color.r, colors[1] * current.color.g, colors[2] * current.color.b);
-        light = max(light - weight * colors[3], vec4f(0.0));
+    } else if HAS_PLANES && shape.form == GROUND {
+        var colors: mat4x4f;
+        for (var lane = 0u; lane < 4u; lane++) {
+            colors[lane] = plane_color(shape, current.sprite, vec2f(x[lane], y[lane]));
+        }
+        blend_colors(colors);
     } else {
         coverage = max(coverage, cover(shape, x, y));
     }

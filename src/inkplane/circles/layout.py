@@ -1,0 +1,71 @@
+"""The memory that the physics works on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.picture.arguments import Array
+
+REMEMBERED = 8  # contacts a circle: at most six neighbours as large as itself, and two walls
+CONTACTS_A_CIRCLE = 8  # past this, as when many start at one place, the rest wait for a later step
+
+# `b` is negative for a wall. The normal points from a to b, and `gap` is negative where they overlap.
+CONTACT = np.dtype(
+    [("a", "i4"), ("b", "i4"), *[(name, "f8") for name in ("nx", "ny", "gap", "share_a", "share_b", "push", "rub")]]
+)
+MEMORY = np.dtype([("other", "i8"), ("step", "i8"), ("push", "f4"), ("rub", "f4")])
+SORTED = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), ("row", "i8")])
+
+
+class State(NamedTuple):
+    """A row for each circle, in the order of their ids."""
+
+    positions: Array
+    velocities: Array
+    radii: Array
+    masses: Array
+    colors: Array
+    selected: Array
+    ids: Array
+
+    def first(self, count: int) -> "State":
+        return State(*[column[:count] for column in self])
+
+
+class Rules(NamedTuple):
+    width: float
+    height: float
+    gravity_x: float
+    gravity_y: float
+    restitution: float
+    dt: float
+
+
+class Scratch(NamedTuple):
+    waiting: Array  # rows that no grid has taken yet
+    cells: Array  # each one's cell
+    ends: Array  # of each cell's run in `members`
+    members: Array
+    contacts: Array
+
+
+def new_state(count: int) -> State:
+    return State(
+        np.zeros((count, 2)),
+        np.zeros((count, 2)),
+        np.zeros(count),
+        np.zeros(count),
+        np.zeros((count, 4), np.float32),
+        np.zeros(count, bool),
+        np.zeros(count, np.int64),
+    )
+
+
+def new_scratch(count: int) -> Scratch:
+    return Scratch(
+        np.zeros(count, np.int32),
+        np.zeros(count, np.int32),
+        np.zeros(8 * count + 64, np.int32),
+        np.zeros(count, SORTED),
+        np.zeros(CONTACTS_A_CIRCLE * count + 1024, CONTACT),
+    )

@@ -1,0 +1,250 @@
+"""`Circles`: the arrays, the clock, and the thread."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.circles import columns, physics
+from inkplane.circles.layout import MEMORY, REMEMBERED, Rules, State, new_scratch, new_state
+from inkplane.circles.snapshots import Snapshots
+from inkplane.picture.arguments import (
+    Array,
+    Bounds,
+    coordinates,
+    extent,
+    finite,
+    fraction,
+    number,
+    positive,
+    whole_numbers,
+)
+from inkplane.picture.color import Colors
+from inkplane.picture.growable import with_room
+from inkplane.picture.picture import Picture
+from inkplane.picture.view import View
+
+MAX_CIRCLES = 2**24
+_MOST_LAG = 0.1  # seconds that the thread will catch up on; past that the world runs slow instead
+_HIGHLIGHT, _HIGHLIGHT_PIXELS = "#4c97ff", 3
+
+
+def _column(name: str, meaning: str) -> property:
+    def get(world: "Circles") -> Array:
+        if not world._thread and name != "ids":
+            return getattr(world._state, name)
+        with world._reading() as state:
+            copy = getattr(state, name).copy()
+        copy.flags.writeable = False
+        return copy
+
+    def put(world: "Circles", value: ArrayLike) -> None:
+        column = get(world)
+        if value is not column:  # `world.positions += 1` has done its work by now
+            column[...] = value
+
+    return property(get, put, doc=meaning)
+
+
+class Circles:
+    """Circles in a box of `size`, from (0, 0). `size`, `gravity` and `restitution` are attributes that may change.
+
+    The arrays are in the order of `ids`. They are writable, and valid until the next `add` or `remove`.
+    While `running`, each is a read-only copy from the latest whole step, and `set` makes changes.
+    """
+
+    positions = _column("positions", "(N, 2)")
+    velocities = _column("velocities", "(N, 2), in units a second")
+    radii = _column("radii", "(N,)")
+    masses = _column("masses", "(N,)")
+    colors = _column("colors", "(N, 4), RGBA in 0..1")
+    selected = _column("selected", "(N,) of bool; these are drawn with a ring")
+    ids = _column("ids", "(N,), rising, and never used again; always read-only")
+
+    def __init__(
+        self,
+        size: ArrayLike = (1920, 1080),
+        *,
+        gravity: ArrayLike = (0, 0),
+        restitution: float = 1.0,
+        time_step: float = 1 / 120,
+    ) -> None:
+        self.size, self.gravity, self.restitution = size, gravity, restitution
+        self._time_step = positive(time_step, "time_step")
+        self._rules()
+        self._room = self._state = new_state(0)
+        self._memory, self._scratch = np.zeros((0, REMEMBERED), MEMORY), new_scratch(0)
+        self._next_id = self._steps = self._edition = 0
+        self._owed = 0.0  # steps
+        self._thread: threading.Thread | None = None
+        self._snapshots = Snapshots()
+        self._lock, self._queue = threading.Lock(), threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._state.ids)
+
+    @property
+    def time(self) -> float:
+        """Seconds stepped so far."""
+        return self._steps * self._time_step
+
+    @property
+    def bounds(self) -> Bounds:
+        return 0, 0, *extent(self.size, "size")
+
+    def add(
+        self,
+        positions: ArrayLike,
+        *,
+        velocities: ArrayLike = 0,
+        radius: ArrayLike = 4,
+        mass: ArrayLike | None = None,
+        color: Colors = "black",
+    ) -> Array:
+        """Add a circle at each of `positions`, shape (N, 2), and give their ids. With no `mass`, it is the area."""
+        places = coordinates(positions, "positions", "N")
+        if len(self) + len(places) > MAX_CIRCLES:
+            raise ValueError(f"a world holds at most {MAX_CIRCLES:,} circles")
+        new = new_state(len(places))
+        columns.write(new, positions=places, velocities=velocities, radius=radius, color=color)
+        columns.write(new, mass=math.pi * new.radii.clip(0, columns.LARGEST) ** 2 if mass is None else mass)
+        with self._changing():
+            old, count = len(self), len(self) + len(places)
+            new.ids[:] = self._next_id + np.arange(len(places))
+            columns.check(new)
+            self._room = State(*[with_room(column, old, count) for column in self._room])
+            self._memory = with_room(self._memory, old, count)
+            self._memory[old:count] = 0
+            for column, values in zip(self._room, new, strict=True):
+                column[old:count] = values
+            self._state, self._next_id = self._room.first(count), self._next_id + len(places)
+        return new.ids
+
+    def remove(self, ids: ArrayLike) -> None:
+        with self._changing():
+            kept = np.delete(np.arange(len(self)), self._rows(ids))
+            for column in (*self._room, self._memory):
+                column[: len(kept)] = column[kept]
+            self._state = self._room.first(len(kept))
+
+    def set(
+        self,
+        ids: ArrayLike,
+        *,
+        positions: ArrayLike | None = None,
+        velocities: ArrayLike | None = None,
+        radius: ArrayLike | None = None,
+        mass: ArrayLike | None = None,
+        color: Colors | None = None,
+        selected: ArrayLike | None = None,
+    ) -> None:
+        """Change these circles, between two steps. Each argument is one value or one per id."""
+        with self._changing():
+            rows = self._rows(ids)
+            part = State(*[column[rows] for column in self._state])
+            columns.write(
+                part,
+                positions=positions,
+                velocities=velocities,
+                radius=radius,
+                mass=mass,
+                color=color,
+                selected=selected,
+            )
+            columns.check(part)
+            for column, values in zip(self._state, part, strict=True):
+                column[rows] = values
+
+    def at(self, x: float, y: float) -> int | None:
+        """The id of the topmost circle at this point."""
+        with self._reading() as state:
+            id = columns.topmost(state, *finite((x, y), "x and y", 2))
+        return None if id < 0 else id
+
+    def step(self, dt: float | None = None) -> None:
+        """Let `dt` seconds pass, in whole time steps; what is left over counts next time. With no `dt`, one step."""
+        seconds = self._time_step if dt is None else number(dt, "dt")
+        if not 0 <= seconds / self._time_step < 2**53:
+            raise ValueError(f"dt must not be negative or endless, not {dt!r}")
+        if self._thread:
+            raise RuntimeError("the world is running, and steps by itself")
+        steps, self._owed = divmod(self._owed + seconds / self._time_step + 1e-6, 1)
+        self._owed -= 1e-6
+        for _ in range(int(steps)):
+            self._step()
+
+    @contextmanager
+    def running(self) -> Iterator["Circles"]:
+        """Step in real time, on another thread, until the block ends. An error there is raised then."""
+        stop, errors = threading.Event(), list[Exception]()
+        thread = threading.Thread(target=self._run, args=(stop, errors), name="inkplane circles", daemon=True)
+        with self._changing():
+            if self._thread:
+                raise RuntimeError("the world is already running")
+            columns.check(self._state)
+            physics.step(new_state(0), self._memory, self._scratch, self._rules(), 0)  # compiled before time runs
+            self._snapshots.publish(self._state, self._edition)
+            self._thread = thread
+        try:
+            thread.start()
+            yield self
+        finally:
+            stop.set()
+            if thread.is_alive():
+                thread.join()
+            self._thread = None
+        if errors:
+            raise errors[0]
+
+    def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        with self._reading() as state:
+            picture.discs(state.positions, radius=state.radii, color=state.colors)
+            if state.selected.any():
+                centers, radii = state.positions[state.selected], state.radii[state.selected]
+                picture.discs(centers, radius=radii + min(_HIGHLIGHT_PIXELS / view.zoom, 1e300), color=_HIGHLIGHT)
+                picture.discs(centers, radius=radii, color=state.colors[state.selected])
+
+    def _rules(self) -> Rules:
+        size, gravity = extent(self.size, "size"), finite(self.gravity, "gravity", 2)
+        if max(*size, *map(abs, gravity), self._time_step) > columns.LARGEST:
+            raise ValueError("size, gravity and time_step must be within 1e15")
+        return Rules(*size, gravity[0], gravity[1], fraction(self.restitution, "restitution"), self._time_step)
+
+    def _rows(self, ids: ArrayLike) -> Array:
+        return columns.rows_of(self._state, whole_numbers(ids, "ids").reshape(-1))
+
+    def _reading(self) -> AbstractContextManager[State]:
+        return self._snapshots.reading() if self._thread else nullcontext(self._state)
+
+    @contextmanager
+    def _changing(self, only_motion: bool = False) -> Iterator[None]:
+        with self._queue:  # or a thread that steps without a pause would take the lock again and again
+            self._lock.acquire()
+        try:
+            self._edition += not only_motion
+            yield
+            if self._thread:
+                self._snapshots.publish(self._state, self._edition)
+        finally:
+            self._lock.release()
+
+    def _step(self) -> None:
+        with self._changing(only_motion=True):
+            columns.check(self._state)
+            if len(self._scratch.waiting) != len(self._room.ids):
+                self._scratch = new_scratch(len(self._room.ids))
+            physics.step(self._state, self._memory, self._scratch, self._rules(), self._steps + 2)
+            self._steps += 1
+
+    def _run(self, stop: threading.Event, errors: list[Exception]) -> None:
+        due = time.perf_counter()
+        try:
+            while not stop.wait(max((due := due + self._time_step) - time.perf_counter(), 0)):
+                self._step()
+                due = max(due, time.perf_counter() - _MOST_LAG)
+        except Exception as error:
+            errors.append(error)

@@ -1,0 +1,322 @@
+"""One plane item in one tile. picture/items.py describes its fields.
+
+nearness   one over a pixel's depth. It is linear on the screen, and negative above the horizon.
+footprint  the texels under a pixel: long toward the horizon, and short across.
+sheet      one mip level. An image is a sheet of a single cell.
+
+A smooth plane takes up to MOST_TAPS samples along the footprint, between two mip levels. That keeps
+the distance sharp where one sample of a coarser level would smear it. A block shares one footprint.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.cpu.blend import blend_premultiplied
+from inkplane.cpu.lanes import (
+    Lanes,
+    below,
+    gather_pairs,
+    gather_words,
+    load,
+    lowest_bit,
+    splat,
+    store,
+    truncate,
+    vfloor,
+    vmax,
+    vmin,
+    where_below,
+)
+from inkplane.cpu.layout import (
+    ALL_BLOCKS,
+    BLOCK_X,
+    BLOCK_Y,
+    LANE_X,
+    LANE_Y,
+    NO_BLOCKS,
+    ONE,
+    TILE,
+    TILE_PIXELS,
+    Frame,
+    Mask,
+    Textures,
+)
+from inkplane.cpu.painters import borrow
+from inkplane.cpu.sampling import Rgba, level_of, within
+from inkplane.cpu.target import pack, unpack
+from inkplane.jit import helper, inlined, signed, unsigned
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import (
+    CELL_HEIGHT,
+    CELL_WIDTH,
+    EDGE,
+    FOG,
+    FOG_END,
+    FOG_START,
+    MOST_TAPS,
+    NOTHING,
+    ORIGIN_U,
+    ORIGIN_V,
+    PLANE_U,
+    PLANE_V,
+    PLANE_W,
+    REPEAT,
+    SAMPLING,
+    SOLID,
+    SOURCE,
+    plane_field,
+)
+
+_field = inlined(plane_field)
+_FARTHEST = 2.0**22  # texels from the origin; float32 still counts whole ones there
+_LEAST_NEARNESS = 1e-12
+
+
+class Linear(NamedTuple):
+    """A value at the tile's middle, and its change per screen unit."""
+
+    middle: float
+    per_x: float
+    per_y: float
+
+
+class Sheet(NamedTuple):
+    texels: Array
+    first: int  # where this level starts in a slot's row of texels
+    slot_length: int  # 0 for an image
+    table: Array  # each cell's slot
+    columns: int
+    cell: tuple[float, float]  # in texels, as is the size
+    size: tuple[float, float]
+    ratio: tuple[float, float]  # texels to one of the first level
+    whole: tuple[float, float]  # the origin's texel, and how far into it
+    part: tuple[float, float]
+
+
+@inlined
+def _linear(rows: Array, first: int, frame: Frame, x: float, y: float) -> Linear:
+    """(x, y) is the tile's middle, in canvas units from the item's point."""
+    per_x, per_y = rows[_field(first)], rows[_field(first + 1)]
+    return Linear(
+        _tamed(per_x * x + per_y * y + rows[_field(first + 2)]),
+        _tamed((frame.cos * per_x - frame.sin * per_y) / frame.zoom),
+        _tamed((frame.sin * per_x + frame.cos * per_y) / frame.zoom),
+    )
+
+
+@inlined
+def _tamed(value: float) -> float:
+    return np.float32(value if abs(value) < 1e15 else 0.0)  # type: ignore[return-value]
+
+
+@inlined
+def _at(linear: Linear, x: Lanes, y: Lanes) -> Lanes:
+    return x * linear.per_x + (y * linear.per_y + linear.middle)
+
+
+@helper
+def _sheet(textures: Textures, rows: Array, level: int) -> Sheet:
+    """Levels go down through a map's cells until each is one texel, and then on through its image."""
+    source, width, height, first = (
+        int(rows[0, SOURCE]),
+        int(rows[_field(CELL_WIDTH)]),
+        int(rows[_field(CELL_HEIGHT)]),
+        0,
+    )
+    image = level_of(textures, source, signed(0))
+    full = image.width * width, image.height * height
+    while level and width * height > 1:
+        level, first, width, height = level - 1, first + width * height, (width + 1) >> 1, (height + 1) >> 1
+    if width * height > 1:
+        table, cells = (
+            level_of(textures, int(rows[1, SOURCE]), signed(0)),
+            level_of(textures, int(rows[2, SOURCE]), signed(0)),
+        )
+        slot_length, size = cells.width, (image.width * width, image.height * height)
+    else:
+        table = cells = level_of(textures, source, min(level, textures.levels.shape[1] - 1))
+        first, slot_length, width, height, size = 0, 0, cells.width, cells.height, (cells.width, cells.height)
+    ratio = size[0] / full[0], size[1] / full[1]
+    u, v = rows[_field(ORIGIN_U)] * ratio[0], rows[_field(ORIGIN_V)] * ratio[1]
+    return Sheet(
+        cells.texels,
+        first,
+        slot_length,
+        table.texels,
+        table.width,
+        _singles(width, height),
+        _singles(size[0], size[1]),
+        _singles(ratio[0], ratio[1]),
+        _singles(np.floor(u), np.floor(v)),
+        _singles(u - np.floor(u), v - np.floor(v)),
+    )
+
+
+@inlined
+def _singles(a: float, b: float) -> tuple[float, float]:
+    return np.float32(a), np.float32(b)  # type: ignore[return-value]
+
+
+@inlined
+def _wrapped(place: Lanes, count: float, edge: float) -> Lanes:
+    if edge == REPEAT:
+        place -= vfloor((place + 0.5) * (np.float32(1) / count)) * count
+    return within(place, count)
+
+
+@inlined
+def _inside(place: Lanes, count: float, share: Lanes) -> Lanes:
+    return where_below(place, 0.0, 0.0, where_below(place, count, share, 0.0))
+
+
+@inlined
+def _locate(sheet: Sheet, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """Texels of the sheet as indices into its array, and as places in their cells."""
+    if not sheet.slot_length:
+        return truncate(y) * int(sheet.cell[0]) + truncate(x), x, y
+    column, row = vfloor((x + 0.5) / sheet.cell[0]), vfloor((y + 0.5) / sheet.cell[1])
+    x, y = x - column * sheet.cell[0], y - row * sheet.cell[1]
+    slots = gather_words(sheet.table, truncate(row) * sheet.columns + truncate(column))
+    return slots * sheet.slot_length + truncate(y * sheet.cell[0] + x) + sheet.first, x, y
+
+
+@inlined
+def _words(sheet: Sheet, x: Lanes, y: Lanes) -> Lanes:
+    return gather_words(sheet.texels, _locate(sheet, x, y)[0])
+
+
+@inlined
+def _plus(total: Rgba, words: Lanes, weight: Lanes) -> Rgba:
+    red, green, blue, alpha = unpack(words)
+    return total[0] + red * weight, total[1] + green * weight, total[2] + blue * weight, total[3] + alpha * weight
+
+
+@inlined
+def _add_tap(total: Rgba, sheet: Sheet, edge: float, u: Lanes, v: Lanes, weight: float) -> Rgba:
+    u, v = u * sheet.ratio[0] + sheet.part[0] - 0.5, v * sheet.ratio[1] + sheet.part[1] - 0.5
+    x, y = vfloor(u), vfloor(v)
+    right, down = u - x, (v - y) * weight
+    left, up = 1.0 - right, weight - down
+    x, y = x + sheet.whole[0], y + sheet.whole[1]
+    width, height = sheet.size
+    if edge == NOTHING:
+        left, right = _inside(x, width, left), _inside(x + 1.0, width, right)
+        up, down = _inside(y, height, up), _inside(y + 1.0, height, down)
+    elif edge != REPEAT:
+        right, down = where_below(x, 0.0, 0.0, right), where_below(y, 0.0, 0.0, down)
+        left, up = 1.0 - right, weight - down
+    x0, y0 = _wrapped(x, width, edge), _wrapped(y, height, edge)
+    at, cell_x, cell_y = _locate(sheet, x0, y0)
+    astride = below(sheet.cell[0] - 1.5, cell_x) | below(sheet.cell[1] - 1.5, cell_y)
+    if astride or (edge == NOTHING and below(vmin(x, y), 0.0)):
+        x1, y1 = _wrapped(x + 1.0, width, edge), _wrapped(y + 1.0, height, edge)
+        top_left, top_right = gather_words(sheet.texels, at), _words(sheet, x1, y0)
+        bottom_left, bottom_right = _words(sheet, x0, y1), _words(sheet, x1, y1)
+    else:
+        top_left, top_right = gather_pairs(sheet.texels, at)
+        bottom_left, bottom_right = gather_pairs(sheet.texels, at + int(sheet.cell[0]))
+    total = _plus(_plus(total, top_left, left * up), top_right, right * up)
+    return _plus(_plus(total, bottom_left, left * down), bottom_right, right * down)
+
+
+@inlined
+def _footprint(u: Linear, v: Linear, w: Linear, frame: Frame, x: float, y: float) -> tuple[float, int, float, float]:
+    """The mip level, the number of taps, and the step between them."""
+    depth = 1 / max(w.middle + x * w.per_x + y * w.per_y, _LEAST_NEARNESS)
+    here_u, here_v = (u.middle + x * u.per_x + y * u.per_y) * depth, (v.middle + x * v.per_x + y * v.per_y) * depth
+    across, down = depth * frame.pixel_width, depth * frame.pixel_height
+    long_u, long_v = (u.per_y - here_u * w.per_y) * down, (v.per_y - here_v * w.per_y) * down
+    short_u, short_v = (u.per_x - here_u * w.per_x) * across, (v.per_x - here_v * w.per_x) * across
+    long2, short2 = long_u * long_u + long_v * long_v, short_u * short_u + short_v * short_v
+    if long2 < short2:
+        long_u, long_v, long2, short2 = short_u, short_v, short2, long2
+    if not 1 < long2 < 1e30:
+        return 0.0 if long2 <= 1 else 30.0, 1, 0.0, 0.0
+    length = math.sqrt(long2)
+    side = max(math.sqrt(short2), length / MOST_TAPS, 1.0)
+    taps = math.ceil(length / side - 0.01)
+    share = (1 - side / length) / max(taps - 1, 1)
+    return min(math.log2(side), 30.0), taps, long_u * share, long_v * share
+
+
+@inlined
+def _fogged(color: Rgba, rows: Array, depth: Lanes) -> Rgba:
+    start, end = rows[_field(FOG_START)], rows[_field(FOG_END)]
+    fog = vmin(vmax((depth - start) * (1 / (end - start)), 0.0), 1.0)
+    clear, fog = 1.0 - fog, fog * color[3]
+    return (
+        color[0] * clear + fog * rows[_field(FOG)],
+        color[1] * clear + fog * rows[_field(FOG + 1)],
+        color[2] * clear + fog * rows[_field(FOG + 2)],
+        color[3] * clear + fog * rows[_field(FOG + 3)],
+    )
+
+
+def paint_plane(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
+    draw, scratch = borrow(lent)
+    items, frame, grid, target = draw.items, draw.frame, draw.grid, draw.target
+    rows, point = items.sprites[items.details[item] :], items.points[items.offsets[item]]
+    middle_x, middle_y = TILE / 2 * frame.pixel_width, TILE / 2 * frame.pixel_height
+    dx, dy = (2 * column + 1) * middle_x - frame.middle_x, (2 * row + 1) * middle_y - frame.middle_y
+    canvas_x = (frame.cos * dx + frame.sin * dy) / frame.zoom + (frame.center_x - point[0])
+    canvas_y = (frame.cos * dy - frame.sin * dx) / frame.zoom + (frame.center_y - point[1])
+    u = _linear(rows, signed(PLANE_U), frame, canvas_x, canvas_y)
+    v = _linear(rows, signed(PLANE_V), frame, canvas_x, canvas_y)
+    w = _linear(rows, signed(PLANE_W), frame, canvas_x, canvas_y)
+    swing = abs(w.per_x) * middle_x + abs(w.per_y) * middle_y
+    rest = among if w.middle + swing > 0 else NO_BLOCKS
+    scratch.report[0], scratch.report[1] = rest, NO_BLOCKS
+    if not rest:
+        return False
+
+    edge, smooth, tile = rows[_field(EDGE)], rows[0, SAMPLING] != 0, row * frame.columns + column
+    foggy = (w.middle - swing) * rows[_field(FOG_START)] < 1 and rows[_field(FOG_END)] > 0
+    direct = bare and rows[_field(SOLID)] != 0 and w.middle - swing > _LEAST_NEARNESS
+    per_pixel = max(math.hypot(w.per_x * frame.pixel_width, w.per_y * frame.pixel_height), 1e-30)
+    level, coarse_level = 0, -1
+    fine = coarse = _sheet(draw.textures, rows, signed(0))
+    lane_x, lane_y = load(grid, LANE_X) - middle_x, load(grid, LANE_Y) - middle_y
+    while rest:
+        block = lowest_bit(rest)
+        rest &= rest - ONE
+        block_x, block_y = grid[unsigned(BLOCK_X + block)], grid[unsigned(BLOCK_Y + block)]
+        x, y = lane_x + block_x, lane_y + block_y
+        nearness = _at(w, x, y)
+        depth = 1.0 / vmax(nearness, _LEAST_NEARNESS)
+        us = vmin(vmax(_at(u, x, y) * depth, -_FARTHEST), _FARTHEST)
+        vs = vmin(vmax(_at(v, x, y) * depth, -_FARTHEST), _FARTHEST)
+        if smooth:
+            wanted, taps, step_u, step_v = _footprint(u, v, w, frame, block_x - middle_x, block_y - middle_y)
+            coarse_share = wanted - int(wanted)
+            if int(wanted) != level:
+                level, fine = int(wanted), _sheet(draw.textures, rows, int(wanted))
+            if coarse_share and coarse_level != level + 1:
+                coarse_level, coarse = level + 1, _sheet(draw.textures, rows, level + 1)
+            color = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
+            for tap in range(taps):
+                tap_u, tap_v = us + (tap - (taps - 1) / 2) * step_u, vs + (tap - (taps - 1) / 2) * step_v
+                color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
+                if coarse_share:
+                    color = _add_tap(color, coarse, edge, tap_u, tap_v, coarse_share / taps)
+            shown = vmin(vmax(nearness * (1 / per_pixel) + 0.5, 0.0), 1.0)
+        else:
+            x, y = vfloor(us) + fine.whole[0], vfloor(vs) + fine.whole[1]
+            words = _words(fine, _wrapped(x, fine.size[0], edge), _wrapped(y, fine.size[1], edge))
+            if direct and not foggy:
+                store(target.pixels, tile * TILE_PIXELS + block * 16, words)
+                continue
+            color, shown = unpack(words), where_below(0.0, nearness, 1.0, 0.0)
+            if edge == NOTHING:
+                shown = _inside(x, fine.size[0], _inside(y, fine.size[1], shown))
+        if foggy:
+            color = _fogged(color, rows, depth)
+        if direct:
+            words = pack(color[0] + 0.5, color[1] + 0.5, color[2] + 0.5, splat(255.0))
+            store(target.pixels, tile * TILE_PIXELS + block * 16, words)
+        else:
+            scratch.report[1] |= blend_premultiplied(scratch.blocks, block, color, shown * (1 / 255))
+    if direct:
+        target.stored[tile] = ALL_BLOCKS
+    return direct

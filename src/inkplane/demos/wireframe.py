@@ -1,0 +1,48 @@
+"""A knot, or your own mesh. Drag to orbit, wheel to zoom, WASD to fly, H for hidden lines."""
+
+import numpy as np
+
+import inkplane as ip
+from inkplane.wireframe import Mesh, Wireframe, cross, normalize, rotation, transform
+
+HINT = "Drag: orbit. Wheel: zoom. W A S D Q E: fly. H: hidden lines. C: cull. O: orthographic. U: up axis."
+
+
+def knot(along: int = 360, around: int = 20) -> Mesh:
+    t, angle = np.linspace(0, 2 * np.pi, along, endpoint=False), np.linspace(0, 2 * np.pi, around, endpoint=False)
+    path = np.c_[(2 + np.cos(3 * t)) * np.cos(2 * t), (2 + np.cos(3 * t)) * np.sin(2 * t), 1.2 * np.sin(3 * t)]
+    ahead = np.roll(path, -1, axis=0) - np.roll(path, 1, axis=0)
+    side = np.cross(ahead, (0, 0, 1))
+    side, other = (axis / np.linalg.norm(axis, axis=1, keepdims=True) for axis in (side, np.cross(ahead, side)))
+    tube = path[:, None] + 0.5 * (side[:, None] * np.cos(angle)[:, None] + other[:, None] * np.sin(angle)[:, None])
+    grid = np.arange(along * around).reshape(along, around)
+    corners = [np.roll(grid, shift, (0, 1)) for shift in ((0, 0), (0, -1), (-1, -1), (-1, 0))]
+    return Mesh(tube.reshape(-1, 3), np.stack(corners, axis=-1).reshape(-1, 4))
+
+
+def main(to: str | None = None, seconds: float | None = None, file: str | None = None) -> None:
+    wire, hint = Wireframe(Mesh.load(file) if file else knot(), color="#7fd4ff", hidden_lines=True), ip.Picture()
+    hint.text(HINT, (14, 24), size=15, color="#8b93a1")
+    camera, turning, last = wire.camera, True, (0.0, 0.0)
+    for frame in ip.frames(1280, 720, title=file or "Wireframe", to=to, seconds=seconds):
+        mouse, keys = frame.mouse, frame.keys
+        dragging = "left" in mouse.buttons and "left" not in mouse.pressed
+        turning = turning and not (dragging or keys)
+        dx, dy = np.subtract(mouse.position, last) * 0.4 if dragging else (25 * frame.dt * turning, 0)
+        last = mouse.position
+        wire.hidden_lines ^= "h" in frame.pressed
+        wire.cull ^= "c" in frame.pressed
+        camera.fov = 45 - camera.fov if "o" in frame.pressed else camera.fov
+        camera.up = np.roll(camera.up, 1) if "u" in frame.pressed else camera.up
+
+        arm = np.subtract(camera.position, camera.target)
+        right = normalize(cross(camera.up, arm))
+        elevation = np.degrees(np.arcsin(normalize(arm) @ camera.up))
+        tilt = rotation(right, elevation - np.clip(elevation + dy, -88, 88))
+        arm = transform(rotation(camera.up, -dx) @ tilt, arm) * 0.88**mouse.wheel
+        forward, sideways, upward = ((plus in keys) - (minus in keys) for plus, minus in ("ws", "da", "eq"))
+        flight = (sideways * right + upward * np.array(camera.up)) * np.linalg.norm(arm) - forward * arm
+        camera.target = camera.target + 0.5 * frame.dt * flight
+        camera.position = camera.target + arm
+        frame.surface.clear("#10141b")
+        frame.surface.draw([wire, hint])

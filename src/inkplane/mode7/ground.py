@@ -1,0 +1,89 @@
+"""The drawable: sky, ground, and what stands on it."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.mode7.camera import Camera
+from inkplane.mode7.tilemap import TileMap
+from inkplane.mode7.uprights import Uprights
+from inkplane.picture.arguments import Bounds, finite
+from inkplane.picture.color import Color, one_color
+from inkplane.picture.items import CLAMP, NOTHING, REPEAT
+from inkplane.picture.picture import Picture
+from inkplane.picture.plane import Cells, Fog, add_plane
+from inkplane.picture.sprites import HasTexture
+from inkplane.picture.view import View, refuse_view
+
+_EDGES = {"repeat": REPEAT, "clamp": CLAMP, "nothing": NOTHING}
+
+
+class Ground:
+    """A `TileMap`, an `ip.Image` or an `ip.Surface`, filling the surface through a camera.
+
+    `edge` is what lies past it: "repeat", "clamp" or "nothing". `sky` and `fog` are colors; the fog
+    thickens between the two depths of `fog_range`. Every argument is an attribute that may change.
+    """
+
+    _has_camera = True
+
+    def __init__(
+        self,
+        source: TileMap | HasTexture,
+        camera: Camera | None = None,
+        *,
+        smooth: bool = True,
+        edge: str = "repeat",
+        sky: Color | None = None,
+        fog: Color | None = None,
+        fog_range: ArrayLike = (400, 2400),
+    ) -> None:
+        self.source, self.smooth, self.edge = source, smooth, edge
+        self.sky, self.fog, self.fog_range = sky, fog, fog_range
+        left, top, _, bottom = self._cells()[1]
+        self.camera = camera or Camera((left, (top + bottom) / 2))
+        self._uprights = Uprights()
+        self.add_to(Picture(), View((0.5, 0.5)), (1, 1))  # so that a bad argument is refused here
+
+    def sprites(self, image: HasTexture, positions: ArrayLike, *, scale: ArrayLike = 1) -> None:
+        """Stand an image with its feet on each of `positions`, shape (N, 2). At scale 1 its pixels are map pixels."""
+        self._uprights.add(image, positions, scale)
+
+    def clear_sprites(self) -> None:
+        """Remove them all, keeping the memory. Sprites that move are cleared and added again in each frame."""
+        self._uprights.clear()
+
+    def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        refuse_view(view, size, "a Ground")
+        if not isinstance(self.camera, Camera):
+            raise TypeError(f"camera must be an inkplane.mode7.Camera, not {self.camera!r:.60}")
+        if self.edge not in list(_EDGES):
+            raise ValueError(f"edge must be 'repeat', 'clamp' or 'nothing', not {self.edge!r}")
+        (position, rays), fog, (sheets, bounds) = self.camera._rays(size), self._fog(), self._cells()
+        if self.sky is not None:
+            picture.discs([view.center], radius=math.hypot(*size), color=one_color(self.sky, "sky"))
+        for cells in sheets:
+            texels = np.divide(cells.size, np.subtract(bounds[2:], bounds[:2]))
+            at = np.subtract(position, bounds[:2]).clip(-1e15, 1e15) * texels
+            at = at % cells.size if self.edge == "repeat" else at
+            origin = np.floor(at).clip(0, cells.size)
+            matrix = np.r_[rays[:2] * texels[:, None] + np.outer(at - origin, rays[2]), rays[2:]]
+            add_plane(
+                picture._items, cells, view.center, matrix, tuple(origin), bool(self.smooth), _EDGES[self.edge], fog
+            )
+        self._uprights.add_to(picture._items, self.camera, size, bool(self.smooth), fog)
+
+    def _fog(self) -> Fog | None:
+        start, end = finite(self.fog_range, "fog_range", 2)
+        if not 0 <= start < end - 1e-6 * (1 + start) < 1e15:
+            raise ValueError(f"fog_range must be two depths from 0 to 1e15, the nearer first, not {self.fog_range!r}")
+        return None if self.fog is None else Fog(one_color(self.fog, "fog"), start, end)
+
+    def _cells(self) -> tuple[list[Cells], Bounds]:
+        if isinstance(self.source, TileMap):
+            return self.source._cells(), self.source.bounds
+        if not hasattr(self.source, "_as_texture"):
+            raise TypeError(f"source must be a TileMap, an ip.Image or an ip.Surface, not {type(self.source).__name__}")
+        texture, (across, down) = self.source._as_texture(), self.source._unit
+        return [Cells(texture, texture, texture)], (0, 0, texture.size[0] * across, texture.size[1] * down)

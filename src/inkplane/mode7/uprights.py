@@ -1,0 +1,108 @@
+"""Sprites that stand on the ground: scaled by depth, and drawn from the farthest."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.jit import inlined, kernel
+from inkplane.mode7.camera import Camera
+from inkplane.picture.arguments import Array, check_no_infinity, coordinates, one_or_each
+from inkplane.picture.growable import with_room
+from inkplane.picture.item_list import Counts, ItemList
+from inkplane.picture.items import COS, HEIGHT, IMAGE, NEAREST, SAMPLING, SMOOTH, SOURCE, WIDTH, Items
+from inkplane.picture.plane import Fog
+from inkplane.picture.sprites import HasTexture, texture_of
+from inkplane.picture.texture import Texture
+
+_X, _Y, _WIDTH, _HEIGHT, _TEXTURE, _FIELDS = range(6)
+_NEAREST_DEPTH = 1e-3
+
+
+class Uprights:
+    def __init__(self) -> None:
+        self._rows, self._count = np.empty((0, _FIELDS)), 0
+        self._order = np.empty(0, np.complex128)  # (-depth, row): NumPy sorts such pairs in place
+        self._textures: dict[Texture, int] = {}
+
+    def add(self, image: HasTexture, positions: ArrayLike, scale: ArrayLike) -> None:
+        texture, feet = texture_of(image), coordinates(positions, "positions", "N")
+        scales, end = one_or_each(scale, "scale", len(feet)), self._count + len(feet)
+        self._rows = with_room(self._rows, self._count, end)
+        rows = self._rows[self._count : end]
+        rows[:, :_WIDTH], rows[:, _WIDTH] = feet, scales
+        check_no_infinity(rows[:, :_WIDTH], "positions")
+        if not np.abs(rows[:, _WIDTH], out=rows[:, _HEIGHT]).max(initial=0) < 1e100:
+            raise ValueError("scale must be finite")
+        for axis, field in enumerate((_WIDTH, _HEIGHT)):
+            rows[:, field] *= texture.size[axis] * image._unit[axis]
+        rows[:, _TEXTURE] = self._textures.setdefault(texture, len(self._textures))
+        self._count = end
+
+    def clear(self) -> None:
+        self._count = 0
+        self._textures.clear()
+
+    def add_to(self, items: ItemList, camera: Camera, size: tuple[int, int], smooth: bool, fog: Fog | None) -> None:
+        rows = self._rows[: self._count]
+        if not len(rows):
+            return
+        position, rays = camera._rays(size)
+        lens = np.linalg.inv(rays), position[0], position[1], camera._focal_length(size), size[0] / 2, size[1] / 2
+        fade = (fog.start, fog.end) if fog else (1e299, 1e300)
+        order = self._order = with_room(self._order, 0, len(rows))
+        order = order[: _find_visible(rows, lens, fade[1], order)]
+        if not len(order):
+            return
+        order.sort()
+        with items.adding(Counts(len(order), len(order), len(order)), IMAGE) as out:
+            sources = np.array([items.source_index(texture, 0 if smooth else np.inf) for texture in self._textures])
+            out.sprites.fill(0)
+            out.sprites[:, COS], out.sprites[:, SAMPLING], out.colors[:] = 1, SMOOTH if smooth else NEAREST, 1
+            out.kinds.fill(IMAGE)
+            _place(rows, lens, fade, order, sources, items.counts.sprites, out)
+
+
+Lens = tuple[Array, float, float, float, float, float]
+
+
+@inlined
+def _project(row: Array, lens: Lens) -> tuple[float, float, float, float, float]:
+    """A sprite's middle and size on the screen, and its depth."""
+    matrix, camera_x, camera_y, focal_length, middle_x, middle_y = lens
+    x, y = row[_X] - camera_x, row[_Y] - camera_y
+    depth = matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2]
+    width, height = row[_WIDTH] * focal_length / depth, row[_HEIGHT] * focal_length / depth
+    screen_x = middle_x + (matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2]) / depth
+    screen_y = middle_y + (matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]) / depth
+    return screen_x, screen_y - height / 2, width, height, depth
+
+
+@kernel
+def _find_visible(rows: Array, lens: Lens, farthest: float, order: Array) -> int:
+    count = 0
+    for index in range(len(rows)):
+        x, y, width, height, depth = _project(rows[index], lens)
+        in_frame = abs(x - lens[4]) < lens[4] + abs(width) / 2 + 1 and abs(y - lens[5]) < lens[5] + height / 2 + 1
+        if in_frame and _NEAREST_DEPTH < depth < farthest:
+            order[count] = complex(-depth, index)
+            count += 1
+    return count
+
+
+@kernel
+def _place(
+    rows: Array, lens: Lens, fade: tuple[float, float], order: Array, sources: Array, first: int, out: Items
+) -> None:
+    for item in range(len(order)):
+        row = rows[int(order[item].imag)]
+        x, y, width, height, depth = _project(row, lens)
+        out.points[item, 0], out.points[item, 1], out.radii[item] = x, y, math.hypot(width, height) / 2
+        out.offsets[item + 1], out.details[item] = out.offsets[item] + 1, first + item
+        out.colors[item, 3] = min(max((fade[1] - depth) / (fade[1] - fade[0]), 0.0), 1.0)
+        sprite = out.sprites[item]
+        sprite[SOURCE], sprite[WIDTH], sprite[HEIGHT] = (
+            sources[min(int(row[_TEXTURE]), len(sources) - 1)],
+            width,
+            height,
+        )

@@ -1,0 +1,70 @@
+"""Plane items: an image, or a map of cells, in perspective. Only Mode 7 makes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.color import Rgba
+from inkplane.picture.item_list import Counts, ItemList
+from inkplane.picture.items import MOSAIC, NOTHING, PLANE, PLANE_ROWS, SAMPLING, SOURCE
+from inkplane.picture.texture import Texture
+
+_EVERYWHERE = 1e300
+
+
+class Cells(NamedTuple):
+    """What a plane shows. An image is its own `means`, with cells of one texel.
+
+    A row of `slots` holds one cell's texels, then its mip levels down to the last of more than one texel.
+    """
+
+    means: Texture  # a texel for each cell
+    table: Texture  # each cell's row of `slots`
+    slots: Texture
+    cell_size: tuple[int, int] = (1, 1)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.means.size[0] * self.cell_size[0], self.means.size[1] * self.cell_size[1]
+
+
+class Fog(NamedTuple):
+    color: Rgba
+    start: float  # depths
+    end: float
+
+
+def add_plane(
+    items: ItemList,
+    cells: Cells,
+    point: tuple[float, float],
+    matrix: Array,
+    origin: tuple[float, float],
+    smooth: bool,
+    edge: int,
+    fog: Fog | None,
+) -> None:
+    """`matrix` takes (x, y, 1), from `point`, to (u, v, 1) / depth, from the whole texel `origin`."""
+    (red, green, blue, alpha), start, end = fog or ((0, 0, 0, 1), 0, 0)
+    solid = cells.means.opaque and cells.slots.opaque and edge != NOTHING and alpha == 1
+    fields = (
+        *matrix.flat,
+        *origin,
+        edge,
+        *cells.cell_size,
+        red * alpha,
+        green * alpha,
+        blue * alpha,
+        alpha,
+        start,
+        end,
+        solid,
+    )
+    with items.adding(Counts(1, 1, PLANE_ROWS), PLANE) as rows:
+        rows.points[0], rows.radii[0], rows.offsets[1] = point, _EVERYWHERE, rows.offsets[0] + 1
+        rows.colors[0], rows.kinds[0], rows.details[0] = 1, PLANE, items.counts.sprites
+        rows.sprites[:, :MOSAIC], rows.sprites[:, MOSAIC:] = 0, np.reshape(fields, (PLANE_ROWS, -1))
+        rows.sprites[0, SAMPLING] = smooth
+        for row, texture in enumerate(cells[:PLANE_ROWS]):
+            rows.sprites[row, SOURCE] = items.source_index(texture, 0 if smooth and not row else np.inf)  # type: ignore[arg-type]

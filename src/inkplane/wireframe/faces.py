@@ -1,0 +1,106 @@
+"""From polygons to their edges, and to the triangles that hide other edges."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.jit import inlined, kernel
+from inkplane.picture.arguments import Array
+from inkplane.picture.strokes import offsets_of
+
+_MOST_CLIPPED = 2000  # corners; a polygon with more is cut as a fan, which is right only if it is convex
+
+
+class Polygons(NamedTuple):
+    """Polygon p has the vertices corners[offsets[p]:offsets[p + 1]]. One of two corners is a loose edge."""
+
+    corners: Array
+    offsets: Array
+
+
+class Topology(NamedTuple):
+    edges: Array  # (E, 2) int32
+    triangles: Array  # (T, 3) int32
+    sides: Array  # (T, 3) int32: the edge along each side, or E for a diagonal
+    loose: Array  # (E + 1,) bool: on no triangle
+
+
+def topology_of(vertices: Array, polygons: Polygons) -> Topology:
+    corners, offsets = polygons.corners.astype(np.int64), polygons.offsets.astype(np.int64)
+    lengths = np.diff(offsets)
+    following = np.arange(1, len(corners) + 1)
+    following[offsets[1:][lengths > 0] - 1] = offsets[:-1][lengths > 0]
+    low, high = np.minimum(corners, corners[following]), np.maximum(corners, corners[following])
+    keys, which = np.unique((low << 32 | high)[low != high], return_inverse=True)
+    edge_after = np.full(len(corners), len(keys), np.int32)
+    edge_after[low != high] = which
+
+    firsts = offsets_of(np.maximum(lengths - 2, 0))
+    places = np.empty((firsts[-1], 3), np.int64)
+    _triangulate(vertices, corners, offsets, firsts, np.empty(lengths.max(initial=0), np.int64), places)
+    sides = np.where(following[places] == np.roll(places, -1, axis=1), edge_after[places], len(keys)).astype(np.int32)
+    loose = np.ones(len(keys) + 1, bool)
+    loose[sides] = False
+    return Topology(
+        np.c_[keys >> 32, keys & 0xFFFFFFFF].astype(np.int32), corners[places].astype(np.int32), sides, loose
+    )
+
+
+@kernel
+def _triangulate(vertices: Array, corners: Array, offsets: Array, firsts: Array, ring: Array, places: Array) -> None:
+    """By clipping ears. `places` gets indices into `corners`."""
+    for polygon in range(len(offsets) - 1):
+        start, count = offsets[polygon], offsets[polygon + 1] - offsets[polygon]
+        if not 3 < count <= _MOST_CLIPPED:
+            for k in range(count - 2):
+                places[firsts[polygon] + k, 0], places[firsts[polygon] + k, 1] = start, start + k + 1
+                places[firsts[polygon] + k, 2] = start + k + 2
+            continue
+        for k in range(count):
+            ring[k] = start + k
+        axes, at, patience = _flattest(vertices, corners[start : start + count]), 0, 40 * count
+        for triangle in range(firsts[polygon], firsts[polygon + 1]):
+            while patience and not _is_ear(vertices, corners, ring[:count], at, axes):
+                at, patience = (at + 1) % count, patience - 1  # one that crosses itself may have no ear
+            places[triangle, 0], places[triangle, 1], places[triangle, 2] = (
+                ring[:count][at - 1],
+                ring[at],
+                ring[(at + 1) % count],
+            )
+            count -= 1
+            for k in range(at, count):
+                ring[k] = ring[k + 1]
+            at %= count
+
+
+@inlined
+def _flattest(vertices: Array, corners: Array) -> tuple[int, int]:
+    """The two axes in which the polygon has the most area, in the order that makes it positive."""
+    best, axes = -1.0, (0, 1)
+    for u, v in ((0, 1), (1, 2), (2, 0)):
+        area = 0.0
+        for k in range(2, len(corners)):
+            area += _turn(vertices, corners[0], corners[k - 1], corners[k], (u, v))
+        if abs(area) > best:
+            best, axes = abs(area), (u, v) if area > 0 else (v, u)
+    return axes
+
+
+@inlined
+def _turn(vertices: Array, a: int, b: int, c: int, axes: tuple[int, int]) -> float:
+    u, v = axes
+    bu, bv = vertices[b, u] - vertices[a, u], vertices[b, v] - vertices[a, v]
+    return bu * (vertices[c, v] - vertices[a, v]) - bv * (vertices[c, u] - vertices[a, u])
+
+
+@inlined
+def _is_ear(vertices: Array, corners: Array, ring: Array, at: int, axes: tuple[int, int]) -> bool:
+    a, b, c = corners[ring[at - 1]], corners[ring[at]], corners[ring[(at + 1) % len(ring)]]
+    if _turn(vertices, a, b, c, axes) < 0:
+        return False
+    for place in ring:
+        p = corners[place]
+        sides = _turn(vertices, a, b, p, axes), _turn(vertices, b, c, p, axes), _turn(vertices, c, a, p, axes)
+        if p != a and p != b and p != c and sides[0] > 0 and sides[1] > 0 and sides[2] >= 0:
+            return False
+    return True

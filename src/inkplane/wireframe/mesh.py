@@ -1,0 +1,73 @@
+"""Vertices, and the edges of the polygons between them."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.files import PathLike
+from inkplane.picture.arguments import Array, numbers, whole_numbers
+from inkplane.picture.strokes import offsets_of
+from inkplane.wireframe.faces import Polygons, topology_of
+from inkplane.wireframe.matrices import matrix_of
+from inkplane.wireframe.readers import read_mesh
+
+
+class Mesh:
+    """`vertices` is (V, 3). `faces` is (F, K), or a list of lists, of indices; a face of two is a loose edge.
+
+    Front faces run anticlockwise. `transform`, a 4 by 4 matrix, places the mesh in the world.
+    """
+
+    def __init__(self, vertices: ArrayLike, faces: ArrayLike | Sequence[Sequence[int]]) -> None:
+        points = numbers(vertices, "vertices")
+        if points.size and (points.ndim != 2 or points.shape[1] != 3):
+            raise ValueError(f"vertices must have shape (V, 3), not {points.shape}")
+        self._start(points, _polygons(faces))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Mesh":
+        """An OBJ, STL, PLY or GLB file. Vertices at the very same place become one."""
+        mesh = cls.__new__(cls)
+        mesh._start(*read_mesh(path))
+        return mesh
+
+    @property
+    def vertices(self) -> Array:
+        """(V, 3). Writing to it bends the mesh."""
+        return self._vertices.view()
+
+    @property
+    def edges(self) -> Array:
+        """(E, 2) indices, each pair once; a read-only copy."""
+        edges = self._topology.edges.copy()
+        edges.flags.writeable = False
+        return edges
+
+    def placed(self, transform: ArrayLike) -> "Mesh":
+        """The same vertices and edges, shared, under a transform of their own."""
+        twin = copy.copy(self)
+        twin.transform = matrix_of(transform, "transform")
+        return twin
+
+    def _start(self, vertices: Array, polygons: Polygons) -> None:
+        self._vertices = np.array(vertices, np.float64, order="C").reshape(-1, 3)
+        if not np.isfinite(self._vertices).all():
+            raise ValueError("vertices must be finite")
+        if polygons.corners.size and not 0 <= polygons.corners.min() <= polygons.corners.max() < len(self._vertices):
+            raise ValueError(f"faces must be indices from 0 to {len(self._vertices) - 1}")
+        self._topology = topology_of(self._vertices, polygons)
+        self._face_count = int((np.diff(polygons.offsets) > 2).sum())
+        self.transform: Array = np.eye(4)
+
+
+def _polygons(faces: ArrayLike | Sequence[Sequence[int]]) -> Polygons:
+    if isinstance(faces, list | tuple) and all(hasattr(face, "__len__") for face in faces):
+        corners = whole_numbers([corner for face in faces for corner in face], "faces")
+        if corners.ndim == 1:
+            return Polygons(corners, offsets_of([len(face) for face in faces]))
+    table = whole_numbers(faces, "faces")
+    if table.ndim != 2:
+        raise ValueError(f"faces must have shape (F, K), or be a list of lists, not {table.shape}")
+    return Polygons(table.reshape(-1), np.arange(len(table) + 1) * table.shape[1])

@@ -1,0 +1,90 @@
+"""The pieces of a mesh's edges that show, as lines on the screen."""
+
+import math
+
+from inkplane.jit import inlined, kernel, unsigned
+from inkplane.picture.arguments import Array
+from inkplane.wireframe.camera import Lens
+from inkplane.wireframe.depth import Point, at_near_plane, between, faces_camera, on_screen, point_of
+from inkplane.wireframe.faces import Topology
+
+# Pixels. A hidden edge peeps out this far where it meets a visible one, so shorter pieces are dropped.
+_STUB = 4
+
+
+@kernel
+def mark_front_edges(seen: Array, topology: Topology, lens: Lens, handedness: float, wanted: Array) -> None:
+    for edge in range(len(topology.loose)):
+        wanted[edge] = topology.loose[edge]
+    for row, corners in enumerate(topology.triangles):
+        front = faces_camera(
+            point_of(seen, corners[0]), point_of(seen, corners[1]), point_of(seen, corners[2]), lens, handedness
+        )
+        for side in range(3):
+            wanted[unsigned(topology.sides[row, side])] |= front
+
+
+@kernel
+def find_pieces(seen: Array, edges: Array, wanted: Array, lens: Lens, margin: float, nearest: Array, out: Array) -> int:
+    """Gives their number, which may be more than `out` holds. With an empty `nearest`, nothing is hidden."""
+    count = 0
+    for edge in range(len(edges)):
+        a, b = point_of(seen, edges[edge, 0]), point_of(seen, edges[edge, 1])
+        if a[2] < b[2]:
+            a, b = b, a
+        if not (wanted[edge] and a[2] >= lens.near):
+            continue
+        a, b = on_screen(a, lens), on_screen(b if b[2] >= lens.near else at_near_plane(a, b, lens), lens)
+        if not abs(a[0]) + abs(a[1]) + abs(b[0]) + abs(b[1]) < 1e100:
+            continue
+        if not nearest.size:
+            count = _emit(out, count, a, b)
+            continue
+        enters_x, leaves_x = _within(a[0], b[0], -margin, lens.width + margin)
+        enters_y, leaves_y = _within(a[1], b[1], -margin, lens.height + margin)
+        enters, leaves = max(enters_x, enters_y, 0.0), min(leaves_x, leaves_y, 1.0)
+        if enters <= leaves:
+            count = _emit_unhidden(out, count, between(a, b, enters), between(a, b, leaves), nearest)
+    return count
+
+
+@inlined
+def _within(start: float, end: float, low: float, high: float) -> tuple[float, float]:
+    if low <= min(start, end) and max(start, end) <= high:
+        return 0.0, 1.0
+    if start == end:
+        return 1.0, 0.0
+    one, other = (low - start) / (end - start), (high - start) / (end - start)
+    return min(one, other), max(one, other)
+
+
+@inlined
+def _emit(out: Array, count: int, a: Point, b: Point) -> int:
+    if count < len(out):
+        out[count, 0, 0], out[count, 0, 1], out[count, 1, 0], out[count, 1, 1] = a[0], a[1], b[0], b[1]
+    return count + 1
+
+
+@inlined
+def _emit_unhidden(out: Array, count: int, a: Point, b: Point, nearest: Array) -> int:
+    """Look once a pixel along the edge."""
+    steps = math.ceil(min(max(abs(b[0] - a[0]), abs(b[1] - a[1]), 1.0), 1e5))
+    share, first = 1 / steps, 0
+    for step in range(steps + 1):
+        if step < steps and _shows(between(a, b, (step + 0.5) * share), nearest):
+            continue
+        if step - first >= min(_STUB, steps):
+            count = _emit(out, count, between(a, b, first * share), between(a, b, step * share))
+        first = step + 1
+    return count
+
+
+@inlined
+def _shows(point: Point, nearest: Array) -> bool:
+    """It does unless the surface is nearer at all four pixels around it."""
+    x, y = (
+        unsigned(int(min(max(point[0] - 0.5, 0.0), nearest.shape[1] - 2))),
+        unsigned(int(min(max(point[1] - 0.5, 0.0), nearest.shape[0] - 2))),
+    )
+    one = unsigned(1)
+    return point[2] >= min(nearest[y, x], nearest[y, x + one], nearest[y + one, x], nearest[y + one, x + one])
