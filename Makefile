@@ -34,6 +34,9 @@ bench:
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/live.py
+	$(BIN)/python benchmarks/circles.py
+	$(BIN)/python benchmarks/wireframes.py
+	$(BIN)/python benchmarks/ground.py
 	$(BIN)/python benchmarks/canvas.py
 	$(BIN)/python benchmarks/latency.py
 	$(BIN)/python benchmarks/kills.py

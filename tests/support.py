@@ -1,9 +1,13 @@
 """What tests need from outside the process: sample data, system tools, and other processes."""
 
+import gc
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
+import tracemalloc
 import warnings
 from pathlib import Path
 
@@ -53,3 +57,31 @@ def load_quietly(path):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ip.InkplaneWarning)
         return ip.load(path)
+
+
+def assert_no_garbage(frame, most_bytes=64 * 1024):
+    frame(), frame(), frame()
+    gc.collect()
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(10):
+            frame()
+        peak = tracemalloc.get_traced_memory()[1]
+        assert gc.collect() == 0
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert peak < most_bytes
+
+
+def mutations(data, count, seed=0):
+    """Copies that are cut short, have bytes changed, or have a number replaced by an awkward one."""
+    rng, numbers = random.Random(seed), list(re.finditer(rb"\d+", data))
+    for _ in range(count):
+        at, way = rng.randrange(len(data)), rng.randrange(4)
+        if way < 2 and numbers:
+            start, end = rng.choice(numbers).span()
+            yield data[:start] + rng.choice([b"0", b"-1", b"99999999999", b"1e400", b"nan", b"", b"7"]) + data[end:]
+        else:
+            yield data[:at] if way == 2 else data[:at] + rng.randbytes(2) + data[at + 2 :]

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import tracemalloc
 
 import numpy as np
 import PIL.Image
@@ -13,6 +12,7 @@ import scenes
 from inkplane.pen import Stage
 from oracle import Stroke
 from reference import assert_close, build, premultiplied, random_contents
+from support import assert_no_garbage
 
 SIZE = 120, 250
 BANDS = 8
@@ -155,19 +155,7 @@ def test_steady_frames_make_no_garbage(name, listed):
         surface.draw([picture] if listed else picture)
         surface.pixels(out)
 
-    frame(), frame()
-    gc.collect()
-    gc.disable()
-    tracemalloc.start()
-    try:
-        for _ in range(10):
-            frame()
-        peak = tracemalloc.get_traced_memory()[1]
-        assert gc.collect() == 0
-    finally:
-        tracemalloc.stop()
-        gc.enable()
-    assert peak < 64 * 1024
+    assert_no_garbage(frame)
 
 
 def test_a_thousand_frames_trigger_no_collection():

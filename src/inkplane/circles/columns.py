@@ -15,7 +15,7 @@ COLUMN_OF = dict(zip(("positions", "velocities", "radius", "mass", "color", "sel
 _RULES = (
     "positions must be finite, and within 1e15",
     "velocities must be finite, and within 1e15",
-    "radius must be from 1e-15 to 1e15",
+    "radius must be from 1e-15 to 1e9",
     "mass must be 1e-30 or more; infinity pins a circle",
 )
 
@@ -49,7 +49,7 @@ def _first_fault(state: State) -> tuple[int, int]:
         for column, pairs in enumerate((state.positions, state.velocities)):
             if not (abs(pairs[row, 0]) <= LARGEST and abs(pairs[row, 1]) <= LARGEST):
                 return column, row
-        if not SMALLEST <= state.radii[row] <= LARGEST:
+        if not SMALLEST <= state.radii[row] <= 1e9:
             return 2, row
         if not state.masses[row] >= SMALLEST**2:
             return 3, row

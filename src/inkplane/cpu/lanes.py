@@ -184,13 +184,16 @@ def words_at(_: Any, address: Any, count: Any) -> Any:
     return kind(types.int64, types.intp), lower
 
 
-def _gather(context: Any, builder: Any, kind: Any, values: Any, count: int) -> Any:
-    """`count` words from each lane's index, end to end. Plain loads: gather instructions were no faster."""
+def _each_lane(builder: Any, indices: Any) -> list[Any]:
+    return [builder.zext(builder.extract_element(indices, _I32(lane)), _I64) for lane in range(WIDTH)]
+
+
+def _gather(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any], count: int) -> Any:
+    """`count` words from each index, end to end. Plain loads: gather instructions were no faster."""
     words = ir.VectorType(ir.IntType(32 * count), WIDTH)(ir.Undefined)
-    for lane in range(WIDTH):
-        index = builder.zext(builder.extract_element(values[1], _I32(lane)), _I64)
+    for lane, index in enumerate(indices):
         address = builder.bitcast(
-            _address(context, builder, kind, values[0], index, count), words.type.element.as_pointer()
+            _address(context, builder, kind, array, index, count), words.type.element.as_pointer()
         )
         words = builder.insert_element(words, builder.load(address, align=4), _I32(lane))
     return builder.bitcast(words, ir.VectorType(_I32, WIDTH * count))
@@ -198,19 +201,24 @@ def _gather(context: Any, builder: Any, kind: Any, values: Any, count: int) -> A
 
 @intrinsic
 def gather_words(_: Any, array: Any, indices: Any) -> Any:
-    return _INTS(array, _INTS), lambda context, builder, _, values: _gather(context, builder, array, values, 1)
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return _gather(context, builder, array, values[0], _each_lane(builder, values[1]), 1)
+
+    return _INTS(array, _INTS), lower
 
 
 @intrinsic
-def gather_pairs(_: Any, array: Any, indices: Any) -> Any:
-    """The words at each index, and those just after."""
+def gather_squares(_: Any, array: Any, indices: Any, stride: Any) -> Any:
+    """The words at each index and just after it, and then the two that are `stride` further on."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = _gather(context, builder, array, values, 2)
-        halves = [builder.shuffle_vector(pairs, pairs, _INT_VECTOR(list(range(k, 2 * WIDTH, 2)))) for k in (0, 1)]
-        return context.make_tuple(builder, signature.return_type, halves)
+        upper, corners = _each_lane(builder, values[1]), []
+        for row in (upper, [builder.add(index, values[2]) for index in upper]):
+            pairs = _gather(context, builder, array, values[0], row, 2)
+            corners += [builder.shuffle_vector(pairs, pairs, _INT_VECTOR(list(range(k, 2 * WIDTH, 2)))) for k in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, corners)
 
-    return types.UniTuple(_INTS, 2)(array, _INTS), lower
+    return types.UniTuple(_INTS, 4)(array, _INTS, types.intp), lower
 
 
 @intrinsic

@@ -112,6 +112,7 @@ class Scratch(NamedTuple):
     holding: Array  # a mask for each depth: the blocks with any
     path: Array  # int32: layers about to be entered
     report: Array  # two masks from a painter
+    spare: Array  # uint32, two for each pixel of the tile, for a painter
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:
@@ -147,4 +148,5 @@ def new_scratch(segments: int) -> Scratch:
         holding=np.zeros(MAX_DEPTH + 1, Mask),
         path=np.zeros(MAX_DEPTH, np.int32),
         report=np.zeros(2, Mask),
+        spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
     )

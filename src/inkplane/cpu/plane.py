@@ -17,7 +17,7 @@ from inkplane.cpu.blend import blend_premultiplied
 from inkplane.cpu.lanes import (
     Lanes,
     below,
-    gather_pairs,
+    gather_squares,
     gather_words,
     load,
     lowest_bit,
@@ -41,6 +41,7 @@ from inkplane.cpu.layout import (
     TILE_PIXELS,
     Frame,
     Mask,
+    Scratch,
     Textures,
 )
 from inkplane.cpu.painters import borrow
@@ -80,6 +81,20 @@ class Linear(NamedTuple):
     middle: float
     per_x: float
     per_y: float
+
+
+class Patch(NamedTuple):
+    """The plane as one tile sees it."""
+
+    rows: Array
+    u: Linear
+    v: Linear
+    w: Linear  # nearness
+    grid: Array
+    middle_x: float
+    middle_y: float
+    foggy: bool
+    out: Array  # the tile's pixels, if they may be written directly; else empty
 
 
 class Sheet(NamedTuple):
@@ -172,14 +187,19 @@ def _inside(place: Lanes, count: float, share: Lanes) -> Lanes:
 
 
 @inlined
+def _split(sheet: Sheet, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """Texels of a map as cells, and places in them."""
+    column, row = vfloor((x + 0.5) / sheet.cell[0]), vfloor((y + 0.5) / sheet.cell[1])
+    return truncate(row * sheet.columns + column), x - column * sheet.cell[0], y - row * sheet.cell[1]
+
+
+@inlined
 def _locate(sheet: Sheet, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """Texels of the sheet as indices into its array, and as places in their cells."""
     if not sheet.slot_length:
         return truncate(y) * int(sheet.cell[0]) + truncate(x), x, y
-    column, row = vfloor((x + 0.5) / sheet.cell[0]), vfloor((y + 0.5) / sheet.cell[1])
-    x, y = x - column * sheet.cell[0], y - row * sheet.cell[1]
-    slots = gather_words(sheet.table, truncate(row) * sheet.columns + truncate(column))
-    return slots * sheet.slot_length + truncate(y * sheet.cell[0] + x) + sheet.first, x, y
+    cell, x, y = _split(sheet, x, y)
+    return gather_words(sheet.table, cell) * sheet.slot_length + truncate(y * sheet.cell[0] + x) + sheet.first, x, y
 
 
 @inlined
@@ -215,15 +235,16 @@ def _add_tap(total: Rgba, sheet: Sheet, edge: float, u: Lanes, v: Lanes, weight:
         top_left, top_right = gather_words(sheet.texels, at), _words(sheet, x1, y0)
         bottom_left, bottom_right = _words(sheet, x0, y1), _words(sheet, x1, y1)
     else:
-        top_left, top_right = gather_pairs(sheet.texels, at)
-        bottom_left, bottom_right = gather_pairs(sheet.texels, at + int(sheet.cell[0]))
+        top_left, top_right, bottom_left, bottom_right = gather_squares(sheet.texels, at, int(sheet.cell[0]))
     total = _plus(_plus(total, top_left, left * up), top_right, right * up)
     return _plus(_plus(total, bottom_left, left * down), bottom_right, right * down)
 
 
 @inlined
-def _footprint(u: Linear, v: Linear, w: Linear, frame: Frame, x: float, y: float) -> tuple[float, int, float, float]:
+def _footprint(patch: Patch, frame: Frame, block: int) -> tuple[float, int, float, float]:
     """The mip level, the number of taps, and the step between them."""
+    u, v, w = patch.u, patch.v, patch.w
+    x, y = patch.grid[BLOCK_X + block] - patch.middle_x, patch.grid[BLOCK_Y + block] - patch.middle_y
     depth = 1 / max(w.middle + x * w.per_x + y * w.per_y, _LEAST_NEARNESS)
     here_u, here_v = (u.middle + x * u.per_x + y * u.per_y) * depth, (v.middle + x * v.per_x + y * v.per_y) * depth
     across, down = depth * frame.pixel_width, depth * frame.pixel_height
@@ -254,6 +275,96 @@ def _fogged(color: Rgba, rows: Array, depth: Lanes) -> Rgba:
     )
 
 
+@inlined
+def _places(patch: Patch, block: int) -> tuple[Lanes, Lanes, Lanes]:
+    """A block's texels from the origin, and its nearness."""
+    x = load(patch.grid, LANE_X) + (patch.grid[unsigned(BLOCK_X + block)] - patch.middle_x)
+    y = load(patch.grid, LANE_Y) + (patch.grid[unsigned(BLOCK_Y + block)] - patch.middle_y)
+    nearness = _at(patch.w, x, y)
+    depth = 1.0 / vmax(nearness, _LEAST_NEARNESS)
+    us, vs = _at(patch.u, x, y) * depth, _at(patch.v, x, y) * depth
+    return vmin(vmax(us, -_FARTHEST), _FARTHEST), vmin(vmax(vs, -_FARTHEST), _FARTHEST), nearness
+
+
+@inlined
+def _put(patch: Patch, scratch: Scratch, block: int, color: Rgba, nearness: Lanes, shown: Lanes) -> None:
+    if patch.foggy:
+        color = _fogged(color, patch.rows, 1.0 / vmax(nearness, _LEAST_NEARNESS))
+    if len(patch.out):
+        store(patch.out, block * 16, pack(color[0] + 0.5, color[1] + 0.5, color[2] + 0.5, splat(255.0)))
+    else:
+        scratch.report[1] |= blend_premultiplied(scratch.blocks, block, color, shown * (1 / 255))
+
+
+@helper
+def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> None:
+    """In three short loops: the middle one, a texel at a time, beats any gather into lanes."""
+    edge, cells, places = patch.rows[_field(EDGE)], scratch.spare[:TILE_PIXELS], scratch.spare[TILE_PIXELS:]
+    for block in range(64):
+        us, vs, _ = _places(patch, block)
+        x, y = (
+            _wrapped(vfloor(us) + sheet.whole[0], sheet.size[0], edge),
+            _wrapped(vfloor(vs) + sheet.whole[1], sheet.size[1], edge),
+        )
+        if sheet.slot_length:
+            cell, x, y = _split(sheet, x, y)
+            store(cells, block * 16, cell)
+        store(places, block * 16, truncate(y) * int(sheet.cell[0]) + truncate(x))
+    done = len(patch.out) and not patch.foggy
+    words = patch.out if done else places
+    for first in range(0, TILE_PIXELS, 8):
+        if sheet.slot_length:
+            for lane in range(8):
+                at = unsigned(first + lane)
+                words[at] = sheet.texels[sheet.table[cells[at]] * unsigned(sheet.slot_length) + places[at]]
+        else:
+            for lane in range(8):
+                words[unsigned(first + lane)] = sheet.texels[places[unsigned(first + lane)]]
+    while among and not done:
+        block = lowest_bit(among)
+        among &= among - ONE
+        us, vs, nearness = _places(patch, block)
+        shown = where_below(0.0, nearness, 1.0, 0.0)
+        if edge == NOTHING:
+            shown = _inside(vfloor(vs) + sheet.whole[1], sheet.size[1], shown)
+            shown = _inside(vfloor(us) + sheet.whole[0], sheet.size[0], shown)
+        _put(patch, scratch, block, unpack(load(words, block * 16)), nearness, shown)
+
+
+@helper
+def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scratch, among: Mask) -> None:
+    edge, level, coarse_level = patch.rows[_field(EDGE)], 0, -1
+    pixels_to_horizon = 1 / max(
+        math.hypot(patch.w.per_x * frame.pixel_width, patch.w.per_y * frame.pixel_height), 1e-30
+    )
+    fine = coarse = _sheet(textures, patch.rows, signed(0))
+    enlarged = True
+    for corner in (0, 7, 56, 63):
+        enlarged &= _footprint(patch, frame, corner)[:2] == (0, 1)
+    nothing = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
+    while among and enlarged:
+        block = lowest_bit(among)
+        among &= among - ONE
+        us, vs, nearness = _places(patch, block)
+        _put(patch, scratch, block, _add_tap(nothing, fine, edge, us, vs, 1.0), nearness, splat(1.0))
+    while among:
+        block = lowest_bit(among)
+        among &= among - ONE
+        us, vs, nearness = _places(patch, block)
+        wanted, taps, step_u, step_v = _footprint(patch, frame, block)
+        coarse_share, color = wanted - int(wanted), nothing
+        if int(wanted) != level:
+            level, fine = int(wanted), _sheet(textures, patch.rows, int(wanted))
+        if coarse_share and coarse_level != level + 1:
+            coarse_level, coarse = level + 1, _sheet(textures, patch.rows, level + 1)
+        for tap in range(taps):
+            tap_u, tap_v = us + (tap - (taps - 1) / 2) * step_u, vs + (tap - (taps - 1) / 2) * step_v
+            color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
+            if coarse_share:
+                color = _add_tap(color, coarse, edge, tap_u, tap_v, coarse_share / taps)
+        _put(patch, scratch, block, color, nearness, vmin(vmax(nearness * pixels_to_horizon + 0.5, 0.0), 1.0))
+
+
 def paint_plane(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     draw, scratch = borrow(lent)
     items, frame, grid, target = draw.items, draw.frame, draw.grid, draw.target
@@ -271,52 +382,18 @@ def paint_plane(lent: int, item: int, column: int, row: int, among: Mask, bare: 
     if not rest:
         return False
 
-    edge, smooth, tile = rows[_field(EDGE)], rows[0, SAMPLING] != 0, row * frame.columns + column
     foggy = (w.middle - swing) * rows[_field(FOG_START)] < 1 and rows[_field(FOG_END)] > 0
-    direct = bare and rows[_field(SOLID)] != 0 and w.middle - swing > _LEAST_NEARNESS
-    per_pixel = max(math.hypot(w.per_x * frame.pixel_width, w.per_y * frame.pixel_height), 1e-30)
-    level, coarse_level = 0, -1
-    fine = coarse = _sheet(draw.textures, rows, signed(0))
-    lane_x, lane_y = load(grid, LANE_X) - middle_x, load(grid, LANE_Y) - middle_y
-    while rest:
-        block = lowest_bit(rest)
-        rest &= rest - ONE
-        block_x, block_y = grid[unsigned(BLOCK_X + block)], grid[unsigned(BLOCK_Y + block)]
-        x, y = lane_x + block_x, lane_y + block_y
-        nearness = _at(w, x, y)
-        depth = 1.0 / vmax(nearness, _LEAST_NEARNESS)
-        us = vmin(vmax(_at(u, x, y) * depth, -_FARTHEST), _FARTHEST)
-        vs = vmin(vmax(_at(v, x, y) * depth, -_FARTHEST), _FARTHEST)
-        if smooth:
-            wanted, taps, step_u, step_v = _footprint(u, v, w, frame, block_x - middle_x, block_y - middle_y)
-            coarse_share = wanted - int(wanted)
-            if int(wanted) != level:
-                level, fine = int(wanted), _sheet(draw.textures, rows, int(wanted))
-            if coarse_share and coarse_level != level + 1:
-                coarse_level, coarse = level + 1, _sheet(draw.textures, rows, level + 1)
-            color = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
-            for tap in range(taps):
-                tap_u, tap_v = us + (tap - (taps - 1) / 2) * step_u, vs + (tap - (taps - 1) / 2) * step_v
-                color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
-                if coarse_share:
-                    color = _add_tap(color, coarse, edge, tap_u, tap_v, coarse_share / taps)
-            shown = vmin(vmax(nearness * (1 / per_pixel) + 0.5, 0.0), 1.0)
-        else:
-            x, y = vfloor(us) + fine.whole[0], vfloor(vs) + fine.whole[1]
-            words = _words(fine, _wrapped(x, fine.size[0], edge), _wrapped(y, fine.size[1], edge))
-            if direct and not foggy:
-                store(target.pixels, tile * TILE_PIXELS + block * 16, words)
-                continue
-            color, shown = unpack(words), where_below(0.0, nearness, 1.0, 0.0)
-            if edge == NOTHING:
-                shown = _inside(x, fine.size[0], _inside(y, fine.size[1], shown))
-        if foggy:
-            color = _fogged(color, rows, depth)
-        if direct:
-            words = pack(color[0] + 0.5, color[1] + 0.5, color[2] + 0.5, splat(255.0))
-            store(target.pixels, tile * TILE_PIXELS + block * 16, words)
-        else:
-            scratch.report[1] |= blend_premultiplied(scratch.blocks, block, color, shown * (1 / 255))
+    direct, tile = (
+        bare and rows[_field(SOLID)] != 0 and w.middle - swing > _LEAST_NEARNESS,
+        row * frame.columns + column,
+    )
+    out = target.pixels[tile * TILE_PIXELS : (tile + direct) * TILE_PIXELS]
+    middle = _singles(middle_x, middle_y)
+    patch = Patch(rows, u, v, w, grid, middle[0], middle[1], foggy, out)
+    if rows[0, SAMPLING]:
+        _paint_smooth(patch, frame, draw.textures, scratch, rest)
+    else:
+        _paint_crisp(patch, _sheet(draw.textures, rows, signed(0)), scratch, rest)
     if direct:
         target.stored[tile] = ALL_BLOCKS
     return direct

@@ -1,5 +1,7 @@
 """The CPU side of the seam: owns the memory, and shares the kernels out among threads."""
 
+import functools
+
 import numpy as np
 from llvmlite import binding as llvm
 
@@ -41,7 +43,6 @@ class CpuRenderer:
         self._target = new_target(self._columns * self._rows)
         self._kept: layout.Target | None = None
         self._snapshots = Snapshots(self._size)
-        self._all_jobs = self._cut(self.tiles)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._scratch: list[Scratch] = []
@@ -66,7 +67,7 @@ class CpuRenderer:
         self._placement = placement
         frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
         pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
-        self._grid = layout.GRID * np.repeat(pixel, [16, 16, 64, 64])
+        self._grid = layout.GRID * pixel.repeat([16, 16, 64, 64])
         self._segments = self._project(contents.items, frame, bands or range(self._rows))
         self._visible = int((self._segments.ends - self._segments.firsts).sum())
         if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
@@ -75,7 +76,7 @@ class CpuRenderer:
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
         if not self._visible:
             return
-        jobs = self._all_jobs if (tiles, every) == (self.tiles, 1) else self._cut(tiles, every)
+        jobs = _cut(tiles, every, self._threads)
         wanted = contents.textures(self._placement)  # keeps the textures alive
         for kind in contents.kinds:
             self._painters[kind] = compiled(_PAINTERS[kind]).address
@@ -98,13 +99,13 @@ class CpuRenderer:
     def wait(self) -> None:
         """A draw is done when it returns."""
 
-    def keep(self, band: int) -> None:
+    def keep(self) -> None:
         self._kept = self._kept or new_target(len(self._target.flat))
-        self._copy_band(band, self._target, self._kept)
+        self._copy_bands(range(self._rows), self._target, self._kept)
 
-    def restore(self, band: int) -> None:
+    def restore(self, bands: range) -> None:
         assert self._kept
-        self._copy_band(band, self._kept, self._target)
+        self._copy_bands(bands, self._kept, self._target)
 
     def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
         words = out.view(np.uint32)[bands.start * layout.TILE : bands.stop * layout.TILE, :, 0]
@@ -120,11 +121,11 @@ class CpuRenderer:
         self.read(rows_of(texture.texels(), *self._size), False, False, range(self._rows))
         return texture
 
-    def _copy_band(self, band: int, source: layout.Target, target: layout.Target) -> None:
-        tiles = slice(band * self._columns, (band + 1) * self._columns)
-        target.stored[tiles], target.flat[tiles] = source.stored[tiles], source.flat[tiles]
-        if source.stored[tiles].any():
-            target.pixels.reshape(self._rows, -1)[band] = source.pixels.reshape(self._rows, -1)[band]
+    def _copy_bands(self, bands: range, source: layout.Target, target: layout.Target) -> None:
+        part = slice(bands.start, bands.stop, bands.step)
+        only_flat = not source.stored.reshape(self._rows, -1)[part].any()
+        for old, new in zip(source[only_flat:], target[only_flat:], strict=True):
+            new.reshape(self._rows, -1)[part] = old.reshape(self._rows, -1)[part]
 
     def _project(self, items: Items, frame: Frame, bands: range) -> Segments:
         points = len(items.radii)
@@ -142,9 +143,11 @@ class CpuRenderer:
             )
         return segments
 
-    def _cut(self, tiles: Tiles, every: int = 1) -> Array:
-        """Jobs that cover these tiles."""
-        rows, columns = np.arange(tiles.top, tiles.bottom, every), tiles.right - tiles.left
-        pieces = 1 if self._threads == 1 else min(-(-self._threads * _JOBS_PER_THREAD // len(rows)), columns)
-        edges = tiles.left + np.arange(pieces + 1) * columns // pieces
-        return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)
+
+@functools.lru_cache(maxsize=1024)
+def _cut(tiles: Tiles, every: int, threads: int) -> Array:
+    """Jobs that cover these tiles."""
+    rows, columns = np.arange(tiles.top, tiles.bottom, every), tiles.right - tiles.left
+    pieces = 1 if threads == 1 else min(-(-threads * _JOBS_PER_THREAD // len(rows)), columns)
+    edges = tiles.left + np.arange(pieces + 1) * columns // pieces
+    return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)

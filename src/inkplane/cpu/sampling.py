@@ -6,7 +6,7 @@ one texel fills the screen.
 
 from typing import NamedTuple
 
-from inkplane.cpu.lanes import Lanes, gather_pairs, gather_words, truncate, vfloor, where_below, words_at
+from inkplane.cpu.lanes import Lanes, gather_squares, gather_words, truncate, vfloor, where_below, words_at
 from inkplane.cpu.layout import Textures
 from inkplane.cpu.target import unpack
 from inkplane.jit import inlined
@@ -65,8 +65,8 @@ def _between(whole: float, offset: Lanes, count: int) -> tuple[Lanes, Lanes]:
 def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes) -> Rgba:
     column, across = _between(whole_u, u, level.width)
     row, down = _between(whole_v, v, level.height)
-    at = row * level.width + column
-    top_left, top_right = gather_pairs(level.texels, at)
-    bottom_left, bottom_right = gather_pairs(level.texels, at + level.width)
+    top_left, top_right, bottom_left, bottom_right = gather_squares(
+        level.texels, row * level.width + column, level.width
+    )
     top = mix(unpack(top_left), unpack(top_right), across)
     return mix(top, mix(unpack(bottom_left), unpack(bottom_right), across), down)

@@ -21,17 +21,23 @@ class _Chain:
 
     def __init__(self, first: Level) -> None:
         self.levels, self.made = [first], 1
+        self._table = np.empty((MAX_LEVELS + 1, 3), np.int64)
+        self._listed = 0
         self._lock = threading.Lock()
 
-    def first(self, count: int) -> list[Level]:
-        if count > self.made:
+    def table(self, count: int) -> Array:
+        """Its row of `Textures.levels`, with at least so many levels."""
+        if count > self.made and self.levels[self.made - 1][1:] != (1, 1):
             with self._lock:
                 for size in level_sizes(self.levels[0][1:])[self.made : count]:
                     if len(self.levels) == self.made:
                         self.levels.append(Level(new_texels(*size), *size))
                     _halve(self.levels[self.made - 1], self.levels[self.made], _CENTERS)
                     self.made += 1
-        return self.levels[: self.made]
+        if self._listed != (made := self.made):
+            listed = [(level.texels.ctypes.data, level.width, level.height) for level in self.levels[:made]]
+            self._table, self._listed = np.array(listed + listed[-1:] * (MAX_LEVELS + 1 - made), np.int64), made
+        return self._table
 
 
 _chains: weakref.WeakKeyDictionary[Texture, _Chain] = weakref.WeakKeyDictionary()
@@ -42,8 +48,7 @@ def locate(wanted: list[tuple[Texture, int]]) -> Textures:
     table = np.empty((len(wanted), MAX_LEVELS + 1, 3), np.int64)
     for row, (texture, count) in zip(table, wanted, strict=True):
         chain = _chains.get(texture) or _chains.setdefault(texture, _Chain(Level(texture.texels(), *texture.size)))
-        for index, level in enumerate(chain.first(count)):
-            row[index:] = level.texels.ctypes.data, level.width, level.height
+        row[:] = chain.table(count)
     return Textures(table, np.array([texture.reach for texture, _ in wanted]))
 
 

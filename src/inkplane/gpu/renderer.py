@@ -86,14 +86,20 @@ class GpuRenderer:
         with self._device.working():
             self._device.wait()
 
-    def keep(self, band: int) -> None:
+    def keep(self) -> None:
         with self._device.working():
             self._kept = self._kept or self._new_slabs()
-            self._copy_band(band, self._slabs, self._kept)
+            for (_, pixels), (_, kept) in zip(self._slabs, self._kept, strict=True):
+                self._device.encoder.copy_buffer_to_buffer(pixels, 0, kept, 0, pixels.size)
 
-    def restore(self, band: int) -> None:
+    def restore(self, bands: range) -> None:
         with self._device.working():
-            self._copy_band(band, self._kept, self._slabs)
+            for band in bands:
+                slab, row = divmod(band * TILE, self._slab_rows)
+                start, size = (4 * self._size[0] * rows for rows in (row, min(TILE, self._size[1] - band * TILE)))
+                self._device.encoder.copy_buffer_to_buffer(
+                    self._kept[slab][1], start, self._slabs[slab][1], start, size
+                )
 
     def snapshot(self) -> Texture:
         with self._device.working():
@@ -148,11 +154,6 @@ class GpuRenderer:
         width, height = self._size
         parts = [range(height)[top : top + self._slab_rows] for top in range(0, height, self._slab_rows)]
         return [(rows, self._device.buffer(4 * width * len(rows))) for rows in parts]
-
-    def _copy_band(self, band: int, sources: list[tuple[range, Any]], targets: list[tuple[range, Any]]) -> None:
-        slab, row = divmod(band * TILE, self._slab_rows)
-        start, size = (4 * self._size[0] * rows for rows in (row, min(TILE, self._size[1] - band * TILE)))
-        self._device.encoder.copy_buffer_to_buffer(sources[slab][1], start, targets[slab][1], start, size)
 
 
 def _box_in_view(placement: Placement) -> Bounds:

@@ -30,11 +30,11 @@ class Uprights:
         scales, end = one_or_each(scale, "scale", len(feet)), self._count + len(feet)
         self._rows = with_room(self._rows, self._count, end)
         rows = self._rows[self._count : end]
-        rows[:, :_WIDTH], rows[:, _WIDTH] = feet, scales
-        check_no_infinity(rows[:, :_WIDTH], "positions")
-        if not np.abs(rows[:, _WIDTH], out=rows[:, _HEIGHT]).max(initial=0) < 1e100:
+        rows[:, :_WIDTH], rows[:, _WIDTH], rows[:, _HEIGHT] = feet, scales, scales
+        if not -1e100 < rows[:, _WIDTH].min(initial=0) <= rows[:, _WIDTH].max(initial=0) < 1e100:
             raise ValueError("scale must be finite")
         for axis, field in enumerate((_WIDTH, _HEIGHT)):
+            check_no_infinity(rows[:, axis], "positions")
             rows[:, field] *= texture.size[axis] * image._unit[axis]
         rows[:, _TEXTURE] = self._textures.setdefault(texture, len(self._textures))
         self._count = end
@@ -72,7 +72,7 @@ def _project(row: Array, lens: Lens) -> tuple[float, float, float, float, float]
     matrix, camera_x, camera_y, focal_length, middle_x, middle_y = lens
     x, y = row[_X] - camera_x, row[_Y] - camera_y
     depth = matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2]
-    width, height = row[_WIDTH] * focal_length / depth, row[_HEIGHT] * focal_length / depth
+    width, height = row[_WIDTH] * focal_length / depth, abs(row[_HEIGHT]) * focal_length / depth
     screen_x = middle_x + (matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2]) / depth
     screen_y = middle_y + (matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]) / depth
     return screen_x, screen_y - height / 2, width, height, depth

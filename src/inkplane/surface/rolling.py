@@ -11,7 +11,7 @@ from inkplane.surface.seam import Renderer
 # Preparing every band at once, on two cores. A still scene pays that once. A moving one would pay it
 # in every call, so where it would eat the budget, bands prepare only their own part.
 _SECONDS_A_POINT = 5e-9
-_SHARE_AT_ONCE = 0.9  # of the time left
+_SECONDS_A_GO = 1e-4  # the Python around a draw, however many bands it has
 
 
 class RollingScan:
@@ -19,8 +19,10 @@ class RollingScan:
 
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
+        renderer.keep()
         self._step = 0
         self._stale = set(range(renderer.tiles.bottom))
+        self._touched: set[int] = set()
         self._seconds: dict[int, float] = {}  # what each band took, for those drawn in this run
         self._latest_seconds = 0.0
         self._placement: Placement | None = None
@@ -43,17 +45,17 @@ class RollingScan:
             start = time.perf_counter()
             while order[self._step] not in self._stale:
                 self._step = (self._step + 1) % count
-            if drew and start + self._estimate(order[self._step]) > deadline:
+            if drew and start + _SECONDS_A_GO + self._estimate(order[self._step]) > deadline:
                 return False
             bands = self._affordable(order[self._step], 1 + interlace, deadline - start)
-            for band in bands:
-                (renderer.restore if band in self._seconds else renderer.keep)(band)
-                self._seconds.setdefault(band, 0)
+            if self._touched.intersection(bands):
+                renderer.restore(bands)
+            self._touched.update(bands)
             if not self._prepared:
                 renderer.prepare(contents, placement, bands)
             renderer.draw(contents, renderer.tiles._replace(top=bands[0], bottom=bands[-1] + 1), every=bands.step)
             renderer.wait()
-            self._latest_seconds = (time.perf_counter() - start) / len(bands)
+            self._latest_seconds = max(time.perf_counter() - start - _SECONDS_A_GO, 1e-5) / len(bands)
             self._seconds.update(dict.fromkeys(bands, self._latest_seconds))
             self._stale.difference_update(bands)
             self._step, drew = (self._step + len(bands)) % count, True
@@ -63,11 +65,11 @@ class RollingScan:
         return self._seconds.get(band) or self._latest_seconds
 
     def _affordable(self, first: int, step: int, seconds: float) -> range:
-        """Bands to draw in one go, since each go costs about as much as a band of ground. New ones are taken warily."""
+        """Bands to draw in one go. Those not yet timed are taken warily."""
         end, spent, untried = first + step, self._estimate(first), len(self._seconds)
         while end in self._stale and untried > 1:
             spent += self._estimate(end) * (1 if end in self._seconds else 2)
-            if spent > seconds * _SHARE_AT_ONCE:
+            if _SECONDS_A_GO + spent > seconds:
                 break
             end, untried = end + step, untried - (end not in self._seconds)
         return range(first, end - step + 1, step)

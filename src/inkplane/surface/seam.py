@@ -29,11 +29,11 @@ class Renderer(Protocol):
     def wait(self) -> None:
         """Until the work so far is done, so that it can be timed."""
 
-    def keep(self, band: int) -> None:
-        """Put aside a copy of a band."""
+    def keep(self) -> None:
+        """Put aside a copy of the pixels."""
 
-    def restore(self, band: int) -> None:
-        """Bring back that copy."""
+    def restore(self, bands: range) -> None:
+        """Bring back these bands of that copy."""
 
     def snapshot(self) -> Texture:
         """The pixels as they are now, for a sprite."""

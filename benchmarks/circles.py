@@ -1,0 +1,86 @@
+"""Colliding circles beside pymunk, and frame rates with the physics off, inline and threaded."""
+
+import time
+from contextlib import nullcontext
+
+import numpy as np
+
+import inkplane as ip
+from inkplane.circles import Circles
+from scenes import HEIGHT, WIDTH
+from timing import best_ms, print_machine, print_table
+
+STEP = 1 / 120
+
+
+def gas(count, smallest, largest, size=None):
+    """Speeds to 200 a second, in a box that it fills by 30% unless a size is given."""
+    rng = np.random.default_rng(1)
+    radii = rng.uniform(smallest, largest, count)
+    side = np.sqrt(np.pi * (radii**2).sum() / 0.3)
+    world = Circles(size or (side * 4 / 3, side * 3 / 4))
+    velocities = (rng.uniform(0, 200, count) * np.exp(2j * np.pi * rng.random(count))).view(float).reshape(-1, 2)
+    world.add(rng.random((count, 2)) * world.size, velocities=velocities, radius=radii, color=rng.random((count, 3)))
+    world.step(0.5)  # they start overlapping
+    return world
+
+
+def pymunk_copy(world, cell):
+    import pymunk
+
+    space = pymunk.Space(threaded=True)
+    space.threads = 2
+    space.use_spatial_hash(cell, 10 * len(world))
+    width, height = world.size
+    corners = [(-20, -20), (width + 20, -20), (width + 20, height + 20), (-20, height + 20)]
+    shapes = [pymunk.Segment(space.static_body, corners[k - 1], corners[k], 20) for k in range(4)]
+    for position, velocity, radius, mass in zip(
+        world.positions, world.velocities, world.radii, world.masses, strict=True
+    ):
+        body = pymunk.Body(mass, float("inf"))
+        body.position, body.velocity = tuple(position), tuple(velocity)
+        space.add(body)
+        shapes.append(pymunk.Circle(body, radius))
+    for shape in shapes:
+        shape.elasticity = 1
+    space.add(*shapes)
+    return lambda: space.step(STEP)
+
+
+def beside_pymunk():
+    world, with_giant = gas(20_000, 2, 4), gas(20_000, 2, 4)
+    with_giant.add([np.divide(world.size, 2)], radius=300)
+    with_giant.step(2)
+    ms = best_ms(
+        {"ours": world.step, "giant": with_giant.step} | {cell: pymunk_copy(world, cell) for cell in (6, 8, 12, 16)}
+    )
+    ours, giant = ms.pop("ours"), ms.pop("giant")
+    return [f"{ours:.2f}", f"{min(ms.values()):.1f}", f"{min(ms.values()) / ours:.1f}", f"{giant:.2f}"]
+
+
+def frame_rate(count, physics):
+    world, surface = gas(count, 1, 2, (WIDTH, HEIGHT)), ip.Surface(WIDTH, HEIGHT)
+    out, frames = surface.pixels(), 0
+    surface.draw(world)
+    with world.running() if physics == "threaded" else nullcontext():
+        start = last = time.perf_counter()
+        simulated = world.time
+        while (now := time.perf_counter()) < start + 3:
+            if physics == "inline":
+                world.step(min(now - last, 0.1))
+            surface.clear("white")
+            surface.draw(world)
+            surface.pixels(out, format="bgra_premultiplied")
+            frames, last = frames + 1, now
+        pace = (world.time - simulated) / (now - start)
+    return f"{frames / (now - start):.0f}" + (f" ({pace:.0%})" if physics != "off" else "")
+
+
+if __name__ == "__main__":
+    print_machine()
+    print_table(["a step of 20,000, ms", "pymunk, ms", "ratio", "with one 100 times the size, ms"], [beside_pymunk()])
+    modes = "off", "inline", "threaded"
+    print_table(
+        ["frames a second (share of real time)", *modes],
+        ([f"{count:,}", *(frame_rate(count, mode) for mode in modes)] for count in (50, 500, 50_000)),
+    )
