@@ -9,8 +9,10 @@ import pytest
 from PIL import Image
 
 import inkplane as ip
+from fills import ring
 from foreign import milton
 from inkplane.cli.main import main
+from inkplane.mode7 import Ground
 from oracle import Stroke
 from reference import assert_close, build, random_contents
 from support import load_quietly, need_tool, sample
@@ -99,11 +101,33 @@ def test_layers_keep_their_names_as_text_and_even_strokes_their_centre_lines(tmp
     assert b"/Image" not in pdf
 
 
-def test_images_are_left_out_of_vectors_with_a_warning(tmp_path):
-    picture = ip.Picture()
-    picture.text("hello", (0, 0))
-    with pytest.warns(ip.InkplaneWarning, match="left out 1"):
-        ip.export(picture, tmp_path / "a.svg")
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+def test_fills_and_sprites(suffix, tmp_path):
+    picture, pixels = ip.Picture(), np.random.default_rng(0).random((3, 4, 4)).repeat(12, 0).repeat(12, 1)
+    picture.polygon(ring(5, 90, 2), color="teal", rule="evenodd")
+    picture.sprites(ip.Image(pixels), [(60, 70), (150, 120)], angle=[20, 200], scale=[(1, 2), (-1, 1)], opacity=0.8)
+    with picture.layer(0.6):
+        picture.polygon(np.r_[ring(5, 50, 2), [(np.nan, 0)], ring(3, 20, 1, (30, 170))], color="red")
+        picture.stroke([(0, 100), (200, 110)], width=9, erase=True)
+    assert_like_the_png(picture, suffix, tmp_path, (0, 0, 200, 200), 1.5)
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+def test_text_shows_in_place_and_stays_text(suffix, tmp_path):
+    need_tool("fc-match", "fontconfig")
+    picture, words = ip.Picture(), "<b>) Tj & é"
+    picture.text(words, (10, 50), size=40, color="navy", font="DejaVuSans-Bold.ttf")
+    ip.export(picture, tmp_path / "a.png", region=(0, 0, 330, 70))
+    ip.export(picture, tmp_path / f"a{suffix}", region=(0, 0, 330, 70))
+    ours, theirs = (255 - pixels_of(tmp_path / name) for name in ("a.png", f"a{suffix}"))
+    assert np.abs(ours - theirs).sum() < 0.3 * ours.sum()
+    if suffix == ".svg":
+        assert ElementTree.parse(tmp_path / "a.svg").find(f"{SVG}text").text == words
+
+
+def test_a_ground_is_left_out_of_vectors_with_a_warning(tmp_path):
+    with pytest.warns(ip.InkplaneWarning, match="leave out Mode 7"):
+        ip.export(Ground(ip.Image(np.ones((4, 4, 3)))), tmp_path / "a.svg")
 
 
 @pytest.mark.parametrize("as_document", [False, True])

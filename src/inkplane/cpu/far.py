@@ -31,7 +31,7 @@ def to_screen(items: Items, frame: Frame, point: int) -> Disc:
 
 
 @helper
-def _relative(items: Items, frame: Frame, point: int, x: float, y: float) -> Disc:
+def relative(items: Items, frame: Frame, point: int, x: float, y: float) -> Disc:
     """A point's disc as seen from screen position (x, y), finite however large the zoom."""
     u = items.points[point, 0] / 2 - frame.center_x / 2  # halves cannot overflow
     v = items.points[point, 1] / 2 - frame.center_y / 2
@@ -54,8 +54,8 @@ def bring_near(
     Gives whether it shows there at all, and its discs relative to (x, y). An edge of more than
     `largest` radius is moved in to that radius.
     """
-    ax, ay, ar = _relative(items, frame, first, x, y)
-    bx, by, br = _relative(items, frame, last, x, y)
+    ax, ay, ar = relative(items, frame, first, x, y)
+    bx, by, br = relative(items, frame, last, x, y)
     if math.hypot(bx, by) < math.hypot(ax, ay):  # measure from the nearer end, which has the finer digits
         ax, ay, ar, bx, by, br = bx, by, br, ax, ay, ar
     length = math.hypot(bx - ax, by - ay)

@@ -34,6 +34,10 @@ OVERRUN = 128  # spare entries after a list of segments, for whole vectors and f
 # A block being shaded: five vectors.
 RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
 
+# A block under a fill (see fill.py): four vectors of cells, and two of steps.
+CELLS, STEPS, WINDING_FLOATS = 0, 64, 96
+CHAIN = 16  # the edges in a fill's shortest chains (see edges.py)
+
 # Positions: of a block's pixels around its centre, and of block centres in their tile.
 LANE_X, LANE_Y, BLOCK_X, BLOCK_Y = 0, 16, 32, 96
 _lane, _block = np.arange(16), np.arange(64)
@@ -64,6 +68,7 @@ class Segments(NamedTuple):
     bottoms: Array
     firsts: Array  # int64
     ends: Array
+    chains: Array  # (points / CHAIN, 4) float64: boxes, where the points are a fill's
 
 
 class Target(NamedTuple):
@@ -113,6 +118,7 @@ class Scratch(NamedTuple):
     path: Array  # int32: layers about to be entered
     report: Array  # two masks from a painter
     spare: Array  # uint32, two for each pixel of the tile, for a painter
+    windings: Array  # float32, WINDING_FLOATS for each block; 0 between fills
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:
@@ -149,4 +155,5 @@ def new_scratch(segments: int) -> Scratch:
         path=np.zeros(MAX_DEPTH, np.int32),
         report=np.zeros(2, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
+        windings=aligned_zeros(64 * WINDING_FLOATS, np.float32),
     )

@@ -30,7 +30,7 @@ _SIGNATURE = types.boolean(types.intp, types.intp, types.intp, types.intp, types
 
 def _lent_type() -> Any:
     rows, counts = np.zeros(0, np.int16), np.zeros(0, np.int64)
-    segments = Segments(np.zeros((0, 0), np.float32), rows, rows, counts, counts)
+    segments = Segments(np.zeros((0, 0), np.float32), rows, rows, counts, counts, np.zeros((0, 4)))
     frame = Frame._make([0.0] * 9 + [0, 0])
     draw = Draw(no_items(), frame, segments, new_target(0), GRID, False, counts[None], no_textures(), counts)
     return numba.typeof((draw, new_scratch(0)))

@@ -3,12 +3,13 @@
 import math
 
 from inkplane.cpu.coverage import DOT_INK
+from inkplane.cpu.edges import box_chains
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
 from inkplane.cpu.lanes import as_field, take_ticket
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
 from inkplane.jit import helper, inlined, kernel, unsigned
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import IMAGE, Items
+from inkplane.picture.items import IMAGE, NONZERO, Items
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
@@ -34,6 +35,9 @@ def project(
         for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
             point, stop = items.offsets[item], items.offsets[item + 1]
             if culls and _misses(items, frame, point, stop, top, bottom):
+                continue
+            if items.kinds[unsigned(item)] >= NONZERO:
+                slot = _add_fill(items, frame, segments, slot, item)
                 continue
             while point < stop:
                 if _is_gap(items, point):
@@ -102,6 +106,20 @@ def _add(frame: Frame, segments: Segments, slot: int, item: int, a: Disc, b: Dis
     fields[BX], fields[BY], fields[BR] = b
     fields[STUB], fields[ITEM] = 0, as_field(item)
     return slot
+
+
+@helper
+def _add_fill(items: Items, frame: Frame, segments: Segments, slot: int, item: int) -> int:
+    """A fill is binned as one segment that covers the visible part of its box."""
+    left, top, right, bottom = box_chains(items, frame, segments.chains, items.offsets[item], items.offsets[item + 1])
+    left, right = max(left, 0.0), min(right, frame.columns * TILE * frame.pixel_width)
+    top, bottom = max(top, 0.0), min(bottom, frame.rows * TILE * frame.pixel_height)
+    if not (left < right and top < bottom):
+        return slot
+    x, y, radius = (left + right) / 2, (top + bottom) / 2, min(right - left, bottom - top) / 2 + 0.5
+    if right - left > bottom - top:
+        return _add(frame, segments, slot, item, (left, y, radius), (right, y, radius))
+    return _add(frame, segments, slot, item, (x, top, radius), (x, bottom, radius))
 
 
 @helper

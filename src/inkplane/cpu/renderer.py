@@ -6,6 +6,7 @@ import numpy as np
 from llvmlite import binding as llvm
 
 from inkplane.cpu import layout
+from inkplane.cpu.fill import paint_fill
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.painters import Painter, compiled
 from inkplane.cpu.plane import paint_plane
@@ -17,7 +18,7 @@ from inkplane.cpu.textures import Snapshots, locate
 from inkplane.cpu.workers import core_count, share_out
 from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
-from inkplane.picture.items import IMAGE, KINDS, PLANE, Items
+from inkplane.picture.items import EVENODD, IMAGE, KINDS, NONZERO, PLANE, Items
 from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
@@ -25,7 +26,7 @@ from inkplane.picture.view import Placement
 _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _PIXELS_PER_READER = 250_000
-_PAINTERS: dict[int, Painter] = {IMAGE: paint_sprite, PLANE: paint_plane}
+_PAINTERS: dict[int, Painter] = {IMAGE: paint_sprite, PLANE: paint_plane, NONZERO: paint_fill, EVENODD: paint_fill}
 
 
 def describe() -> str:
@@ -45,6 +46,7 @@ class CpuRenderer:
         self._snapshots = Snapshots(self._size)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
+        self._chains = np.empty((0, 4))
         self._scratch: list[Scratch] = []
         self._painters = np.zeros(KINDS, np.int64)
         self._tallies = np.zeros((self._threads, 8), np.int64)  # a cache line each
@@ -133,9 +135,11 @@ class CpuRenderer:
             room = max(points, len(self._table) * 3 // 2)
             table = aligned_zeros(room * layout.SEGMENT_FIELDS, np.float32).reshape(room, -1)
             self._table, (self._tops, self._bottoms) = table, np.zeros((2, room + layout.OVERRUN), np.int16)
+            self._chains = np.empty((1 + room // layout.CHAIN, 4))
         count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
-        segments = Segments(self._table, self._tops, self._bottoms, *np.zeros((2, count), np.int64))
+        firsts, ends = np.zeros((2, count), np.int64)
+        segments = Segments(self._table, self._tops, self._bottoms, firsts, ends, self._chains)
         only = bands.start, bands.stop
         if points:
             share_out(

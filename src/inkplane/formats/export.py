@@ -16,9 +16,10 @@ from inkplane.formats.pdf import write_pdf
 from inkplane.formats.raster import write_raster
 from inkplane.formats.render import background_of
 from inkplane.formats.svg import write_svg
-from inkplane.formats.vector import Group, Page, Run, document_parts, ink_count, picture_parts
+from inkplane.formats.vector import Page, Part, document_parts, ink_count, picture_parts
 from inkplane.picture.arguments import Bounds, positive, rectangle
 from inkplane.picture.color import Color, Rgba
+from inkplane.picture.items import MOSAIC
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
@@ -101,7 +102,7 @@ def _all_of(thing: Thing) -> Bounds:
 def _write_vector(
     file: BinaryIO, suffix: str, thing: Thing, box: Bounds, scale: float, paper: Rgba, report: Callable[[float], None]
 ) -> None:
-    done, images = 0, 0
+    done, lacking = 0, False
 
     def written(count: int) -> None:
         nonlocal done
@@ -111,7 +112,7 @@ def _write_vector(
     page = Page(box, scale, written)
     if not max(page.width, page.height) <= _LARGEST_PAGE:
         raise ValueError(f"region and scale come to {page.width:.6g} by {page.height:.6g}; the limit is 1e9 a side")
-    parts: list[Run | Group] = []
+    parts: list[Part] = []
     for part in parts_of(thing):
         if isinstance(part, Document):
             parts += document_parts(part, box)
@@ -119,11 +120,9 @@ def _write_vector(
         picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
         part.add_to(picture, View(View.fit(box, size).center, scale), size)
         with picture._items.reading() as contents:
-            parts += picture_parts(contents.items)
-            images += len(contents.items.sprites)
-    if images:
-        warnings.warn(
-            f"SVG and PDF hold strokes only; left out {images} sprites or texts", InkplaneWarning, stacklevel=3
-        )
+            parts += picture_parts(contents)
+            lacking |= bool(contents.items.sprites[:, MOSAIC:].any())
+    if lacking:
+        warnings.warn("SVG and PDF leave out Mode 7's ground and Scratch's effects", InkplaneWarning, stacklevel=3)
     total = max(ink_count(parts), 1)
     _VECTOR_WRITERS[suffix](file, parts, page, paper)

@@ -1,4 +1,4 @@
-"""Strokes as the paths of a vector format.
+"""Strokes and fills as the paths of a vector format.
 
 A stroke of one width is its centre line. Any other is filled: a circle at each point and a
 quadrilateral between each two, all wound the same way, so that the non-zero rule gives their union.
@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import Strokes, offsets_of
+from inkplane.picture.items import EVENODD, NONZERO
+from inkplane.picture.strokes import Strokes, links_of, offsets_of
 
 
 class Syntax(NamedTuple):
@@ -27,13 +28,12 @@ class Path(NamedTuple):
     text: str
     color: list[float]
     width: float | None  # None if it is filled
+    evenodd: bool = False
 
 
-def paths_of(strokes: Strokes, syntax: Syntax) -> Iterator[Path]:
+def paths_of(strokes: Strokes, kind: int, syntax: Syntax) -> Iterator[Path]:
     """The geometry is worked out for all strokes at once; only the text is made one by one."""
-    real = ~(np.isnan(strokes.points[:, 0]) | np.isnan(strokes.points[:, 1]))
-    joined = np.r_[False, real[1:] & real[:-1], False]  # to the point before
-    joined[strokes.offsets] = False
+    real, joined = links_of(strokes.points, strokes.offsets)
     points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]
     joined, alone = joined[:-1][real], ~(joined[:-1] | joined[1:])[real]
 
@@ -49,9 +49,9 @@ def paths_of(strokes: Strokes, syntax: Syntax) -> Iterator[Path]:
         if widest != radii[own].min():
             sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
             yield Path(_filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None)
-        elif widest:
+        elif widest or kind >= NONZERO:
             numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
-            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest))
+            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, kind == EVENODD)
 
 
 def _filled_in(template: str, rows: Array) -> str:

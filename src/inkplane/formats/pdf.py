@@ -8,14 +8,15 @@ import numpy as np
 import pydyf
 
 from inkplane.formats.outlines import Syntax, paths_of
-from inkplane.formats.vector import Group, Masked, Page, Run, with_masks
+from inkplane.formats.placed import Images, Placed, image_of
+from inkplane.formats.vector import Masked, Page, Part, Run, with_masks
 from inkplane.picture.color import Rgba
 
-_POINTS = 72 / 96
+POINTS = 72 / 96
 _LARGEST_SIDE = 14_400  # in the page's own unit, which a larger page must enlarge
 _QUARTER = np.array([1 + 0.5523j, 0.5523 + 1j, 1j])  # a quarter of the unit circle as a cubic
 _CIRCLE = np.r_[1, _QUARTER, _QUARTER * 1j, -_QUARTER, _QUARTER * -1j]
-_SYNTAX = Syntax(
+SYNTAX = Syntax(
     move="%.3f %.3f m ",
     line="%.3f %.3f l ",
     quad="%.3f %.3f m" + " %.3f %.3f l" * 3 + "\n",
@@ -24,10 +25,10 @@ _SYNTAX = Syntax(
 )
 
 
-def write_pdf(file: BinaryIO, parts: list[Run | Group], page: Page, background: Rgba) -> None:
+def write_pdf(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
     writer = _Writer(page)
-    unit = max(1, max(page.width, page.height) * _POINTS / _LARGEST_SIDE)
-    scale = _POINTS / unit
+    unit = max(1, max(page.width, page.height) * POINTS / _LARGEST_SIDE)
+    scale = POINTS / unit
     paper = f"q {writer.paint(background)} {writer.rectangle} f Q" if background[3] else ""
     drawing = writer.form(writer.operators(parts))
     contents = writer.stream(
@@ -51,10 +52,12 @@ class _Writer:
         self.resources = pydyf.Dictionary({"ExtGState": self._states, "XObject": self._forms})
         self.pdf.add_object(self.resources)
 
-    def operators(self, parts: list[Run | Group]) -> Iterator[str]:
+    def operators(self, parts: list[Part]) -> Iterator[str]:
         for part in with_masks(parts):
             if isinstance(part, Run):
                 yield from self._paths(part)
+            elif isinstance(part, Images):
+                yield from map(self._image, self._page.sprites(part))
             elif isinstance(part, Masked):
                 mask = self._forms[self.form(self._mask(part.erasers))[1:]]
                 state = f"M{len(self._states)}"
@@ -100,9 +103,21 @@ class _Writer:
 
     def _paths(self, run: Run) -> Iterator[str]:
         for strokes in self._page.batches(run):
-            for text, color, width in paths_of(strokes, _SYNTAX):
+            for text, color, width, evenodd in paths_of(strokes, run.kind, SYNTAX):
                 ink = self.paint([0, 0, 0, color[3]] if run.erases else color)
-                yield f"{ink} {text}f" if width is None else f"{ink} {width:.5f} w {text}S"
+                yield f"{ink} {text}f{'*' * evenodd}" if width is None else f"{ink} {width:.5f} w {text}S"
+
+    def _image(self, sprite: Placed) -> str:
+        name = f"I{sprite.source.serial}_{bytes(round(255 * c) for c in sprite.color[:3]).hex()}_{sprite.smooth:d}"
+        if name not in self._forms:
+            image = image_of(sprite, self._page.scale)
+            facts = {"Type": "/XObject", "Subtype": "/Image", "Width": image.width, "Height": image.height}
+            facts |= {"BitsPerComponent": 8, "Filter": "/FlateDecode", "Interpolate": str(sprite.smooth).lower()}
+            alpha, colors = (zlib.compress(part.tobytes()) for part in (image.getchannel("A"), image.convert("RGB")))
+            mask = self._add(pydyf.Stream([alpha], facts | {"ColorSpace": "/DeviceGray"}))
+            self._forms[name] = self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB", "SMask": mask}))
+        matrix = " ".join(f"{number:.3f}" for number in sprite.matrix)
+        return f"q {self._opacity(sprite.color[3])} {matrix} cm 1 0 0 -1 0 1 cm /{name} Do Q"
 
     def _opacity(self, opacity: float) -> str:
         thousandths = round(opacity * 1000)

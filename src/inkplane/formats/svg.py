@@ -1,5 +1,6 @@
 """Writing SVG."""
 
+import base64
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
@@ -8,8 +9,11 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 
 from inkplane.formats.outlines import Syntax, paths_of
-from inkplane.formats.vector import Group, Masked, Page, Run, with_masks
+from inkplane.formats.placed import Images, Placed, image_of
+from inkplane.formats.vector import Masked, Page, Part, Run, as_text, with_masks
 from inkplane.picture.color import Rgba
+from inkplane.picture.text import Piece
+from inkplane.surface.encode import png_bytes
 
 _SYNTAX = Syntax(
     move="M%.3f %.3f",
@@ -20,23 +24,30 @@ _SYNTAX = Syntax(
 )
 
 
-def write_svg(file: BinaryIO, parts: list[Run | Group], page: Page, background: Rgba) -> None:
+def write_svg(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
     size = f'width="{page.width:.10g}" height="{page.height:.10g}"'
     head = (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" '
+        'xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'{size} viewBox="0 0 {page.width:.10g} {page.height:.10g}" '
         'fill="none" stroke-linecap="round" stroke-linejoin="round">'
     )
     paper = [f"<rect {size} {_paint('fill', background)}/>"] if background[3] else []
-    for line in itertools.chain([head], paper, _elements(parts, page, size, itertools.count(1)), ["</svg>"]):
+    for line in itertools.chain([head], paper, _elements(parts, page, size, itertools.count(1), {}), ["</svg>"]):
         file.write(line.encode() + b"\n")
 
 
-def _elements(parts: list[Run | Group], page: Page, size: str, masks: Iterator[int]) -> Iterator[str]:
+def _elements(parts: list[Part], page: Page, size: str, masks: Iterator[int], defined: dict[int, str]) -> Iterator[str]:
     for part in with_masks(parts):
         if isinstance(part, Run):
             yield from _paths(part, page)
+            continue
+        if isinstance(part, Images):
+            for sprite in page.sprites(part):
+                yield (
+                    _text(sprite, sprite.source) if isinstance(sprite.source, Piece) else _image(sprite, page, defined)
+                )
             continue
         if isinstance(part, Masked):
             name = f"erased{next(masks)}"
@@ -48,16 +59,45 @@ def _elements(parts: list[Run | Group], page: Page, size: str, masks: Iterator[i
             opacity = f' opacity="{part.opacity:.4g}"' if part.opacity < 1 else ""
             layer = f' inkscape:groupmode="layer" inkscape:label={quoteattr(part.name or "")}'
             yield f"<g{opacity}>" if part.name is None else f"<g{layer}{opacity}><title>{escape(part.name)}</title>"
-        yield from _elements(part.parts, page, size, masks)
+        yield from _elements(part.parts, page, size, masks, defined)
         yield "</g>"
 
 
 def _paths(run: Run, page: Page) -> Iterator[str]:
     for strokes in page.batches(run):
-        for text, color, width in paths_of(strokes, _SYNTAX):
+        for text, color, width, evenodd in paths_of(strokes, run.kind, _SYNTAX):
             ink = [0, 0, 0, color[3]] if run.erases else color
             style = _paint("fill", ink) if width is None else f'{_paint("stroke", ink)} stroke-width="{width:.5g}"'
-            yield f'<path {style} d="{text}"/>'
+            rule = ' fill-rule="evenodd"' if evenodd else ""
+            yield f'<path {style}{rule} d="{text}"/>'
+
+
+def _image(sprite: Placed, page: Page, defined: dict[int, str]) -> str:
+    definition = ""
+    if sprite.source.serial not in defined:
+        name = defined[sprite.source.serial] = f"image{len(defined) + 1}"
+        data = base64.b64encode(png_bytes(np.asarray(image_of(sprite, page.scale)))).decode()
+        definition = (
+            f'<defs><image id="{name}" width="1" height="1" preserveAspectRatio="none" '
+            f'xlink:href="data:image/png;base64,{data}"/></defs>'
+        )
+    crisp = "" if sprite.smooth else ' image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
+    return (
+        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{sprite.color[3]:.4g}"{crisp} '
+        f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
+    )
+
+
+def _text(sprite: Placed, piece: Piece) -> str:
+    unit, (family, style) = sprite.matrix[0] / piece.size[0], piece.font_name()
+    x, y = (start - corner * unit for start, corner in zip(sprite.matrix[4:], piece.corner, strict=True))
+    families = quoteattr(f"'{as_text(family)}', {'monospace' if 'Mono' in family else 'sans-serif'}")
+    looks = ' font-weight="bold"' * ("Bold" in style) + ' font-style="italic"' * ("Italic" in style or "Obli" in style)
+    return (
+        f'<text x="{x:.3f}" y="{y:.3f}" font-size="{piece.em * unit:.5g}" font-family={families}{looks} '
+        f'textLength="{piece.advance * unit:.3f}" {_paint("fill", sprite.color)} xml:space="preserve">'
+        f"{escape(as_text(piece.text))}</text>"
+    )
 
 
 def _paint(kind: str, color: Sequence[float]) -> str:

@@ -10,8 +10,10 @@ import numpy as np
 from inkplane.canvas.document import Document
 from inkplane.canvas.records import ERASES
 from inkplane.canvas.scene import by_layer
+from inkplane.formats.placed import Images, Placed, placed
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.items import ERASER, IMAGE, Items
+from inkplane.picture.item_list import Contents
+from inkplane.picture.items import ERASER, IMAGE, KINDS, PLANE
 from inkplane.picture.strokes import Strokes, select
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
@@ -20,21 +22,28 @@ _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Run(NamedTuple):
-    """Strokes in a row that all ink or all erase. They are fetched only when they are written."""
+    """Strokes or fills in a row, all of one kind. They are fetched only when they are written."""
 
     fetch: Callable[[Array], Strokes]
     which: Array
-    erases: bool
+    kind: int
+
+    @property
+    def erases(self) -> bool:
+        return self.kind == ERASER
 
 
 class Group(NamedTuple):
     name: str | None
     opacity: float
-    parts: list["Run | Group"]
+    parts: list["Part"]
+
+
+Part = Run | Images | Group
 
 
 class Masked(NamedTuple):
-    parts: list["Run | Group"]
+    parts: list["Part"]
     erasers: list[Run]
 
 
@@ -42,20 +51,24 @@ class Page:
     """A region of the canvas, at `scale` page units (1/96 inch) to one of its own."""
 
     def __init__(self, region: Bounds, scale: float, progress: Callable[[int], None]) -> None:
-        self._origin, self._scale, self._progress = region[:2], scale, progress
+        self._origin, self.scale, self._progress = region[:2], scale, progress
         self.width, self.height = (region[2] - region[0]) * scale, (region[3] - region[1]) * scale
 
     def batches(self, run: Run) -> Iterator[Strokes]:
         for start in range(0, len(run.which), _BATCH):
             strokes = run.fetch(run.which[start : start + _BATCH])
             with np.errstate(over="ignore"):
-                points = ((strokes.points - self._origin) * self._scale).clip(-_FARTHEST, _FARTHEST)
-                widths = np.minimum(strokes.widths.astype(np.float64) * self._scale, _FARTHEST)
+                points = ((strokes.points - self._origin) * self.scale).clip(-_FARTHEST, _FARTHEST)
+                widths = np.minimum(strokes.widths.astype(np.float64) * self.scale, _FARTHEST)
             yield strokes._replace(points=points, widths=widths)
             self._progress(0 if run.erases else len(strokes.erase))
 
+    def sprites(self, images: Images) -> Iterator[Placed]:
+        yield from placed(images, self._origin, self.scale)
+        self._progress(len(images.which))
 
-def with_masks(parts: list[Run | Group]) -> Iterator[Run | Group | Masked]:
+
+def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
     """The same picture with no erasers but in masks.
 
     An eraser masks all that lies before it. Halving the list at an eraser, rather than wrapping it
@@ -71,26 +84,32 @@ def with_masks(parts: list[Run | Group]) -> Iterator[Run | Group | Masked]:
     yield from with_masks(parts[middle:])
 
 
-def ink_count(parts: list[Run | Group]) -> int:
+def as_text(text: str) -> str:
+    """Without the characters that XML forbids."""
+    return _NOT_TEXT.sub("\ufffd", text)
+
+
+def ink_count(parts: list[Part]) -> int:
     return sum(
-        ink_count(part.parts) if isinstance(part, Group) else len(part.which) * (not part.erases) for part in parts
+        ink_count(part.parts) if isinstance(part, Group) else len(part.which) * (not _erases(part)) for part in parts
     )
 
 
-def document_parts(document: Document, region: Bounds) -> list[Run | Group]:
+def document_parts(document: Document, region: Bounds) -> list[Part]:
     history = document._history
     with history.lock:
         table, layers = history.table, history.visible_layers()
         rows = table.search(region)
-        groups: list[Run | Group] = []
+        groups: list[Part] = []
         for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
-            runs = _runs(table.strokes, rows[places], table.records["flags"][rows[places]] & ERASES)
-            groups.append(Group(_NOT_TEXT.sub("\ufffd", layer.name), layer.opacity, runs))
+            runs = _runs(table.strokes, rows[places], table.records["flags"][rows[places]] & ERASES != 0)
+            groups.append(Group(as_text(layer.name), layer.opacity, runs))
         return groups
 
 
-def picture_parts(items: Items) -> list[Run | Group]:
-    """Without its images."""
+def picture_parts(contents: Contents) -> list[Part]:
+    """Without its planes."""
+    items = contents.items
     strokes = Strokes(items.points, 2 * items.radii, items.offsets, items.colors, items.kinds == ERASER)
     groups = {0: Group(None, 1, [])}
 
@@ -100,14 +119,16 @@ def picture_parts(items: Items) -> list[Run | Group]:
             group(int(items.parents[layer])).parts.append(groups[layer])
         return groups[layer]
 
-    for which in _split(np.flatnonzero(items.kinds < IMAGE), items.layers[items.kinds < IMAGE]):
-        runs = _runs(lambda some: select(strokes, some), which, items.kinds[which])
-        group(int(items.layers[which[0]])).parts.extend(runs)
+    kept = np.flatnonzero(items.kinds != PLANE)
+    for which in _split(kept, items.layers[kept] * np.int64(KINDS) + items.kinds[kept]):
+        kind = int(items.kinds[which[0]])
+        part = Images(contents, which) if kind == IMAGE else Run(lambda some: select(strokes, some), which, kind)
+        group(int(items.layers[which[0]])).parts.append(part)
     return groups[0].parts
 
 
-def _runs(fetch: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Run | Group]:
-    return [Run(fetch, which[places], bool(erases[places[0]])) for places in _split(np.arange(len(which)), erases)]
+def _runs(fetch: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Part]:
+    return [Run(fetch, which[places], int(erases[places[0]])) for places in _split(np.arange(len(which)), erases)]
 
 
 def _split(values: Array, keys: Array) -> list[Array]:
@@ -115,5 +136,5 @@ def _split(values: Array, keys: Array) -> list[Array]:
     return np.split(values, np.flatnonzero(keys[1:] != keys[:-1]) + 1) if len(values) else []
 
 
-def _erases(part: Run | Group) -> bool:
+def _erases(part: Part) -> bool:
     return isinstance(part, Run) and part.erases

@@ -13,6 +13,7 @@ from inkplane.picture.items import (
     IMAGE,
     MAX_DEPTH,
     MOSAIC,
+    NONZERO,
     PLANE,
     PLANE_ROWS,
     SAMPLING,
@@ -20,7 +21,7 @@ from inkplane.picture.items import (
     SPRITE_FIELDS,
     Items,
 )
-from inkplane.picture.strokes import box_around, offsets_of, point_indices
+from inkplane.picture.strokes import box_around, links_of, offsets_of, point_indices, union
 
 POINT = np.dtype([("xy", "f8", 2), ("radius", "f8"), ("link", "u4"), ("log_length", "f4")])
 ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), ("kind", "u4"), ("path", "u4"), ("sprite", "u4")])
@@ -81,22 +82,27 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
     extras = np.concatenate([_paths(items, layers), _sprites(items.sprites[details])])
 
     radii = items.radii[lead:end]
-    return Encoded(points, rows, extras, box_around(items.points[lead:end], radii, radii))
+    bounds = box_around(items.points[lead:end], radii, radii)
+    if len(fills := np.flatnonzero(rows["kind"] >= NONZERO)):
+        # An edge matters wherever its fill does, even if the page's own points lie out of view.
+        whole, starts = items.points[offsets[0] : offsets[-1]], items.offsets[owners] - offsets[0]
+        boxes = np.c_[np.fmin.reduceat(whole, starts), np.fmax.reduceat(whole, starts)][fills]
+        rows["sprite"][fills] = first_extra + len(extras) + 8 * np.arange(len(fills))
+        extras = np.concatenate([extras, boxes.reshape(-1).view(np.uint32)])
+        bounds = union([bounds, box_around(boxes.reshape(-1, 2), *np.zeros((2, 1)))])
+    return Encoded(points, rows, extras, bounds)
 
 
 def _detail_rows(details: Array, kinds: Array) -> tuple[Array, Array]:
     """These items' rows of `sprites`, and where each item's start among them."""
-    counts = (kinds >= IMAGE) + (kinds == PLANE) * (PLANE_ROWS - 1)
+    counts = (kinds == IMAGE) + (kinds == PLANE) * PLANE_ROWS
     return point_indices(details, counts), offsets_of(counts)[:-1]
 
 
 def _runs(points: Array, offsets: Array) -> tuple[Array, Array]:
     """For each point of whole items: what ends there, and log2 of the length of its run."""
     x, y = points.T
-    real = ~(np.isnan(x) | np.isnan(y))
-    joined = np.zeros(len(points) + 1, bool)
-    joined[1:-1] = real[1:] & real[:-1]
-    joined[offsets] = False
+    real, joined = links_of(points, offsets)
     links = np.where(joined[:-1], JOINED, np.where(real & ~joined[1:], DOT, GAP))
     starts = np.flatnonzero(~joined[:-1])
     with np.errstate(all="ignore"):

@@ -8,7 +8,7 @@ import numpy as np
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
 from inkplane.gpu.pages import Page
-from inkplane.gpu.programs import GROUP
+from inkplane.gpu.programs import GROUP, has_fills
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.item_list import Contents
 from inkplane.picture.texture import Texture
@@ -69,7 +69,8 @@ class GpuRenderer:
                 return
             self._locate_textures(contents)
             deepest = int(contents.items.depths.max())
-            carried = 16 * (4 + (6 + deepest) * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
+            planes = 6 + deepest + 4 * has_fills(contents.kinds)
+            carried = 16 * (4 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
             for rows, pixels in self._slabs:
                 bands = range(max(rows.start // TILE, tiles.top), min(-(-rows.stop // TILE), tiles.bottom))

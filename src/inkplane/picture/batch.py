@@ -23,6 +23,7 @@ class Batch(NamedTuple):
     width_name: str
     colors: Array
     erase: Array
+    closes: bool = False  # the source has K - 1 points a stroke, and the last repeats the first
 
     @property
     def stroke_count(self) -> int:
@@ -34,12 +35,16 @@ class Batch(NamedTuple):
 
     def copy_to(self, points: Array, widths: Array, offsets: Array, colors: Array, erase: Array) -> None:
         """Fill these rows, or raise ValueError. `offsets` goes on from its first entry."""
-        with np.errstate(over="ignore", invalid="ignore"):  # what does not fit is refused below
-            self._copy_offsets(offsets)
-            self._copy_points(points)
+        self.copy_outlines(points, offsets)
+        with np.errstate(over="ignore", invalid="ignore"):  # what does not fit is refused
             self._copy_widths(widths, points, offsets)
             copy_colors(self.colors, colors, "color")
             np.not_equal(self.erase, False, out=erase)
+
+    def copy_outlines(self, points: Array, offsets: Array) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._copy_offsets(offsets)
+            self._copy_points(points)
 
     def _copy_offsets(self, out: Array) -> None:
         first = out[0]
@@ -61,7 +66,10 @@ class Batch(NamedTuple):
         shaped = out.reshape(*self.shape, 2)
         targets = [shaped] if len(self.sources) == 1 else [shaped[:, 0], shaped[:, 1]]
         for target, source in zip(targets, self.sources.values(), strict=True):
-            target[...] = source
+            if self.closes:
+                target[:, :-1], target[:, -1] = source, source[:, 0]
+            else:
+                target[...] = source
         check_no_infinity(out, " and ".join(self.sources))
         if len(targets) == 2 and np.isnan(out.min(initial=0)):  # a line with one end is no line, not a dot
             for part in steps(len(shaped)):

@@ -6,7 +6,8 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 
-INK, ERASER, IMAGE, PLANE, KINDS = range(5)  # the kinds of item; an `erase` flag is one of the first two
+# The kinds of item. An `erase` flag is one of the first two, and a fill one of the last two, by its rule.
+INK, ERASER, IMAGE, PLANE, NONZERO, EVENODD, KINDS = range(7)
 MAX_DEPTH = 8
 
 # A sprite's row. Its image is a rectangle of WIDTH by HEIGHT canvas units, mirrored where that is
@@ -36,7 +37,8 @@ class Items(NamedTuple):
     """Items, bottom first. Item i owns points[offsets[i]:offsets[i + 1]].
 
     An image is binned like a disc: its points are its middle, its radius reaches its corners, and
-    its color multiplies its pixels. Layer 0 is the picture itself. Layers are numbered as they
+    its color multiplies its pixels. A fill's radii are 0, and each of its rings ends on its first point.
+    Layer 0 is the picture itself. Layers are numbered as they
     open, so a parent precedes its children.
     """
 

@@ -11,8 +11,9 @@ from inkplane.files import PathLike
 from inkplane.picture.arguments import Bounds, finite, fraction, number
 from inkplane.picture.batch import Batch, disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.color import Color, Colors, one_color
+from inkplane.picture.fills import add_fills
 from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import INK, NEAREST, SMOOTH
+from inkplane.picture.items import INK, NEAREST, NONZERO, SMOOTH
 from inkplane.picture.sprites import HasTexture, add_sprites, sprite_bounds, texture_of
 from inkplane.picture.strokes import ink_bounds, union
 from inkplane.picture.text import laid_out
@@ -60,6 +61,16 @@ class Picture:
     def discs(self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
         self._add(disc_strokes(centers, radius, color), radius_per_width=1)
+
+    def polygon(self, points: ArrayLike, *, color: Colors = "black", rule: str = "nonzero") -> None:
+        """Fill the outline through `points`, shape (P, 2), by the rule "nonzero" or "evenodd". NaN starts a ring."""
+        add_fills(self._items, one_stroke(points, 0, color, False), rule)
+
+    def polygons(
+        self, points: ArrayLike, offsets: ArrayLike | None = None, *, color: Colors = "black", rule: str = "nonzero"
+    ) -> None:
+        """Fill many outlines, given as for `strokes`."""
+        add_fills(self._items, many_strokes(points, offsets, 0, color, False), rule)
 
     def sprites(
         self,
@@ -109,9 +120,8 @@ class Picture:
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the ink with its width, erasers left out; None when there is none."""
         with self._items.reading() as (items, *_):
-            return union(
-                [ink_bounds(items.points, items.radii, items.offsets, items.kinds == INK), sprite_bounds(items)]
-            )
+            inked = (items.kinds == INK) | (items.kinds >= NONZERO)
+            return union([ink_bounds(items.points, items.radii, items.offsets, inked), sprite_bounds(items)])
 
     def clear(self) -> None:
         """Remove everything, keeping the memory for the next frame."""

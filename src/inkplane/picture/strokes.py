@@ -71,6 +71,15 @@ def union(boxes: list[Bounds | None]) -> Bounds | None:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def links_of(points: Array, offsets: Array) -> tuple[Array, Array]:
+    """Which points are no gaps, and which are joined to the one before; that has one more, False, at its end."""
+    real = ~(np.isnan(points[:, 0]) | np.isnan(points[:, 1]))
+    joined = np.zeros(len(points) + 1, bool)
+    joined[1:-1] = real[1:] & real[:-1]
+    joined[offsets] = False
+    return real, joined
+
+
 def offsets_of(lengths: ArrayLike) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 

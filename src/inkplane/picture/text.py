@@ -52,6 +52,11 @@ class Piece:
     def __reduce__(self) -> tuple[Any, ...]:
         return Piece, (self.text, self.em, self.unit, self.font)
 
+    def font_name(self) -> tuple[str, str]:
+        """The family and the style."""
+        family, style = _font(self.font, self.em).getname()
+        return family or "", style or ""
+
     def texture(self, detail: float) -> Texture:
         return _drawn(self, power_of_two_above(min(detail * self.unit, _FINEST_EM / self.em), self.size))
 

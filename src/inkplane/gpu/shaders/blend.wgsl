@@ -12,6 +12,7 @@ var<private> green: vec4f;
 var<private> blue: vec4f;
 var<private> light: vec4f;
 var<private> coverage: vec4f;  // of the current stroke, not yet blended
+var<private> windings: mat4x4f;  // of the current fill: a column for each cell of the pixels
 var<private> held: array<vec4f, MAX_DEPTH + 1u>;
 var<private> holding: u32;  // a bit for each depth at which `held` may not be 0
 
@@ -39,6 +40,10 @@ fn hand_back(at: u32) {
 }
 
 fn end_stroke() {
+    if HAS_FILLS && current.kind >= NONZERO {
+        coverage = filled(windings, current.kind);
+        windings = mat4x4f();
+    }
     if any(coverage > vec4f(0.0)) {
         let share = coverage * current.color.a;
         if current.kind == ERASER {
@@ -82,10 +87,12 @@ fn begin_item(item: Item) {
 
 // A tile's part of `carry` is HEADER vectors that thread 0 writes, then planes of one vector a thread.
 const HEADER = 4u;
+const WINDINGS = 5u;
+const HELD = WINDINGS + 4u * u32(HAS_FILLS);
 const NO_PATH = 0xffffffffu;
 
 fn tile_in_carry(index: u32, deepest: u32) -> u32 {
-    return index * (HEADER + (6u + deepest) * GROUP);
+    return index * (HEADER + (HELD + 1u + deepest) * GROUP);
 }
 
 fn load_state(base: u32, thread: u32) {
@@ -98,8 +105,11 @@ fn load_state(base: u32, thread: u32) {
     blue = bitcast<vec4f>(carry[at + 2u * GROUP]);
     light = bitcast<vec4f>(carry[at + 3u * GROUP]);
     coverage = bitcast<vec4f>(carry[at + 4u * GROUP]);
+    for (var cell = 0u; cell < HELD - WINDINGS; cell++) {
+        windings[cell] = bitcast<vec4f>(carry[at + (WINDINGS + cell) * GROUP]);
+    }
     for (var level = 0u; level <= depth; level++) {
-        held[level] = bitcast<vec4f>(carry[at + (5u + level) * GROUP]);
+        held[level] = bitcast<vec4f>(carry[at + (HELD + level) * GROUP]);
         holding |= u32(any(held[level] > vec4f(0.0))) << level;
     }
     for (var level = 0u; level < depth; level++) {
@@ -120,7 +130,10 @@ fn save_state(base: u32, thread: u32) {
     carry[at + 2u * GROUP] = bitcast<vec4u>(blue);
     carry[at + 3u * GROUP] = bitcast<vec4u>(light);
     carry[at + 4u * GROUP] = bitcast<vec4u>(coverage);
+    for (var cell = 0u; cell < HELD - WINDINGS; cell++) {
+        carry[at + (WINDINGS + cell) * GROUP] = bitcast<vec4u>(windings[cell]);
+    }
     for (var level = 0u; level <= depth; level++) {
-        carry[at + (5u + level) * GROUP] = bitcast<vec4u>(held[level]);
+        carry[at + (HELD + level) * GROUP] = bitcast<vec4u>(held[level]);
     }
 }

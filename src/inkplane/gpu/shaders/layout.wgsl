@@ -1,7 +1,7 @@
 // What the kernels of a draw share. "Screen", "tile" and "light" mean what they do in cpu/layout.py.
 //
 // page    a run of a picture's points that is resident, and is drawn in one pass.
-// shape   a page's segment or sprite on the screen. Slots count front first.
+// shape   a page's segment, edge or sprite on the screen. Slots count front first.
 // group   256 slots: one workgroup of `project`, and one thread's share of a round of `shade`.
 // lines   a bitmap over the slots for each row of tiles, and then for each column.
 
@@ -28,7 +28,7 @@ struct Item {
     serial: u32,  // its place in the whole picture, from 1
     kind: u32,
     path: u32,    // in `extras`: its depth, then a layer's number and opacity for each level down
-    sprite: u32,  // in `extras`: see below
+    sprite: u32,  // in `extras`: see below. For a fill, its left, top, right and bottom as float64
 }
 
 // A sprite in `extras`: cos, sin, width and height as float64, then the rest of its row as f32.
@@ -43,6 +43,7 @@ const VAST = 1u;    // a: direction, then the nearest centre along and across it
                     // c: how far it would slide for the middle itself, slant
 const SPRITE = 2u;  // a, b: for each axis the whole texel at the origin, the offset, and its slope.  c: the origin
 const GROUND = 3u;  // see plane.wgsl
+const EDGE_OF_FILL = 4u;  // see edge.wgsl
 
 struct Shape {
     a: vec4f,

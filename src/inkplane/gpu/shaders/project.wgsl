@@ -165,6 +165,8 @@ fn make_shape(index: u32) {
     } else if HAS_PLANES && items[item].kind == PLANE {
         shape = Shape(vec4f(on_screen(last).xy, 1.0 / max(to_f32(from_f64(view.zoom)), 1e-18), 0.0), vec4f(0.0), vec2f(0.0), GROUND, 0u);
         box = -NOWHERE;
+    } else if HAS_FILLS && items[item].kind >= NONZERO {
+        make_edge(points[index - u32((point.link & 3u) == JOINED)], point, items[item].sprite);
     } else {
         let first = disc_of(points[index - u32((point.link & 3u) == JOINED)]);
         let zoom = from_f64(view.zoom);

@@ -112,6 +112,8 @@ fn regions_touched(shape: Shape, item: Item, x: f32, y: vec4f) -> u32 {
         outside = -min(vec4f(a.x, b.x, c.x, d.x), vec4f(a.y, b.y, c.y, d.y));
     } else if HAS_PLANES && shape.form == GROUND {
         outside = vec4f(0.0);
+    } else if HAS_FILLS && shape.form == EDGE_OF_FILL {
+        outside = outside_edge(shape, x, y);
     } else {
         outside = nearest_disc(shape, vec4f(x), y).outside;
     }
@@ -149,6 +151,8 @@ fn blend_shape(shape: Shape, x: vec4f, y: vec4f) {
             colors[lane] = plane_color(shape, current.sprite, vec2f(x[lane], y[lane]));
         }
         blend_colors(colors);
+    } else if HAS_FILLS && shape.form == EDGE_OF_FILL {
+        windings += windings_of(shape, x, y);
     } else {
         coverage = max(coverage, cover(shape, x, y));
     }

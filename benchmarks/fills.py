@@ -1,0 +1,101 @@
+"""Fills beside Skia's: the error against a supersampled reference, and the time at 1920 by 1080."""
+
+import numpy as np
+import skia
+
+import inkplane as ip
+from scenes import HEIGHT, WIDTH
+from timing import best_ms, print_machine, print_table
+
+SIDE = 200
+RULES = {"nonzero": skia.PathFillType.kWinding, "evenodd": skia.PathFillType.kEvenOdd}
+
+
+def ring(count, radius, turns=1, center=(100.3, 99.6)):
+    angles = 0.1 + np.arange(count) * 2 * np.pi * turns / count
+    return center + np.c_[radius * np.cos(angles), radius * np.sin(angles)]
+
+
+def outlines():
+    rng = np.random.default_rng(0)
+    return {
+        "triangle": np.array([(10.2, 20.7), (190.1, 60.3), (70.6, 180.9)]),
+        "circle": ring(200, 90),
+        "sliver": np.array([(5, 10), (195, 120.2), (195, 121)]),
+        "pentagram": ring(5, 90, 2),
+        "star of 36": ring(36, 95, 17),
+        "20 random points": rng.random((20, 2)) * SIDE,
+        "200 random points": rng.random((200, 2)) * SIDE,
+    }
+
+
+def supersampled(points, rule, size=(SIDE, SIDE), samples=32):
+    """The share of each pixel's samples by samples points that are inside, by counting crossings."""
+    width, height = size[0] * samples, size[1] * samples
+    crossings = np.zeros((height, width + 1), np.int16)
+    points = np.asarray(points, float) * samples - 0.5
+    for part in np.split(points, np.flatnonzero(np.isnan(points).any(axis=1))):
+        part = part[~np.isnan(part).any(axis=1)]
+        for (x0, y0), (x1, y1) in zip(part, np.roll(part, -1, axis=0), strict=True):
+            rows = np.arange(*np.ceil(sorted([y0, y1])).clip(0, height).astype(int))
+            columns = np.ceil(x0 + (rows - y0) * (x1 - x0) / (y1 - y0 or 1)).clip(0, width).astype(int)
+            crossings[rows, columns] += 1 if y1 > y0 else -1
+    windings = crossings.cumsum(axis=1, dtype=np.int16)[:, :-1]
+    inside = windings != 0 if rule == "nonzero" else windings & 1
+    return inside.reshape(size[1], samples, size[0], samples).mean(axis=(1, 3))
+
+
+def skia_path(points, rule):
+    path = skia.Path()
+    path.addPoly([skia.Point(*point) for point in points.tolist()], True)
+    path.setFillType(RULES[rule])
+    return path
+
+
+def errors(points, rule):
+    """Ours and Skia's: the mean in levels, over the pixels that an edge crosses."""
+    wanted, picture, theirs = supersampled(points, rule) * 255, ip.Picture(), np.zeros((SIDE, SIDE, 4), np.uint8)
+    picture.polygon(points, rule=rule)
+    skia.Canvas(theirs).drawPath(skia_path(points, rule), skia.Paint(AntiAlias=True))
+    ours = ip.render(picture, (SIDE, SIDE), background="transparent")
+    return [np.abs(pixels[..., 3] - wanted).sum() / max((wanted % 255 != 0).sum(), 1) for pixels in (ours, theirs)]
+
+
+def race(name, polygons, opacity):
+    colors = np.c_[np.random.default_rng(1).random((len(polygons), 3)), np.full(len(polygons), opacity)]
+    picture, surface, page = ip.Picture(), ip.Surface(WIDTH, HEIGHT), skia.Surface(WIDTH, HEIGHT)
+    picture.polygons(polygons, color=colors)
+    paints = [skia.Paint(AntiAlias=True, Color4f=skia.Color4f(*color)) for color in colors.tolist()]
+    recorder = skia.PictureRecorder()
+    canvas = recorder.beginRecording(skia.Rect(WIDTH, HEIGHT))
+    for points, paint in zip(polygons, paints, strict=True):
+        canvas.drawPath(skia_path(points, "nonzero"), paint)
+    recording = recorder.finishRecordingAsPicture()
+    ms = best_ms(
+        {
+            "ours": lambda: (surface.clear("white"), surface.draw(picture)),
+            "Skia": lambda: (page.getCanvas().clear(skia.ColorWHITE), page.getCanvas().drawPicture(recording)),
+        }
+    )
+    return name, f"{ms['ours']:.1f}", f"{ms['Skia']:.1f}", f"{ms['Skia'] / ms['ours']:.1f}"
+
+
+def races():
+    rng = np.random.default_rng(2)
+    places = rng.random((100_000, 1, 2)) * (WIDTH, HEIGHT)
+    yield race("100,000 small triangles", places + rng.normal(0, 6, (100_000, 3, 2)), 1)
+    yield race("1,000 large pentagrams, half opaque", places[:1000] + ring(5, 150, 2, (0, 0)), 0.5)
+    coast = 450 + sum(np.sin(np.linspace(0, 2 * np.pi, 200_000) * 3**k) * 60 / 2**k for k in range(1, 9))
+    yield race("a coast of 200,000 points", ring(200_000, coast, 1, (960, 540))[None], 1)
+
+
+if __name__ == "__main__":
+    print_machine()
+    print_table(
+        ["outline", "non-zero: inkplane", "Skia", "even-odd: inkplane", "Skia"],
+        (
+            [name, *[f"{error:.2f}" for rule in RULES for error in errors(points, rule)]]
+            for name, points in outlines().items()
+        ),
+    )
+    print_table(["fills", "inkplane, ms", "Skia, ms", "times as fast"], races())

@@ -1,0 +1,35 @@
+"""Fill items, from a caller's arguments into a picture. There, every ring ends on its first point."""
+
+import numpy as np
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.batch import Batch
+from inkplane.picture.item_list import Counts, ItemList
+from inkplane.picture.items import EVENODD, NONZERO
+from inkplane.picture.strokes import links_of, offsets_of
+
+_RULES = {"nonzero": NONZERO, "evenodd": EVENODD}
+
+
+def add_fills(items: ItemList, batch: Batch, rule: str) -> None:
+    if not isinstance(rule, str) or rule not in _RULES:
+        raise ValueError(f"rule must be 'nonzero' or 'evenodd', not {rule!r:.60}")
+    points, count = batch.sources["points"], batch.stroke_count
+    if batch.offsets is None and points.size and not np.isnan(points.min()):  # one ring each: needs no temporary
+        shaped = points.reshape(*batch.shape, 2)
+        batch = batch._replace(sources={"points": shaped}, shape=(count, batch.shape[1] + 1), closes=True)
+    else:
+        rings, offsets = np.empty((batch.point_count, 2)), np.zeros(count + 1, np.int64)
+        batch.copy_outlines(rings, offsets)
+        rings, offsets = _closed(rings, offsets)
+        batch = batch._replace(sources={"points": rings}, shape=(len(rings),), offsets=offsets)
+    with items.adding(Counts(batch.point_count, count), _RULES[rule]) as rows:
+        batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.kinds.view(bool))
+        rows.kinds.fill(_RULES[rule])
+
+
+def _closed(points: Array, offsets: Array) -> tuple[Array, Array]:
+    real, joined = links_of(points, offsets)
+    last = real & ~joined[1:]
+    closed = np.insert(points, np.flatnonzero(last) + 1, points[real & ~joined[:-1]], axis=0)
+    return closed, offsets + offsets_of(last)[offsets]
