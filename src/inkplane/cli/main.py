@@ -10,12 +10,13 @@ from inkplane.cli.demo import demo
 from inkplane.cli.info import info
 from inkplane.cli.paint import paint
 from inkplane.cli.render import render
+from inkplane.cli.turtle import turtle
 from inkplane.errors import InkplaneError, InkplaneWarning
 
 app = typer.Typer(
     help="Real-time drawing for Python.", add_completion=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
-_COMMANDS = {command.__name__: app.command()(command) for command in (paint, render, info, demo)}
+_COMMANDS = {command.__name__: app.command()(command) for command in (paint, render, info, demo, turtle)}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

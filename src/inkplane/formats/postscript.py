@@ -10,13 +10,18 @@ import numpy as np
 from inkplane.formats.outlines import paths_of
 from inkplane.formats.pdf import POINTS, SYNTAX
 from inkplane.formats.placed import Images, Placed, image_of
-from inkplane.formats.vector import Page, Part, Run
+from inkplane.formats.vector import Page, Part, Run, picture_parts
+from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
+from inkplane.picture.picture import Picture
 
 _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbcolor load def/w/setlinewidth load def"
 
 
-def postscript(parts: list[Part], page: Page, background: Rgba) -> str:
+def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
+    page = Page(region, 1, lambda count: None)
+    with picture._items.reading() as contents:
+        parts = picture_parts(contents)
     width, height = page.width * POINTS, page.height * POINTS
     head = [
         "%!PS-Adobe-3.0 EPSF-3.0",

@@ -75,12 +75,19 @@ def _drawn(piece: Piece, factor: float) -> Texture:
     return Texture.from_image(PIL.Image.merge("RGBa", [mask] * 4))
 
 
+def face_of(size: float, font: str | None) -> tuple[Any, float]:
+    """The Pillow font that text of this size is laid out in, and canvas units to one of its pixels."""
+    em = min(max(size, _SMALLEST_EM), _LARGEST_EM)
+    with _font_faults(font):
+        return _font(font, em), size / em
+
+
 @functools.lru_cache(maxsize=4096)
 def laid_out(text: str, size: float, font: str | None) -> list[tuple[Piece, float, float]]:
     """The pieces that show, each with its middle in canvas units from the start of the first baseline."""
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"text must be at most {MAX_CHARACTERS:,} characters, not {len(text):,}")
-    em, placed = min(max(size, _SMALLEST_EM), _LARGEST_EM), []
+    em, placed = face_of(size, font)[0].size, []
     with _font_faults(font):
         for row, line in enumerate(text.expandtabs(4).splitlines()):
             x, y = 0, row * round(1.2 * em)

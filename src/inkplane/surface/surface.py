@@ -123,6 +123,11 @@ class Surface:
     def _unit(self) -> tuple[float, float]:
         return 1 / self._scale[0], 1 / self._scale[1]
 
+    @property
+    def _middle(self) -> tuple[float, float]:
+        """Where a sprite of it lies pixel on pixel."""
+        return self._shape[1] / self._scale[0] / 2, self._shape[0] / self._scale[1] / 2
+
     def _as_texture(self) -> Texture:
         with self._lock:
             self._texture = self._texture or self._renderer.snapshot()
@@ -144,7 +149,7 @@ class Surface:
         """Keep the picture where it is, in units from the top left."""
         with self._lock:
             picture = Picture()
-            picture.sprites(self, [np.multiply(self._shape[1::-1], self._unit) / 2])
+            picture.sprites(self, [self._middle])
             self._open(size, scale)
             self.draw(picture)
 

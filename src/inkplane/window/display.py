@@ -31,6 +31,11 @@ def check_display(advice: str) -> None:
         raise InkplaneError(f"cannot open a window: {cause}. {advice}")
 
 
+def has_display() -> bool:
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    return named or sys.platform in ("win32", "darwin")
+
+
 def _obstacle() -> str | None:
     if threading.current_thread() is not threading.main_thread():
         return "Qt runs only on the main thread"
@@ -40,7 +45,7 @@ def _obstacle() -> str | None:
         return f"the program has a {type(application).__name__}, and a window needs a QApplication"
     if application or sys.platform in ("win32", "darwin"):
         return None
-    if not any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")):
+    if not has_display():
         return "there is no display (DISPLAY and WAYLAND_DISPLAY are not set)"
     if getattr(sys, "frozen", False):  # its executable is the program itself, not Python
         return None

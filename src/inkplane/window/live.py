@@ -5,9 +5,10 @@ import time
 from collections.abc import Generator
 
 from inkplane.window.frame import Frame
+from inkplane.window.frame_window import Window
 from inkplane.window.interrupt import stop_on_interrupt
 from inkplane.window.pacing import Pacer
-from inkplane.window.qt import Window, application
+from inkplane.window.qt import application
 
 _LONGEST_NAP = 0.02  # seconds: at a low frame rate the window must still answer
 

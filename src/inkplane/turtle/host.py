@@ -1,0 +1,105 @@
+"""What a screen runs on: a window, or else a simulated clock."""
+
+import math
+import warnings
+from typing import Protocol
+
+from inkplane.errors import InkplaneWarning
+from inkplane.turtle.errors import Terminator
+from inkplane.turtle.scene import Scene
+
+DEFAULT_SECONDS = 600
+_FRAME = 1 / 60
+_SKIPPED_STEP = 1e-4  # seconds: next to nothing for a drawing, but a loop that never ends runs out of time
+_SHORTEST_TIMER = 1e-3
+
+
+class Host(Protocol):
+    animates: bool
+    monitor: tuple[int, int]
+
+    @property
+    def closed(self) -> bool: ...
+
+    def place(self, width: int, height: int, x: int, y: int) -> None: ...
+
+    def set_title(self, title: str) -> None: ...
+
+    def due(self, seconds: float) -> float:
+        """The time so long from now."""
+
+    def update(self) -> None:
+        """Show a frame that the program asked for, and run the calls that are due."""
+
+    def step(self, seconds: float) -> None:
+        """The same for a step of animation, which takes so long."""
+
+    def sleep(self, seconds: float) -> None: ...
+
+    def mainloop(self) -> None: ...
+
+    def ask(self, title: str, prompt: str, default: str | None, limits: tuple[float, float] | None) -> str | None:
+        """Text, or with `limits` the text of a number within them. None if the user cancels."""
+
+    def close(self) -> None: ...
+
+
+class Headless:
+    """Nothing waits. Once `seconds` have passed on its clock, every update raises Terminator."""
+
+    animates = False
+    monitor = 1920, 1080
+
+    def __init__(self, scene: Scene, seconds: float | None = None) -> None:
+        self.scene, self.closed = scene, False
+        self._seconds, self._now, self._last_update = seconds, 0.0, 0.0
+        self._end = seconds or DEFAULT_SECONDS
+
+    def place(self, width: int, height: int, x: int, y: int) -> None:
+        self.scene.window = width, height
+
+    def set_title(self, title: str) -> None:
+        pass
+
+    def due(self, seconds: float) -> float:
+        return self._now + max(seconds, _SHORTEST_TIMER)
+
+    def update(self) -> None:
+        """As on a monitor, it waits for the next sixtieth of a second, unless that has passed anyway."""
+        self._last_update = max(self._last_update + _FRAME, self._now)
+        self._advance(self._last_update)
+        self.scene.calls.run(self._now + 1e-9)
+
+    def step(self, seconds: float) -> None:
+        self._advance(self._now + _SKIPPED_STEP)
+        self.scene.calls.run(self._now)
+
+    def sleep(self, seconds: float) -> None:
+        self._advance(self._now + seconds)
+
+    def mainloop(self) -> None:
+        try:
+            while not self.closed and (due := self.scene.calls.next_due) < math.inf:
+                self._advance(max(due, self._now + _SKIPPED_STEP))
+                self.scene.calls.run(self._now)
+        except Terminator:
+            pass
+
+    def ask(self, title: str, prompt: str, default: str | None, limits: tuple[float, float] | None) -> str | None:
+        warnings.warn(f"with no window, the answer to {prompt!r} is {default}", InkplaneWarning, stacklevel=3)
+        return default
+
+    def close(self) -> None:
+        self.closed = True
+
+    def _advance(self, time: float) -> None:
+        if self.closed:
+            raise Terminator
+        if time <= self._end + 1e-6:
+            self._now = time
+            return
+        if not self._seconds and self._now < math.inf:
+            advice = "`inkplane turtle --seconds` sets the limit"
+            warnings.warn(f"stopped after {DEFAULT_SECONDS} simulated seconds; {advice}", InkplaneWarning, stacklevel=2)
+        self._now = math.inf
+        raise Terminator("the simulated time is up")

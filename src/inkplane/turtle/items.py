@@ -1,0 +1,133 @@
+"""Marks become a picture's items, all in one step."""
+
+from collections.abc import Collection, Iterable
+from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.item_list import Counts
+from inkplane.picture.items import COS, EVENODD, HEIGHT, IMAGE, INK, SAMPLING, SMOOTH, SOURCE, WIDTH
+from inkplane.picture.picture import Picture
+from inkplane.picture.strokes import offsets_of, point_indices
+from inkplane.turtle.colors import NO_INK, ink_of
+from inkplane.turtle.marks import POSE_FIELDS, Figure, Mark, Trace
+from inkplane.turtle.vector import Point
+
+_FARTHEST = 1e300
+
+
+class Placing(NamedTuple):
+    """Pixels to a turtle's unit, and the pixel whose centre is its origin."""
+
+    xscale: float
+    yscale: float
+    x: int
+    y: int
+
+    def to_pixels(self, points: Array) -> Array:
+        return points * (self.xscale, -self.yscale) + (self.x + 0.5, self.y + 0.5)
+
+    def to_turtle(self, x: float, y: float) -> Point:
+        return (x - self.x) / self.xscale, (self.y - y) / self.yscale
+
+
+class _Table(NamedTuple):
+    points: Array
+    lengths: Array  # and from here, one for each item
+    depths: Array
+    kinds: Array
+    inks: Array
+    widths: Array
+
+
+def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> None:
+    traces, figures = [m for m in marks if isinstance(m, Trace)], [m for m in marks if isinstance(m, Figure)]
+    with np.errstate(all="ignore"):
+        tables = [_traces(traces, placing)] if traces else []
+        tables += [_figures(figures, placing)] if figures else []
+    if not tables:
+        return
+    table = _Table(*[np.concatenate(columns) for columns in zip(*tables, strict=True)])
+    order = table.depths.argsort(kind="stable")
+    order = order[table.inks[order] != NO_INK]
+    lengths, kinds = table.lengths[order], table.kinds[order]
+    sprites = [sprite for figure in figures for sprite in figure.look.sprites]
+    items = picture._items
+    with items.adding(Counts(int(lengths.sum()), len(order), len(sprites)), *set(kinds[kinds > INK].tolist())) as rows:
+        rows.points[:] = table.points[point_indices(offsets_of(table.lengths)[order], lengths)]
+        rows.points[~(np.abs(rows.points) < _FARTHEST)] = np.nan
+        rows.offsets[:], rows.kinds[:] = items.counts.points + offsets_of(lengths), kinds
+        rows.colors[:, :3], rows.colors[:, 3] = (table.inks[order, None] >> (16, 8, 0) & 255) / 255, 1
+        # Tk draws a line of any smaller width one pixel wide.
+        radii = np.where(kinds == INK, np.fmin(np.fmax(table.widths[order], 1), _FARTHEST) / 2, 0)
+        if sprites:
+            rows.sprites[:], rows.sprites[:, [SAMPLING, COS]] = 0, (SMOOTH, 1)
+            rows.sprites[:, [SOURCE, WIDTH, HEIGHT]] = [
+                (items.source_index(source, scale), source.size[0] * scale, source.size[1] * scale)
+                for source, scale in sprites
+            ]
+            images = kinds == IMAGE
+            details = np.cumsum(table.kinds == IMAGE)[order[images]] - 1
+            rows.details[images] = items.counts.sprites + details
+            radii[images] = np.hypot(*rows.sprites[details, WIDTH : HEIGHT + 1].T) / 2
+        rows.radii[:] = radii.repeat(lengths)
+
+
+def is_under(figure: Figure, placing: Placing, x: float, y: float) -> bool:
+    """Does a click on this pixel hit it? As in Tk, a pixel beside it will do, and so will an image's whole box."""
+    with np.errstate(all="ignore"):
+        table = _figures([figure], placing)
+        points = table.points - (x + 0.5, y + 0.5)
+        if figure.look.sprites:
+            return bool((np.abs(points[0]) <= np.divide(figure.look.sprites[0][0].size, 2) + 1).all())
+        for ring in np.split(points @ (1, 1j), np.cumsum(table.lengths))[1::2]:
+            starts, steps = ring[:-1], np.diff(ring)
+            nearest = starts + steps * np.nan_to_num((-starts / steps).real).clip(0, 1)
+            turns = np.angle(ring[1:] / starts).sum() / (2 * np.pi)
+            if (abs(nearest) <= table.widths[0] / 2 + 1).any() or np.rint(turns) % 2 == 1:
+                return True
+    return False
+
+
+def _column(marks: Iterable[Mark], name: str, kind: type) -> Array:
+    return np.array(list(map(attrgetter(name), marks)), kind)
+
+
+def _inks(colors: Iterable[str]) -> Array:
+    texts = list(colors)
+    inks = {text: ink_of(text) for text in set(texts)}
+    return np.fromiter(map(inks.__getitem__, texts), int, len(texts))
+
+
+def _traces(traces: list[Trace], placing: Placing) -> _Table:
+    paths, widths = [trace.points for trace in traces], _column(traces, "width", float)
+    lengths = np.fromiter(map(len, paths), int, len(paths))
+    points = np.fromiter(chain.from_iterable(chain.from_iterable(paths)), float, 2 * lengths.sum())
+    kinds = np.where(np.isnan(widths), EVENODD, INK).astype(np.uint8)
+    inks = _inks(map(attrgetter("color"), traces))
+    return _Table(placing.to_pixels(points.reshape(-1, 2)), lengths, _column(traces, "depth", int), kinds, inks, widths)
+
+
+def _figures(figures: list[Figure], placing: Placing) -> _Table:
+    outlines, lengths, kinds, _, upright = zip(*[figure.look for figure in figures], strict=True)
+    poses = np.fromiter(chain.from_iterable([figure.pose for figure in figures]), float).reshape(-1, POSE_FIELDS)
+    places, uprights = placing.to_pixels(poses[:, :2]), np.array(upright)
+    places[uprights] = np.floor(places[uprights]) + 0.5
+    ahead = np.where(uprights, 1j, poses[:, 2] * placing.xscale + 1j * poses[:, 3] * placing.yscale)
+    turn = 1j * (ahead / abs(ahead)).conj()
+    # Where the shape's x and y axes point on the screen, as complex numbers.
+    axes = turn * (poses[:, 4] - 1j * poses[:, 6]), turn * (poses[:, 5] - 1j * poses[:, 7])
+    corners, items = list(map(len, outlines)), list(map(len, kinds))
+    x, y = np.concatenate(outlines).T
+    shifts = x * axes[0].repeat(corners) + y * axes[1].repeat(corners)
+    return _Table(
+        places.repeat(corners, axis=0) + shifts.view(float).reshape(-1, 2),
+        np.concatenate(lengths),
+        _column(figures, "depth", int).repeat(items),
+        np.concatenate(kinds),
+        _inks(chain.from_iterable([figure.colors for figure in figures])),
+        poses[:, 8].repeat(items),
+    )

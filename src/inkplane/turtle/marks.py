@@ -1,0 +1,72 @@
+"""What stays on a turtle screen: marks, each with a depth, as Tk's canvas has its items."""
+
+import itertools
+from typing import Any, NamedTuple
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.texture import TextureSource
+from inkplane.turtle.vector import Point
+
+Pose = tuple[float, ...]  # x, y, the heading's x and y, the shape's matrix, the outline's width
+POSE_FIELDS = 9
+
+
+class Look(NamedTuple):
+    """A shape or a text as items of a picture, in pixels, with x to the turtle's right and y ahead of it."""
+
+    points: Array
+    lengths: Array
+    kinds: Array
+    sprites: tuple[tuple[TextureSource, float], ...] = ()  # for each image item, with its scale
+    upright: bool = False  # it never turns, and sits on whole pixels
+
+
+class Mark:
+    __slots__ = "depth", "sheet"
+    depth: int
+    sheet: Any  # the painter's
+
+
+class Trace(Mark):
+    """A line, or with no width a fill, in the turtle's coordinates."""
+
+    __slots__ = "color", "points", "width"
+
+    def __init__(self, depth: int, points: list[Point], color: str, width: float | None) -> None:
+        self.depth, self.points, self.color, self.width, self.sheet = depth, points, color, width, None
+
+
+class Figure(Mark):
+    """A stamp, a text or a backdrop."""
+
+    __slots__ = "colors", "look", "pose"
+
+    def __init__(self, depth: int, look: Look, pose: Pose, colors: tuple[str, ...]) -> None:
+        self.depth, self.look, self.pose, self.colors, self.sheet = depth, look, pose, colors, None
+
+
+class Cursor(Figure):
+    """The turtle itself."""
+
+    __slots__ = ()
+
+
+class Drawing:
+    def __init__(self) -> None:
+        self.shown: set[Mark] = set()
+        self.changed: set[Mark] = set()  # since it was last painted
+        self.next_depth = itertools.count(1).__next__
+
+    def show(self, mark: Mark) -> None:
+        """Add a mark, or say that it has changed."""
+        self.shown.add(mark)
+        self.changed.add(mark)
+
+    def hide(self, mark: Mark) -> None:
+        if mark in self.shown:
+            self.shown.remove(mark)
+            (self.changed.add if mark.sheet else self.changed.discard)(mark)
+
+
+def upright_pose(point: Point) -> Pose:
+    return (*point, 0, 1, 1, 0, 0, 1, 1)

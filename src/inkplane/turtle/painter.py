@@ -1,0 +1,53 @@
+"""Frames of a drawing. Calm sheets are baked into pixels, so that a frame costs only what has changed."""
+
+from itertools import groupby
+
+from inkplane.picture.color import Rgba
+from inkplane.picture.picture import Picture
+from inkplane.surface.surface import Surface
+from inkplane.turtle.items import Placing, add_marks
+from inkplane.turtle.marks import Drawing
+from inkplane.turtle.sheets import Sheet, Sheets
+
+_MOST_BAKED = 3  # surfaces; each costs a frame one blend of the whole window
+
+
+class Painter:
+    def __init__(self, drawing: Drawing, size: tuple[int, int], scale: float, placing: Placing) -> None:
+        self.setting = drawing, size, scale, placing
+        self.surface, self._picture = Surface(*size, scale=scale), Picture()
+        self._sheets, self._scale, self._placing = Sheets(drawing), scale, placing
+
+    def paint(self, background: Rgba) -> None:
+        self._sheets.follow()
+        self._picture.clear()
+        runs = [(calm, list(sheets)) for calm, sheets in groupby(self._sheets.all, self._sheets.is_calm)]
+        calm_runs = sorted(
+            (run for calm, run in runs if calm and any(sheet.weight for sheet in run)),
+            key=lambda run: -sum(sheet.weight for sheet in run),
+        )
+        for _, run in runs:
+            if run in calm_runs[:_MOST_BAKED]:
+                baked = self._baked(run)
+                self._picture.sprites(baked, [baked._middle])
+                continue
+            add_marks(self._picture, [mark for sheet in run for mark in sheet.marks], self._placing)
+            for sheet in run:
+                sheet.baked = None
+        self.surface.clear(background)
+        self.surface.draw(self._picture)
+        self._sheets.join_baked()
+
+    def _baked(self, run: list[Sheet]) -> Surface:
+        surface = run[0].baked or Surface(*self.surface.size, scale=self._scale)
+        pictures = []
+        for sheet in run:
+            if sheet.picture is None:
+                sheet.picture = Picture()
+                add_marks(sheet.picture, sheet.marks, self._placing)
+            if sheet.baked is not surface:
+                pictures.append(sheet.picture)
+                sheet.baked = surface
+        if pictures:
+            surface.draw(pictures)
+        return surface

@@ -1,0 +1,30 @@
+"""A turtle screen as a still picture."""
+
+import os
+from pathlib import Path
+
+from inkplane.files import PathLike
+from inkplane.surface.surface import Surface
+from inkplane.turtle.canvas import ScrolledCanvas
+from inkplane.turtle.scene import Scene
+
+SUFFIXES = ".png", ".jpg", ".jpeg", ".svg", ".pdf", ".ps", ".eps"
+
+
+def check_suffix(path: PathLike, known: tuple[str, ...] = SUFFIXES) -> str:
+    if (suffix := Path(path).suffix.lower()) not in known:
+        raise ValueError(f"{os.fspath(path)}: the name must end in one of {', '.join(known)}")
+    return suffix
+
+
+def save_scene(scene: Scene, path: PathLike, scale: float) -> None:
+    from inkplane.formats.export import export
+
+    if check_suffix(path) in (".ps", ".eps"):
+        ScrolledCanvas(scene).postscript(file=path)
+    else:
+        export(scene, path, scale=scale)
+
+
+def png_of(scene: Scene) -> bytes:
+    return Surface(*scene.page)._finish(scene, None, "white")._repr_png_()

@@ -1,0 +1,115 @@
+"""A drawing's marks, grouped by depth so that a frame handles only those near a change.
+
+sheet    the marks from one depth up to the next sheet's. It is small where marks keep changing.
+weight   its points and stamps. Marks with no weight of their own, the turtles, never make a sheet split.
+calm     unchanged for long enough to be kept as pixels.
+"""
+
+from bisect import bisect_right
+from collections.abc import Collection
+from itertools import pairwise
+from operator import attrgetter
+
+from inkplane.picture.picture import Picture
+from inkplane.surface.surface import Surface
+from inkplane.turtle.marks import Cursor, Drawing, Mark, Trace
+
+LIGHT = 128  # the weight that is drawn anew in each frame at no cost worth measuring
+_PATIENCE = 60  # frames for which a light sheet is expected to change again
+_DEPTH = attrgetter("depth")
+
+
+class Sheet:
+    def __init__(self, start: int, marks: set[Mark], calm_from: int = 0) -> None:
+        self.start, self.marks, self.calm_from, self.weight = start, marks, calm_from, 0
+        self.picture: Picture | None = None
+        self.baked: Surface | None = None  # pixels that hold it and its neighbours
+
+
+class Sheets:
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing, self._frame = drawing, 0
+        self.all = [Sheet(0, set())]
+        drawing.changed |= drawing.shown
+        for mark in drawing.changed:
+            mark.sheet = None
+
+    def is_calm(self, sheet: Sheet) -> bool:
+        """The top one never is: new marks go there."""
+        return sheet.calm_from <= self._frame and sheet is not self.all[-1]
+
+    def follow(self) -> None:
+        """Take in what has changed since the last frame."""
+        self._frame += 1
+        shown, changed, starts = self._drawing.shown, self._drawing.changed, [sheet.start for sheet in self.all]
+        edited: set[Sheet] = set()
+        focus: dict[Sheet, int] = {}  # the depth of its topmost change
+        for mark in changed:
+            if mark.sheet:
+                mark.sheet.marks.remove(mark)
+                edited.add(mark.sheet)
+                mark.sheet = None
+            if mark in shown:
+                sheet = mark.sheet = self.all[bisect_right(starts, mark.depth) - 1]
+                sheet.marks.add(mark)
+                focus[sheet] = max(focus.get(sheet, 0), mark.depth)
+        touched = edited | focus.keys()
+        stale = {id(sheet.baked) for sheet in touched}
+        sheets = []
+        for sheet in self.all:
+            if id(sheet.baked) in stale:
+                sheet.baked = None
+            if sheet not in touched:
+                sheets.append(sheet)
+            elif sheet.marks or sheet is self.all[0] or sheet is self.all[-1]:
+                sheets += self._pieces(sheet, focus.get(sheet), sheet in edited)
+        self.all = sheets
+        changed.clear()
+
+    def join_baked(self) -> None:
+        """Join neighbours of like weight, as a binary counter carries, so that the sheets stay few."""
+        kept = self.all[:1]
+        for sheet in self.all[1:]:
+            below = kept[-1]
+            if sheet.baked and sheet.baked is below.baked and below.weight < 1.5 * sheet.weight:
+                assert sheet.picture and below.picture
+                with sheet.picture._items.reading() as contents:
+                    below.picture._items.extend(contents)
+                below.marks |= sheet.marks
+                below.weight += sheet.weight
+                _claim(below, sheet.marks)
+            else:
+                kept.append(sheet)
+        self.all = kept
+
+    def _pieces(self, sheet: Sheet, focus: int | None, edited: bool) -> list[Sheet]:
+        """Halve it toward its focus until that lies in a light piece."""
+        sheet.picture, sheet.weight, sheet.calm_from = None, _weight(sheet.marks), self._frame + _PATIENCE
+        if sheet.weight <= LIGHT:
+            return [sheet]
+        marks = sorted(sheet.marks, key=_DEPTH)
+        low, high, cuts = 0, len(marks), [0, len(marks)]
+        at = high - 1 if focus is None else bisect_right(marks, focus, key=_DEPTH) - 1
+        while high - low > 1 and (high - low > LIGHT * 8 or _weight(marks[low:high]) > LIGHT / 2):
+            cuts.append(middle := (low + high) // 2)
+            low, high = (middle, high) if at >= middle else (low, middle)
+        pieces = []
+        for first, end in pairwise(sorted(cuts)):
+            piece = Sheet(marks[first].depth if first else sheet.start, set(marks[first:end]))
+            piece.weight = _weight(piece.marks)
+            stirs = edited and not self._drawing.changed.isdisjoint(piece.marks)
+            piece.calm_from = self._frame + (_PATIENCE if piece.weight <= LIGHT else stirs)
+            _claim(piece, piece.marks)
+            pieces.append(piece)
+        if sheet is self.all[-1] and pieces[-1].weight > LIGHT:
+            pieces.append(Sheet(marks[-1].depth + 1, set()))
+        return pieces
+
+
+def _claim(sheet: Sheet, marks: set[Mark]) -> None:
+    for mark in marks:
+        mark.sheet = sheet
+
+
+def _weight(marks: Collection[Mark]) -> int:
+    return sum([len(mark.points) if isinstance(mark, Trace) else not isinstance(mark, Cursor) for mark in marks])
