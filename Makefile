@@ -16,7 +16,7 @@ run: .venv/has-base
 		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
 
 test: lint
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils \
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
 		$(WINDOW_PACKAGES)
 	$(BIN)/pytest -n 2
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m "kernels and not gpu"
@@ -32,7 +32,9 @@ bench:
 	@$(MAKE) --no-print-directory .venv/has-bench
 	$(BIN)/python benchmarks/strokes.py
 	$(BIN)/python benchmarks/sprites.py
+	$(BIN)/python benchmarks/fills.py
 	$(BIN)/python benchmarks/pen.py
+	$(BIN)/python benchmarks/turtles.py
 	$(BIN)/python benchmarks/live.py
 	$(BIN)/python benchmarks/circles.py
 	$(BIN)/python benchmarks/wireframes.py

@@ -93,7 +93,7 @@ def _run(script: Path, terminator: type[Exception]) -> None:
             raise
     except Exception as error:
         report = traceback.TracebackException.from_exception(error)
-        ours = str(Path(__file__).parents[1]), "<frozen runpy>"
+        ours = str(Path(__file__).parents[1]), "<frozen "
         report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
         print("".join(report.format()), end="", file=sys.stderr)
         raise typer.Exit(1) from None

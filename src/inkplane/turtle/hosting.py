@@ -1,5 +1,6 @@
 """Which host a new screen gets."""
 
+import os
 from collections.abc import Callable
 
 from inkplane.turtle.host import Headless, Host
@@ -11,7 +12,7 @@ def window_host(scene: Scene, seconds: float | None = None) -> Host | None:
     """None where there is no display. A display that does not work is an error."""
     from inkplane.window.display import check_display, has_display
 
-    if not has_display():
+    if not has_display() or os.environ.get("QT_QPA_PLATFORM") == "offscreen":  # nobody could close that window
         return None
     check_display("To write a file instead: inkplane turtle SCRIPT -o drawing.png")
     from inkplane.window.turtle import Windowed

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from itertools import chain
-from operator import attrgetter
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ class Placing(NamedTuple):
     y: int
 
     def to_pixels(self, points: Array) -> Array:
-        return points * (self.xscale, -self.yscale) + (self.x + 0.5, self.y + 0.5)
+        return np.c_[points[:, 0] * self.xscale + (self.x + 0.5), (self.y + 0.5) - points[:, 1] * self.yscale]
 
     def to_turtle(self, x: float, y: float) -> Point:
         return (x - self.x) / self.xscale, (self.y - y) / self.yscale
@@ -50,15 +50,16 @@ def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> No
         tables += [_figures(figures, placing)] if figures else []
     if not tables:
         return
-    table = _Table(*[np.concatenate(columns) for columns in zip(*tables, strict=True)])
+    table = _Table(*map(np.concatenate, zip(*tables, strict=True))) if traces and figures else tables[0]
     order = table.depths.argsort(kind="stable")
     order = order[table.inks[order] != NO_INK]
     lengths, kinds = table.lengths[order], table.kinds[order]
     sprites = [sprite for figure in figures for sprite in figure.look.sprites]
     items = picture._items
     with items.adding(Counts(int(lengths.sum()), len(order), len(sprites)), *set(kinds[kinds > INK].tolist())) as rows:
-        rows.points[:] = table.points[point_indices(offsets_of(table.lengths)[order], lengths)]
-        rows.points[~(np.abs(rows.points) < _FARTHEST)] = np.nan
+        table.points.take(point_indices(offsets_of(table.lengths)[order], lengths), 0, rows.points, "clip")
+        if not np.abs(rows.points).max(initial=0) < _FARTHEST:
+            rows.points[~(np.abs(rows.points) < _FARTHEST)] = np.nan
         rows.offsets[:], rows.kinds[:] = items.counts.points + offsets_of(lengths), kinds
         rows.colors[:, :3], rows.colors[:, 3] = (table.inks[order, None] >> (16, 8, 0) & 255) / 255, 1
         # Tk draws a line of any smaller width one pixel wide.
@@ -92,8 +93,8 @@ def is_under(figure: Figure, placing: Placing, x: float, y: float) -> bool:
     return False
 
 
-def _column(marks: Iterable[Mark], name: str, kind: type) -> Array:
-    return np.array(list(map(attrgetter(name), marks)), kind)
+def _depths(marks: Iterable[Mark]) -> Array:
+    return np.array([mark.depth for mark in marks])
 
 
 def _inks(colors: Iterable[str]) -> Array:
@@ -103,12 +104,14 @@ def _inks(colors: Iterable[str]) -> Array:
 
 
 def _traces(traces: list[Trace], placing: Placing) -> _Table:
-    paths, widths = [trace.points for trace in traces], _column(traces, "width", float)
-    lengths = np.fromiter(map(len, paths), int, len(paths))
-    points = np.fromiter(chain.from_iterable(chain.from_iterable(paths)), float, 2 * lengths.sum())
-    kinds = np.where(np.isnan(widths), EVENODD, INK).astype(np.uint8)
-    inks = _inks(map(attrgetter("color"), traces))
-    return _Table(placing.to_pixels(points.reshape(-1, 2)), lengths, _column(traces, "depth", int), kinds, inks, widths)
+    paths, styles = [trace.points for trace in traces], [trace.styles for trace in traces]
+    firsts, colors, widths = (list(map(itemgetter(field), chain.from_iterable(styles))) for field in range(3))
+    offsets, counts = offsets_of(list(map(len, paths))), list(map(len, styles))
+    lengths = np.diff(offsets[:-1].repeat(counts) + firsts, append=offsets[-1])
+    points = np.fromiter(chain.from_iterable(chain.from_iterable(paths)), float, 2 * offsets[-1]).reshape(-1, 2)
+    sizes = np.array(widths, float)
+    kinds = np.where(np.isnan(sizes), EVENODD, INK).astype(np.uint8)
+    return _Table(placing.to_pixels(points), lengths, _depths(traces).repeat(counts), kinds, _inks(colors), sizes)
 
 
 def _figures(figures: list[Figure], placing: Placing) -> _Table:
@@ -120,13 +123,13 @@ def _figures(figures: list[Figure], placing: Placing) -> _Table:
     turn = 1j * (ahead / abs(ahead)).conj()
     # Where the shape's x and y axes point on the screen, as complex numbers.
     axes = turn * (poses[:, 4] - 1j * poses[:, 6]), turn * (poses[:, 5] - 1j * poses[:, 7])
-    corners, items = list(map(len, outlines)), list(map(len, kinds))
+    corners, items = np.array(list(map(len, outlines))), np.array(list(map(len, kinds)))
     x, y = np.concatenate(outlines).T
-    shifts = x * axes[0].repeat(corners) + y * axes[1].repeat(corners)
+    points = places.view(complex).repeat(corners) + x * axes[0].repeat(corners) + y * axes[1].repeat(corners)
     return _Table(
-        places.repeat(corners, axis=0) + shifts.view(float).reshape(-1, 2),
+        points.view(float).reshape(-1, 2),
         np.concatenate(lengths),
-        _column(figures, "depth", int).repeat(items),
+        _depths(figures).repeat(items),
         np.concatenate(kinds),
         _inks(chain.from_iterable([figure.colors for figure in figures])),
         poses[:, 8].repeat(items),

@@ -1,6 +1,5 @@
 """What stays on a turtle screen: marks, each with a depth, as Tk's canvas has its items."""
 
-import itertools
 from typing import Any, NamedTuple
 
 from inkplane.picture.arguments import Array
@@ -28,12 +27,16 @@ class Mark:
 
 
 class Trace(Mark):
-    """A line, or with no width a fill, in the turtle's coordinates."""
+    """Lines in a row, or with no width a fill, in the turtle's coordinates.
 
-    __slots__ = "color", "points", "width"
+    Lines with nothing between their depths share a trace: an object for each would cost more than drawing it.
+    """
+
+    __slots__ = "points", "styles"
 
     def __init__(self, depth: int, points: list[Point], color: str, width: float | None) -> None:
-        self.depth, self.points, self.color, self.width, self.sheet = depth, points, color, width, None
+        self.depth, self.points, self.sheet = depth, points, None
+        self.styles: list[tuple[int, str, float | None]] = [(0, color, width)]  # each with its first point
 
 
 class Figure(Mark):
@@ -55,7 +58,11 @@ class Drawing:
     def __init__(self) -> None:
         self.shown: set[Mark] = set()
         self.changed: set[Mark] = set()  # since it was last painted
-        self.next_depth = itertools.count(1).__next__
+        self.top = 0
+
+    def next_depth(self) -> int:
+        self.top += 1
+        return self.top
 
     def show(self, mark: Mark) -> None:
         """Add a mark, or say that it has changed."""

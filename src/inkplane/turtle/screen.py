@@ -13,6 +13,7 @@ from inkplane.picture.picture import Picture
 from inkplane.picture.texture import MAX_SIDE
 from inkplane.picture.view import View
 from inkplane.turtle import hosting
+from inkplane.turtle.body import Body
 from inkplane.turtle.canvas import ScrolledCanvas
 from inkplane.turtle.colors import reported, spelling
 from inkplane.turtle.config import CONFIG
@@ -297,7 +298,7 @@ class TurtleScreen:
         self._draw_turtles()
         self._host.step(0)
 
-    def _step(self, turtle: "RawTurtle") -> None:
+    def _step(self, turtle: Body) -> None:
         """After a turtle's move or change, unless the tracer is off."""
         if self._tracing == 1:
             turtle._draw_cursor()

@@ -5,7 +5,7 @@ weight   its points and stamps. Marks with no weight of their own, the turtles, 
 calm     unchanged for long enough to be kept as pixels.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 from itertools import pairwise
 from operator import attrgetter
@@ -20,8 +20,9 @@ _DEPTH = attrgetter("depth")
 
 
 class Sheet:
-    def __init__(self, start: int, marks: set[Mark], calm_from: int = 0) -> None:
-        self.start, self.marks, self.calm_from, self.weight = start, marks, calm_from, 0
+    def __init__(self, start: int) -> None:
+        self.start, self.calm_from, self.weight = start, 0, 0
+        self.marks: set[Mark] = set()
         self.picture: Picture | None = None
         self.baked: Surface | None = None  # pixels that hold it and its neighbours
 
@@ -29,7 +30,7 @@ class Sheet:
 class Sheets:
     def __init__(self, drawing: Drawing) -> None:
         self._drawing, self._frame = drawing, 0
-        self.all = [Sheet(0, set())]
+        self.all = [Sheet(0)]
         drawing.changed |= drawing.shown
         for mark in drawing.changed:
             mark.sheet = None
@@ -42,17 +43,18 @@ class Sheets:
         """Take in what has changed since the last frame."""
         self._frame += 1
         shown, changed, starts = self._drawing.shown, self._drawing.changed, [sheet.start for sheet in self.all]
-        edited: set[Sheet] = set()
+        edited = {mark.sheet for mark in changed} - {None}
+        for sheet in edited:
+            sheet.marks -= sheet.marks & changed
+        for mark in changed - shown:
+            mark.sheet = None
         focus: dict[Sheet, int] = {}  # the depth of its topmost change
-        for mark in changed:
-            if mark.sheet:
-                mark.sheet.marks.remove(mark)
-                edited.add(mark.sheet)
-                mark.sheet = None
-            if mark in shown:
-                sheet = mark.sheet = self.all[bisect_right(starts, mark.depth) - 1]
-                sheet.marks.add(mark)
-                focus[sheet] = max(focus.get(sheet, 0), mark.depth)
+        marks = sorted(changed & shown, key=_DEPTH)
+        while marks:
+            sheet = self.all[bisect_right(starts, marks[-1].depth) - 1]
+            first, focus[sheet] = bisect_left(marks, sheet.start, key=_DEPTH), marks[-1].depth
+            _claim(sheet, marks[first:])
+            del marks[first:]
         touched = edited | focus.keys()
         stale = {id(sheet.baked) for sheet in touched}
         sheets = []
@@ -75,7 +77,6 @@ class Sheets:
                 assert sheet.picture and below.picture
                 with sheet.picture._items.reading() as contents:
                     below.picture._items.extend(contents)
-                below.marks |= sheet.marks
                 below.weight += sheet.weight
                 _claim(below, sheet.marks)
             else:
@@ -95,21 +96,22 @@ class Sheets:
             low, high = (middle, high) if at >= middle else (low, middle)
         pieces = []
         for first, end in pairwise(sorted(cuts)):
-            piece = Sheet(marks[first].depth if first else sheet.start, set(marks[first:end]))
+            piece = Sheet(marks[first].depth if first else sheet.start)
+            _claim(piece, marks[first:end])
             piece.weight = _weight(piece.marks)
             stirs = edited and not self._drawing.changed.isdisjoint(piece.marks)
             piece.calm_from = self._frame + (_PATIENCE if piece.weight <= LIGHT else stirs)
-            _claim(piece, piece.marks)
             pieces.append(piece)
         if sheet is self.all[-1] and pieces[-1].weight > LIGHT:
-            pieces.append(Sheet(marks[-1].depth + 1, set()))
+            pieces.append(Sheet(marks[-1].depth + 1))
         return pieces
 
 
-def _claim(sheet: Sheet, marks: set[Mark]) -> None:
+def _claim(sheet: Sheet, marks: Collection[Mark]) -> None:
+    sheet.marks.update(marks)
     for mark in marks:
         mark.sheet = sheet
 
 
 def _weight(marks: Collection[Mark]) -> int:
-    return sum([len(mark.points) if isinstance(mark, Trace) else not isinstance(mark, Cursor) for mark in marks])
+    return sum([len(mark.points) if isinstance(mark, Trace) else 1 for mark in marks if type(mark) is not Cursor])

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 Point = tuple[float, float]
+_RADIANS = math.pi / 180
 
 
 class Vec2D(tuple[float, float]):
@@ -44,6 +45,6 @@ class Vec2D(tuple[float, float]):
 
 def turned(vector: Point, degrees: float) -> Point:
     x, y = vector
-    angle = math.radians(degrees)
+    angle = degrees * _RADIANS
     cos, sin = math.cos(angle), math.sin(angle)
     return x * cos - y * sin, y * cos + x * sin

@@ -30,6 +30,8 @@ def key_name(key: int) -> str:
 
 
 class SurfaceWindow(QWidget):
+    opaque = False  # its surfaces are, and so are copied to the screen without blending
+
     def __init__(self, renderer: str) -> None:
         super().__init__()
         self.closed = False
@@ -57,14 +59,20 @@ class SurfaceWindow(QWidget):
             self._image = QImage()  # it must not outlive the memory that it shows
             self._pixels = np.empty(surface._shape, np.uint8)
             height, width, _ = surface._shape
-            self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
+            format = QImage.Format.Format_RGB32 if self.opaque else QImage.Format.Format_ARGB32_Premultiplied
+            self._image = QImage(self._pixels.data, width, height, format)
         surface.pixels(self._pixels, format="bgra_premultiplied")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            if not self._is_covered():
+                painter.fillRect(self.rect(), Qt.GlobalColor.white)
             if not self._image.isNull():
                 self._paint_pixels(painter)
+
+    def _is_covered(self) -> bool:
+        ratio = self.devicePixelRatioF()
+        return self.opaque and self._shown[0] >= self.width() * ratio and self._shown[1] >= self.height() * ratio
 
     def _paint_pixels(self, painter: QPainter) -> None:
         ratio, image = self.devicePixelRatioF(), self._image

@@ -19,6 +19,8 @@ _BAR = 14
 
 
 class TurtleWindow(SurfaceWindow):
+    opaque = True
+
     def __init__(self, scene: Scene) -> None:
         super().__init__(choose_renderer(None))
         self._scene = scene

@@ -1,0 +1,119 @@
+"""inkplane.turtle beside Python's own, each in a real window on a virtual screen, with `tracer(0)`."""
+
+import importlib
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from timing import print_machine, print_table
+
+MODULES = "inkplane.turtle", "turtle"
+COLORS = "red", "orange", "gold", "green", "blue", "purple", "black"
+
+
+def moves(turtle, count, colorful):
+    pen = turtle.Turtle()
+    start = time.perf_counter()
+    for step in range(count):
+        if colorful:
+            pen.pencolor(COLORS[step % 7])
+        pen.forward(20 + step % 97)
+        pen.left(59.5)
+    turtle.update()
+    return time.perf_counter() - start
+
+
+def frames(turtle, play, count):
+    times = []
+    for frame in range(count):
+        start = time.perf_counter()
+        play(frame)
+        turtle.update()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def swarm(turtle, count):
+    turtles = [turtle.Turtle("turtle") for _ in range(count)]
+    for index, each in enumerate(turtles):
+        each.penup()
+        each.color(COLORS[index % 7])
+        each.goto(index % 25 * 30 - 360, index // 25 * 30 - 300)
+
+    def play(frame):
+        for each in turtles:
+            each.forward(2)
+            each.left(3)
+
+    return frames(turtle, play, 30)
+
+
+def game(turtle, drawn):
+    """A player with a trail and a score, made before the drawing that they are played over."""
+    player, score = turtle.Turtle(), turtle.Turtle(visible=False)
+    moves(turtle, drawn, True)
+
+    def play(frame):
+        player.forward(4)
+        player.left(2)
+        score.clear()
+        score.write(f"score {frame // 10}")
+
+    return frames(turtle, play, 200)
+
+
+def serve(module):
+    """Run the trials that arrive on standard input, each on a cleared screen."""
+    turtle = importlib.import_module(module)
+    turtle.setup(960, 810)
+    for line in sys.stdin:
+        name, *numbers = line.split()
+        turtle.clearscreen()
+        turtle.tracer(0)
+        turtle.update()
+        print(globals()[name](turtle, *map(int, numbers)), flush=True)
+
+
+def best_ms(workers, trial, rounds=3):
+    seconds = [[] for _ in workers]
+    for _ in range(rounds):
+        for worker, own in zip(workers, seconds, strict=True):
+            print(trial, file=worker.stdin, flush=True)
+            own.append(float(worker.stdout.readline()))
+    return [min(own) * 1000 for own in seconds]
+
+
+def rows(workers):
+    for trial in ("moves 99 1", "game 999"):  # start-up
+        best_ms(workers, trial, 1)
+    for name, trial in {
+        "50,000 moves that each change color": "moves 50000 1",
+        "50,000 moves in one color": "moves 50000 0",
+        "a frame of 500 moving turtles": "swarm 500",
+    }.items():
+        ours, theirs = best_ms(workers, trial, 3 if trial.endswith(" 1") else 5)
+        yield name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"
+    for name, trial in {
+        "500,000 moves that each change color": "moves 500000 1",
+        "a game's frame after 200 moves": "game 200",
+        "a game's frame after 200,000 moves": "game 200000",
+    }.items():
+        yield name, f"{best_ms(workers[:1], trial)[0]:.1f}", "", ""
+
+
+if __name__ == "__main__" and len(sys.argv) > 1:
+    serve(sys.argv[1])
+elif __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    from desktop import running, virtual_screen
+
+    print_machine()
+    with virtual_screen() as screen:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": screen}
+        with (
+            running(sys.executable, __file__, MODULES[0], **pipes) as a,
+            running(sys.executable, __file__, MODULES[1], **pipes) as b,
+        ):
+            print_table(["", "inkplane, ms", "turtle, ms", "times as fast"], rows([a, b]))

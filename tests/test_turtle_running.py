@@ -1,0 +1,140 @@
+"""Whole turtle programs: from the command line, in a window, and in a notebook."""
+
+import base64
+import io
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+import pytest
+from jupyter_client.manager import start_new_kernel
+
+from desktop import Program, eventually
+from support import missing, python
+
+DEMOS = Path(sysconfig.get_path("stdlib")) / "turtledemo"
+SQUARE = "setup(400, 300)\ncolor('red')\nbegin_fill()\nfor _ in range(4): fd(100); lt(90)\nend_fill()\n"
+
+
+def command(folder, script, *options):
+    (folder / "script.py").write_text(script)
+    return python("-m", "inkplane", "turtle", "script.py", *options, cwd=folder, check=False, DISPLAY="")
+
+
+def test_any_import_gives_ours_and_neither_tk_nor_qt_is_loaded(tmp_path):
+    (tmp_path / "helper.py").write_text("import turtle as t")
+    script = "from turtle import *\nimport helper, sys\nassert helper.t.fd is fd\n" + SQUARE + "exitonclick()\nbye()\n"
+    script += "print(sys.argv[1:], {'tkinter', 'PySide6'} & set(sys.modules))"
+    done = command(tmp_path, script, "-o", "a.png", "--scale", "2", "--", "-x")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "['-x'] set()\n", "")
+    image = PIL.Image.open(tmp_path / "a.png")
+    assert (image.size, image.getpixel((500, 200))) == ((800, 600), (255, 0, 0, 255))
+
+
+@pytest.mark.parametrize(
+    ("loop", "turns"),
+    [
+        ("tracer(0)\nwhile True: turn(); update()", 120),
+        ("tracer(0)\nwhile True: turn(); update(); time.sleep(0.1)", 20),
+        ("def tick(): turn(); ontimer(tick, 250)\ntick(); done()", 8),
+        ("while True: turn(); left(1)", 20_000),
+    ],
+)
+def test_a_game_ends_when_its_simulated_time_is_up(loop, turns, tmp_path):
+    head = "from turtle import *\nimport time\ndef turn(): print()\n"
+    done = command(tmp_path, head + loop, "--seconds", "2", "-o", "a.svg")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert abs(len(done.stdout) - turns) <= 1
+
+
+def test_an_error_shows_the_scripts_own_traceback_and_writes_nothing(tmp_path):
+    done = command(tmp_path, "import turtle\ndef paint():\n    turtle.color('redd')\npaint()", "-o", "a.png")
+    assert [line.split(",")[1] for line in done.stderr.splitlines() if "File" in line] == [" line 4", " line 3"]
+    assert done.stderr.endswith("TurtleGraphicsError: bad color string: redd\n")
+    assert (done.returncode, (tmp_path / "a.png").exists()) == (1, False)
+
+
+def test_a_gif_shows_the_drawing_being_made(tmp_path):
+    assert command(tmp_path, "from turtle import *\n" + SQUARE, "-o", "a.gif").returncode == 0
+    with PIL.Image.open(tmp_path / "a.gif") as gif:
+        red = [
+            (gif.seek(index), (np.asarray(gif.convert("RGB"))[..., 1] < 99).sum())[1] for index in range(gif.n_frames)
+        ]
+    assert len(red) > 12
+    assert red[0] < 100 < red[len(red) // 2] < 500 < 10_000 < red[-1]
+
+
+def test_every_demo_of_pythons_runs(tmp_path):
+    if not DEMOS.is_dir():
+        missing("needs turtledemo, which is part of a full Python")
+    names = sorted({path.stem for path in DEMOS.glob("[!_]*.py")} - {"two_canvases", "rosette"})
+    script = f"""from inkplane.cli.main import main
+import inkplane.turtle as turtle
+for name in {names}:
+    turtle.TurtleScreen._current = None
+    seconds = ["--seconds", "3"] * (name in ("clock", "round_dance"))
+    assert main(["turtle", {str(DEMOS)!r} + f"/{{name}}.py", "-o", name + ".png", *seconds]) == 0, name"""
+    python("-c", script, cwd=tmp_path)
+    for name in names:
+        assert len(PIL.Image.open(tmp_path / f"{name}.png").getcolors(2**24)) > 5, name
+
+
+WINDOW = """
+import json, os
+from inkplane.turtle import *
+state = {"events": []}
+def note(*event):
+    state["events"].append(event)
+    with open("draft", "w") as file: json.dump(state, file)
+    os.replace("draft", "state.json")
+title("under test"); setup(400, 300, 50, 50); shape("square"); color("red"); speed(0); pensize(5)
+for key in ("Up", "A", "plus", "space"): onkeypress(lambda key=key: note(key), key)
+onkeypress(lambda: note("other")); onkey(lambda: 1 / 0, "z"); onkey(lambda: note(numinput("ask", "n?", 1, 0, 9)), "n")
+onkey(bye, "Escape"); listen()
+onscreenclick(lambda x, y: note("screen", x, y), 3)
+onclick(lambda x, y: note("turtle", x, y)); ondrag(goto); onrelease(lambda x, y: note("at", *pos()))
+ontimer(lambda: note("timer"), 50)
+done()
+print("ended")
+"""
+
+
+def test_a_window_takes_keys_clicks_drags_and_answers(screen, tmp_path):
+    program = Program(WINDOW, tmp_path, screen)
+    at = "mousemove", "--window", program.window
+    program.xdotool("key", "Up", "shift+a", "plus", "z", "space")
+    program.xdotool(*at, 100, 100, "click", 1, "click", 3, *at, 205, 145, "mousedown", 1, *at, 300, 150)
+    program.xdotool("mouseup", 1)
+    eventually(lambda: tuple(program.screenshot()[150, 250]) == (255, 0, 0))
+    program.xdotool("key", "n")
+    program.xdotool("search", "--sync", "--onlyvisible", "--name", "^ask$", "windowactivate", "--sync")
+    program.xdotool("key", "7", "Return")
+    events = program.reaches(lambda state: [7] in state["events"])["events"]
+    keys = [["timer"], ["Up"], ["other"], ["A"], ["other"], ["plus"], ["other"], ["space"]]
+    assert events == [*keys, ["screen", -100, 50], ["turtle", 5, 5], ["at", 100, 0], ["other"], [7]]
+    program.xdotool("windowactivate", "--sync", program.window, "key", "Escape")
+    out, err = program.process.communicate(timeout=60)
+    assert (program.process.returncode, out, err.count("ZeroDivisionError")) == (0, "ended\n", 1)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
+def test_a_notebook_shows_the_drawing_under_the_cell(monkeypatch, tmp_path):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    manager, client = start_new_kernel(startup_timeout=90)
+
+    def shown(code):
+        messages = []
+        assert client.execute_interactive(code, output_hook=messages.append, timeout=200)["content"]["status"] == "ok"
+        images = [each["content"].get("data", {}).get("image/png") for each in messages]
+        return [PIL.Image.open(io.BytesIO(base64.b64decode(data))).getpixel((250, 100))[:3] for data in images if data]
+
+    try:
+        assert shown("from inkplane.turtle import *\n" + SQUARE) == [(255, 0, 0)]
+        assert shown("pos()") == []
+        assert shown("dot(500, 'blue')\nScreen()") == [(0, 0, 255)]
+        assert shown("fd(1)\ndone()") == [(0, 0, 255)]
+        assert shown("setup(400, 300)\nfd(1)") == [(255, 255, 255)]
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
