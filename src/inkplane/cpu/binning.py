@@ -7,17 +7,21 @@ kept for free, threads share no lists, and memory does not depend on how many ti
 
 import numpy as np
 
-from inkplane.cpu.lanes import count_bits, load, lowest_bit, spanning, store, truncate, vabs, vmax, vmin, where_below
+from inkplane.cpu.lanes import (
+    count_bits,
+    load_columns,
+    lowest_bit,
+    spanning,
+    splat_int,
+    store,
+    truncate,
+    vabs,
+    vmax,
+    vmin,
+    where_below,
+)
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
-    AR,
-    AX,
-    AY,
-    BATCH_ROOM,
-    BR,
-    BX,
-    BY,
-    ITEM,
     ONE,
     SEGMENT_FIELDS,
     TILE,
@@ -49,13 +53,6 @@ def _pick(lows: Array, highs: Array, first: int, end: int, value: int, out: Arra
     return count
 
 
-@inlined
-def gather(table: Array, slot: int, batch: Array, entry: int) -> None:
-    """Copy a segment into the batch, where each field is a line of its own."""
-    for field in range(ITEM):
-        batch[unsigned(field * BATCH_ROOM + entry)] = table[unsigned(slot), field]
-
-
 @helper
 def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int:
     """List the row's segments, front first, with the columns that each reaches. Gives their number."""
@@ -64,29 +61,25 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
         first, end = segments.firsts[chunk], segments.ends[chunk]
         count = _pick(segments.tops, segments.bottoms, first, end, row, scratch.slots, count)
 
-    batch = scratch.batch
+    store(scratch.slots, count, splat_int(0))  # so that whole vectors read only real rows
     top, bottom = (row * TILE + 0.5) * frame.pixel_height, (row * TILE + TILE - 0.5) * frame.pixel_height
     per_column = 1 / (TILE * frame.pixel_width)
-    for first in range(0, count, 64):
-        size = min(count - first, 64)
-        for entry in range(size):
-            prefetch(segments.table, scratch.slots[unsigned(first + entry + 64)] * SEGMENT_FIELDS)
-            gather(segments.table, scratch.slots[unsigned(first + entry)], batch, entry)
-        for at in range(0, size, 16):
-            x, y = load(batch, AX * BATCH_ROOM + at), load(batch, AY * BATCH_ROOM + at)
-            dx, dy = load(batch, BX * BATCH_ROOM + at) - x, load(batch, BY * BATCH_ROOM + at) - y
-            reach = vmax(vmax(load(batch, AR * BATCH_ROOM + at), load(batch, BR * BATCH_ROOM + at)), 0.5) + 0.5
-            # Only the part of the centre line within reach of the row counts; all of it if it is level.
-            slope = 1.0 / where_below(vabs(dy), 1.0, 1.0, dy)
-            enters = where_below(vabs(dy), 1.0, 0.0, vmin(vmax((top - reach - y) * slope, 0.0), 1.0))
-            leaves = where_below(vabs(dy), 1.0, 1.0, vmin(vmax((bottom + reach - y) * slope, 0.0), 1.0))
-            xa, xb = x + dx * enters, x + dx * leaves
-            reach -= 0.5 * frame.pixel_width
-            # One column is added and taken off again, so that truncating rounds down left of the surface.
-            left = vmin(vmax((vmin(xa, xb) - reach) * per_column, 0.0), frame.columns)
-            right = vmin(vmax((vmax(xa, xb) + reach) * per_column + 1.0, 0.0), frame.columns)
-            store(scratch.lefts, first + at, truncate(left))
-            store(scratch.rights, first + at, truncate(right) - 1)
+    for at in range(0, count, 16):
+        for ahead in range(at + 64, at + 80):
+            prefetch(segments.table, scratch.slots[unsigned(ahead)] * SEGMENT_FIELDS)
+        x, y, ar, bx, by, br, _, _ = load_columns(segments.table, scratch.slots, at)
+        dx, dy, reach = bx - x, by - y, vmax(vmax(ar, br), 0.5) + 0.5
+        # Only the part of the centre line within reach of the row counts; all of it if it is level.
+        slope = 1.0 / where_below(vabs(dy), 1.0, 1.0, dy)
+        enters = where_below(vabs(dy), 1.0, 0.0, vmin(vmax((top - reach - y) * slope, 0.0), 1.0))
+        leaves = where_below(vabs(dy), 1.0, 1.0, vmin(vmax((bottom + reach - y) * slope, 0.0), 1.0))
+        xa, xb = x + dx * enters, x + dx * leaves
+        reach -= 0.5 * frame.pixel_width
+        # One column is added and taken off again, so that truncating rounds down left of the surface.
+        left = vmin(vmax((vmin(xa, xb) - reach) * per_column, 0.0), frame.columns)
+        right = vmin(vmax((vmax(xa, xb) + reach) * per_column + 1.0, 0.0), frame.columns)
+        store(scratch.lefts, at, truncate(left))
+        store(scratch.rights, at, truncate(right) - 1)
     return count
 
 
@@ -97,4 +90,5 @@ def bin_tile(segments: Segments, scratch: Scratch, count: int, column: int) -> i
     size = _pick(scratch.lefts, scratch.rights, signed(0), count, column, picked, signed(0))
     for entry in range(size):
         picked[entry] = scratch.slots[unsigned(picked[entry])]
+    store(picked, size, splat_int(0))
     return size

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, below, load, lowest_bit, store, vmax, where_below
+from inkplane.cpu.lanes import Lanes, below, load, lowest_bit, store, vmax
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
 from inkplane.jit import inlined
 from inkplane.picture.arguments import Array
 
 OPAQUE = 1 / 512  # less light than this cannot change an 8-bit pixel
-_DARK = 2.0**-24  # less is set to 0, well before it turns denormal and slow
+_DARK = 2.0**-24  # a floor, well above denormals, which are slow. A test for 0 would become a masked store, slow on Zen
 
 
 @inlined
@@ -51,6 +51,6 @@ def lit_blocks(blocks: Array, among: Mask) -> Mask:
         block = lowest_bit(among)
         among &= among - ONE
         light = load(blocks, block * BLOCK_FLOATS + LIGHT)
-        store(blocks, block * BLOCK_FLOATS + LIGHT, where_below(light, _DARK, 0.0, light))
+        store(blocks, block * BLOCK_FLOATS + LIGHT, vmax(light, _DARK))
         lit |= Mask(below(OPAQUE, light) != NO_BLOCKS) << np.uint64(block)
     return lit

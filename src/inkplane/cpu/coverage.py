@@ -1,6 +1,11 @@
 """How much of each pixel a segment covers.
 
-A segment is *plain* if it has one radius of at least half a pixel; it takes a shorter formula.
+shape     a segment as one tile sees it. Its own axes start at its middle: u runs along it, to HALF
+          each way, and v across. U and V are the tile's corner in them.
+plain     with one radius, of at least half a pixel. It takes a shorter formula.
+straight  plain, and with both ends outside the tile: the distance is |v|, with no root.
+boxed     so small, or so level, that the blocks near it are just those of its box.
+
 The disc of a tapered segment that reaches furthest toward a pixel is not the one abreast of it,
 but lies `slant` times the pixel's distance from the centre line toward the thick end.
 
@@ -13,10 +18,9 @@ from typing import Any
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, below, load, splat, store, vabs, vmax, vmin, vsqrt, where_below
+from inkplane.cpu.lanes import Lanes, below, load, splat, store, truncate, vabs, vmax, vmin, vsqrt, where_below
 from inkplane.cpu.layout import (
-    ALONG_X,
-    ALONG_Y,
+    ALL_BLOCKS,
     AR,
     AX,
     AY,
@@ -26,121 +30,166 @@ from inkplane.cpu.layout import (
     BR,
     BX,
     BY,
-    DR,
-    DX,
-    DY,
+    COS,
+    FLARE,
+    HALF,
     LANE_X,
     LANE_Y,
     NO_BLOCKS,
+    RADIUS,
+    SIN,
     SLANT,
     STUB,
+    TILE,
     Frame,
     Mask,
+    Scratch,
+    U,
+    V,
 )
 from inkplane.jit import inlined, unsigned
 from inkplane.picture.arguments import Array
 
-Shape = tuple[float, float, float, float, float, float, float, float, float, float]
+Shape = tuple[float, float, float, float, float, float, float, float, float]
+ANY, PLAIN, STRAIGHT = range(3)  # formulas
 
 DOT_INK = math.pi / 3  # what a dot one pixel wide holds: the volume of its cone of coverage
 BLOCK_REACH = np.float32(2.64)  # centre to corner pixel, 2.12; the edge's ramp, 0.5; rounding
 WIDE = 8  # below this radius, too few blocks lie wholly inside to repay finding them
 _HALF: Any = np.float32(0.5)  # a plain 0.5 would turn the arithmetic to float64
 _ZERO: Any = np.float32(0)
+_EVERY_ROW = Mask(0x0101010101010101)
 
 
 @inlined
-def prepare(batch: Array, at: int, left: float, top: float) -> None:
-    """Turn 16 gathered segments into shapes, relative to their tile."""
-    ax, ay, ar = (
-        load(batch, AX * BATCH_ROOM + at),
-        load(batch, AY * BATCH_ROOM + at),
-        load(batch, AR * BATCH_ROOM + at),
-    )
-    dx, dy = load(batch, BX * BATCH_ROOM + at) - ax, load(batch, BY * BATCH_ROOM + at) - ay
-    br = load(batch, BR * BATCH_ROOM + at)
-    dr, length2 = br - ar, dx * dx + dy * dy
-    flare = where_below(vmax(ar, br), 0.5, 0.0, dr)  # a thin segment is drawn at one width throughout
-    flank2 = length2 - flare * flare
+def _field(batch: Array, field: int, at: int) -> Lanes:
+    return load(batch, field * BATCH_ROOM + at)
+
+
+@inlined
+def _blocks_between(a: Lanes, b: Lanes, reach: Lanes) -> Lanes:
+    """The first and the last block with a pixel's centre within reach, on one axis."""
+    first, last = (vmin(a, b) - reach + 0.5) * 0.25, (vmax(a, b) + reach - 0.5) * 0.25
+    return truncate(vmin(vmax(first, 0.0), 7.0)) | truncate(vmin(vmax(last, 0.0), 7.0)) << 8
+
+
+@inlined
+def prepare(scratch: Scratch, frame: Frame, at: int, left: float, top: float) -> tuple[Mask, Mask, Mask]:
+    """Turn 16 segments of the batch into shapes. Gives a bit for each that is plain, straight, and boxed."""
+    batch = scratch.batch
+    ax, ay, ar = _field(batch, AX, at) - left, _field(batch, AY, at) - top, _field(batch, AR, at)
+    bx, by, br = _field(batch, BX, at) - left, _field(batch, BY, at) - top, _field(batch, BR, at)
+    dx, dy, dr, widest = bx - ax, by - ay, br - ar, vmax(ar, br)
+    length2 = dx * dx + dy * dy
+    growth = where_below(widest, 0.5, 0.0, dr)  # a thin segment is drawn at one width throughout
+    flank2 = length2 - growth * growth
     # With no flank, one end's disc holds the other's, and the larger is the whole shape.
     swept = where_below(1e-12, flank2, 1.0, 0.0)
-    jump = where_below(0.0, dr, 1.0 - swept, 0.0)
-    inverse = swept / vmax(length2, 1e-12)
-    store(batch, AX * BATCH_ROOM + at, ax - left + jump * dx)
-    store(batch, AY * BATCH_ROOM + at, ay - top + jump * dy)
-    store(batch, AR * BATCH_ROOM + at, ar + jump * dr)
-    store(batch, DX * BATCH_ROOM + at, dx * swept)
-    store(batch, DY * BATCH_ROOM + at, dy * swept)
-    store(batch, DR * BATCH_ROOM + at, dr * swept)
-    store(batch, ALONG_X * BATCH_ROOM + at, dx * inverse)
-    store(batch, ALONG_Y * BATCH_ROOM + at, dy * inverse)
-    store(batch, SLANT * BATCH_ROOM + at, flare * swept / vsqrt(vmax(flank2, 1e-12)))
+    middle = where_below(1e-12, flank2, 0.5, where_below(0.0, dr, 1.0, 0.0))
+    inverse = swept / vsqrt(vmax(length2, 1e-12))
+    cos, sin, half = dx * inverse + (1.0 - swept), dy * inverse, length2 * inverse * 0.5
+    x, y, radius = 0.0 - ax - middle * dx, 0.0 - ay - middle * dy, ar + middle * dr
+    u = x * cos + y * sin
+    store(batch, U * BATCH_ROOM + at, u)
+    store(batch, V * BATCH_ROOM + at, y * cos - x * sin)
+    store(batch, RADIUS * BATCH_ROOM + at, radius)
+    store(batch, COS * BATCH_ROOM + at, cos)
+    store(batch, SIN * BATCH_ROOM + at, sin)
+    store(batch, HALF * BATCH_ROOM + at, half)
+    tapers = below(0.0, vabs(dr * swept))
+    store(batch, FLARE * BATCH_ROOM + at, dr * inverse)
+    store(batch, SLANT * BATCH_ROOM + at, growth * swept / vsqrt(vmax(flank2, 1e-12)) if tapers else splat(0.0))
+    if frame.pixel_width != 1 or frame.pixel_height != 1:
+        return NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
+
+    reach = vmax(widest, 0.5) + 0.5
+    store(scratch.boxes, at, _blocks_between(ax, bx, reach) | _blocks_between(ay, by, reach) << 16)
+    plain = ~(tapers | below(radius, 0.5)) & Mask(0xFFFF)
+    farthest = vabs(u + (cos + sin) * (TILE / 2)) + (vabs(cos) + vabs(sin)) * (TILE / 2)
+    return plain, plain & below(farthest, half), below(vmin(vabs(dx), vabs(dy)) + widest * 0.5, WIDE / 2)
 
 
 @inlined
 def shape_of(batch: Array, entry: int) -> Shape:
     at = unsigned(entry)
     return (
-        batch[at + unsigned(AX * BATCH_ROOM)],
-        batch[at + unsigned(AY * BATCH_ROOM)],
-        batch[at + unsigned(AR * BATCH_ROOM)],
-        batch[at + unsigned(DX * BATCH_ROOM)],
-        batch[at + unsigned(DY * BATCH_ROOM)],
-        batch[at + unsigned(DR * BATCH_ROOM)],
+        batch[at + unsigned(U * BATCH_ROOM)],
+        batch[at + unsigned(V * BATCH_ROOM)],
+        batch[at + unsigned(RADIUS * BATCH_ROOM)],
+        batch[at + unsigned(COS * BATCH_ROOM)],
+        batch[at + unsigned(SIN * BATCH_ROOM)],
+        batch[at + unsigned(HALF * BATCH_ROOM)],
         batch[at + unsigned(STUB * BATCH_ROOM)],
-        batch[at + unsigned(ALONG_X * BATCH_ROOM)],
-        batch[at + unsigned(ALONG_Y * BATCH_ROOM)],
+        batch[at + unsigned(FLARE * BATCH_ROOM)],
         batch[at + unsigned(SLANT * BATCH_ROOM)],
     )
 
 
 @inlined
-def is_plain(shape: Shape, frame: Frame) -> bool:
-    return (shape[DR] == 0) & (shape[AR] >= _HALF) & (frame.pixel_width == frame.pixel_height)
+def blocks_in(box: int) -> Mask:
+    columns = Mask((2 << (box >> 8 & 7)) - (1 << (box & 7))) * _EVERY_ROW
+    return columns & ALL_BLOCKS << Mask(box >> 13 & 56) & ALL_BLOCKS >> Mask(56 - (box >> 21 & 56))
 
 
 @inlined
-def _nearest(shape: Shape, x: Lanes, y: Lanes, plain: bool) -> tuple[Lanes, Lanes, Lanes]:
-    """From the disc that reaches furthest toward (x, y): the step to there, and that disc's radius."""
-    along = x * shape[ALONG_X] + y * shape[ALONG_Y]
-    if not plain:
-        along += vabs(x * shape[ALONG_Y] - y * shape[ALONG_X]) * shape[SLANT]
-    t = vmin(vmax(along, 0.0), 1.0)
-    radius = splat(shape[AR]) if plain else t * shape[DR] + shape[AR]
-    return x - t * shape[DX], y - t * shape[DY], radius
+def _in_axes(shape: Shape, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    return x * shape[COS] + shape[U] + y * shape[SIN], shape[V] - x * shape[SIN] + y * shape[COS]
 
 
 @inlined
-def find_blocks(shape: Shape, grid: Array, plain: bool) -> tuple[Mask, Mask]:
+def _nearest(shape: Shape, u: Lanes, v: Lanes, formula: int) -> tuple[Lanes, Lanes]:
+    """The disc that reaches furthest toward (u, v): how far along from it that lies, and its radius."""
+    if formula != ANY:
+        return vmax(vabs(u) - shape[HALF], 0.0), splat(shape[RADIUS])
+    center = vmin(vmax(u + vabs(v) * shape[SLANT], -shape[HALF]), shape[HALF])
+    return u - center, center * shape[FLARE] + shape[RADIUS]
+
+
+@inlined
+def find_blocks(shape: Shape, grid: Array, formula: int) -> tuple[Mask, Mask]:
     """The blocks that the segment may touch, and those that it covers wholly."""
     near = inside = NO_BLOCKS
-    wide = shape[AR] >= WIDE
-    reach = BLOCK_REACH if plain else BLOCK_REACH + max(_HALF - shape[AR] - min(shape[DR], _ZERO), _ZERO)
-    x = load(grid, BLOCK_X) - shape[AX]
+    wide, reach = shape[RADIUS] >= WIDE, BLOCK_REACH
+    if formula == STRAIGHT:
+        reach = (abs(shape[COS]) + abs(shape[SIN])) * np.float32(1.5) + np.float32(0.51)
+    elif formula == ANY:
+        reach += max(_HALF - shape[RADIUS] + abs(shape[FLARE]) * shape[HALF], _ZERO)
+    u, v = _in_axes(shape, load(grid, BLOCK_X), load(grid, BLOCK_Y))
+    down = grid[BLOCK_Y + 16] - grid[BLOCK_Y]
     for first in range(0, 64, 16):
-        ex, ey, radius = _nearest(shape, x, load(grid, BLOCK_Y + first) - shape[AY], plain)
-        distance2, outer = ex * ex + ey * ey, radius + reach
+        along, radius = _nearest(shape, u, v, formula)
+        distance2, outer = v * v if formula == STRAIGHT else along * along + v * v, radius + reach
         near |= below(distance2, outer * outer) << Mask(first)
         if wide:
             inner = vmax(radius - BLOCK_REACH, 0.0)
             inside |= below(distance2, inner * inner) << Mask(first)
+        u, v = u + down * shape[SIN], v + down * shape[COS]
     return near, inside
 
 
 @inlined
-def cover(shape: Shape, frame: Frame, grid: Array, block: int, plain: bool) -> Lanes:
-    """The coverage of a block's pixels: at most 1, and negative outside."""
-    x = load(grid, LANE_X) - shape[AX] + grid[unsigned(BLOCK_X + block)]
-    y = load(grid, LANE_Y) - shape[AY] + grid[unsigned(BLOCK_Y + block)]
-    ex, ey, radius = _nearest(shape, x, y, plain)
-    distance2 = ex * ex + ey * ey
-    distance = vsqrt(distance2)
-    if plain:
-        return vmin(radius + 0.5 - distance, 1.0)
+def lanes_of(shape: Shape, grid: Array) -> tuple[Lanes, Lanes]:
+    """u and v for a block whose centre is the tile's corner. Call it outside the loop over blocks."""
+    return _in_axes(shape, load(grid, LANE_X), load(grid, LANE_Y))
+
+
+@inlined
+def cover(
+    shape: Shape, frame: Frame, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int, full: float
+) -> Lanes:
+    """The coverage of a block's pixels, times `full`: at most that, and negative outside."""
+    x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
+    u, v = lanes[0] + (x * shape[COS] + y * shape[SIN]), lanes[1] + (y * shape[COS] - x * shape[SIN])
+    along, radius = _nearest(shape, u, v, formula)
+    distance2 = along * along + v * v
+    distance = vabs(v) if formula == STRAIGHT else vsqrt(distance2)
+    if formula != ANY:
+        return vmin((shape[RADIUS] + _HALF) * full - distance * full, full)
     if frame.pixel_width != frame.pixel_height:  # count in device pixels across the edge
-        ex, ey = ex * frame.pixel_width, ey * frame.pixel_height
+        ex = (along * shape[COS] - v * shape[SIN]) * frame.pixel_width
+        ey = (along * shape[SIN] + v * shape[COS]) * frame.pixel_height
         pixels = vsqrt((distance2 + 1e-12) / (ex * ex + ey * ey + 1e-12))
         distance, radius = distance * pixels, radius * pixels
     width = vmin(radius + radius, 1.0)
-    fade = width * (width * shape[STUB] + (np.float32(1) - shape[STUB]))
+    fade = width * (width * (shape[STUB] * full) + (full - shape[STUB] * full))
     return vmin(vmax(radius, 0.5) + 0.5 - distance, 1.0) * fade

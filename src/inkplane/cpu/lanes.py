@@ -236,6 +236,31 @@ def load_rows(_: Any, array: Any, index: Any, stride: Any) -> Any:
     return _INTS(array, types.intp, types.intp), lower
 
 
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Eight vectors of eight, in the three rounds of shuffles that processors have single instructions for."""
+    for gap, low in ((1, (0, 8, 1, 9, 4, 12, 5, 13)), (2, (0, 1, 8, 9, 4, 5, 12, 13)), (4, (0, 1, 2, 3, 8, 9, 10, 11))):
+        orders = [ir.VectorType(_I32, 8)([lane + shift for lane in low]) for shift in (0, max(gap, 2))]
+        rows = [builder.shuffle_vector(rows[k & ~gap], rows[k | gap], orders[bool(k & gap)]) for k in range(8)]
+    return [rows[k] for k in (0, 2, 1, 3, 4, 6, 5, 7)]
+
+
+@intrinsic
+def load_columns(_: Any, table: Any, rows: Any, index: Any) -> Any:
+    """The columns of those 16 rows, each of 8 float32, that `rows` lists from `index`. The last is read as ints."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        listed, loaded = _address(context, builder, rows, values[1], values[2], WIDTH), []
+        for lane in range(WIDTH):
+            row = builder.load(builder.gep(builder.bitcast(listed, _I32.as_pointer()), [_I32(lane)]))
+            start = builder.shl(builder.zext(row, _I64), _I64(3))
+            loaded.append(builder.load(_address(context, builder, table, values[0], start, 8), align=4))
+        halves = zip(_transposed(builder, loaded[:8]), _transposed(builder, loaded[8:]), strict=True)
+        *floats, last = (builder.shuffle_vector(*pair, _INT_VECTOR(list(range(WIDTH)))) for pair in halves)
+        return context.make_tuple(builder, signature.return_type, [*floats, builder.bitcast(last, _INT_VECTOR)])
+
+    return types.Tuple([*[_FLOATS] * 7, _INTS])(table, rows, types.intp), lower
+
+
 @intrinsic
 def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
     """One bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""

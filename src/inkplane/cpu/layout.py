@@ -23,10 +23,9 @@ NO_BLOCKS, ALL_BLOCKS, ONE = Mask(0), ~Mask(0), Mask(1)
 # A segment in the table: two discs on the screen, then its stub (see coverage.py) and its item's index.
 AX, AY, AR, BX, BY, BR, STUB, ITEM, SEGMENT_FIELDS = range(9)
 
-# A batch holds the same fields, a line of BATCH_ROOM each. Preparing it rewrites the second disc as
-# a step from the first and fills the further lines.
-DX, DY, DR = BX, BY, BR
-ALONG_X, ALONG_Y, SLANT, BATCH_FIELDS = range(7, 11)
+# A batch holds the same fields, a line of BATCH_ROOM each, until they are rewritten as shapes (see coverage.py).
+U, V, RADIUS, COS, SIN, HALF = range(6)
+FLARE, SLANT, BATCH_FIELDS = range(7, 10)
 BATCH = 32  # more delays the early exit; fewer leaves prefetches too little time
 BATCH_ROOM = 64
 OVERRUN = 128  # spare entries after a list of segments, for whole vectors and for looking ahead
@@ -109,7 +108,7 @@ class Scratch(NamedTuple):
     picked: Array  # int32: the current tile's segments
     batch: Array  # float32, and from here one entry for each segment of the batch
     owners: Array  # int32: its item
-    colors: Array  # float32 RGBA
+    boxes: Array  # int32: its first and last column and row of blocks, a byte each
     near: Array  # the mask of blocks that it may touch
     inside: Array  # the mask of blocks that its item covers wholly
     blocks: Array  # float32, BLOCK_FLOATS for each block of the tile
@@ -146,7 +145,7 @@ def new_scratch(segments: int) -> Scratch:
         picked=np.zeros(room, np.int32),
         batch=aligned_zeros(BATCH_FIELDS * BATCH_ROOM, np.float32),
         owners=np.zeros(BATCH_ROOM + 1, np.int32),
-        colors=aligned_zeros(4 * BATCH_ROOM, np.float32),
+        boxes=aligned_zeros(BATCH_ROOM, np.int32),
         near=np.zeros(BATCH_ROOM, Mask),
         inside=np.zeros(BATCH_ROOM, Mask),
         blocks=blocks,

@@ -9,20 +9,49 @@ between batches. That way no branch waits for floating-point results: a loop tha
 one segment at a time spent most of its time recovering from mispredicted branches.
 """
 
-from inkplane.cpu.binning import bin_row, bin_tile, gather
-from inkplane.cpu.blend import lit_blocks, paint
-from inkplane.cpu.coverage import Shape, cover, find_blocks, is_plain, prepare, shape_of
+from typing import Any
+
+import numpy as np
+
+from inkplane.cpu.binning import bin_row, bin_tile
+from inkplane.cpu.blend import add_color, lit_blocks, paint, take_light
+from inkplane.cpu.coverage import (
+    ANY,
+    PLAIN,
+    STRAIGHT,
+    Shape,
+    blocks_in,
+    cover,
+    find_blocks,
+    lanes_of,
+    prepare,
+    shape_of,
+)
 from inkplane.cpu.far import VAST, bring_near
-from inkplane.cpu.lanes import below, count_bits, int_in, load, lowest_bit, splat, store, take_ticket, vmax
+from inkplane.cpu.lanes import (
+    below,
+    count_bits,
+    int_in,
+    load,
+    load_columns,
+    lowest_bit,
+    splat,
+    store,
+    take_ticket,
+    vmax,
+)
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     AR,
     AX,
+    AY,
     BATCH,
     BATCH_ROOM,
     BLOCK_FLOATS,
+    BR,
     BX,
+    BY,
     COVERAGE,
     ITEM,
     NO_BLOCKS,
@@ -34,15 +63,16 @@ from inkplane.cpu.layout import (
     Frame,
     Mask,
     Scratch,
-    Segments,
 )
 from inkplane.cpu.painters import call_painter, lend
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
 from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.jit import helper, inlined, kernel, prefetch, signed, unsigned
 from inkplane.picture.arguments import Array
+from inkplane.picture.color import Rgba
 from inkplane.picture.items import ERASER, IMAGE, Items
 
+_WHOLE: Any = np.float32(1)
 _SPELL = 10_000_000  # blocks and segments, some 50 ms of work, after which Python may see Ctrl+C
 
 
@@ -77,32 +107,25 @@ def shade(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
 def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int, row: int) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
     items, frame, segments, target, grid = draw.items, draw.frame, draw.segments, draw.target, draw.grid
-    blocks, owners, colors = scratch.blocks, scratch.owners, scratch.colors
+    blocks, owners, colors = scratch.blocks, scratch.owners, items.colors
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
     layer, shaded = signed(0), 0
     count = bin_tile(segments, scratch, count, column)
     for first in range(0, count, BATCH):
         size = min(count - first, BATCH)
-        # A stroke is blended at its last segment, so the batch needs to know what follows it.
         more = first + size < count
-        owners[size] = _item_of(segments, scratch.picked[first + size]) if more else -1
-        _load_batch(items, frame, segments, grid, scratch, first, size, column, row)
+        plains, straights = _load_batch(draw, scratch, first, size, column, row)
+        # A stroke is blended at its last segment, so the batch needs to know what follows it.
+        owners[size] = int_in(segments.table[unsigned(scratch.picked[first + size]), ITEM]) if more else -1
 
         blended = NO_BLOCKS
         for entry in range(size):
-            # Memory is slow: ask now for the next batch's items, and the segments of the one after.
-            prefetch(segments.table, scratch.picked[unsigned(first + entry + 2 * BATCH)] * SEGMENT_FIELDS)
-            if first + entry + BATCH < count:
-                coming = _item_of(segments, scratch.picked[unsigned(first + entry + BATCH)])
-                prefetch(items.colors, 4 * coming)
-                prefetch(items.layers, coming)
-                prefetch(items.kinds, coming)
             item = unsigned(owners[entry])
             if items.layers[item] != layer:
                 live, dimmed = change_layer(items, scratch, layer, signed(items.layers[item]), live)
                 layer = signed(items.layers[item])
                 changed |= dimmed
-            color = colors[4 * entry], colors[4 * entry + 1], colors[4 * entry + 2], colors[4 * entry + 3]
+            color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
             if items.kinds[item] >= IMAGE:
                 near, bare = scratch.near[entry] & live, not (changed | blended)
                 if near:
@@ -114,7 +137,7 @@ def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int
             solid |= scratch.inside[entry] & live
             near = scratch.near[entry] & live & ~solid
             shape = shape_of(scratch.batch, entry)
-            plain, last = is_plain(shape, frame), owners[entry + 1] != owners[entry]
+            plain, last = plains >> Mask(entry) & ONE, owners[entry + 1] != owners[entry]
             erases = items.kinds[item] == ERASER
             if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
                 flood_tile(target, row * frame.columns + column, color)
@@ -123,16 +146,16 @@ def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int
             if plain and last and not touched and not erases:  # all of the stroke that is here: blend at once
                 shaded += count_bits(near)
                 blended |= near
-                while near:
-                    block = lowest_bit(near)
-                    near &= near - ONE
-                    paint(blocks, block, vmax(cover(shape, frame, grid, block, True), 0.0), color)
+                if straights >> Mask(entry) & ONE:
+                    _paint_at_once(shape, frame, grid, blocks, near, signed(STRAIGHT), color)
+                else:
+                    _paint_at_once(shape, frame, grid, blocks, near, signed(PLAIN), color)
             else:
                 touched |= near
                 if plain:
-                    _gather_coverage(shape, frame, grid, blocks, near, True)
+                    _gather_coverage(shape, frame, grid, blocks, near, signed(PLAIN))
                 else:
-                    _gather_coverage(shape, frame, grid, blocks, near, False)
+                    _gather_coverage(shape, frame, grid, blocks, near, signed(ANY))
             if last and touched | solid:
                 shaded += count_bits(touched | solid)
                 blended |= touched | solid
@@ -154,51 +177,56 @@ def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int
 
 
 @inlined
-def _item_of(segments: Segments, slot: int) -> int:
-    return int_in(segments.table[unsigned(slot), ITEM])
-
-
-@inlined
-def _load_batch(
-    items: Items,
-    frame: Frame,
-    segments: Segments,
-    grid: Array,
-    scratch: Scratch,
-    first: int,
-    size: int,
-    column: int,
-    row: int,
-) -> None:
-    batch, owners = scratch.batch, scratch.owners
-    for entry in range(size):
-        slot = scratch.picked[unsigned(first + entry)]
-        gather(segments.table, slot, batch, entry)
-        item = owners[entry] = _item_of(segments, slot)
-        for channel in range(4):
-            scratch.colors[4 * entry + channel] = items.colors[unsigned(item), channel]
-
+def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int, row: int) -> tuple[Mask, Mask]:
+    """Gives a bit for each entry that is plain, and for each that is straight."""
+    items, frame, table, batch, owners = draw.items, draw.frame, draw.segments.table, scratch.batch, scratch.owners
     left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
+    plains = straights = boxed = NO_BLOCKS
     for at in range(0, size, 16):
-        vast = below(VAST_MARK - 1, load(batch, AR * BATCH_ROOM + at))
+        ax, ay, ar, bx, by, br, stub, item = load_columns(table, scratch.picked, first + at)
+        store(batch, AX * BATCH_ROOM + at, ax)
+        store(batch, AY * BATCH_ROOM + at, ay)
+        store(batch, AR * BATCH_ROOM + at, ar)
+        store(batch, BX * BATCH_ROOM + at, bx)
+        store(batch, BY * BATCH_ROOM + at, by)
+        store(batch, BR * BATCH_ROOM + at, br)
+        store(batch, STUB * BATCH_ROOM + at, stub)
+        store(owners, at, item)
+        vast = below(VAST_MARK - 1, ar)
         while vast:
             entry = at + lowest_bit(vast)
             vast &= vast - ONE
             if entry < size:
                 _stand_in(items, frame, batch, entry, left, top)
-        prepare(batch, at, left, top)
+        plain, straight, small = prepare(scratch, frame, at, left, top)
+        plains, straights, boxed = (
+            plains | plain << Mask(at),
+            straights | straight << Mask(at),
+            boxed | small << Mask(at),
+        )
 
-    ahead = NO_BLOCKS
+    ahead, later = NO_BLOCKS, -1
     for done in range(size):
         entry = unsigned(size - 1 - done)
-        shape = shape_of(batch, entry)
-        if is_plain(shape, frame):
-            scratch.near[entry], inside = find_blocks(shape, grid, True)
-        else:
-            scratch.near[entry], inside = find_blocks(shape, grid, False)
+        # Memory is slow: ask now for this batch's items, and for the next one's segments.
+        owner = owners[entry]
+        prefetch(table, scratch.picked[unsigned(first + BATCH + done)] * SEGMENT_FIELDS)
+        prefetch(items.colors, 4 * owner)
+        prefetch(items.layers, owner)
+        prefetch(items.kinds, owner)
         # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
-        ahead = inside | (ahead if owners[entry] == owners[entry + unsigned(1)] else NO_BLOCKS)
-        scratch.inside[entry] = ahead
+        ahead, later, shape = ahead if owner == later else NO_BLOCKS, owner, shape_of(batch, entry)
+        if boxed >> entry & ONE:
+            near, inside = blocks_in(scratch.boxes[entry]), NO_BLOCKS
+        elif straights >> entry & ONE:
+            near, inside = find_blocks(shape, draw.grid, signed(STRAIGHT))
+        elif plains >> entry & ONE:
+            near, inside = find_blocks(shape, draw.grid, signed(PLAIN))
+        else:
+            near, inside = find_blocks(shape, draw.grid, signed(ANY))
+        ahead |= inside
+        scratch.near[entry], scratch.inside[entry] = near, ahead
+    return plains, straights
 
 
 @helper
@@ -218,16 +246,29 @@ def _stand_in(items: Items, frame: Frame, batch: Array, entry: int, left: float,
 
 
 @inlined
-def _gather_coverage(shape: Shape, frame: Frame, grid: Array, blocks: Array, near: Mask, plain: bool) -> None:
+def _paint_at_once(
+    shape: Shape, frame: Frame, grid: Array, blocks: Array, near: Mask, formula: int, color: Rgba
+) -> None:
+    lanes = lanes_of(shape, grid)
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        share = vmax(cover(shape, frame, grid, lanes, block, formula, color[3]), 0.0)
+        add_color(blocks, block, take_light(blocks, block, share), color[0], color[1], color[2])
+
+
+@inlined
+def _gather_coverage(shape: Shape, frame: Frame, grid: Array, blocks: Array, near: Mask, formula: int) -> None:
+    lanes = lanes_of(shape, grid)
     while near:
         block = lowest_bit(near)
         near &= near - ONE
         at = block * BLOCK_FLOATS + COVERAGE
-        store(blocks, at, vmax(cover(shape, frame, grid, block, plain), load(blocks, at)))
+        store(blocks, at, vmax(cover(shape, frame, grid, lanes, block, formula, _WHOLE), load(blocks, at)))
 
 
 @inlined
-def _blend(blocks: Array, touched: Mask, solid: Mask, color: tuple[float, float, float, float]) -> None:
+def _blend(blocks: Array, touched: Mask, solid: Mask, color: Rgba) -> None:
     edge = touched & ~solid
     while edge:
         block = lowest_bit(edge)
