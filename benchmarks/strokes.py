@@ -1,4 +1,4 @@
-"""The six scenes beside Skia, Blend2D and Cairo: speed, error against the oracle, and scaling."""
+"""The scenes beside Skia, Blend2D and Cairo: speed, error against the oracle, and scaling."""
 
 import argparse
 import inspect
@@ -51,7 +51,7 @@ def scaling(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=list(scenes.SCENES))
+    parser.add_argument("scenes", nargs="*", default=[*scenes.SCENES, *scenes.REAL])
     parser.add_argument("--renderer", choices=["cpu", "gpu"], default="cpu")
     arguments = parser.parse_args()
     names = arguments.scenes
@@ -70,16 +70,22 @@ def main():
     )
     pairs = [(peer, threads) for threads in (2, 1) for peer in PEERS]
     ratios = [[ms[peer] / ms[threads] for peer, threads in pairs] for ms in times]
-    ratios.append(list(map(geometric_mean, zip(*ratios, strict=True))))
+    made = [index for index, name in enumerate(names) if name in scenes.SCENES] or range(len(names))
+    ratios.append(list(map(geometric_mean, zip(*[ratios[index] for index in made], strict=True))))
     print_table(
         ["times as fast", *[f"{peer}, ours on {threads}" for peer, threads in pairs]],
-        [[name, *[f"{r:.1f}" for r in row]] for name, row in zip([*names, "geometric mean"], ratios, strict=True)],
+        [
+            [name, *[f"{r:.1f}" for r in row]]
+            for name, row in zip([*names, "geometric mean, real ink aside"], ratios, strict=True)
+        ],
     )
     print_table(
         ["mean (max) error", "inkplane", *PEERS],
         [[name, *[f"{e.mean():.2f} ({e.max():.0f})" for e in row]] for name, row in zip(names, errors, strict=True)],
     )
-    print_table(["10 times the strokes", "times the time", "times the memory"], map(scaling, names))
+    print_table(
+        ["10 times the strokes", "times the time", "times the memory"], map(scaling, filter(scenes.SCENES.get, names))
+    )
 
 
 if __name__ == "__main__":

@@ -22,10 +22,12 @@ from inkplane.cpu.lanes import (
 )
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
+    NO_BLOCKS,
     ONE,
     SEGMENT_FIELDS,
     TILE,
     Frame,
+    Mask,
     Scratch,
     Segments,
 )
@@ -34,22 +36,32 @@ from inkplane.picture.arguments import Array
 
 
 @inlined
-def _pick(lows: Array, highs: Array, first: int, end: int, value: int, out: Array, count: int) -> int:
-    """Append to out[:count] the indices from `first` to `end` whose range holds `value`. Gives the new count."""
-    for at in range(first, end, 64):
-        bits = spanning(lows, highs, at, value)
-        if end - at < 64:
-            bits &= ~(ALL_BLOCKS << np.uint64(end - at))
-        written = count
-        count += count_bits(bits)
-        while True:
-            # Four at a time, wanted or not: cheaper than a mispredicted branch for each.
-            for k in range(4):
-                out[unsigned(written + k)] = at + lowest_bit(bits)
-                bits &= bits - ONE
-            written += 4
-            if not bits:
-                break
+def _pick(lows: Array, highs: Array, first: int, end: int, value: int, found: Array, out: Array, count: int) -> int:
+    """Append to out[:count] the indices from `first` to `end` whose range holds `value`. Gives the new count.
+
+    `found` is room for 64 masks.
+    """
+    for start in range(first, end, 64 * 64):
+        # Most groups of 64 hold none, but which is unpredictable: so first find those that do.
+        groups = NO_BLOCKS
+        for group in range(min((end - start + 63) >> 6, 64)):
+            found[group] = bits = spanning(lows, highs, start + 64 * group, value)
+            groups |= Mask(bits != NO_BLOCKS) << Mask(group)
+        while groups:
+            at, bits = start + 64 * lowest_bit(groups), found[unsigned(lowest_bit(groups))]
+            groups &= groups - ONE
+            if end - at < 64:
+                bits &= ~(ALL_BLOCKS << np.uint64(end - at))
+            written = count
+            count += count_bits(bits)
+            while True:
+                # Four at a time, wanted or not: cheaper than a mispredicted branch for each.
+                for k in range(4):
+                    out[unsigned(written + k)] = at + lowest_bit(bits)
+                    bits &= bits - ONE
+                written += 4
+                if not bits:
+                    break
     return count
 
 
@@ -59,7 +71,7 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
     count = signed(0)
     for chunk in range(len(segments.firsts) - 1, -1, -1):
         first, end = segments.firsts[chunk], segments.ends[chunk]
-        count = _pick(segments.tops, segments.bottoms, first, end, row, scratch.slots, count)
+        count = _pick(segments.tops, segments.bottoms, first, end, row, scratch.near, scratch.slots, count)
 
     store(scratch.slots, count, splat_int(0))  # so that whole vectors read only real rows
     top, bottom = (row * TILE + 0.5) * frame.pixel_height, (row * TILE + TILE - 0.5) * frame.pixel_height
@@ -87,7 +99,7 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
 def bin_tile(segments: Segments, scratch: Scratch, count: int, column: int) -> int:
     """List the tile's segments, front first, from the `count` of its row. Gives their number."""
     picked = scratch.picked
-    size = _pick(scratch.lefts, scratch.rights, signed(0), count, column, picked, signed(0))
+    size = _pick(scratch.lefts, scratch.rights, signed(0), count, column, scratch.near, picked, signed(0))
     for entry in range(size):
         picked[entry] = scratch.slots[unsigned(picked[entry])]
     store(picked, size, splat_int(0))

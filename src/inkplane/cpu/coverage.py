@@ -51,7 +51,7 @@ from inkplane.jit import inlined, unsigned
 from inkplane.picture.arguments import Array
 
 Shape = tuple[float, float, float, float, float, float, float, float, float]
-ANY, PLAIN, STRAIGHT = range(3)  # formulas
+ANY, PLAIN, STRAIGHT, DOT = range(4)  # formulas
 
 DOT_INK = math.pi / 3  # what a dot one pixel wide holds: the volume of its cone of coverage
 BLOCK_REACH = np.float32(2.64)  # centre to corner pixel, 2.12; the edge's ramp, 0.5; rounding
@@ -179,6 +179,9 @@ def cover(
 ) -> Lanes:
     """The coverage of a block's pixels, times `full`: at most that, and negative outside."""
     x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
+    if formula == DOT:  # its axes are the screen's
+        u, v = lanes[0] + x, lanes[1] + y
+        return vmin((shape[RADIUS] + _HALF) * full - vsqrt(u * u + v * v) * full, full)
     u, v = lanes[0] + (x * shape[COS] + y * shape[SIN]), lanes[1] + (y * shape[COS] - x * shape[SIN])
     along, radius = _nearest(shape, u, v, formula)
     distance2 = along * along + v * v

@@ -17,6 +17,7 @@ from inkplane.cpu.binning import bin_row, bin_tile
 from inkplane.cpu.blend import add_color, lit_blocks, paint, take_light
 from inkplane.cpu.coverage import (
     ANY,
+    DOT,
     PLAIN,
     STRAIGHT,
     Shape,
@@ -53,6 +54,7 @@ from inkplane.cpu.layout import (
     BX,
     BY,
     COVERAGE,
+    HALF,
     ITEM,
     NO_BLOCKS,
     ONE,
@@ -148,6 +150,8 @@ def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int
                 blended |= near
                 if straights >> Mask(entry) & ONE:
                     _paint_at_once(shape, frame, grid, blocks, near, signed(STRAIGHT), color)
+                elif shape[HALF] == 0:
+                    _paint_at_once(shape, frame, grid, blocks, near, signed(DOT), color)
                 else:
                     _paint_at_once(shape, frame, grid, blocks, near, signed(PLAIN), color)
             else:
@@ -216,7 +220,9 @@ def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int
         prefetch(items.kinds, owner)
         # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
         ahead, later, shape = ahead if owner == later else NO_BLOCKS, owner, shape_of(batch, entry)
-        if boxed >> entry & ONE:
+        if ahead == ALL_BLOCKS:
+            near = inside = ALL_BLOCKS
+        elif boxed >> entry & ONE:
             near, inside = blocks_in(scratch.boxes[entry]), NO_BLOCKS
         elif straights >> entry & ONE:
             near, inside = find_blocks(shape, draw.grid, signed(STRAIGHT))
