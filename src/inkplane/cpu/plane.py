@@ -23,6 +23,7 @@ from inkplane.cpu.lanes import (
     lowest_bit,
     splat,
     store,
+    to_float,
     truncate,
     vfloor,
     vmax,
@@ -209,8 +210,19 @@ def _words(sheet: Sheet, x: Lanes, y: Lanes) -> Lanes:
 
 @inlined
 def _plus(total: Rgba, words: Lanes, weight: Lanes) -> Rgba:
-    red, green, blue, alpha = unpack(words)
+    """Green and blue stay where they lie in the word, which saves shifts; `_unshifted` makes up for it."""
+    red, green, blue, alpha = (
+        to_float(words & 0xFF),
+        to_float(words & 0xFF00),
+        to_float(words & 0xFF0000),
+        to_float(words >> 24),
+    )
     return total[0] + red * weight, total[1] + green * weight, total[2] + blue * weight, total[3] + alpha * weight
+
+
+@inlined
+def _unshifted(total: Rgba) -> Rgba:
+    return total[0], total[1] * 2.0**-8, total[2] * 2.0**-16, total[3]
 
 
 @inlined
@@ -346,7 +358,7 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
         block = lowest_bit(among)
         among &= among - ONE
         us, vs, nearness = _places(patch, block)
-        _put(patch, scratch, block, _add_tap(nothing, fine, edge, us, vs, 1.0), nearness, splat(1.0))
+        _put(patch, scratch, block, _unshifted(_add_tap(nothing, fine, edge, us, vs, 1.0)), nearness, splat(1.0))
     while among:
         block = lowest_bit(among)
         among &= among - ONE
@@ -362,7 +374,9 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
             color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
             if coarse_share:
                 color = _add_tap(color, coarse, edge, tap_u, tap_v, coarse_share / taps)
-        _put(patch, scratch, block, color, nearness, vmin(vmax(nearness * pixels_to_horizon + 0.5, 0.0), 1.0))
+        _put(
+            patch, scratch, block, _unshifted(color), nearness, vmin(vmax(nearness * pixels_to_horizon + 0.5, 0.0), 1.0)
+        )
 
 
 def paint_plane(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:

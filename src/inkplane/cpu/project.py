@@ -49,12 +49,14 @@ def project(
 
 @inlined
 def _misses(items: Items, frame: Frame, first: int, stop: int, top: float, bottom: float) -> bool:
-    reaches_down = reaches_up = False
-    for point in range(first, stop):
+    sides, point = 0, first
+    while point < stop:  # not a `for`, which LLVM would vectorise at a loss for short items
         _, y, radius = to_screen(items, frame, unsigned(point))
-        reaches_down |= not y + radius < top
-        reaches_up |= not y - radius > bottom
-    return not (reaches_down & reaches_up)
+        sides |= (not y + radius < top) | (not y - radius > bottom) << 1
+        if sides == 3:
+            return False
+        point += 1
+    return True
 
 
 @inlined

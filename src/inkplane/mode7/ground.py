@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.mode7.camera import Camera
@@ -64,14 +63,16 @@ class Ground:
         if self.sky is not None:
             picture.discs([view.center], radius=math.hypot(*size), color=one_color(self.sky, "sky"))
         for cells in sheets:
-            texels = np.divide(cells.size, np.subtract(bounds[2:], bounds[:2]))
-            at = np.subtract(position, bounds[:2]).clip(-1e15, 1e15) * texels
-            at = at % cells.size if self.edge == "repeat" else at
-            origin = np.floor(at).clip(0, cells.size)
-            matrix = np.r_[rays[:2] * texels[:, None] + np.outer(at - origin, rays[2]), rays[2:]]
-            add_plane(
-                picture._items, cells, view.center, matrix, tuple(origin), bool(self.smooth), _EDGES[self.edge], fog
-            )
+            matrix, origin = rays.tolist(), [0.0, 0.0]
+            for axis, side in enumerate(cells.size):
+                texels = side / (bounds[2 + axis] - bounds[axis])
+                at = min(max(position[axis] - bounds[axis], -1e15), 1e15) * texels
+                at = at % side if self.edge == "repeat" else at
+                origin[axis] = min(max(math.floor(at), 0), side)
+                matrix[axis] = [
+                    ray * texels + (at - origin[axis]) * w for ray, w in zip(matrix[axis], matrix[2], strict=True)
+                ]
+            add_plane(picture._items, cells, view.center, matrix, origin, bool(self.smooth), _EDGES[self.edge], fog)
         self._uprights.add_to(picture._items, self.camera, size, bool(self.smooth), fog)
 
     def _fog(self) -> Fog | None:

@@ -30,6 +30,8 @@ def numbers(value: Any, name: str) -> Array:
 
 def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
     """Exactly `count` finite numbers."""
+    if type(value) is tuple and len(value) == count and all(type(x) in (int, float) and abs(x) < 1e308 for x in value):
+        return tuple([float(x) for x in value])
     array = numbers(value, name)
     values = tuple(array.astype(float).tolist()) if array.shape == (count,) else ()
     if not values or not all(map(math.isfinite, values)):
@@ -38,6 +40,8 @@ def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
 
 
 def number(value: Any, name: str) -> float:
+    if type(value) in (int, float) and abs(value) < 1e308:  # frame loops check many of these
+        return float(value)
     array = numbers(value, name)
     if array.ndim or not math.isfinite(array):
         raise ValueError(f"{name} must be one finite number, not {value!r:.60}")

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
 from inkplane.picture.item_list import Counts, ItemList
 from inkplane.picture.items import MOSAIC, NOTHING, PLANE, PLANE_ROWS, SAMPLING, SOURCE
@@ -39,8 +38,8 @@ def add_plane(
     items: ItemList,
     cells: Cells,
     point: tuple[float, float],
-    matrix: Array,
-    origin: tuple[float, float],
+    matrix: list[list[float]],
+    origin: list[float],
     smooth: bool,
     edge: int,
     fog: Fog | None,
@@ -49,7 +48,9 @@ def add_plane(
     (red, green, blue, alpha), start, end = fog or ((0, 0, 0, 1), 0, 0)
     solid = cells.means.opaque and cells.slots.opaque and edge != NOTHING and alpha == 1
     fields = (
-        *matrix.flat,
+        *matrix[0],
+        *matrix[1],
+        *matrix[2],
         *origin,
         edge,
         *cells.cell_size,
