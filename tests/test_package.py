@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from foreign import milton
+from public_api import RECORD, public_lines
 from support import ROOT, python
 
 HEADLESS = {"QT_QPA_PLATFORM": "offscreen", "SDL_VIDEODRIVER": "dummy"}
@@ -46,3 +47,8 @@ def test_the_sample_has_its_dark_moon_in_bright_ink(tmp_path):
 @pytest.mark.parametrize("name", ["spirograph", "stamps"])
 def test_the_manual_shows_the_demos_as_they_are(name):
     assert (ROOT / "src" / "inkplane" / "demos" / f"{name}.py").read_text() in (ROOT / "docs" / "pen.md").read_text()
+
+
+def test_the_public_names_signatures_and_flags_are_as_released():
+    """Lines may be added, by running tests/public_api.py. None may change, but to gain an optional argument."""
+    assert list(public_lines()) == RECORD.read_text().splitlines()

@@ -312,3 +312,27 @@ def test_a_file_spoiled_after_the_last_commit_is_noticed_and_can_be_written_agai
     document.save_as(path, overwrite=True)
     document.close()
     assert len(ip.load(path).layers[0]) == 1
+
+
+def test_ctrl_c_at_any_moment_leaves_memory_and_file_alike(tmp_path):
+    script = """if True:
+        import os, random, signal, threading
+        import inkplane as ip
+        doc = ip.Document("a.inkplane")
+        layer = doc.layers[0]
+        doc.delete(layer.stroke([(0, 0)]))
+        for _ in range(150):
+            try:
+                threading.Timer(random.uniform(0, 0.004), os.kill, (os.getpid(), signal.SIGINT)).start()
+                while True:
+                    with doc.edit():
+                        layer.stroke([(1, 2), (3, 4)])
+                    doc.transform(layer.stroke([(5, 6)]), offset=(1, 1))
+                    doc.undo()
+            except KeyboardInterrupt:
+                pass
+        ids, points = layer.ids, doc.get(layer.ids).points
+        doc.close()
+        again = ip.Document("a.inkplane")
+        assert again.layers[0].ids.tolist() == ids.tolist() and (again.get(ids).points == points).all()"""
+    python("-c", script, cwd=tmp_path)

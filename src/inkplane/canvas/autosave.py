@@ -5,6 +5,7 @@ import threading
 
 from inkplane.canvas.store import Store, Update
 from inkplane.errors import InkplaneError
+from inkplane.interrupt import uninterrupted
 
 
 class Autosave:
@@ -41,7 +42,8 @@ class Autosave:
 
     def flush(self) -> None:
         self.wait()
-        self.request(None)
+        with uninterrupted():
+            self.request(None)
         self.wait()
         if self.error:
             raise InkplaneError(f"{self.error}. The work is still in memory: save_as can rescue it")

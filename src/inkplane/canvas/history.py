@@ -3,11 +3,12 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from inkplane.canvas.records import MAX_ID, LayerState, Layout, Step
 from inkplane.canvas.table import Table
 from inkplane.errors import InkplaneError
+from inkplane.interrupt import uninterrupted
 from inkplane.picture.arguments import Array
 
 
@@ -31,23 +32,23 @@ class History:
     @contextmanager
     def editing(self, is_change: bool = True) -> Iterator[None]:
         """The outermost block is one step. A block that raises changes nothing."""
-        with self.lock:
+        with self.lock, uninterrupted() if is_change else nullcontext():
             self._check_open()
-            start, layout, calls = self.table.rows, self.layout, self._calls
-            self._depth += 1
+            start, layout, calls, depth, kept = self.table.rows, self.layout, self._calls, self._depth, False
             try:
+                self._depth += 1
                 yield
-            except BaseException:
-                self._abandon(start, layout)
-                self._calls = calls
-                raise
+                with nullcontext() if is_change else uninterrupted():
+                    self._calls, kept = self._calls + is_change, True
+                    if not depth and self._calls != calls:
+                        self.steps[self.head + 1 :] = [Step(start, self.table.rows, self.layout)]
+                        self.head += 1
+                        self.on_step(self.head)
             finally:
-                self._depth -= 1
-            self._calls += is_change
-            if not self._depth and self._calls != calls:
-                self.steps[self.head + 1 :] = [Step(start, self.table.rows, self.layout)]
-                self.head += 1
-                self.on_step(self.head)
+                self._depth = depth
+                if not kept:
+                    self._abandon(start, layout)
+                    self._calls = calls
 
     def add(self, records: Array, samples: Array) -> None:
         """What the table's `spare` gave, filled in."""
@@ -71,7 +72,7 @@ class History:
         return self._next_layer - 1
 
     def move_head(self, forward: bool) -> bool:
-        with self.lock:
+        with self.lock, uninterrupted():
             self._check_open()
             self.check_not_editing("undo and redo")
             head = self.head + (1 if forward else -1)

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from inkplane.cli.options import checked_by
+from inkplane.cli.options import Seconds, checked_by
 from inkplane.formats.clip import clip_kind
-from inkplane.picture.arguments import positive
 
 _TAKE_FILES = "circles", "wireframe", "mode7"
 DEMOS = "fountain", "spirograph", "stamps", *_TAKE_FILES
@@ -23,9 +22,7 @@ def demo(
             "--output", "-o", help="A .gif, .mp4 or .png, in place of a window.", callback=checked_by(clip_kind)
         ),
     ] = None,
-    seconds: Annotated[
-        float | None, typer.Option(help="How long to run.", callback=checked_by(lambda s: positive(s, "seconds")))
-    ] = None,
+    seconds: Seconds = None,
 ) -> None:
     """Run a demo, in a window or into a file."""
     if name is None and output is None:

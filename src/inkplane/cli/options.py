@@ -1,9 +1,11 @@
 """What the commands' options share."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
+
+from inkplane.picture.arguments import positive
 
 
 def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
@@ -18,3 +20,10 @@ def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
         return value
 
     return callback
+
+
+def above_zero(name: str) -> Callable[[Any], Any]:
+    return checked_by(lambda value: positive(value, name))
+
+
+Seconds = Annotated[float | None, typer.Option(help="How long to run.", callback=above_zero("seconds"))]

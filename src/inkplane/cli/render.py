@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from inkplane.cli.kinds import is_map, is_mesh
-from inkplane.cli.options import checked_by
+from inkplane.cli.options import above_zero, checked_by
 from inkplane.demos.mode7 import make_ground
 from inkplane.errors import InkplaneError
 from inkplane.formats.export import BLANK_PAGE, check_region, check_suffix, export, on_page
 from inkplane.formats.load import load
-from inkplane.picture.arguments import Bounds, positive
+from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import one_color
 from inkplane.progress import progress_bar
 from inkplane.surface.choice import check_renderer
@@ -39,9 +39,7 @@ def render(
         Path,
         typer.Option("--output", "-o", help="A .png, .jpg, .svg, .pdf or .inkplane.", callback=checked_by(_kind_of)),
     ],
-    scale: Annotated[
-        float | None, typer.Option(help="Pixels per canvas unit.", callback=checked_by(lambda s: positive(s, "scale")))
-    ] = None,
+    scale: Annotated[float | None, typer.Option(help="Pixels per canvas unit.", callback=above_zero("scale"))] = None,
     width: Annotated[int | None, typer.Option(min=1, max=2**31, metavar="PX", help="The image's width.")] = None,
     region: Annotated[
         str | None,

@@ -11,10 +11,9 @@ from typing import Annotated
 
 import typer
 
-from inkplane.cli.options import checked_by
+from inkplane.cli.options import Seconds, above_zero, checked_by
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import faults_named, is_same_file
-from inkplane.picture.arguments import positive
 
 _SLEEP = time.sleep
 
@@ -37,12 +36,8 @@ def turtle(
             callback=checked_by(_check_output),
         ),
     ] = None,
-    seconds: Annotated[
-        float | None, typer.Option(help="How long to run.", callback=checked_by(lambda s: positive(s, "seconds")))
-    ] = None,
-    scale: Annotated[
-        float, typer.Option(help="Enlarge the output.", callback=checked_by(lambda s: positive(s, "scale")))
-    ] = 1,
+    seconds: Seconds = None,
+    scale: Annotated[float, typer.Option(help="Enlarge the output.", callback=above_zero("scale"))] = 1,
 ) -> None:
     """Run a turtle program on inkplane, in a window or into a file."""
     import inkplane.turtle

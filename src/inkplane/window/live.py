@@ -4,9 +4,9 @@ import contextlib
 import time
 from collections.abc import Generator
 
+from inkplane.interrupt import stop_on_interrupt
 from inkplane.window.frame import Frame
 from inkplane.window.frame_window import Window
-from inkplane.window.interrupt import stop_on_interrupt
 from inkplane.window.pacing import Pacer
 from inkplane.window.qt import application
 

@@ -9,9 +9,9 @@ from PIL import Image
 
 from inkplane.files import PathLike, replacing
 from inkplane.formats.clip import Clip
+from inkplane.interrupt import stop_on_interrupt
 from inkplane.progress import progress_bar
 from inkplane.window.frame import Frame
-from inkplane.window.interrupt import stop_on_interrupt
 
 
 def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: float) -> Generator[Frame, None, None]:

@@ -1,9 +1,10 @@
-"""Ctrl+C as a request to stop after this frame."""
+"""Ctrl+C, put off to a moment that suits."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
@@ -25,3 +26,19 @@ def stop_on_interrupt() -> Iterator[threading.Event]:
         yield stop
     finally:
         swap(interrupted, signal.default_int_handler)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """For a short change that must not be left half made: Ctrl+C takes effect at the block's end."""
+    handler, caught = signal.getsignal(signal.SIGINT), list[Any]()
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    try:
+        signal.signal(signal.SIGINT, lambda *arguments: caught.append(arguments))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            handler(*caught[0])
