@@ -16,7 +16,7 @@ from inkplane.app.library import Library
 from oracle import Stroke
 from painter import Painter
 from reference import assert_close, expected
-from support import python, too_big_for_a_tiny_gpu
+from support import ROOT, python, too_big_for_a_tiny_gpu
 
 BOARD, CHALK, RED, BLUE = (0x17, 0x1B, 0x22), (0xF4, 0xF1, 0xEA), (255, 0, 0), (0, 0, 255)
 x11 = pytest.mark.skipif(sys.platform != "linux", reason="drives X11")
@@ -240,3 +240,21 @@ def test_the_brush_shows_on_any_paper(board):
         board.document.background = paper
         board.choose_visible_color()
         assert abs(board.brush.rgba[0] - board.document.background[0]) > 0.8
+
+
+def test_what_is_drawn_while_the_app_gets_ready_is_kept(tmp_path):
+    script = """if True:
+        from inkplane.app import start
+        from inkplane.app.welcome import blank
+        from tablet import Pen
+        events, window = start.application(), start.MainWindow(start.Library())
+        window.show()
+        pen = Pen(window.view)
+        for y in (200, 300):
+            pen.draw([(300, y), (400, y), (500, y)], 1)
+        window.session.show(document := blank(), "")
+        window.view.draw_frame()
+        left, top, right, bottom = document.bounds
+        assert (len(document.layers[0]), round(right - left - (bottom - top))) == (2, 100), document.bounds
+        window.close()"""
+    python("-c", script, QT_QPA_PLATFORM="offscreen", XDG_DATA_HOME=tmp_path, PYTHONPATH=ROOT / "benchmarks")

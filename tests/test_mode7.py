@@ -11,6 +11,7 @@ import pytest
 import inkplane as ip
 from inkplane.mode7 import Camera, Ground, TileMap, tilemap
 from inkplane.mode7.tiled_files import zstd
+from inkplane.pen import Stage
 from reference import assert_close, drawn, premultiplied
 from support import assert_no_garbage, mutations, sample, too_big_for_a_tiny_gpu
 
@@ -276,3 +277,16 @@ def test_a_steady_frame_makes_no_garbage():
     ground, surface = Ground(mosaic()[0], sky="teal", fog="teal"), ip.Surface(*SIZE)
     image, feet = ip.Image(PIXELS), RNG.uniform(0, 900, (20_000, 2))
     assert_no_garbage(lambda: (ground.clear_sprites(), ground.sprites(image, feet), surface.draw(ground)))
+
+
+@pytest.mark.usefixtures("renderer")
+def test_a_map_is_drawn_flat_and_a_stage_lies_on_the_ground():
+    tileset = np.random.default_rng(0).integers(0, 256, (8, 16, 3), dtype=np.uint8)
+    flat = ip.render(TileMap(ip.Image(tileset), 8, [[1, 2], [2, 1]]), (20, 20), view=ip.View((8, 8)))[..., :3]
+    wanted = np.pad(np.r_[tileset, np.roll(tileset, 8, axis=1)], ((2, 2), (2, 2), (0, 0)), constant_values=255)
+    assert_close(flat, wanted, 0)
+
+    stage, overhead = Stage(40, 40), Camera((20, 20), height=20, yaw=-90, pitch=90, fov=90)
+    pen = stage.sprite()
+    pen.set_size(9), pen.pen_down(), pen.goto(9, 14)
+    assert_close(ip.render(Ground(stage, overhead, edge="nothing"), (40, 40)), ip.render(stage, (40, 40)), 1)

@@ -150,7 +150,7 @@ def test_a_flat_array_is_one_color_and_a_list_may_mix_spellings():
         ("stroke", [FLAT], {"color": (1, 0)}, "color"),
         ("stroke", [FLAT], {"color": None}, "color"),
         ("strokes", [FLAT], {}, "points"),
-        ("strokes", [[FLAT, FLAT[:2]]], {}, "points"),
+        ("strokes", [[FLAT, [1, 2]]], {}, "points"),
         ("strokes", [PATHS], {"color": ["red"] * 3}, "color"),
         ("strokes", [PATHS], {"erase": [True] * 3}, "erase"),
         *[
@@ -213,3 +213,10 @@ def test_a_picture_can_be_added_to_a_layer_of_itself():
     with picture.layer(0.3):
         picture.add_to(picture, ip.View(), SIZE)
     assert_close(drawn(picture, SIZE), expected([*contents, Layer(contents, 0.3)], SIZE), 1)
+
+
+def test_strokes_may_be_a_list_of_paths_of_any_lengths():
+    paths, ragged, packed = [[(1, 1), (9, 2)], np.array([(3, 9), (5, 5), (9, 9)]), []], ip.Picture(), ip.Picture()
+    ragged.strokes(paths, width=[1, 3, 2])
+    packed.strokes(np.concatenate(paths[:2]), [0, 2, 5, 5], width=[1, 3, 2])
+    assert (ip.render(ragged, (12, 12)) == ip.render(packed, (12, 12))).all()

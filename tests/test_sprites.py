@@ -13,7 +13,7 @@ from PIL import ImageDraw, ImageFont
 import inkplane as ip
 from oracle import Stroke
 from reference import assert_close, build, coverage, drawn, expected, premultiplied, sprite_by_formula
-from support import too_big_for_a_tiny_gpu
+from support import need_tool, too_big_for_a_tiny_gpu
 from test_hostile_input import draw_and_check, finite, scales, views
 
 pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("renderer")]
@@ -209,8 +209,8 @@ def by_pillow(text, position, size, image_size):
 
 
 def test_text_is_pillows_on_its_baseline_and_in_its_color():
-    wanted = by_pillow("Jinq, é!", (7, 30), 20, SIZE) + by_pillow("two", (7, 54), 20, SIZE)
-    pixels = drawn(written("Jinq, é!\ntwo", (7, 30), size=20, color=(1, 0.5, 0, 0.8)), SIZE)
+    wanted = by_pillow("Jinq, e!", (7, 30), 20, SIZE) + by_pillow("two", (7, 54), 20, SIZE)
+    pixels = drawn(written("Jinq, e!\ntwo", (7, 30), size=20, color=(1, 0.5, 0, 0.8)), SIZE)
     assert_close(pixels, wanted[..., None] * 0.8 * np.array([255, 127.5, 0, 255]), 1)
 
 
@@ -257,3 +257,16 @@ def test_a_damaged_font_is_named(tmp_path):
     (tmp_path / "DejaVuSans.ttf").write_bytes(ImageFont.load_default(9).font_bytes[:100])
     with pytest.raises(ip.InkplaneError, match="DejaVuSans"):
         drawn(written("x", (9, 9), font=tmp_path / "DejaVuSans.ttf"), SIZE)
+
+
+def test_text_is_aligned_and_goes_beyond_ascii():
+    def ink(text, **options):
+        picture = ip.Picture()
+        picture.text(text, (45, 30), **options)
+        return coverage(picture, SIZE)
+
+    for align, side in (("left", 1), ("center", 0), ("right", -1)):
+        columns = np.flatnonzero(ink("HH\nH", align=align).any(axis=0))
+        assert (columns[0] + columns[-1]) / 2 == pytest.approx(44.5 + side * np.ptp(columns) / 2, abs=2.5)
+    need_tool("fc-match", "fontconfig")
+    assert (ink("θé") == ink("θé", font="DejaVuSans.ttf")).all()

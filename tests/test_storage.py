@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import sys
 import threading
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 
 import inkplane as ip
 from inkplane.canvas import store
+from inkplane.canvas.schema import address_of
 from oracle import Stroke
 from reference import assert_close, drawn, expected
 from support import ROOT, load_quietly, python
@@ -336,3 +338,15 @@ def test_ctrl_c_at_any_moment_leaves_memory_and_file_alike(tmp_path):
         again = ip.Document("a.inkplane")
         assert again.layers[0].ids.tolist() == ids.tolist() and (again.get(ids).points == points).all()"""
     python("-c", script, cwd=tmp_path)
+
+
+def test_a_writer_is_noticed_by_sqlites_lock_alone_as_outside_linux(tmp_path):
+    ip.Document(path := tmp_path / "a.inkplane").close()
+    with contextlib.closing(sqlite3.connect(path)) as other, pytest.raises(ip.InkplaneError, match="already open"):
+        other.execute("BEGIN IMMEDIATE")
+        ip.Document().save_as(path, overwrite=True)
+
+
+def test_windows_paths_become_addresses_that_sqlite_takes():
+    assert address_of(PureWindowsPath(r"\\server\share\a b?.inkplane")) == "file:////server/share/a%20b%3F.inkplane"
+    assert address_of(PureWindowsPath(r"C:\a.inkplane")) == "file:///C:/a.inkplane"

@@ -233,13 +233,35 @@ def test_a_games_frame_holds_no_more_after_a_long_drawing(board):
     assert (long < short + 200, sheets < 30) == (True, True)
 
 
-def test_a_configuration_file_as_notepad_saves_it(tmp_path):
-    (path := tmp_path / "turtle.cfg").write_bytes(b"\xef\xbb\xbfwidth = 0.25\r\n#delay=1\r\nodd\r\nvisible=False")
-    config = read_config(path)
-    assert [config[name] for name in ("width", "delay", "visible", "shape")] == [0.25, 10, False, "classic"]
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_configuration_file_as_notepad_saves_it(encoding, tmp_path):
+    lines = "width = 0.25 # of it", "#delay=1", "odd", "visible=False", "pencolor = #ff0000", "undobuffersize = 1.5"
+    (path := tmp_path / "turtle.cfg").write_bytes("\r\n".join(lines).encode(encoding))
+    with pytest.warns(ip.InkplaneWarning, match="undobuffersize cannot be '1.5'"):
+        config = read_config(path)
+    assert [config[name] for name in ("width", "delay", "visible", "pencolor")] == [0.25, 10, False, "#ff0000"]
 
 
 def test_the_docstring_dictionary(tmp_path):
     turtle.write_docstringdict(str(tmp_path / "words"))
     exec((tmp_path / "words.py").read_text(), found := {})
     assert found["docsdict"]["Turtle.forward"] == turtle.forward.__doc__
+
+
+def test_a_turtle_still_draws_after_its_screen_is_cleared(board):
+    pen = turtle.Turtle("square")
+    pen.dot(99)
+    board.clear()
+    pen.forward(50)
+    assert seen(board, (25, 0), (0, 20), (50, 5)) == [(0, 0, 0), (255, 255, 255), (255, 255, 255)]
+
+
+def test_a_character_that_the_font_lacks_comes_from_another(board):
+    need_tool("fc-match", "fontconfig")
+    pictures = []
+    for family in ("DejaVu Serif", "DejaVu Sans"):
+        turtle.clear(), turtle.write("♞", font=(family, 40))
+        pictures.append(seen(board)[..., 0] < 128)
+    assert pictures[0].sum() == pytest.approx(pictures[1].sum(), rel=0.03)
+    with pytest.warns(ip.InkplaneWarning, match="no installed font"):
+        turtle.write("\U00012399")

@@ -39,6 +39,7 @@ def test_any_import_gives_ours_and_neither_tk_nor_qt_is_loaded(tmp_path):
         ("tracer(0)\nwhile True: turn(); update(); time.sleep(0.1)", 20),
         ("def tick(): turn(); ontimer(tick, 250)\ntick(); done()", 8),
         ("while True: turn(); left(1)", 20_000),
+        ("fd(0); end = time.time() + 1.2\nwhile time.time() < end: turn(); time.sleep(0.25)", 5),
     ],
 )
 def test_a_game_ends_when_its_simulated_time_is_up(loop, turns, tmp_path):
@@ -116,6 +117,22 @@ def test_a_window_takes_keys_clicks_drags_and_answers(screen, tmp_path):
     program.xdotool("windowactivate", "--sync", program.window, "key", "Escape")
     out, err = program.process.communicate(timeout=60)
     assert (program.process.returncode, out, err.count("ZeroDivisionError")) == (0, "ended\n", 1)
+
+
+def test_turtles_on_other_threads_draw_in_the_window(screen):
+    script = """if True:
+        import threading
+        from inkplane.turtle import *
+        def walk(pen):
+            for step in range(2000): pen.pencolor(step % 2, 0, 0), pen.forward(50), pen.left(91)
+            ends.append(pen.undobufferentries())
+            if len(ends) == 3: bye()
+        ends = []
+        delay(0)
+        for pen in [Turtle() for _ in range(3)]: threading.Thread(target=walk, args=(pen,)).start()
+        done()
+        print(ends)"""
+    assert python("-c", script, **screen).stdout == "[1000, 1000, 1000]\n"
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")

@@ -203,3 +203,38 @@ def test_bad_faces(faces):
 def test_a_steady_frame_makes_no_garbage():
     wire, surface = Wireframe(knot(), hidden_lines=True, cull=True), ip.Surface(*SIZE)
     assert_no_garbage(lambda: (rotation((0, 1, 0), 5, out=wire.mesh.transform), surface.draw(wire)))
+
+
+PLY_HEAD = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+PLY_HEAD += "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n"
+FACET = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.obj", "# from C:\\models\\\nv 0 0 0\n\ufeffv 1 0 0\nv\xa00 1 0\nf 1 2 \\\n3"),
+        ("a.ply", PLY_HEAD + "3 0 1 2\n"),
+        ("a.stl", f"solid\n{FACET}endsolid\n"),
+    ],
+)
+def test_a_mesh_as_people_save_it(name, text, encoding, tmp_path):
+    (tmp_path / name).write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert Mesh.load(tmp_path / name).vertices.tolist() == [[0, 0, 0], [0, 1, 0], [1, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.obj", "v 5 5\nf 1 1 1", "'v 5 5' lacks a coordinate"),
+        ("a.obj", "v 1e308 0 0\nf 1 1 1", "within 1e100"),
+        ("a.ply", PLY_HEAD + "3 0 1 2\n3 2 1 0\n", "more numbers"),
+        ("a.ply", PLY_HEAD + "3 0 1.7 2\n", "whole numbers"),
+        ("a.stl", f"solid\n{FACET}endsolid\nsolid\n{FACET}", "cut off"),
+    ],
+)
+def test_damage_that_could_pass_for_a_mesh(name, text, cause, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(ip.InkplaneError, match=cause):
+        Mesh.load(tmp_path / name)

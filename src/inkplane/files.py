@@ -1,6 +1,8 @@
 """Reading and writing files so that a fault is named and nothing is left half written."""
 
+import codecs
 import errno
+import io
 import os
 import secrets
 import stat
@@ -12,6 +14,7 @@ from typing import BinaryIO
 from inkplane.errors import InkplaneError, Unreadable
 
 PathLike = str | os.PathLike[str]
+BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 
 @contextmanager
@@ -34,6 +37,12 @@ def read_whole(path: PathLike, most_bytes: int) -> bytes:
     if not facts.st_size:
         raise Unreadable("is empty")
     return Path(path).read_bytes()
+
+
+def text_of(data: bytes) -> str:
+    """UTF-8, or what a byte order mark says, with any kind of line end. Other bytes become U+FFFD."""
+    encoding = "utf-16" if data.startswith(BYTE_ORDER_MARKS[1:]) else "utf-8-sig"
+    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
@@ -54,6 +56,7 @@ class BoardView(QWidget):
         self.gesture: Gesture | None = None
         self.pointer = np.zeros(2)
         self._by_pen, self._button, self._last_tablet = False, _LEFT, -math.inf
+        self._early: list[Callable[[], None]] = []  # what the brush did before there was a board
         self._pixels: Array = np.empty(0)
         self._image, self._had_outline = QImage(), False
         self._frame = QTimer(self, singleShot=True, interval=0, timerType=Qt.TimerType.PreciseTimer)
@@ -106,6 +109,8 @@ class BoardView(QWidget):
         if (board.size, board.ratio) != (size, ratio):
             self.end_gesture()
             board.resize(size, ratio)
+        while self._early:
+            self._early.pop(0)()
         if self.gesture:
             self.gesture.show()
         viewport = board.viewport
@@ -137,7 +142,7 @@ class BoardView(QWidget):
                 painter.drawText(
                     self.rect(),
                     Qt.AlignmentFlag.AlignCenter,
-                    "Getting ready…\nThe very first start takes half a minute.",
+                    "Getting ready…\nThe very first start takes half a minute. What you draw meanwhile is kept.",
                 )
                 return
             painter.drawImage(0, 0, self._image)
@@ -218,6 +223,8 @@ class BoardView(QWidget):
 
     def _press(self, event: QSinglePointEvent, pressure: float, by_pen: bool) -> None:
         self.setFocus()
+        if not self.board and self.tool is Freehand:
+            self._early.append(partial(self._press, event.clone(), pressure, by_pen))
         if not self.board or self.gesture:
             return
         tool, keys = self.tool, event.modifiers()
@@ -237,6 +244,8 @@ class BoardView(QWidget):
         self.refresh()
 
     def _move(self, event: QSinglePointEvent, pressure: float, by_pen: bool) -> None:
+        if not self.board and self._early and event.buttons():
+            self._early.append(partial(self._move, event.clone(), pressure, by_pen))
         before, self.pointer = self.pointer, _place(event)
         shift = bool(event.modifiers() & _MODIFIER.ShiftModifier)
         if self.gesture and by_pen == self._by_pen:
@@ -257,6 +266,8 @@ class BoardView(QWidget):
             self.changed.emit()
 
     def _release(self, event: QSinglePointEvent, by_pen: bool) -> None:
+        if not self.board and self._early:
+            self._early.append(partial(self._release, event.clone(), by_pen))
         if by_pen == self._by_pen and (event.button() == self._button or not event.buttons()):
             self.end_gesture()
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -65,7 +65,7 @@ class MainWindow(QWidget):
         self._connect()
         self.setWindowTitle("inkplane")
         self.setAcceptDrops(True)
-        self.resize(1280, 800)
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 40)))
         self.set_dark(
             QGuiApplication.styleHints().colorScheme() != Qt.ColorScheme.Light
             if library.dark is None

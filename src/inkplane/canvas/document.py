@@ -213,6 +213,8 @@ class Document:
             if old and old.store.is_at(Path(path)):
                 if not old.error:
                     return
+                if os.name == "nt":  # which cannot replace an open file
+                    old.store.close()
             elif os.path.isfile(path):
                 check_no_writer(Path(path))
             self._save_to(Store.create(Path(path), self._history))

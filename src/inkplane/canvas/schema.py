@@ -2,9 +2,11 @@
 
 import itertools
 import json
+import os
 import sqlite3
+import urllib.parse
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -61,8 +63,15 @@ class Change(NamedTuple):
     layout: Layout | None
 
 
+def address_of(path: PurePath) -> str:
+    """SQLite takes a Windows share only with an empty host, as file:////server/share."""
+    return "file://" + urllib.parse.quote(
+        os.fsencode("/" * (not path.as_posix().startswith("/")) + path.as_posix()), "/:"
+    )
+
+
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"  # a protected file opens read-only
+    address = f"{address_of(path.absolute())}?mode={'rwc' if create else 'rw'}"  # a protected file opens read-only
     return sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
 
 

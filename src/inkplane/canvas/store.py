@@ -53,8 +53,15 @@ def history_of(update: Update) -> History:
 
 
 def check_no_writer(path: Path) -> None:
+    """Outside Linux, only SQLite's own lock tells of another process."""
     with faults_named(path):
         Claim(path).release()
+        try:
+            with closing(connect(path)) as connection:
+                connection.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE")
+        except sqlite3.Error as error:  # any other says only that it is no document
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise Unreadable(IN_USE) from None
 
 
 @contextmanager
@@ -64,6 +71,8 @@ def _faults(path: Path) -> Iterator[None]:
             yield
         except (sqlite3.Error, ValueError) as error:
             raise InkplaneError(f"{path}: {error}") from error
+        except MemoryError:
+            raise Unreadable("needs more memory than there is") from None
 
 
 def read_file(path: Path) -> Reading:

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib.metadata import version
 
 import typer
 
@@ -22,6 +23,9 @@ _COMMANDS = {command.__name__: app.command()(command) for command in (paint, ren
 def main(arguments: Sequence[str] | None = None) -> int:
     """Gives the exit status: 1 after a fault, 2 after wrong usage."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments == ["--version"]:
+        print("inkplane", version("inkplane"))
+        return 0
     if not arguments or (len(arguments) == 1 and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS):
         arguments.insert(0, "paint")
     with warnings.catch_warnings():

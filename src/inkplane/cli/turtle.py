@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -68,6 +69,11 @@ def turtle(
         )
         (hosts[-1][0].sleep if ours else _SLEEP)(length)
 
+    def with_skipped_time(clock: Callable[[], float]) -> Callable[[], float]:
+        return lambda: clock() + sum(host.now for host, _ in hosts if isinstance(host, Headless))
+
+    for name in ("time", "monotonic", "perf_counter"):
+        setattr(time, name, with_skipped_time(getattr(time, name)))
     hosting.new_host, time.sleep, sys.modules["turtle"] = new_host, sleep, inkplane.turtle  # type: ignore[assignment]
     sys.argv, sys.path[0] = [str(script), *(arguments or ())], str(script.resolve().parent)
     _run(script, inkplane.turtle.Terminator)

@@ -156,6 +156,7 @@ def paint_fill(lent: int, item: int, column: int, row: int, among: Mask, bare: b
     b = corner(items, frame, point)
     while point < last:
         point = next_corner(draw.segments.chains, point, last, tile)
+        scratch.report[2] += ONE
         a, b = b, corner(items, frame, point)
         # All false at a gap.
         if (a[1] < b[1] and a[1] < tile[3] and b[1] > tile[1]) or (b[1] < a[1] and b[1] < tile[3] and a[1] > tile[1]):

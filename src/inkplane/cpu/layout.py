@@ -115,7 +115,7 @@ class Scratch(NamedTuple):
     held: Array  # float32: light set aside at each depth of layer (see layers.py)
     holding: Array  # a mask for each depth: the blocks with any
     path: Array  # int32: layers about to be entered
-    report: Array  # two masks from a painter
+    report: Array  # from a painter: two masks, and a running count of the edges that it has walked
     spare: Array  # uint32, two for each pixel of the tile, for a painter
     windings: Array  # float32, WINDING_FLOATS for each block; 0 between fills
 
@@ -152,7 +152,7 @@ def new_scratch(segments: int) -> Scratch:
         held=aligned_zeros((MAX_DEPTH + 1) * TILE_PIXELS, np.float32),
         holding=np.zeros(MAX_DEPTH + 1, Mask),
         path=np.zeros(MAX_DEPTH, np.int32),
-        report=np.zeros(2, Mask),
+        report=np.zeros(3, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
         windings=aligned_zeros(64 * WINDING_FLOATS, np.float32),
     )

@@ -18,13 +18,14 @@ from inkplane.cpu.textures import Snapshots, locate
 from inkplane.cpu.workers import core_count, share_out
 from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
-from inkplane.picture.items import EVENODD, IMAGE, KINDS, NONZERO, PLANE, Items
+from inkplane.picture.items import EVENODD, IMAGE, KINDS, NONZERO, PLANE, Items, has_fills
 from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
 
 _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
+_EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
 _PAINTERS: dict[int, Painter] = {IMAGE: paint_sprite, PLANE: paint_plane, NONZERO: paint_fill, EVENODD: paint_fill}
 
@@ -78,7 +79,9 @@ class CpuRenderer:
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
         if not self._visible:
             return
-        jobs = _cut(tiles, every, self._threads)
+        # In the worst case every tile walks every edge, and a job cannot be interrupted.
+        edges = len(contents.items.radii) * has_fills(contents.kinds)
+        jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
         wanted = contents.textures(self._placement)  # keeps the textures alive
         for kind in contents.kinds:
             self._painters[kind] = compiled(_PAINTERS[kind]).address
@@ -149,9 +152,9 @@ class CpuRenderer:
 
 
 @functools.lru_cache(maxsize=1024)
-def _cut(tiles: Tiles, every: int, threads: int) -> Array:
-    """Jobs that cover these tiles."""
+def _cut(tiles: Tiles, every: int, threads: int, least: int) -> Array:
+    """Jobs that cover these tiles, in at least so many pieces a row if it has as many tiles."""
     rows, columns = np.arange(tiles.top, tiles.bottom, every), tiles.right - tiles.left
-    pieces = 1 if threads == 1 else min(-(-threads * _JOBS_PER_THREAD // len(rows)), columns)
+    pieces = min(max(least, 1 if threads == 1 else -(-threads * _JOBS_PER_THREAD // len(rows))), columns)
     edges = tiles.left + np.arange(pieces + 1) * columns // pieces
     return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)

@@ -75,7 +75,7 @@ from inkplane.picture.color import Rgba
 from inkplane.picture.items import ERASER, IMAGE, Items
 
 _WHOLE: Any = np.float32(1)
-_SPELL = 10_000_000  # blocks and segments, some 50 ms of work, after which Python may see Ctrl+C
+_SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after which Python may see Ctrl+C
 
 
 @kernel
@@ -101,7 +101,8 @@ def shade(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
                 finish_tile(draw.target, scratch, row * draw.frame.columns + column, changed)
             shaded += blocks
         tally[0] += shaded
-        work += shaded + count
+        work += shaded + count + signed(scratch.report[2])
+        scratch.report[2] = 0
     return False
 
 

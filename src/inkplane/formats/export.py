@@ -123,6 +123,8 @@ def _write_vector(
             parts += picture_parts(contents)
             lacking |= bool(contents.items.sprites[:, MOSAIC:].any())
     if lacking:
-        warnings.warn("SVG and PDF leave out Mode 7's ground and Scratch's effects", InkplaneWarning, stacklevel=3)
+        warnings.warn(
+            "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects", InkplaneWarning, stacklevel=3
+        )
     total = max(ink_count(parts), 1)
     _VECTOR_WRITERS[suffix](file, parts, page, paper)

@@ -18,15 +18,11 @@ _PARTS = {
 }
 
 
-def has_fills(kinds: frozenset[int]) -> bool:
-    return items.NONZERO in kinds or items.EVENODD in kinds
-
-
 def source_of(module: str, kinds: frozenset[int]) -> str:
     shared = {name: value for name, value in vars(items).items() if name.isupper()}
     shared |= {"LEVELS": LEVELS, "GAP": GAP, "DOT": DOT, "JOINED": JOINED}
     lines = [f"const {name} = {value}u;" for name, value in shared.items()]
     lines += [f"const HAS_{name}S = {str(shared[name] in kinds).lower()};" for name in ("IMAGE", "PLANE")]
-    lines.append(f"const HAS_FILLS = {str(has_fills(kinds)).lower()};")
+    lines.append(f"const HAS_FILLS = {str(items.has_fills(kinds)).lower()};")
     folder = files("inkplane.gpu") / "shaders"
     return "\n".join(lines + [(folder / f"{part}.wgsl").read_text(encoding="utf-8") for part in _PARTS[module]])

@@ -8,9 +8,10 @@ import numpy as np
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
 from inkplane.gpu.pages import Page
-from inkplane.gpu.programs import GROUP, has_fills
+from inkplane.gpu.programs import GROUP
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.item_list import Contents
+from inkplane.picture.items import has_fills
 from inkplane.picture.texture import Texture
 from inkplane.picture.tiles import TILE, Tiles, all_tiles
 from inkplane.picture.view import Placement, box_under

@@ -63,16 +63,17 @@ class Ground:
         if self.sky is not None:
             picture.discs([view.center], radius=math.hypot(*size), color=one_color(self.sky, "sky"))
         for cells in sheets:
-            matrix, origin = rays.tolist(), [0.0, 0.0]
-            for axis, side in enumerate(cells.size):
-                texels = side / (bounds[2 + axis] - bounds[axis])
-                at = min(max(position[axis] - bounds[axis], -1e15), 1e15) * texels
-                at = at % side if self.edge == "repeat" else at
-                origin[axis] = min(max(math.floor(at), 0), side)
-                matrix[axis] = [
-                    ray * texels + (at - origin[axis]) * w for ray, w in zip(matrix[axis], matrix[2], strict=True)
-                ]
-            add_plane(picture._items, cells, view.center, matrix, origin, bool(self.smooth), _EDGES[self.edge], fog)
+            add_plane(
+                picture._items,
+                cells,
+                bounds,
+                view.center,
+                position,
+                rays.tolist(),
+                bool(self.smooth),
+                _EDGES[self.edge],
+                fog,
+            )
         self._uprights.add_to(picture._items, self.camera, size, bool(self.smooth), fog)
 
     def _fog(self) -> Fog | None:

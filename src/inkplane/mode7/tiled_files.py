@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from inkplane.errors import Unreadable
-from inkplane.files import read_whole
+from inkplane.files import BYTE_ORDER_MARKS, read_whole, text_of
 from inkplane.picture.arguments import Array
 
 if sys.version_info >= (3, 14):
@@ -29,8 +29,9 @@ _FROM_TEXT: dict[str, Any] = {"int": int, "object": int, "float": float, "bool":
 def read_node(path: Path) -> Node:
     data = read_whole(path, MAX_BYTES)
     try:
-        is_xml = data[:1024].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
-        node = _from_xml(ElementTree.fromstring(data.lstrip(b" \t\r\n"))) if is_xml else json.loads(data)
+        # A byte order mark outranks the XML declaration, which editors leave as it was.
+        text = (text_of(data) if data.startswith(BYTE_ORDER_MARKS) else data).lstrip()
+        node = _from_xml(ElementTree.fromstring(text)) if text[:1] in ("<", b"<") else json.loads(text)
     except (ValueError, ElementTree.ParseError, LookupError) as error:
         raise Unreadable(f"is not Tiled's XML or JSON ({error})") from None
     except RecursionError:

@@ -18,10 +18,14 @@ from inkplane.mode7.tiled import read_map
 from inkplane.mode7.tiles import ID_BITS, MapObject, Tile, TileLayer, check_shape, cut_sheet
 from inkplane.picture.arguments import Array, Bounds, counting_number, finite, number, numbers, whole_numbers
 from inkplane.picture.image import Image
-from inkplane.picture.plane import Cells
+from inkplane.picture.items import NOTHING
+from inkplane.picture.picture import Picture
+from inkplane.picture.plane import Cells, add_plane
 from inkplane.picture.texture import rows_of
+from inkplane.picture.view import View
 
 # Texels of baked cells. Layers that would need more together are baked apart, and drawn one by one.
+_FROM_ABOVE = np.eye(3).tolist()
 _MOST_TOGETHER, _MOST_APART = 2**23, 2**26
 
 
@@ -115,6 +119,11 @@ class TileMap:
     def tile_properties(self, tile: int) -> dict[str, Any]:
         """Those set in Tiled, and its "class" if it has one."""
         return dict(self._tile(tile).properties or {}) if tile else {}
+
+    def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        """Flat, in map pixels: for a minimap, or a game seen from above."""
+        for cells in self._cells():
+            add_plane(picture._items, cells, self.bounds, view.center, view.center, _FROM_ABOVE, True, NOTHING, None)
 
     def _start(
         self, tiles: dict[int, Tile], size: tuple[int, int], layers: list[TileLayer], corner: tuple[int, int]

@@ -11,6 +11,7 @@ from inkplane.picture.arguments import Array, Bounds, positive
 from inkplane.picture.items import SMOOTH_IF_SHRUNK
 from inkplane.picture.picture import Picture
 from inkplane.picture.sprites import add_sprites
+from inkplane.picture.texture import Texture
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
 
@@ -58,13 +59,21 @@ class Stage:
         self._as_seen().save(path)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        texture, scale = self._layer.drawn()._as_texture(), self._layer.scale
+        texture, scale = self._as_texture(), self._layer.scale
         add_sprites(picture._items, texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)
         marks = Marks()
         for sprite in self._shown:
             if sprite._visible:
                 sprite._mark(marks, max(scale, view.zoom))
         marks.add_to(picture)
+
+    @property
+    def _unit(self) -> tuple[float, float]:
+        return self._layer.drawn()._unit
+
+    def _as_texture(self) -> Texture:
+        """As an image, it is its pen layer."""
+        return self._layer.drawn()._as_texture()
 
     def _repr_png_(self) -> bytes:
         return self._as_seen()._repr_png_()

@@ -5,6 +5,7 @@ hold them: that needs no temporary as large as the batch, and no other thread ca
 """
 
 from collections.abc import Iterator
+from operator import length_hint
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 from inkplane.picture.arguments import Array, check_no_infinity, coordinates, numbers, one_or_each
 from inkplane.picture.color import Colors, color_table, copy_colors
 from inkplane.picture.growable import STEP, count_into, steps
+from inkplane.picture.strokes import offsets_of
 
 
 class Batch(NamedTuple):
@@ -106,6 +108,9 @@ def one_stroke(points: ArrayLike, width: ArrayLike, color: Colors, erase: ArrayL
 def many_strokes(
     points: ArrayLike, offsets: ArrayLike | None, width: ArrayLike, color: Colors, erase: ArrayLike
 ) -> Batch:
+    if offsets is None and isinstance(points, list | tuple) and len(set(map(length_hint, points))) > 1:
+        paths = [coordinates(each, "each stroke of points", "P") for each in points]
+        points, offsets = np.concatenate(paths), offsets_of(list(map(len, paths)))
     if offsets is None:
         array = coordinates(points, "points (without offsets)", "S", "K")
         return _batch({"points": array}, array.shape[:2], None, width, color, erase)

@@ -68,7 +68,10 @@ def _table(value: Any, name: str) -> Array:
     if array.shape == (0,):
         return np.empty((0, 4), np.float32)
     if array.ndim not in (1, 2) or array.shape[-1] not in (3, 4):
-        raise ValueError(f"{name} must be a CSS name, a hex string or 3 or 4 numbers, not shape {array.shape}")
+        raise ValueError(
+            f"{name} must be a CSS name, a hex string or 3 or 4 numbers, or one of these per item, "
+            f"not shape {array.shape}"
+        )
     return np.atleast_2d(array)
 
 

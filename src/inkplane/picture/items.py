@@ -28,6 +28,10 @@ REPEAT, CLAMP, NOTHING = 0, 1, 2
 MOST_TAPS = 4
 
 
+def has_fills(kinds: frozenset[int]) -> bool:
+    return NONZERO in kinds or EVENODD in kinds
+
+
 def plane_field(field: int) -> tuple[int, int]:
     """Its row and column."""
     return field // (SPRITE_FIELDS - MOSAIC), MOSAIC + field % (SPRITE_FIELDS - MOSAIC)

@@ -16,7 +16,7 @@ from inkplane.picture.item_list import Counts, ItemList
 from inkplane.picture.items import INK, NEAREST, NONZERO, SMOOTH
 from inkplane.picture.sprites import HasTexture, add_sprites, sprite_bounds, texture_of
 from inkplane.picture.strokes import ink_bounds, union
-from inkplane.picture.text import laid_out
+from inkplane.picture.text import ALIGNS, default_font, laid_out
 from inkplane.picture.view import View
 
 
@@ -51,7 +51,7 @@ class Picture:
         color: Colors = "black",
         erase: ArrayLike = False,
     ) -> None:
-        """Add many strokes: `points` is (S, K, 2), or (P, 2) with `offsets` (S + 1,) running from 0 to P."""
+        """Add many strokes: `points` is (S, K, 2), a list of paths, or (P, 2) with `offsets` (S + 1,) from 0 to P."""
         self._add(many_strokes(points, offsets, width, color, erase))
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, *, width: ArrayLike = 1, color: Colors = "black") -> None:
@@ -97,14 +97,21 @@ class Picture:
         size: float = 16,
         color: Color = "black",
         font: PathLike | None = None,
+        align: str = "left",
     ) -> None:
-        """Add text whose first baseline starts at `position`. `size` is the em; `font` is a font file."""
+        """Add text whose first baseline starts at `position`. `size` is the em; `font` is a font file.
+
+        With `align` "center" or "right", each line has its middle or its end there instead.
+        """
         if not isinstance(text, str):
             raise TypeError(f"text must be a str, not {type(text).__name__}")
         (x, y), tint = finite(position, "position", 2), one_color(color)
         if not 0 <= number(size, "size") < 1e200:
             raise ValueError(f"size must be from 0 to 1e200, not {size!r}")
-        for piece, dx, dy in laid_out(text, float(size), None if font is None else os.fspath(font)):
+        if align not in list(ALIGNS):
+            raise ValueError(f"align must be 'left', 'center' or 'right', not {align!r:.60}")
+        file = default_font(text) if font is None else os.fspath(font)
+        for piece, dx, dy in laid_out(text, float(size), file, ALIGNS[align]):
             add_sprites(self._items, piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint)
 
     @contextmanager

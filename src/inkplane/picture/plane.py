@@ -1,12 +1,14 @@
 """Plane items: an image, or a map of cells, in perspective. Only Mode 7 makes them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
 from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import MOSAIC, NOTHING, PLANE, PLANE_ROWS, SAMPLING, SOURCE
+from inkplane.picture.items import MOSAIC, NOTHING, PLANE, PLANE_ROWS, REPEAT, SAMPLING, SOURCE
 from inkplane.picture.texture import Texture
 
 _EVERYWHERE = 1e300
@@ -37,20 +39,27 @@ class Fog(NamedTuple):
 def add_plane(
     items: ItemList,
     cells: Cells,
+    bounds: Bounds,
     point: tuple[float, float],
-    matrix: list[list[float]],
-    origin: list[float],
+    position: tuple[float, ...],
+    rays: list[list[float]],
     smooth: bool,
     edge: int,
     fog: Fog | None,
 ) -> None:
-    """`matrix` takes (x, y, 1), from `point`, to (u, v, 1) / depth, from the whole texel `origin`."""
+    """`cells` cover `bounds` on a map. `rays` takes (x, y, 1), from `point`, to (offset from `position`, 1) / depth."""
+    matrix, origin = list[float](), list[float]()  # the same for texels, from a whole one
+    for axis, side in enumerate(cells.size):
+        texels = side / (bounds[2 + axis] - bounds[axis])
+        at = min(max(position[axis] - bounds[axis], -1e15), 1e15) * texels
+        at = at % side if edge == REPEAT else at
+        origin.append(min(max(math.floor(at), 0), side))
+        matrix += [ray * texels + (at - origin[axis]) * w for ray, w in zip(rays[axis], rays[2], strict=True)]
     (red, green, blue, alpha), start, end = fog or ((0, 0, 0, 1), 0, 0)
     solid = cells.means.opaque and cells.slots.opaque and edge != NOTHING and alpha == 1
     fields = (
-        *matrix[0],
-        *matrix[1],
-        *matrix[2],
+        *matrix,
+        *rays[2],
         *origin,
         edge,
         *cells.cell_size,

@@ -6,7 +6,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import cachetools
@@ -21,6 +21,8 @@ _SMALLEST_EM, _LARGEST_EM = 8, 256  # text is laid out at its own size if that i
 _FINEST_EM = 2048
 _PIECE = re.compile(r".{1,48}(?: |$)|.{48}")  # short enough that even the largest em fits a texture
 _CACHED_TEXELS = 2**25
+_WIDER_FONTS = "DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf", "LiberationSans-Regular.ttf"
+ALIGNS = {"left": 0, "center": 0.5, "right": 1}
 
 
 @contextmanager
@@ -37,6 +39,19 @@ def _font(name: str | None, em: float) -> Any:
         return ImageFont.load_default(em)
     # Pillow looks for a bare name among the system's fonts, but would do so for a wrong path too.
     return ImageFont.FreeTypeFont(name, em) if os.path.dirname(name) else ImageFont.truetype(name, em)
+
+
+def default_font(text: str) -> str | None:
+    """Pillow's own is the same everywhere, but has little more than ASCII."""
+    return None if text.isascii() else _wider_font()
+
+
+@functools.cache
+def _wider_font() -> str | None:
+    for name in _WIDER_FONTS:
+        with suppress(OSError):
+            return str(ImageFont.truetype(name).path)
+    return None
 
 
 class Piece:
@@ -83,18 +98,18 @@ def face_of(size: float, font: str | None) -> tuple[Any, float]:
 
 
 @functools.lru_cache(maxsize=4096)
-def laid_out(text: str, size: float, font: str | None) -> list[tuple[Piece, float, float]]:
-    """The pieces that show, each with its middle in canvas units from the start of the first baseline."""
+def laid_out(text: str, size: float, font: str | None, share: float = 0) -> list[tuple[Piece, float, float]]:
+    """The pieces that show, each with its middle in canvas units from this share of the way along the first line."""
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"text must be at most {MAX_CHARACTERS:,} characters, not {len(text):,}")
     em, placed = face_of(size, font)[0].size, []
     with _font_faults(font):
         for row, line in enumerate(text.expandtabs(4).splitlines()):
-            x, y = 0, row * round(1.2 * em)
-            for part in _PIECE.findall(line):
-                piece = Piece(part, em, size / em, font)
+            pieces = [Piece(part, em, size / em, font) for part in _PIECE.findall(line)]
+            x, y = -round(share * sum(round(piece.advance) for piece in pieces)), row * round(1.2 * em)
+            for piece in pieces:
                 (left, top), (width, height) = piece.corner, piece.size
-                if part.strip():
+                if piece.text.strip():
                     placed.append((piece, (x + left + width / 2) * piece.unit, (y + top + height / 2) * piece.unit))
                 x += round(piece.advance)
     return placed

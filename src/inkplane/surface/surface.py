@@ -222,5 +222,7 @@ def parts_of(thing: Thing) -> list[Drawable]:
             raise TypeError(
                 f"thing must be an ip.Drawable, such as a Picture or a Document, or a list of them, "
                 f"not {type(part).__name__}"
+                + "; use its `save`, or show it with `picture.sprites`"
+                * isinstance(part, Surface)
             )
     return parts  # type: ignore[return-value]

@@ -143,7 +143,8 @@ __all__ = [
     "ycor",
 ]
 
-Pen, RawPen, TurtleScreenBase = Turtle, RawTurtle, TurtleScreen
+Pen, RawPen = Turtle, RawTurtle
+TurtleScreenBase = _Screen = TurtleScreen
 
 addshape = of_screen(TurtleScreen.addshape)
 bgcolor = of_screen(TurtleScreen.bgcolor)

@@ -18,27 +18,28 @@ if TYPE_CHECKING:
     from inkplane.turtle.screen import TurtleScreen
 
 StampId = int | tuple[int, ...]
+RETIRED = -1  # the depth of a turtle whose screen was cleared: it still draws, but is not seen
 _AS_IT_IS = *UNCHANGED, 1
 
 
 class Body(TPen, TNavigator):
     screen: "TurtleScreen"
-    _canvas: Drawing
-    _cursor: Cursor
-    _shape_name: str
-    _stamps: dict[StampId, Figure]
+    _mark_store: Drawing
+    _cursor_mark: Cursor
+    _shape_key: str
+    _own_stamps: dict[StampId, Figure]
 
     def shape(self, name: str | None = None) -> Any:
         """Set or give the shape's name."""
         if name is None:
-            return self._shape_name
+            return self._shape_key
         if name not in self.screen._shapes:
             raise TurtleGraphicsError(f"There is no shape named {name}")
-        if self.screen._shapes[name]._type != self.screen._shapes[self._shape_name]._type:
-            self._canvas.hide(self._cursor)
-            self._cursor.depth = self._canvas.next_depth()
-        self._shape_name = name
-        return self._refresh()
+        if self.screen._shapes[name]._type != self.screen._shapes[self._shape_key]._type:
+            self._mark_store.hide(self._cursor_mark)
+            self._cursor_mark.depth = self._mark_store.next_depth()
+        self._shape_key = name
+        return self._update()
 
     def shapesize(
         self, stretch_wid: float | None = None, stretch_len: float | None = None, outline: float | None = None
@@ -49,17 +50,17 @@ class Body(TPen, TNavigator):
         if stretch_wid == 0 or stretch_len == 0:
             raise TurtleGraphicsError("stretch_wid/stretch_len must not be zero")
         stretch = stretch_wid or self._stretchfactor[0], stretch_len or stretch_wid or self._stretchfactor[1]
-        return self._resize(stretchfactor=stretch, outline=self._outlinewidth if outline is None else outline)
+        return self._resize_shape(stretchfactor=stretch, outline=self._outlinewidth if outline is None else outline)
 
     def shearfactor(self, shear: float | None = None) -> Any:
         """Set or give the shape's shear."""
-        return self._shearfactor if shear is None else self._resize(shearfactor=shear)
+        return self._shearfactor if shear is None else self._resize_shape(shearfactor=shear)
 
     def tiltangle(self, angle: float | None = None) -> Any:
         """Set or give the angle between the shape and the heading."""
         if angle is None:
             return -math.degrees(self._tilt) * self._angleOrient / self._degreesPerAU % self._fullcircle
-        return self._resize(tilt=math.radians(-angle * self._degreesPerAU * self._angleOrient) % math.tau)
+        return self._resize_shape(tilt=math.radians(-angle * self._degreesPerAU * self._angleOrient) % math.tau)
 
     def settiltangle(self, angle: float) -> None:
         """The old name for `tiltangle(angle)`."""
@@ -86,14 +87,14 @@ class Body(TPen, TNavigator):
         self._shapetrafo, self._tilt = (a, b, c, d), tilt
         self._stretchfactor = cos * a - sin * c, sin * b + cos * d
         self._shearfactor = (cos * b - sin * d) / self._stretchfactor[1]
-        return self._resize()
+        return self._resize_shape()
 
     def get_shapepoly(self) -> Any:
         """The corners of a polygon shape as it is now stretched; None for other shapes."""
-        shape = self.screen._shapes[self._shape_name]
+        shape = self.screen._shapes[self._shape_key]
         if shape._type != "polygon":
             return None
-        a, b, c, d, _ = self._stretch()
+        a, b, c, d, _ = self._shape_stretch()
         return (
             tuple((a * x + b * y, c * x + d * y) for x, y in shape._data)
             if self._resizemode != "noresize"
@@ -102,63 +103,66 @@ class Body(TPen, TNavigator):
 
     def stamp(self) -> StampId:
         """Leave a copy of the shape here. Gives its id."""
-        figure, shape = Figure(self._canvas.next_depth(), *self._appearance()), self.screen._shapes[self._shape_name]
+        figure, shape = (
+            Figure(self._mark_store.next_depth(), *self._shape_appearance()),
+            self.screen._shapes[self._shape_key],
+        )
         stampid: StampId = figure.depth
         if shape._type == "compound":
-            stampid = figure.depth, *[self._canvas.next_depth() for _ in shape._data[1:]]
-        self._stamps[stampid] = figure
-        self._canvas.show(figure)
+            stampid = figure.depth, *[self._mark_store.next_depth() for _ in shape._data[1:]]
+        self._own_stamps[stampid] = figure
+        self._mark_store.show(figure)
         self._undo_steps.append((Body.clearstamp, stampid))
         return stampid
 
     def clearstamp(self, stampid: StampId) -> None:
         """Remove one of this turtle's stamps."""
-        self._remove_stamps([stampid] if stampid in self._stamps else [])
+        self._remove_stamps([stampid] if stampid in self._own_stamps else [])
 
     def clearstamps(self, n: int | None = None) -> None:
         """Remove this turtle's first `n` stamps, or if negative its last; with None, all."""
-        ids = reversed(self._stamps) if n is not None and n < 0 else self._stamps
+        ids = reversed(self._own_stamps) if n is not None and n < 0 else self._own_stamps
         self._remove_stamps(list(islice(ids, None if n is None else abs(n))))
 
     def onclick(self, fun: Callback | None, btn: int = 1, add: bool | None = None) -> None:
         """Call `fun(x, y)` at a click on this turtle."""
-        self._bindings().bind(("click", int(btn)), fun, add)
-        self._refresh()
+        self._cursor_bindings().bind(("click", int(btn)), fun, add)
+        self._update()
 
     def onrelease(self, fun: Callback | None, btn: int = 1, add: bool | None = None) -> None:
         """Call `fun(x, y)` when a click on this turtle ends."""
-        self._bindings().bind(("release", int(btn)), fun, add)
-        self._refresh()
+        self._cursor_bindings().bind(("release", int(btn)), fun, add)
+        self._update()
 
     def ondrag(self, fun: Callback | None, btn: int = 1, add: bool | None = None) -> None:
         """Call `fun(x, y)` as the mouse moves after a click on this turtle."""
-        self._bindings().bind(("drag", int(btn)), fun, add)
+        self._cursor_bindings().bind(("drag", int(btn)), fun, add)
 
-    def _bindings(self) -> Bindings:
-        return self.screen._scene.cursors.setdefault(self._cursor, Bindings())
+    def _cursor_bindings(self) -> Bindings:
+        return self.screen._scene.cursors.setdefault(self._cursor_mark, Bindings())
 
-    def _resize(self, **changes: Any) -> None:
+    def _resize_shape(self, **changes: Any) -> None:
         self._change_pen({"resizemode": "user"} | changes)
 
     def _remove_stamps(self, ids: list[StampId]) -> None:
         for stampid in ids:
-            self._canvas.hide(self._stamps.pop(stampid))
+            self._mark_store.hide(self._own_stamps.pop(stampid))
         steps = self._undo_steps
         for step in [(Body.clearstamp, stampid) for stampid in ids[-len(steps) :]] if steps else ():
             with contextlib.suppress(ValueError):
                 steps.remove(step)
-        self._refresh()
+        self._update()
 
     def _new_cursor(self, shape: str) -> None:
-        self._shape_name, self._cursor = shape, Cursor(self._canvas.next_depth(), NOTHING, (), ())
+        self._shape_key, self._cursor_mark = shape, Cursor(self._mark_store.next_depth(), NOTHING, (), ())
 
     def _draw_cursor(self) -> None:
         """As in Tk, a polygon comes to the top, and an image stays at the depth at which it was chosen."""
-        cursor, canvas = self._cursor, self._canvas
-        if not self._shown:
+        cursor, canvas = self._cursor_mark, self._mark_store
+        if not self._shown or cursor.depth == RETIRED:
             canvas.hide(cursor)
             return
-        look, pose, cursor.colors = self._appearance()
+        look, pose, cursor.colors = self._shape_appearance()
         if not look.upright:
             cursor.depth = canvas.next_depth()
         elif look is cursor.look and pose == cursor.pose and cursor in canvas.shown:
@@ -166,16 +170,16 @@ class Body(TPen, TNavigator):
         cursor.look, cursor.pose = look, pose
         canvas.show(cursor)
 
-    def _appearance(self) -> tuple[Look, Pose, tuple[str, ...]]:
-        shape = self.screen._shapes[self._shape_name]
+    def _shape_appearance(self) -> tuple[Look, Pose, tuple[str, ...]]:
+        shape = self.screen._shapes[self._shape_key]
         if shape._type == "polygon":
-            return shape._look, self._position + self._orient + self._stretch(), (self._fillcolor, self._pencolor)
+            return shape._look, self._position + self._orient + self._shape_stretch(), (self._fillcolor, self._pencolor)
         if shape._type == "image":
             return shape._look, upright_pose(self._position), ("white",) * len(shape._look.kinds)
         colors = tuple(spelling((color,), self._channel_scale()) for _, *both in shape._data for color in both)
         return shape._look, (*self._position, *self._orient, *self._shapetrafo, self._outlinewidth), colors
 
-    def _stretch(self) -> tuple[float, ...]:
+    def _shape_stretch(self) -> tuple[float, ...]:
         """A polygon's matrix, and its outline's width."""
         if self._resizemode == "user":
             return (*self._shapetrafo, self._outlinewidth)

@@ -38,6 +38,6 @@ class ScrolledCanvas:
         return self._scene.window[1]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
+        if name.startswith("_") and name not in ("_rootwindow", "_canvas"):
             raise AttributeError(name)
         raise NeedsTk(f"getcanvas().{name}")

@@ -13,11 +13,15 @@ _ROWS = [line.split(",") for line in (files(__package__) / "colors.txt").read_te
 _NAMED = {name: int(digits, 16) for digits, *names in _ROWS for name in names} | {"": NO_INK}
 
 
+def is_color(text: str) -> bool:
+    return bool(_HEX.fullmatch(text)) or text.lower() in _NAMED
+
+
 def spelling(arguments: Any, mode: float) -> str:
     """From a name, a hex string or three channels up to `mode`, bare or in a sequence of one."""
     color = arguments[0] if len(arguments) == 1 else arguments
     if isinstance(color, str):
-        if color in _NAMED or _HEX.fullmatch(color) or color.lower() in _NAMED:
+        if color in _NAMED or is_color(color):
             return color
         raise TurtleGraphicsError(f"bad color string: {color}")
     try:

@@ -1,11 +1,14 @@
 """The defaults, and what a `turtle.cfg` in the working folder says in their place."""
 
 import contextlib
+import re
+import warnings
 from pathlib import Path
 from typing import Any
 
-from inkplane.errors import InkplaneError
-from inkplane.files import faults_named, read_whole
+from inkplane.errors import InkplaneError, InkplaneWarning
+from inkplane.files import faults_named, read_whole, text_of
+from inkplane.turtle.colors import is_color
 
 _DEFAULTS = {
     "width": 0.5,
@@ -26,6 +29,12 @@ _DEFAULTS = {
     "title": "Python Turtle Graphics",
     "using_IDLE": False,
 }
+_CHOICES = {
+    "mode": ("standard", "logo", "world"),
+    "colormode": (1, 255),
+    "resizemode": ("auto", "user", "noresize"),
+    "shape": ("arrow", "blank", "circle", "classic", "square", "triangle", "turtle"),
+}
 _WORDS = {"True": True, "False": False, "None": None, "''": "", '""': ""}
 
 
@@ -36,13 +45,34 @@ def _value(text: str) -> Any:
     return _WORDS.get(text, text)
 
 
+def _fits(name: str, value: Any) -> bool:
+    default = _DEFAULTS[name]
+    if name in ("pencolor", "fillcolor"):
+        return isinstance(value, str) and is_color(value)
+    if name in _CHOICES:
+        return value in _CHOICES[name]
+    if isinstance(default, str | bool) or (value is None and name in ("leftright", "topbottom", "undobuffersize")):
+        return True
+    kinds = (int,) if isinstance(default, int) else (int, float)
+    return type(value) in kinds and (-10_000 if default is None else 0) <= value <= (
+        10**9 if "undo" in name else 10_000
+    )
+
+
 def read_config(path: Path) -> dict[str, Any]:
-    """Lines of `name = value`. As in Python's turtle, a file that cannot be read, or a line, is passed over."""
-    text = ""
+    """Lines of `name = value`. As in Python's turtle, a file that cannot be read is passed over."""
+    text, config = "", dict(_DEFAULTS)
     with contextlib.suppress(InkplaneError), faults_named(path):
-        text = read_whole(path, 2**20).decode("utf-8-sig", "replace")
-    pairs = [line.split("=", 1) for line in text.splitlines() if "=" in line]
-    return _DEFAULTS | {name.strip(): _value(value.strip()) for name, value in pairs if name.strip() in _DEFAULTS}
+        text = text_of(read_whole(path, 2**20))
+    for line in text.splitlines():
+        name, _, value = (part.strip() for part in re.sub(r"\s#\s.*", "", line).partition("="))
+        if name in config and _fits(name, _value(value)):
+            config[name] = _value(value)
+        elif name in config:
+            warnings.warn(
+                f"{path}: {name} cannot be {value!r:.60}, and stays {config[name]}", InkplaneWarning, stacklevel=1
+            )
+    return config
 
 
 CONFIG = read_config(Path("turtle.cfg"))

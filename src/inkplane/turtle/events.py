@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 Callback = Callable[..., Any]
-_DEEPEST = 16
+_DEEPEST = 64
 
 
 class Bindings:
@@ -24,17 +24,17 @@ class Bindings:
 class Calls:
     """Timers and events, by the time at which they are due.
 
-    As in Tk they run inside any update, also inside each other. But none runs inside itself, which in Tk
-    overflows the stack of a program that drags a turtle.
+    As in Tk they run inside any update, also inside each other. But a timer, a drag or a held key never runs
+    inside itself, which in Tk overflows the stack.
     """
 
     def __init__(self) -> None:
-        self._queue: list[tuple[float, int, Callback, tuple[float, ...]]] = []
+        self._queue: list[tuple[float, int, Callback, tuple[float, ...], bool]] = []
         self._order = itertools.count()
         self._running: list[Callback] = []
 
-    def add(self, due: float, callback: Callback, *arguments: float) -> None:
-        heapq.heappush(self._queue, (due, next(self._order), callback, arguments))
+    def add(self, due: float, callback: Callback, arguments: tuple[float, ...], nests: bool) -> None:
+        heapq.heappush(self._queue, (due, next(self._order), callback, arguments, nests))
 
     def drop(self, callback: Callback) -> None:
         self._queue = sorted(call for call in self._queue if call[2] != callback)
@@ -50,8 +50,8 @@ class Calls:
         newest, waiting = next(self._order), []
         try:
             while self.next_due <= now:
-                _, order, callback, arguments = call = heapq.heappop(self._queue)
-                if order > newest or callback in self._running:
+                _, order, callback, arguments, nests = call = heapq.heappop(self._queue)
+                if order > newest or (not nests and callback in self._running):
                     waiting.append(call)
                     continue
                 self._running.append(callback)

@@ -29,7 +29,7 @@ class Film(Headless):
     def step(self, seconds: float) -> None:
         seconds = max(seconds, _QUICKEST_STEP)
         if self._seconds:
-            self._advance(self._now + seconds)
+            self._advance(self.now + seconds)
         else:
             self._roll(seconds)
         super().step(seconds)
@@ -42,11 +42,11 @@ class Film(Headless):
             gif = Gif(file, size, _FPS)
             for index in self._frames:
                 gif.add(index, image := self._image(index).resize(size))
-            gif.finish(last + (1 if self._now == math.inf else _HOLD), image)
+            gif.finish(last + (1 if self._out_of_time else _HOLD), image)
 
     def _advance(self, time: float) -> None:
-        if not self.closed and self._now < self._end:
-            self._roll(min(time, self._end) - self._now)
+        if not self.closed and self.now < self._end:
+            self._roll(min(time, self._end) - self.now)
         super()._advance(time)
 
     def _roll(self, seconds: float) -> None:

@@ -2,16 +2,20 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import re
+import unicodedata
+import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import ImageFont
 
+from inkplane.errors import InkplaneWarning
 from inkplane.picture.items import IMAGE, INK
-from inkplane.picture.text import face_of, laid_out
+from inkplane.picture.text import ALIGNS, Piece, face_of, laid_out
 from inkplane.turtle.errors import TurtleGraphicsError
 from inkplane.turtle.marks import Look
 
@@ -27,7 +31,6 @@ _STAND_INS = {
 }
 _STYLES = {"normal", "bold", "roman", "italic", "underline", "overstrike"}
 _PLAIN = {"regular", "book", "roman", "normal", "bold", "italic", "oblique"}
-_ALIGNS = {"left": 0, "center": 0.5, "right": 1}
 _LARGEST = 100_000
 
 
@@ -57,12 +60,11 @@ def font_of(description: Any) -> Font:
 @functools.lru_cache(maxsize=256)
 def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
     """And how many pixels right of the turtle it ends. The bottom of its box lies one pixel left of the turtle."""
-    file, share, lines = _file_of(font), _ALIGNS[align], text.expandtabs().splitlines() or [""]
+    file, share, lines = _file_of(font), ALIGNS[align], text.expandtabs().splitlines() or [""]
     lines += [""] * text.endswith("\n")
     face, unit = face_of(font.pixels, file)
     ascent, descent = (metric * unit for metric in face.getmetrics())
-    pieces = [laid_out(line, font.pixels, file) for line in lines]
-    widths = [round(face.getlength(line) * unit) for line in lines]
+    pieces, widths = zip(*[_laid_out_line(line, font.pixels, file) for line in lines], strict=True)
     left = -1.5 - int(max(widths) * share)
     baselines = [0.5 + descent + row * (ascent + descent) for row in reversed(range(len(lines)))]
     middles = [(left + x, baseline - y) for line, baseline in zip(pieces, baselines, strict=True) for _, x, y in line]
@@ -78,6 +80,36 @@ def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
     kinds = np.repeat(np.array([IMAGE, INK], np.uint8), counts)
     look = Look(np.reshape(middles + rules, (-1, 2)), np.repeat([1, 2], counts), kinds, sprites, upright=True)
     return look, left + 0.5 + max(widths)
+
+
+def _laid_out_line(line: str, pixels: float, file: str | None) -> tuple[list[tuple[Piece, float, float]], int]:
+    """And its width. What the font lacks is taken from another."""
+    pieces, width = [], 0
+    for each, characters in itertools.groupby(line, lambda character: _file_with(character, file)):
+        text, (face, unit) = "".join(characters), face_of(pixels, each)
+        pieces += [(piece, width + x, y) for piece, x, y in laid_out(text, pixels, each)]
+        width += round(face.getlength(text) * unit)
+    return pieces, width
+
+
+@functools.lru_cache(maxsize=2**16)
+def _file_with(character: str, wanted: str | None) -> str | None:
+    if character.isascii() or unicodedata.category(character)[0] in "CZ":
+        return wanted
+    families = _installed()
+    for file in (
+        wanted,
+        *(files.get((False, False)) for files in (families.get("dejavu sans", {}), *families.values())),
+    ):
+        with contextlib.suppress(OSError):  # a font of bitmaps has only its own sizes
+            if file and _glyph(file, character) != _glyph(file, "\U0010ffff"):
+                return file
+    warnings.warn(f"no installed font has {character!r}", InkplaneWarning, stacklevel=1)
+    return wanted
+
+
+def _glyph(file: str, character: str) -> bytes:
+    return bytes(ImageFont.FreeTypeFont(file, 16, layout_engine=ImageFont.Layout.BASIC).getmask(character))
 
 
 def _file_of(font: Font) -> str | None:

@@ -52,7 +52,7 @@ class Headless:
 
     def __init__(self, scene: Scene, seconds: float | None = None) -> None:
         self.scene, self.closed = scene, False
-        self._seconds, self._now, self._last_update = seconds, 0.0, 0.0
+        self._seconds, self.now, self._last_update, self._out_of_time = seconds, 0.0, 0.0, False
         self._end = seconds or DEFAULT_SECONDS
 
     def place(self, width: int, height: int, x: int, y: int) -> None:
@@ -62,26 +62,26 @@ class Headless:
         pass
 
     def due(self, seconds: float) -> float:
-        return self._now + max(seconds, _SHORTEST_TIMER)
+        return self.now + max(seconds, _SHORTEST_TIMER)
 
     def update(self) -> None:
         """As on a monitor, it waits for the next sixtieth of a second, unless that has passed anyway."""
-        self._last_update = max(self._last_update + _FRAME, self._now)
+        self._last_update = max(self._last_update + _FRAME, self.now)
         self._advance(self._last_update)
-        self.scene.calls.run(self._now + 1e-9)
+        self.scene.calls.run(self.now + 1e-9)
 
     def step(self, seconds: float) -> None:
-        self._advance(self._now + _SKIPPED_STEP)
-        self.scene.calls.run(self._now)
+        self._advance(self.now + _SKIPPED_STEP)
+        self.scene.calls.run(self.now)
 
     def sleep(self, seconds: float) -> None:
-        self._advance(self._now + seconds)
+        self._advance(self.now + seconds)
 
     def mainloop(self) -> None:
         try:
             while not self.closed and (due := self.scene.calls.next_due) < math.inf:
-                self._advance(max(due, self._now + _SKIPPED_STEP))
-                self.scene.calls.run(self._now)
+                self._advance(max(due, self.now + _SKIPPED_STEP))
+                self.scene.calls.run(self.now)
         except Terminator:
             pass
 
@@ -95,11 +95,11 @@ class Headless:
     def _advance(self, time: float) -> None:
         if self.closed:
             raise Terminator
-        if time <= self._end + 1e-6:
-            self._now = time
+        if time <= self._end + 1e-6 and not self._out_of_time:
+            self.now = time
             return
-        if not self._seconds and self._now < math.inf:
+        if not self._seconds and not self._out_of_time:
             advice = "`inkplane turtle --seconds` sets the limit"
             warnings.warn(f"stopped after {DEFAULT_SECONDS} simulated seconds; {advice}", InkplaneWarning, stacklevel=2)
-        self._now = math.inf
+        self.now, self._out_of_time = self._end, True
         raise Terminator("the simulated time is up")

@@ -104,7 +104,8 @@ def _inks(colors: Iterable[str]) -> Array:
 
 
 def _traces(traces: list[Trace], placing: Placing) -> _Table:
-    paths, styles = [trace.points for trace in traces], [trace.styles for trace in traces]
+    # Copies, and in this order, since a turtle on another thread may be adding to them.
+    styles, paths = [trace.styles[:] for trace in traces], [trace.points[:] for trace in traces]
     firsts, colors, widths = (list(map(itemgetter(field), chain.from_iterable(styles))) for field in range(3))
     offsets, counts = offsets_of(list(map(len, paths))), list(map(len, styles))
     lengths = np.diff(offsets[:-1].repeat(counts) + firsts, append=offsets[-1])

@@ -1,6 +1,7 @@
 """Tk's names for keys. Inside, a key that types a character goes by that character."""
 
 import string
+from html.entities import name2codepoint
 
 from inkplane.turtle.errors import TurtleGraphicsError
 
@@ -9,6 +10,27 @@ plus comma minus period slash colon semicolon less equal greater question at bra
 asciicircum underscore grave braceleft bar braceright asciitilde"""
 _CHARACTERS = dict(zip(_PUNCTUATION.split(), " " + string.punctuation, strict=True))
 _CHARACTERS |= {"quoteright": "'", "quoteleft": "`", "Page_Up": "Prior", "Page_Down": "Next"}
+
+_ACCENTS = {
+    "acute": "acute",
+    "grave": "grave",
+    "circ": "circumflex",
+    "uml": "diaeresis",
+    "tilde": "tilde",
+    "ring": "ring",
+    "cedil": "cedilla",
+}
+_ACCENTED = {name[0] + _ACCENTS[name[1:]]: chr(code) for name, code in name2codepoint.items() if name[1:] in _ACCENTS}
+_ACCENTED |= {"ssharp": "ß"}
+KEYPAD = {
+    "Return": "KP_Enter",
+    "+": "KP_Add",
+    "-": "KP_Subtract",
+    "*": "KP_Multiply",
+    "/": "KP_Divide",
+    ".": "KP_Decimal",
+}
+KEYPAD |= {key: f"KP_{key}" for key in (*string.digits, "Up", "Down", "Left", "Right")}
 
 # Qt's names, as window/qt.py gives them, and Tk's.
 _ALIKE = "Up", "Down", "Left", "Right", "Home", "End", "Insert", "Delete", "Escape", "Tab", "Pause", "Print", "Menu"
@@ -25,4 +47,4 @@ def key_of(keysym: object) -> str:
     name = str(keysym)
     if _BY_LOWER_CASE.get(name.lower(), name) != name:
         raise TurtleGraphicsError(f"bad key name: {name}; Tk calls it {_BY_LOWER_CASE[name.lower()]}")
-    return _CHARACTERS.get(name, name)
+    return _CHARACTERS.get(name) or _ACCENTED.get(name, name)

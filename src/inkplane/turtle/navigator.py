@@ -1,6 +1,7 @@
 """Where a turtle is, and which way it faces.
 
-The arithmetic is done in the order that gives the very floats of Python's turtle.
+The arithmetic is done in the order that gives the very floats of Python's turtle. Programs subclass
+turtles freely, so private names here and in the classes built on this one are its own, or unusual.
 """
 
 import math
@@ -105,11 +106,11 @@ class TNavigator:
 
     def heading(self) -> float:
         """Which way the turtle faces."""
-        return self._bearing(*self._orient)
+        return self._heading_along(*self._orient)
 
     def towards(self, x: Any, y: float | None = None) -> float:
         """The heading from here to a point or a turtle."""
-        return self._bearing(*self._way_to(x, y))
+        return self._heading_along(*self._way_to(x, y))
 
     def distance(self, x: Any, y: float | None = None) -> float:
         """How far it is to a point or a turtle."""
@@ -119,7 +120,7 @@ class TNavigator:
         there = x._position if isinstance(x, TNavigator) else Vec2D(*x) if y is None or isinstance(x, tuple) else (x, y)
         return there[0] - self._position[0], there[1] - self._position[1]
 
-    def _bearing(self, x: float, y: float) -> float:
+    def _heading_along(self, x: float, y: float) -> float:
         angle = round(math.degrees(math.atan2(y, x)), 10) % 360 / self._degreesPerAU
         return (self._angleOffset + self._angleOrient * angle) % self._fullcircle
 

@@ -29,8 +29,7 @@ class Notebook(Headless):
         if self.scene.has_changed() and getattr(outcome.result, "_scene", None) is not self.scene:
             self._shell.display_pub.publish({"image/png": png_of(self.scene), "text/plain": "<turtle drawing>"})
         self.scene.mark_seen()
-        self._now = self._last_update = min(self._now, self._end)
-        self._end = self._now + DEFAULT_SECONDS
+        self._last_update, self._end, self._out_of_time = self.now, self.now + DEFAULT_SECONDS, False
         if self._done or self.closed:
             self.close()
             self._shell.events.unregister("post_run_cell", self._after_cell)

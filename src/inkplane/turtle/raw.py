@@ -38,9 +38,9 @@ class RawTurtle(Trail):
             raise KeyError(shape)
         TNavigator.__init__(self, screen._mode)
         TPen.__init__(self)
-        self._canvas, self._shown, self._undobuffersize = screen._scene.drawing, visible, undobuffersize
-        self._marks = set()
-        self._stamps = {}
+        self._mark_store, self._shown, self._undobuffersize = screen._scene.drawing, visible, undobuffersize
+        self._own_marks = set()
+        self._own_stamps = {}
         self._poly = self._noting = None
         self._new_cursor(shape)
         screen._turtles.append(self)
@@ -48,34 +48,34 @@ class RawTurtle(Trail):
 
     def clear(self) -> None:
         """Remove what this turtle has drawn, and nothing else."""
-        for mark in self._marks:
-            self._canvas.hide(mark)
-        self._marks.clear()
-        self._line = None
+        for mark in self._own_marks:
+            self._mark_store.hide(mark)
+        self._own_marks.clear()
+        self._open_trace = None
         self._fillpath = None
-        self._start_line()
+        self._begin_line()
         self.setundobuffer(self._undobuffersize)
-        self._remove_stamps(list(self._stamps))
+        self._remove_stamps(list(self._own_stamps))
 
     def reset(self) -> None:
         """Clear, and go back to the origin with the first pen."""
         TNavigator.reset(self)
         self._reset_pen()
         if self.screen._tracing != 1:
-            self._canvas.hide(self._cursor)
+            self._mark_store.hide(self._cursor_mark)
         RawTurtle.clear(self)
 
     def clone(self) -> Self:
         """A copy of this turtle. As in Python's turtle, clearing it also removes what both had drawn till now."""
-        self._line = None
-        self._start_line()
-        shared = self.screen, self._canvas, self._cursor, self._undo_steps, self._marks, self._stamps
+        self._open_trace = None
+        self._begin_line()
+        shared = self.screen, self._mark_store, self._cursor_mark, self._undo_steps, self._own_marks, self._own_stamps
         kept = {id(each): each for each in shared} | {id(each): copy.copy(each) for each in shared[3:]}
         twin = copy.deepcopy(self, kept)
-        twin._new_cursor(self._shape_name)
-        twin._start_line()
+        twin._new_cursor(self._shape_key)
+        twin._begin_line()
         self.screen._turtles.append(twin)
-        twin._refresh()
+        twin._update()
         return twin
 
     def getscreen(self) -> TurtleScreen:
@@ -111,34 +111,34 @@ class RawTurtle(Trail):
             self._change_pen({"pendown": True, "pencolor": ink, "pensize": size})
             TNavigator.forward(self, 0)
             self._change_pen(before)
-        self._refresh()
+        self._update()
 
     def write(self, arg: object, move: bool = False, align: str = "left", font: Any = ("Arial", 8, "normal")) -> None:
         """Write `str(arg)` here. `align` is "left", "center" or "right"; `move` goes on to the text's end."""
         with self._as_one_step():
             look, end = text_look(str(arg), align.lower(), font_of(font))
             colors = (self._pencolor,) * len(look.kinds)
-            self._keep(Figure(self._canvas.next_depth(), look, upright_pose(self._position), colors))
-            self._refresh()
+            self._keep_mark(Figure(self._mark_store.next_depth(), look, upright_pose(self._position), colors))
+            self._update()
             if move:
                 self.setx(round(self._position[0] * self.screen.xscale + end) / self.screen.xscale)
 
     def begin_fill(self) -> None:
         """Start the outline of a fill here. It will lie under all that is drawn from now on."""
         if self._fillpath is None:
-            self._fill_depth = self._canvas.next_depth()
+            self._fill_depth = self._mark_store.next_depth()
         self._fillpath = [self._position]
-        self._start_line()
+        self._begin_line()
         self._undo_steps.append((RawTurtle._undo_begin_fill,))
-        self._refresh()
+        self._update()
 
     def end_fill(self) -> None:
         """Fill the outline since `begin_fill`."""
         path, self._fillpath = self._fillpath, None
         if path is not None:
             if len(path) > 2:
-                self._keep(Trace(self._fill_depth, [*path, path[0]], self._fillcolor, None))
-            self._refresh()
+                self._keep_mark(Trace(self._fill_depth, [*path, path[0]], self._fillcolor, None))
+            self._update()
 
     def filling(self) -> bool:
         """Is a fill open?"""

@@ -24,10 +24,13 @@ class Scene:
         self.calls, self.listening = Calls(), False
         self._painter: Painter | None = None
         self._seen: object = None
+        self.drawing = Drawing()
         self.clear()
 
     def clear(self) -> None:
-        self.drawing, self.background = Drawing(), "white"
+        for mark in list(self.drawing.shown):
+            self.drawing.hide(mark)
+        self.background = "white"
         self.bindings = Bindings()
         self.cursors: dict[Cursor, Bindings] = {}  # those with any
 
@@ -47,7 +50,7 @@ class Scene:
         if (paper := rgba_of(self.background)) != (1, 1, 1, 1):
             width, height = self.page
             picture.polygon([(0, 0), (width, 0), (width, height), (0, height)], color=paper)
-        add_marks(picture, self.drawing.shown, self.placing(self.page))
+        add_marks(picture, list(self.drawing.shown), self.placing(self.page))
 
     def has_changed(self) -> bool:
         """Since the last `mark_seen` or `paint`."""
@@ -72,4 +75,4 @@ class Scene:
         return next((self.cursors[c] for c in shown if isinstance(c, Cursor) and is_under(c, placing, x, y)), None)
 
     def _appearance(self) -> object:
-        return self.drawing, self.background, self.window, self.area, self.scale, self.middle
+        return self.background, self.window, self.area, self.scale, self.middle

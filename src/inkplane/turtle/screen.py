@@ -42,6 +42,7 @@ class TurtleScreen:
             raise NeedsTk("TurtleScreen(canvas)")
         self._scene, self._mode, self._shapes = cv, mode, standard_shapes()
         self._host, self.cv = hosting.new_host(cv), ScrolledCanvas(cv)
+        self._turtles: list[RawTurtle] = []
         TurtleScreen.clear(self)
         self.title(CONFIG["title"])
         self._place(CONFIG["width"], CONFIG["height"], CONFIG["leftright"], CONFIG["topbottom"])
@@ -99,7 +100,9 @@ class TurtleScreen:
     def clear(self) -> None:
         """Remove every turtle, drawing and binding, and go back to the first settings."""
         self._scene.clear()
-        self._turtles: list[RawTurtle] = []
+        for turtle in self._turtles:
+            turtle._retire()
+        self._turtles = []
         self._default_turtle: Any = None
         self._backdrop, self._bgpicname = Figure(0, NOTHING, upright_pose((0, 0)), ()), "nopic"
         self._delayvalue, self._colormode = int(CONFIG["delay"]), CONFIG["colormode"]
@@ -229,7 +232,7 @@ class TurtleScreen:
         if fun is None:  # `ontimer(f(), 100)`, a common slip: Tk waits
             self._host.sleep(seconds)
         else:
-            self._scene.calls.add(self._host.due(seconds), fun)
+            self._scene.calls.add(self._host.due(seconds), fun, (), nests=False)
 
     def textinput(self, title: str, prompt: str) -> str | None:
         """Ask for a line of text. None if the user cancels."""
@@ -273,6 +276,10 @@ class TurtleScreen:
 
     def _repr_png_(self) -> bytes:
         return png_of(self._scene)
+
+    @property
+    def _root(self) -> None:
+        raise NeedsTk("Screen()._root")
 
     canvwidth = property(lambda self: self._scene.area[0])
     canvheight = property(lambda self: self._scene.area[1])

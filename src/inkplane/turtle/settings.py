@@ -78,14 +78,14 @@ class TPen:
         if not args:
             return reported(self._pencolor, self._channel_scale())
         color = spelling(args, self._channel_scale())
-        return None if color == self._pencolor else self._set_colors(color, self._fillcolor)
+        return None if color == self._pencolor else self._set_pen_colors(color, self._fillcolor)
 
     def fillcolor(self, *args: Any) -> Any:
         """Set or give the color of fills, and of the turtle's inside."""
         if not args:
             return reported(self._fillcolor, self._channel_scale())
         color = spelling(args, self._channel_scale())
-        return None if color == self._fillcolor else self._set_colors(self._pencolor, color)
+        return None if color == self._fillcolor else self._set_pen_colors(self._pencolor, color)
 
     def color(self, *args: Any) -> Any:
         """Set or give the line's color and the fill's. One color sets both."""
@@ -93,9 +93,9 @@ class TPen:
         if not args:
             return reported(self._pencolor, mode), reported(self._fillcolor, mode)
         if len(args) == 2:
-            return self._set_colors(spelling(args[0], mode), spelling(args[1], mode))
+            return self._set_pen_colors(spelling(args[0], mode), spelling(args[1], mode))
         color = spelling(args[0] if len(args) == 1 else args, mode)
-        return self._set_colors(color, color)
+        return self._set_pen_colors(color, color)
 
     def showturtle(self) -> None:
         """Make the turtle visible."""
@@ -125,13 +125,13 @@ class TPen:
         self._speed = 3
         self._stretchfactor, self._shearfactor, self._tilt, self._shapetrafo = (1.0, 1.0), 0.0, 0.0, UNCHANGED
 
-    def _set_colors(self, pencolor: str, fillcolor: str) -> None:
+    def _set_pen_colors(self, pencolor: str, fillcolor: str) -> None:
         """A short cut for the commonest change."""
         self._undo_steps.append((TPen._undo_colors, self._pencolor, self._fillcolor))
         if pencolor != self._pencolor:
-            self._start_line()
+            self._begin_line()
         self._pencolor, self._fillcolor = pencolor, fillcolor
-        self._refresh()
+        self._update()
 
     def _undo_colors(self, pencolor: str, fillcolor: str) -> None:
         self._change_pen({"pencolor": pencolor, "fillcolor": fillcolor}, undoable=False)
@@ -151,17 +151,17 @@ class TPen:
             self._undo_steps.append((TPen._change_pen, old, False))
         for name, value in changes.items():
             if name in ("pendown", "pencolor", "pensize") and value != old[name]:
-                self._start_line()
+                self._begin_line()
             setattr(self, _ATTRIBUTES[name], value)
-        self._refresh()
+        self._update()
 
     def _channel_scale(self) -> float:
         return 1.0
 
-    def _start_line(self) -> None:
+    def _begin_line(self) -> None:
         pass
 
-    def _refresh(self) -> None:
+    def _update(self) -> None:
         pass
 
     width, st, ht = pensize, showturtle, hideturtle

@@ -42,14 +42,16 @@ class Sheets:
     def follow(self) -> None:
         """Take in what has changed since the last frame."""
         self._frame += 1
-        shown, changed, starts = self._drawing.shown, self._drawing.changed, [sheet.start for sheet in self.all]
+        changed, starts = set(self._drawing.changed), [sheet.start for sheet in self.all]
+        self._drawing.changed -= changed  # not `clear`: turtles on other threads may be moving
+        shown = changed & self._drawing.shown
         edited = {mark.sheet for mark in changed} - {None}
         for sheet in edited:
             sheet.marks -= sheet.marks & changed
         for mark in changed - shown:
             mark.sheet = None
         focus: dict[Sheet, int] = {}  # the depth of its topmost change
-        marks = sorted(changed & shown, key=_DEPTH)
+        marks = sorted(shown, key=_DEPTH)
         while marks:
             sheet = self.all[bisect_right(starts, marks[-1].depth) - 1]
             first, focus[sheet] = bisect_left(marks, sheet.start, key=_DEPTH), marks[-1].depth
@@ -64,9 +66,8 @@ class Sheets:
             if sheet not in touched:
                 sheets.append(sheet)
             elif sheet.marks or sheet is self.all[0] or sheet is self.all[-1]:
-                sheets += self._pieces(sheet, focus.get(sheet), sheet in edited)
+                sheets += self._pieces(sheet, focus.get(sheet), changed if sheet in edited else set())
         self.all = sheets
-        changed.clear()
 
     def join_baked(self) -> None:
         """Join neighbours of like weight, as a binary counter carries, so that the sheets stay few."""
@@ -83,7 +84,7 @@ class Sheets:
                 kept.append(sheet)
         self.all = kept
 
-    def _pieces(self, sheet: Sheet, focus: int | None, edited: bool) -> list[Sheet]:
+    def _pieces(self, sheet: Sheet, focus: int | None, edits: set[Mark]) -> list[Sheet]:
         """Halve it toward its focus until that lies in a light piece."""
         sheet.picture, sheet.weight, sheet.calm_from = None, _weight(sheet.marks), self._frame + _PATIENCE
         if sheet.weight <= LIGHT:
@@ -99,7 +100,7 @@ class Sheets:
             piece = Sheet(marks[first].depth if first else sheet.start)
             _claim(piece, marks[first:end])
             piece.weight = _weight(piece.marks)
-            stirs = edited and not self._drawing.changed.isdisjoint(piece.marks)
+            stirs = not edits.isdisjoint(piece.marks)
             piece.calm_from = self._frame + (_PATIENCE if piece.weight <= LIGHT else stirs)
             pieces.append(piece)
         if sheet is self.all[-1] and pieces[-1].weight > LIGHT:

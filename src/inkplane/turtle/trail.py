@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from math import hypot
 
-from inkplane.turtle.body import Body
+from inkplane.turtle.body import RETIRED, Body
 from inkplane.turtle.marks import Mark, Trace
 from inkplane.turtle.settings import Step
 from inkplane.turtle.vector import Point, turned
@@ -18,11 +18,11 @@ _LONGEST_TRACE = 64
 
 
 class Trail(Body):
-    _marks: set[Mark]
+    _own_marks: set[Mark]
     _fillpath: list[Point] | None
     _poly: list[Point] | None
     _noting: list[Point] | None  # the same list, until `end_poly`
-    _line: Trace | None  # the one that the next move goes on with
+    _open_trace: Trace | None  # the one that the next move goes on with
     _line_depth: int  # for the next one
     _line_room: int  # the moves left for its last line; 0 if the next move begins another
 
@@ -43,15 +43,15 @@ class Trail(Body):
         hypot(*end)  # raises now, unless these are numbers
         screen = self.screen
         if screen._tracing == 1 and self._speed and screen._host.animates:
-            self._glide(self._position, end, self._position)
-        start, line = self._position, self._line
+            self._animate_move(self._position, end, self._position)
+        start, line = self._position, self._open_trace
         if not self._drawing:
             self._undo_steps.append((Trail._undo_move, start, None, 0))
         elif line is None:
-            line = self._line = Trace(self._line_depth, [start, end], self._pencolor, self._pensize)
+            line = self._open_trace = Trace(self._line_depth, [start, end], self._pencolor, self._pensize)
             self._undo_steps.append((Trail._undo_move, start, line, 0))
-            self._marks.add(line)
-            self._canvas.show(line)
+            self._own_marks.add(line)
+            self._mark_store.show(line)
             self._line_room = _LONGEST_LINE - 1
         else:
             points = line.points
@@ -61,10 +61,10 @@ class Trail(Body):
                 points.append(start)
                 self._line_room = _LONGEST_LINE
             points.append(end)
-            self._canvas.changed.add(line)
+            self._mark_store.changed.add(line)
             self._line_room -= 1
             if not self._line_room:
-                self._start_line()
+                self._begin_line()
         self._position = end
         if self._fillpath is not None:
             self._fillpath.append(end)
@@ -78,51 +78,55 @@ class Trail(Body):
         end = turned(self._orient, degrees)
         self._undo_steps.append((Trail._undo_turn, degrees))
         if screen._tracing:
-            self._swing(degrees if animated else 0, end)
+            self._animate_turn(degrees if animated else 0, end)
         else:
             self._orient = end
 
-    def _glide(self, start: Point, end: Point, anchor: Point) -> None:
+    def _animate_move(self, start: Point, end: Point, anchor: Point) -> None:
         """Animate a move, with a line from `anchor` to the turtle, and leave the turtle where it was."""
         (x, y), dx, dy = start, end[0] - start[0], end[1] - start[1]
         hops = 1 + int(hypot(dx * self.screen.xscale, dy * self.screen.yscale) / (3 * 1.1**self._speed * self._speed))
-        line = Trace(self._canvas.next_depth(), [], self._pencolor if self._drawing else "", self._pensize)
+        line = Trace(self._mark_store.next_depth(), [], self._pencolor if self._drawing else "", self._pensize)
         try:
             for hop in range(1, hops):
                 self._position = x + dx * hop / hops, y + dy * hop / hops
                 line.points = [anchor, self._position]
-                self._canvas.show(line)
-                self._refresh()
+                self._mark_store.show(line)
+                self._update()
         finally:
             self._position = start
-            self._canvas.hide(line)
+            self._mark_store.hide(line)
 
-    def _swing(self, degrees: float, end: Point) -> None:
+    def _animate_turn(self, degrees: float, end: Point) -> None:
         if degrees and self.screen._tracing == 1 and self._speed and self.screen._host.animates:
             steps = 1 + int(abs(degrees) / (3 * self._speed))
             for _ in range(steps):
                 self._orient = turned(self._orient, degrees / steps)
-                self._refresh()
+                self._update()
         self._orient = end
-        self._refresh()
+        self._update()
 
-    def _refresh(self) -> None:
+    def _update(self) -> None:
         if self.screen._tracing:
             self.screen._step(self)
 
-    def _start_line(self) -> None:
-        line, canvas, self._line_room = self._line, self._canvas, 0
+    def _begin_line(self) -> None:
+        line, canvas, self._line_room = self._open_trace, self._mark_store, 0
         if line is None or line.depth != canvas.top or len(line.points) >= _LONGEST_TRACE:
-            self._line, self._line_depth = None, canvas.next_depth()
+            self._open_trace, self._line_depth = None, canvas.next_depth()
 
-    def _keep(self, mark: Mark) -> None:
-        self._marks.add(mark)
-        self._canvas.show(mark)
-        self._undo_steps.append((Trail._remove, mark))
+    def _retire(self) -> None:
+        self._cursor_mark.depth, self._open_trace = RETIRED, None
+        self._begin_line()
 
-    def _remove(self, mark: Mark) -> None:
-        self._marks.discard(mark)
-        self._canvas.hide(mark)
+    def _keep_mark(self, mark: Mark) -> None:
+        self._own_marks.add(mark)
+        self._mark_store.show(mark)
+        self._undo_steps.append((Trail._remove_mark, mark))
+
+    def _remove_mark(self, mark: Mark) -> None:
+        self._own_marks.discard(mark)
+        self._mark_store.hide(mark)
 
     @contextmanager
     def _on_arc(self) -> Iterator[None]:
@@ -130,7 +134,7 @@ class Trail(Body):
             yield
         if self.screen._tracing and not self._speed:
             self.screen._draw_turtles()
-        self._refresh()
+        self._update()
 
     @contextmanager
     def _unseen(self) -> Iterator[None]:
@@ -159,31 +163,31 @@ class Trail(Body):
             self._take_back(step)
 
     def _undo_move(self, start: Point, line: Trace | None, count: int) -> None:
-        self._line = None
-        if line and line in self._canvas.shown:
+        self._open_trace = None
+        if line and line in self._mark_store.shown:
             del line.points[count:]
             line.styles[:] = [style for style in line.styles if style[0] < count]
             self._line_depth = line.depth
             if count:
                 first, *style = line.styles[-1]
                 goes_on = style == [self._pencolor, self._pensize] and line.points[-1] == start
-                self._line, self._line_room = line, goes_on * max(_LONGEST_LINE + 1 - count + first, 0)
-                self._canvas.show(line)
+                self._open_trace, self._line_room = line, goes_on * max(_LONGEST_LINE + 1 - count + first, 0)
+                self._mark_store.show(line)
             else:
-                self._remove(line)
+                self._remove_mark(line)
         if self.screen._tracing == 1 and self._speed and self.screen._host.animates:
-            self._glide(self._position, start, start)
+            self._animate_move(self._position, start, start)
         self._position = start
         if self._noting:
             self._noting.pop()
             self._poly = self._noting or None
         if self._fillpath:
             self._fillpath.pop()
-        self._refresh()
+        self._update()
 
     def _undo_turn(self, degrees: float) -> None:
         back = -degrees / self._degreesPerAU * self._degreesPerAU  # rounded as Python's turtle rounds it
-        self._swing(back, turned(self._orient, back))
+        self._animate_turn(back, turned(self._orient, back))
 
     def _undo_begin_fill(self) -> None:
         self._fillpath = None

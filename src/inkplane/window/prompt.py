@@ -11,15 +11,17 @@ _installed: list[object] = []  # C holds only its address
 
 
 def while_prompting(idle: Callable[[], bool]) -> None:
-    """Call `idle` until it gives False or a key is typed. Another library's hook is left alone."""
-    slot = ctypes.c_void_p.in_dll(ctypes.pythonapi, "PyOS_InputHook")
-    if (slot.value and not _installed) or not (sys.stdin and sys.stdin.isatty()):
+    """Call `idle` until a key is typed. Once it gives False, the hook that was there before takes over."""
+    if not (sys.stdin and sys.stdin.isatty()):
         return
+    slot = ctypes.c_void_p.in_dll(ctypes.pythonapi, "PyOS_InputHook")
+    before = slot.value and _HOOK(slot.value)
 
     def hook() -> int:
         with contextlib.suppress(KeyboardInterrupt):  # nothing may be raised through C
-            while not _typed() and idle():
-                pass
+            while not _typed():
+                if not idle():
+                    return before() if before else 0
         return 0
 
     _installed.append(callback := _HOOK(hook))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollBar
 
 from inkplane.surface.choice import choose_renderer
 from inkplane.turtle.events import Bindings, Callback
-from inkplane.turtle.keys import FROM_QT
+from inkplane.turtle.keys import FROM_QT, KEYPAD
 from inkplane.turtle.scene import Scene
 from inkplane.window.qt import BUTTONS, SurfaceWindow, key_name
 
@@ -55,8 +55,9 @@ class TurtleWindow(SurfaceWindow):
         key = FROM_QT.get(name, typed if typed and typed.isprintable() else name)
         if key.endswith("_L") and event.nativeVirtualKey() in _RIGHT_HAND:
             key = key[:-1] + "R"
-        callbacks = (bindings["press", key] or bindings["press", None]) if pressed else bindings["release", key]
-        self._call(callbacks, replace=event.isAutoRepeat())
+        keys = [KEYPAD.get(key, key), key] if event.modifiers() & Qt.KeyboardModifier.KeypadModifier else [key]
+        bound = (bindings["press" if pressed else "release", each] for each in (*keys, None))
+        self._call(next(filter(None, bound), []), replace=event.isAutoRepeat())
 
     keyReleaseEvent = keyPressEvent
 
@@ -89,4 +90,4 @@ class TurtleWindow(SurfaceWindow):
         for callback in callbacks:
             if replace:
                 self._scene.calls.drop(callback)
-            self._scene.calls.add(time.monotonic(), callback, *arguments)
+            self._scene.calls.add(time.monotonic(), callback, arguments, nests=not replace)

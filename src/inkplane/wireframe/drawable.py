@@ -18,6 +18,7 @@ from inkplane.wireframe.matrices import matrix_of, normalize, transform
 from inkplane.wireframe.mesh import Mesh
 from inkplane.wireframe.visible import find_pieces, mark_front_edges
 
+_AT_ONCE = 4096  # triangles, between which Python can see Ctrl+C
 _NO_DEPTH = np.empty((0, 0), np.float32)
 
 
@@ -82,7 +83,9 @@ class Wireframe:
         self._nearest.fill(-np.inf)
         for mesh, matrix in zip(meshes, matrices, strict=True):
             culling = _handedness(matrix) if self.cull else 0.0
-            add_surface(self._see(mesh, matrix), mesh._topology.triangles, lens, culling, self._nearest)
+            seen, triangles = self._see(mesh, matrix), mesh._topology.triangles
+            for first in range(0, len(triangles), _AT_ONCE):
+                add_surface(seen, triangles[first : first + _AT_ONCE], lens, culling, self._nearest)
         return self._nearest
 
     def _pieces_of(self, mesh: Mesh, matrix: Array, lens: Lens, margin: float, nearest: Array) -> Array:

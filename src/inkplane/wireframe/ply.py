@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.errors import Unreadable
-from inkplane.picture.arguments import Array
+from inkplane.files import BYTE_ORDER_MARKS, text_of
+from inkplane.picture.arguments import Array, whole_numbers
 from inkplane.picture.strokes import offsets_of, point_indices
 from inkplane.wireframe.faces import Polygons
 
@@ -23,6 +24,7 @@ class Property(NamedTuple):
 
 
 def read_ply(data: bytes) -> tuple[Array, Polygons]:
+    data = text_of(data).encode() if data.startswith(BYTE_ORDER_MARKS[1:]) else data
     header = _HEADER.match(data[: 2**20])
     if not header:
         raise Unreadable("is not a PLY, or its header is cut off")
@@ -32,6 +34,8 @@ def read_ply(data: bytes) -> tuple[Array, Polygons]:
         tables, at = {}, 0
         for name, count, properties in elements:
             tables[name], at = _read_element(body, at, count, properties)
+        if at < len(body) and not order:
+            raise ValueError("it holds more numbers than its header says")
         vertices = np.stack([tables["vertex"][axis][0] for axis in "xyz"], axis=1)
         faces, edges = tables.get("face", {}), tables.get("edge")
         corners, lengths = faces.get("vertex_indices") or faces.get("vertex_index") or (np.empty(0), np.empty(0, int))
@@ -40,7 +44,7 @@ def read_ply(data: bytes) -> tuple[Array, Polygons]:
             corners, lengths = np.r_[corners, pairs.reshape(-1)], np.r_[lengths, np.full(len(pairs), 2)]
     except (KeyError, IndexError) as error:
         raise ValueError(f"its header lacks or misspells something ({error})") from None
-    return vertices, Polygons(corners.astype(np.int64), offsets_of(lengths))
+    return vertices, Polygons(whole_numbers(corners, "its indices"), offsets_of(lengths))
 
 
 def _read_header(text: str) -> tuple[str, list[tuple[str, int, list[Property]]]]:

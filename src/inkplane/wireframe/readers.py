@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from inkplane.errors import Unreadable
-from inkplane.files import PathLike, faults_named, read_whole
+from inkplane.files import PathLike, faults_named, read_whole, text_of
 from inkplane.picture.arguments import Array
 from inkplane.picture.strokes import offsets_of, point_indices
 from inkplane.wireframe.faces import Polygons
@@ -17,7 +17,7 @@ from inkplane.wireframe.ply import read_ply
 
 MAX_BYTES = 2**30
 _MOST_INSTANCED = 50_000_000  # triangles, once a GLB's nodes have repeated its meshes
-_OBJ_LINE = re.compile(r"^[ \t]*([vfl])[ \t]+([^#\n]*)", re.MULTILINE)
+_OBJ_LINE = re.compile(r"^[^\S\n]*([vfl])[^\S\n]+(.*)", re.MULTILINE)
 
 
 def read_mesh(path: PathLike) -> tuple[Array, Polygons]:
@@ -35,22 +35,31 @@ def read_mesh(path: PathLike) -> tuple[Array, Polygons]:
             raise Unreadable("has no faces or lines")
         if not 0 <= corners.min() <= corners.max() < len(vertices):
             raise Unreadable(f"is damaged: a face names a vertex that is not among its {len(vertices)}")
-        if not np.isfinite(vertices).all():
-            raise Unreadable("is damaged: a vertex is not finite")
-    welded, which = np.unique(vertices + 0.0, axis=0, return_inverse=True)  # adding 0 turns -0 into 0
-    return welded, Polygons(which.reshape(-1)[corners], offsets)
+        if not (np.abs(vertices) < 1e100).all():
+            raise Unreadable("is damaged: a vertex is not a number within 1e100")
+    welded, which = _welded(vertices)
+    return welded, Polygons(which[corners], offsets)
 
 
-def _text(data: bytes) -> str:
-    """Names and comments may be in any encoding; only the numbers matter."""
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
+def _welded(vertices: Array) -> tuple[Array, Array]:
+    """The different ones, and which of those each is. `np.unique` by rows is far slower, and deaf to Ctrl+C."""
+    order = np.arange(len(vertices))
+    for column in vertices.T[::-1]:
+        order = order[column[order].argsort(kind="stable")]
+    ordered, which = vertices[order], np.empty_like(order)
+    new = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
+    which[order] = new.cumsum() - 1
+    return ordered[new], which
 
 
 def _read_obj(data: bytes) -> tuple[Array, Polygons]:
-    lines = np.array(_OBJ_LINE.findall(re.sub(r"\\[ \t]*\n", " ", _text(data))), object).reshape(-1, 2)
+    text = re.sub(r"#.*|\ufeff", "", text_of(data))  # first, since a comment may end in a backslash
+    lines = np.array(_OBJ_LINE.findall(re.sub(r"\\[ \t]*\n", " ", text)), object).reshape(-1, 2)
     is_vertex, is_line = lines[:, 0] == "v", lines[:, 0] == "l"
-    vertices = np.array([line.split()[:3] for line in lines[is_vertex, 1]], np.float64).reshape(is_vertex.sum(), 3)
+    triples = [line.split()[:3] for line in lines[is_vertex, 1]]
+    if short := [triple for triple in triples if len(triple) < 3]:
+        raise ValueError(f"the line 'v {' '.join(short[0])}' lacks a coordinate")
+    vertices = np.array(triples, np.float64).reshape(-1, 3)
     words = [re.sub(r"/\S*", "", line).split() for line in lines[~is_vertex, 1]]
     lengths = np.array(list(map(len, words)), np.int64)
     corners = np.array([word for line in words for word in line], np.int64)
@@ -69,11 +78,13 @@ def _read_stl(data: bytes) -> tuple[Array, Polygons]:
         vertices = np.frombuffer(data, [("normal", "V12"), ("corners", "<f4", 9), ("spare", "V2")], count, 84)[
             "corners"
         ]
-    elif "endsolid" in (text := _text(data).lower()):
+    elif (text := text_of(data).lower()).rfind("endsolid") > text.rfind("outer loop"):
         vertices = np.array(re.findall(r"^[ \t]*vertex\s+(\S+)\s+(\S+)\s+(\S+)", text, re.MULTILINE), np.float64)
     else:
         raise Unreadable("is cut off, or is not an STL")
-    vertices = vertices.reshape(-1, 9).reshape(-1, 3)
+    if vertices.size % 9:
+        raise ValueError("a facet lacks a vertex")
+    vertices = vertices.reshape(-1, 3)
     return vertices, Polygons(np.arange(len(vertices)), np.arange(0, len(vertices) + 1, 3))
 
 
