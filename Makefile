@@ -19,7 +19,7 @@ test: lint
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
 		$(WINDOW_PACKAGES)
 	$(BIN)/pytest -n 2
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -m "kernels and not gpu"
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -n 2 -m "kernels and not gpu"
 
 lint: .venv/has-dev
 	$(BIN)/ruff format --check

@@ -63,7 +63,9 @@ class Painter(Program):
 
     def drag(self, *points):
         moves = [word for point in points[1:] for word in ("mousemove", "--window", self.window, *point)]
-        self.xdotool("mousemove", "--window", self.window, *points[0], "mousedown", 1, *moves, "mouseup", 1)
+        self.xdotool("mousemove", "--window", self.window, *points[0], "mousedown", 1)
+        self.until("window.view.gesture is not None")  # while the window manager holds a press, X merges moves
+        self.xdotool(*moves, "mouseup", 1)
 
     def key(self, *keys):
         self.xdotool("key", *keys)

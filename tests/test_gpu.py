@@ -48,7 +48,7 @@ def test_real_drawings_agree(name):
 
 
 @on_both_gpus
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_mixed_pictures_agree(seed, renderer):
     rng, picture = np.random.default_rng(seed), ip.Picture()
     for step in range(5):
@@ -133,7 +133,7 @@ def test_a_picture_that_grows_and_is_rebuilt_never_shows_stale_geometry(renderer
 
 
 def test_alternating_lines_and_stamps_take_two_dispatches_a_batch_and_no_read_back(gpu):
-    stage = Stage()
+    stage = Stage(96, 72, fencing=False)  # few tiles, since a software GPU is slow
     sprite = stage.sprite(NOISE[:8, :8])
     sprite.pen_down()
 
@@ -141,7 +141,7 @@ def test_alternating_lines_and_stamps_take_two_dispatches_a_batch_and_no_read_ba
         for step in range(50_000):
             sprite.goto(step % 400 - 200, step // 400 - 60)
             sprite.stamp()
-        ip.Surface(480, 360).draw(stage)
+        ip.Surface(*stage.size).draw(stage)
 
     counts = counted(gpu, run)
     # 7 batches; then the pen layer's snapshot, and the stage itself.

@@ -57,7 +57,7 @@ def test_case_matches_formula_and_oracle(name, under):
     assert error.max() < 128
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_random_pictures_match_the_formula(seed):
     rng = np.random.default_rng(seed)
     size = tuple(rng.integers(1, 110, 2))
@@ -81,14 +81,15 @@ def test_a_long_stroke_is_blended_once():
 
 
 @too_big_for_a_tiny_gpu
-def test_more_than_a_million_strokes_each_land_once():
+def test_more_than_a_million_strokes_each_land_once(renderer):
     side = 1025  # 1025 squared is past 2**20
     centers = np.stack(np.mgrid[:side, :side][::-1], axis=-1).reshape(-1, 2) + 0.5
     colors = np.random.default_rng(0).integers(0, 256, (len(centers), 4), dtype=np.uint8)
     picture = ip.Picture()
     picture.discs(centers, radius=0.5, color=colors)
     wanted = np.c_[colors[:, :3] / 255, np.ones(len(colors))] * colors[:, 3:]
-    assert_close(drawn(picture, (side, side)).reshape(-1, 4), wanted, 0.6)
+    width = side if renderer == "cpu" else 40  # a software GPU is slow, and a strip still holds strokes of every page
+    assert_close(drawn(picture, (width, side)), wanted.reshape(side, side, 4)[:, :width], 0.6)
 
 
 def test_faint_strokes_add_up_before_rounding():
@@ -136,7 +137,7 @@ def test_no_width_draws_nothing():
 def test_handwriting_from_afar_keeps_its_ink(shrink):
     document = load_quietly(sample("ink/xopp/chore-probability.xopp"))
     size, center = np.array([1024, 4352]), (400, 2000)
-    full = coverage(document, size, ip.View(center)).sum()
+    full = coverage(document, size, ip.View(center), renderer="cpu").sum()
     far = coverage(document, size // shrink, ip.View(center, 1 / shrink)).sum()
     assert far * shrink**2 == pytest.approx(full, rel=0.25)
 

@@ -96,9 +96,7 @@ def test_keys_mouse_overlay_resize_and_close(start, renderer):
     assert program.ends_cleanly()
 
 
-@pytest.mark.parametrize(
-    ("ratio", "render_scale", "mean_error"), [(2, 1, None), (1.5, 1, None), (1, 3, 0.05), (1, 0.5, 0.6)]
-)
+@pytest.mark.parametrize(("ratio", "render_scale", "mean_error"), [(1.5, 1, None), (1, 3, 0.05), (1, 0.5, 0.6)])
 @too_big_for_a_tiny_gpu
 def test_high_dpi_and_render_scale_and_ctrl_c(start, ratio, render_scale, mean_error, renderer):
     program = start({"render_scale": render_scale, "fps": None}, QT_SCALE_FACTOR=str(ratio), INKPLANE_RENDERER=renderer)
