@@ -49,10 +49,27 @@ def scaling(name):
     return [name, f"{ms['large'] / ms['small']:.1f}", f"{peak_bytes(large) / peak_bytes(small):.1f}"]
 
 
+def chart(path, names, times):
+    """Bars of how many times as fast inkplane is."""
+    picture, colors, left, unit = ip.Picture(), {"skia": "#2f6fde", "blend2d": "#f08c2e"}, 70, 9
+    for row, (name, ms) in enumerate(zip(names, times, strict=True)):
+        picture.text(name, (left - 10, 68 + 40 * row), size=14, align="right")
+        for place, (peer, color) in enumerate(colors.items()):
+            top, right = 49 + 40 * row + 15 * place, left + unit * ms[peer] / ms[2]
+            picture.polygon([(left, top), (right, top), (right, top + 13), (left, top + 13)], color=color)
+            picture.text(f"{ms[peer] / ms[2]:.1f}", (right + 5, top + 11), size=12, color=color)
+    picture.text("Times as fast as", (left, 28), size=16)
+    picture.text("Skia", (left + 124, 28), size=16, color=colors["skia"])
+    picture.text("and", (left + 161, 28), size=16)
+    picture.text("Blend2D", (left + 194, 28), size=16, color=colors["blend2d"])
+    ip.export(picture, path, region=(0, 0, picture.bounds[2] + 16, 52 + 40 * len(names)), scale=2)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=[*scenes.SCENES, *scenes.REAL])
     parser.add_argument("--renderer", choices=["cpu", "gpu"], default="cpu")
+    parser.add_argument("--chart", metavar="PNG", help="where to draw the README's chart")
     arguments = parser.parse_args()
     names = arguments.scenes
     if arguments.renderer == "gpu":
@@ -63,6 +80,8 @@ def main():
     print_machine()
     print("The peers run on one thread, through their Python bindings. inkplane's time is clear plus draw.")
     times, errors = zip(*map(race, names), strict=True)
+    if arguments.chart:
+        chart(arguments.chart, names, times)
     columns = [2, 1, *PEERS, "build", "pixels"]
     print_table(
         ["ms", "2 threads", "1 thread", *PEERS, "build", "pixels()"],

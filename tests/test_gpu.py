@@ -133,13 +133,13 @@ def test_a_picture_that_grows_and_is_rebuilt_never_shows_stale_geometry(renderer
 
 
 def test_alternating_lines_and_stamps_take_two_dispatches_a_batch_and_no_read_back(gpu):
-    stage = Stage(96, 72, fencing=False)  # few tiles, since a software GPU is slow
+    stage = Stage(96, 72)  # few tiles, since a software GPU is slow
     sprite = stage.sprite(NOISE[:8, :8])
     sprite.pen_down()
 
     def run():
         for step in range(50_000):
-            sprite.goto(step % 400 - 200, step // 400 - 60)
+            sprite.goto(step % 90 - 45, step // 90 % 70 - 35)
             sprite.stamp()
         ip.Surface(*stage.size).draw(stage)
 
