@@ -76,10 +76,11 @@ def serve(module):
         print(globals()[name](turtle, *map(int, numbers)), flush=True)
 
 
-def best_ms(workers, trial, rounds=3):
-    seconds = [[] for _ in workers]
+def best_ms(contestants, rounds=5):
+    """Each is a worker and its trial. They take turns."""
+    seconds = [[] for _ in contestants]
     for _ in range(rounds):
-        for worker, own in zip(workers, seconds, strict=True):
+        for (worker, trial), own in zip(contestants, seconds, strict=True):
             print(trial, file=worker.stdin, flush=True)
             own.append(float(worker.stdout.readline()))
     return [min(own) * 1000 for own in seconds]
@@ -87,20 +88,21 @@ def best_ms(workers, trial, rounds=3):
 
 def rows(workers):
     for trial in ("moves 99 1", "game 999"):  # start-up
-        best_ms(workers, trial, 1)
+        best_ms([(worker, trial) for worker in workers], 1)
     for name, trial in {
         "50,000 moves that each change color": "moves 50000 1",
         "50,000 moves in one color": "moves 50000 0",
         "a frame of 500 moving turtles": "swarm 500",
     }.items():
-        ours, theirs = best_ms(workers, trial, 3 if trial.endswith(" 1") else 5)
+        ours, theirs = best_ms([(worker, trial) for worker in workers])
         yield name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"
-    for name, trial in {
+    alone = {
         "500,000 moves that each change color": "moves 500000 1",
         "a game's frame after 200 moves": "game 200",
         "a game's frame after 200,000 moves": "game 200000",
-    }.items():
-        yield name, f"{best_ms(workers[:1], trial)[0]:.1f}", "", ""
+    }
+    for name, ms in zip(alone, best_ms([(workers[0], trial) for trial in alone.values()]), strict=True):
+        yield name, f"{ms:.1f}", "", ""
 
 
 if __name__ == "__main__" and len(sys.argv) > 1:

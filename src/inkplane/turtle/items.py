@@ -1,5 +1,6 @@
 """Marks become a picture's items, all in one step."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import chain
 from operator import itemgetter
@@ -44,21 +45,25 @@ class _Table(NamedTuple):
 
 
 def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> None:
-    traces, figures = [m for m in marks if isinstance(m, Trace)], [m for m in marks if isinstance(m, Figure)]
+    by_look = defaultdict[int, list[Figure]](list)
+    for mark in marks:
+        if isinstance(mark, Figure):
+            by_look[id(mark.look)].append(mark)
+    traces = [mark for mark in marks if type(mark) is Trace]
     with np.errstate(all="ignore"):
-        tables = [_traces(traces, placing)] if traces else []
-        tables += [_figures(figures, placing)] if figures else []
+        tables = [_figures(figures, placing) for figures in by_look.values()]
+        tables += [_traces(traces, placing)] if traces else []
     if not tables:
         return
-    table = _Table(*map(np.concatenate, zip(*tables, strict=True))) if traces and figures else tables[0]
+    table = _Table(*map(np.concatenate, zip(*tables, strict=True))) if len(tables) > 1 else tables[0]
     order = table.depths.argsort(kind="stable")
     order = order[table.inks[order] != NO_INK]
     lengths, kinds = table.lengths[order], table.kinds[order]
-    sprites = [sprite for figure in figures for sprite in figure.look.sprites]
+    sprites = [sprite for figures in by_look.values() for sprite in figures[0].look.sprites * len(figures)]
     items = picture._items
     with items.adding(Counts(int(lengths.sum()), len(order), len(sprites)), *set(kinds[kinds > INK].tolist())) as rows:
         table.points.take(point_indices(offsets_of(table.lengths)[order], lengths), 0, rows.points, "clip")
-        if not np.abs(rows.points).max(initial=0) < _FARTHEST:
+        if not -_FARTHEST < rows.points.min(initial=0) <= rows.points.max(initial=0) < _FARTHEST:
             rows.points[~(np.abs(rows.points) < _FARTHEST)] = np.nan
         rows.offsets[:], rows.kinds[:] = items.counts.points + offsets_of(lengths), kinds
         rows.colors[:, :3], rows.colors[:, 3] = (table.inks[order, None] >> (16, 8, 0) & 255) / 255, 1
@@ -116,22 +121,23 @@ def _traces(traces: list[Trace], placing: Placing) -> _Table:
 
 
 def _figures(figures: list[Figure], placing: Placing) -> _Table:
-    outlines, lengths, kinds, _, upright = zip(*[figure.look for figure in figures], strict=True)
+    """They all have the same look."""
+    look, count = figures[0].look, len(figures)
     poses = np.fromiter(chain.from_iterable([figure.pose for figure in figures]), float).reshape(-1, POSE_FIELDS)
-    places, uprights = placing.to_pixels(poses[:, :2]), np.array(upright)
-    places[uprights] = np.floor(places[uprights]) + 0.5
-    ahead = np.where(uprights, 1j, poses[:, 2] * placing.xscale + 1j * poses[:, 3] * placing.yscale)
-    turn = 1j * (ahead / abs(ahead)).conj()
-    # Where the shape's x and y axes point on the screen, as complex numbers.
-    axes = turn * (poses[:, 4] - 1j * poses[:, 6]), turn * (poses[:, 5] - 1j * poses[:, 7])
-    corners, items = np.array(list(map(len, outlines))), np.array(list(map(len, kinds)))
-    x, y = np.concatenate(outlines).T
-    points = places.view(complex).repeat(corners) + x * axes[0].repeat(corners) + y * axes[1].repeat(corners)
+    places = placing.to_pixels(poses[:, :2])
+    if look.upright:
+        points = np.floor(places)[:, None] + 0.5 + look.points * (1, -1)
+    else:
+        # Where the shape's x and y axes point on the screen, as complex numbers.
+        ahead = poses[:, 2] * placing.xscale - 1j * poses[:, 3] * placing.yscale
+        axes = (1j * ahead / abs(ahead))[:, None] * (poses[:, 4:6] - 1j * poses[:, 6:8])
+        points = axes @ look.points.T
+        points += places.view(complex)
     return _Table(
         points.view(float).reshape(-1, 2),
-        np.concatenate(lengths),
-        _depths(figures).repeat(items),
-        np.concatenate(kinds),
+        np.tile(look.lengths, count),
+        _depths(figures).repeat(len(look.kinds)),
+        np.tile(look.kinds, count),
         _inks(chain.from_iterable([figure.colors for figure in figures])),
-        poses[:, 8].repeat(items),
+        poses[:, 8].repeat(len(look.kinds)),
     )

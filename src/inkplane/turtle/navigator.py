@@ -15,8 +15,10 @@ from inkplane.turtle.vector import Point, Vec2D, turned
 class TNavigator:
     """A turtle's movement, with no pen and no screen."""
 
+    # Defaults on the class, as elsewhere in a turtle: CPython is quicker with under 30 attributes to an object.
+    _fullcircle, _degreesPerAU = 360.0, 1.0
+
     def __init__(self, mode: str = "standard") -> None:
-        self._fullcircle, self._degreesPerAU = 360.0, 1.0
         self._setmode(mode)
         TNavigator.reset(self)
 
@@ -126,7 +128,11 @@ class TNavigator:
 
     def _setmode(self, mode: str) -> None:
         self._mode = mode
-        self._angleOffset, self._angleOrient = (self._fullcircle / 4, -1) if mode == "logo" else (0, 1)
+        self._angleOffset = self._fullcircle / 4 if mode == "logo" else 0
+
+    @property
+    def _angleOrient(self) -> int:
+        return -1 if self._mode == "logo" else 1
 
     def _goto(self, end: Point) -> None:
         self._position = end

@@ -41,7 +41,7 @@ class RawTurtle(Trail):
         self._mark_store, self._shown, self._undobuffersize = screen._scene.drawing, visible, undobuffersize
         self._own_marks = set()
         self._own_stamps = {}
-        self._poly = self._noting = None
+        self._noting = None
         self._new_cursor(shape)
         screen._turtles.append(self)
         RawTurtle.clear(self)

@@ -20,7 +20,7 @@ _LONGEST_TRACE = 64
 class Trail(Body):
     _own_marks: set[Mark]
     _fillpath: list[Point] | None
-    _poly: list[Point] | None
+    _poly: list[Point] | None = None
     _noting: list[Point] | None  # the same list, until `end_poly`
     _open_trace: Trace | None  # the one that the next move goes on with
     _line_depth: int  # for the next one
@@ -40,7 +40,7 @@ class Trail(Body):
         self._undo_steps = deque(maxlen=max(size or 0, 0))
 
     def _goto(self, end: Point) -> None:
-        hypot(*end)  # raises now, unless these are numbers
+        hypot(end[0], end[1])  # raises now, unless these are numbers
         screen = self.screen
         if screen._tracing == 1 and self._speed and screen._host.animates:
             self._animate_move(self._position, end, self._position)
