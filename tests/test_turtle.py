@@ -265,3 +265,10 @@ def test_a_character_that_the_font_lacks_comes_from_another(board):
     assert pictures[0].sum() == pytest.approx(pictures[1].sum(), rel=0.03)
     with pytest.warns(ip.InkplaneWarning, match="no installed font"):
         turtle.write("\U00012399")
+
+
+def test_the_picture_is_the_window_unless_a_larger_area_is_asked_for(board):
+    turtle.setup(120, 80)
+    assert (board.bounds, turtle.screensize()) == ((0, 0, 120, 80), (400, 300))
+    turtle.screensize(1000, 50)
+    assert board.bounds == (0, 0, 1000, 80)

@@ -19,6 +19,7 @@ class Scene:
 
     def __init__(self, area: tuple[int, int]) -> None:
         self.window, self.area = (1, 1), area  # in pixels
+        self.scrolls = False  # the default area counts for nothing, so that a small window is saved at its own size
         self.scale: Point = 1.0, 1.0  # pixels to a turtle's unit
         self.middle: Point = 0, 0  # of the area, in pixels from the turtles' origin
         self.calls, self.listening = Calls(), False
@@ -40,6 +41,8 @@ class Scene:
 
     @property
     def page(self) -> tuple[int, int]:
+        if not self.scrolls:
+            return self.window
         return max(self.window[0], math.ceil(self.area[0])), max(self.window[1], math.ceil(self.area[1]))
 
     def placing(self, size: tuple[int, int], scroll: tuple[int, int] = (0, 0)) -> Placing:
@@ -75,4 +78,4 @@ class Scene:
         return next((self.cursors[c] for c in shown if isinstance(c, Cursor) and is_under(c, placing, x, y)), None)
 
     def _appearance(self) -> object:
-        return self.background, self.window, self.area, self.scale, self.middle
+        return self.background, self.window, self.page, self.scale, self.middle

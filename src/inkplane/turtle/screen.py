@@ -80,6 +80,7 @@ class TurtleScreen:
         extent(area, "canvwidth and canvheight")
         self._scene.background = spelling((bg,), self._colormode) if bg else self._scene.background
         self._scene.area, self._scene.middle = area, (0, 0)
+        self._scene.scrolls |= bool(canvwidth or canvheight)
         return None
 
     def bgcolor(self, *args: Any) -> Any:

@@ -17,6 +17,7 @@ from inkplane.window.prompt import while_prompting
 from inkplane.window.qt import application
 from inkplane.window.turtle_window import TurtleWindow
 
+_TITLE_BAR = 32
 _LONGEST_NAP = 0.03  # seconds; Ctrl+C, and what other threads draw, are seen only between naps
 _PAINTING_SHARE, _BURST = 0.3, 0.1  # steps with no delay are shown while that takes this share of the time, or seconds
 
@@ -39,7 +40,8 @@ class Windowed:
     def place(self, width: int, height: int, x: int, y: int) -> None:
         _check_thread("setup")
         self._window.resize(width, height)
-        self._window.move(x, y)
+        framed = self._window.frameGeometry() != self._window.geometry()
+        self._window.move(x, y if framed else max(y, _TITLE_BAR))  # Qt learns of the frame only later
         self._window.show()
         self._events.processEvents()
         self._scene.window = width, height
