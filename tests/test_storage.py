@@ -120,7 +120,7 @@ def test_a_second_writer_is_refused_and_readers_are_not(path):
             ip.Document().save_as(path, overwrite=True)
         assert count_in(path) == 1
         with (
-            contextlib.closing(sqlite3.connect(path, 0)) as other,
+            contextlib.closing(sqlite3.connect(path, timeout=0)) as other,
             pytest.raises(sqlite3.OperationalError, match="locked"),
         ):
             other.execute("BEGIN IMMEDIATE")

@@ -72,7 +72,7 @@ def address_of(path: PurePath) -> str:
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
     address = f"{address_of(path.absolute())}?mode={'rwc' if create else 'rw'}"  # a protected file opens read-only
-    return sqlite3.connect(address, _PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def checksum(number: int, step: int, kind: str, encoding: str, items: bytes, data: bytes) -> bytes:

@@ -73,9 +73,16 @@ class Mp4:
         import av
 
         self._container = av.open(file, "w", format="mp4")
-        self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "18"})
-        self._size = self._stream.width, self._stream.height = size[0] + size[0] % 2, size[1] + size[1] % 2
-        self._stream.pix_fmt = "yuv420p"  # what every player reads, and why the sides must be even
+        self._size = width, height = size[0] + size[0] % 2, size[1] + size[1] % 2
+        # yuv420p is what every player reads, and why the sides must be even.
+        self._stream = self._container.add_stream(
+            "libx264",
+            Fraction(fps).limit_denominator(1001),
+            {"crf": "18"},
+            width=width,
+            height=height,
+            pix_fmt="yuv420p",
+        )
 
     def wants(self, index: int) -> bool:
         return True
