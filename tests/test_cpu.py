@@ -14,6 +14,8 @@ import pytest
 
 import inkplane as ip
 import scenes
+from inkplane.cpu.layout import new_target
+from inkplane.cpu.target import read
 from inkplane.cpu.workers import share_out
 from reference import build, drawn, random_contents
 from support import python
@@ -88,6 +90,14 @@ def test_an_interrupt_waits_for_the_helpers():
     with pytest.raises(KeyboardInterrupt):
         share_out(work, 2)
     assert state == ["stopped"]
+
+
+def test_a_helper_that_comes_after_the_end_reads_no_pixels():
+    spent = []
+    share_out(lambda _, tickets: spent.append(tickets) or True, 1)
+    out = np.full((64, 128), 7, np.uint32)
+    assert read(new_target(8), out, 0, False, False, np.empty(16, np.uint32), spent[0])
+    assert (out == 7).all()
 
 
 def blocks_shaded(picture):

@@ -14,7 +14,7 @@ import numpy as np
 from inkplane.picture.arguments import Array
 
 Work = Callable[[int, Array], bool]
-_NO_MORE_TICKETS = 2**62
+_NO_MORE_TICKETS = 2**40  # past any job, and far from overflowing when a kernel turns it into pixels
 
 
 def core_count() -> int:
