@@ -92,6 +92,18 @@ def test_more_than_a_million_strokes_each_land_once(renderer):
     assert_close(drawn(picture, (width, side)), wanted.reshape(side, side, 4)[:, :width], 0.6)
 
 
+@pytest.mark.parametrize("aside", [0, 1e-6, 1e-3, 0.05])
+@pytest.mark.parametrize("length", [40, 40_000])
+@pytest.mark.parametrize("upright", [False, True])
+def test_with_unequal_scales_a_thin_line_has_its_ink_on_pixel_centers_too(aside, length, upright):
+    order = np.s_[:: -1 if upright else 1]
+    picture = ip.Picture()
+    picture.stroke([(-length, 10.25 + aside)[order], (37, 10.25 + aside)[order]], width=0.3)
+    for scale in [(0.5, 2), (6, 2)]:
+        ink = coverage(picture, (20, 20), scale=scale[order]).sum(axis=int(upright))
+        assert_close(ink, 0.3 * 2, 0.01)
+
+
 def test_faint_strokes_add_up_before_rounding():
     picture = ip.Picture()
     picture.discs(np.full((2000, 2), 4), radius=20, color=(0, 0, 0, 0.0005))

@@ -184,14 +184,17 @@ def cover(
         return vmin((shape[RADIUS] + _HALF) * full - vsqrt(u * u + v * v) * full, full)
     u, v = lanes[0] + (x * shape[COS] + y * shape[SIN]), lanes[1] + (y * shape[COS] - x * shape[SIN])
     along, radius = _nearest(shape, u, v, formula)
-    distance2 = along * along + v * v
-    distance = vabs(v) if formula == STRAIGHT else vsqrt(distance2)
+    distance = vabs(v) if formula == STRAIGHT else vsqrt(along * along + v * v)
     if formula != ANY:
         return vmin((shape[RADIUS] + _HALF) * full - distance * full, full)
     if frame.pixel_width != frame.pixel_height:  # count in device pixels across the edge
+        # Beside a flank, take the flank's normal: the way to the pixel vanishes on the centre line.
+        reach = vabs(u + vabs(v) * shape[SLANT])
+        along = where_below(reach, shape[HALF], -shape[SLANT], along)
+        v = where_below(reach, shape[HALF], where_below(v, 0.0, -1.0, 1.0), v)
         ex = (along * shape[COS] - v * shape[SIN]) * frame.pixel_width
         ey = (along * shape[SIN] + v * shape[COS]) * frame.pixel_height
-        pixels = vsqrt((distance2 + 1e-12) / (ex * ex + ey * ey + 1e-12))
+        pixels = vsqrt((along * along + v * v + 1e-12) / (ex * ex + ey * ey + 1e-12))
         distance, radius = distance * pixels, radius * pixels
     width = vmin(radius + radius, 1.0)
     fade = width * (width * (shape[STUB] * full) + (full - shape[STUB] * full))

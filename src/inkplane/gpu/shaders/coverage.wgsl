@@ -10,11 +10,17 @@ struct Nearest {
 fn nearest_swept(shape: Shape, screen_x: vec4f, screen_y: vec4f) -> Nearest {
     let x = screen_x - shape.a.x;
     let y = screen_y - shape.a.y;
-    let t = saturate(x * shape.c.x + y * shape.c.y + abs(x * shape.c.y - y * shape.c.x) * shape.b.w);
+    let across = y * shape.c.x - x * shape.c.y;
+    let t = saturate(x * shape.c.x + y * shape.c.y + abs(across) * shape.b.w);
     let ex = x - t * shape.b.x;
     let ey = y - t * shape.b.y;
     let radius = shape.a.z + t * shape.b.z;
-    return Nearest(ex, ey, sqrt(ex * ex + ey * ey) - radius, radius);
+    // Beside a flank, take the flank's normal: the way to the pixel vanishes on the centre line.
+    let beside = (t > vec4f(0.0)) & (t < vec4f(1.0));
+    let side = select(vec4f(1.0), vec4f(-1.0), across < vec4f(0.0));
+    let out_x = select(ex, -side * shape.b.y - shape.b.w * shape.b.x, beside);
+    let out_y = select(ey, side * shape.b.x - shape.b.w * shape.b.y, beside);
+    return Nearest(out_x, out_y, sqrt(ex * ex + ey * ey) - radius, radius);
 }
 
 // Works with the change in distance from the screen's middle, so that no two large numbers are subtracted.
