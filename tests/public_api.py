@@ -48,5 +48,13 @@ def public_lines():
         yield from (f"inkplane {name} {' '.join(option.opts)}" for option in command.params)
 
 
+def flag_defaults():
+    """For each command, its arguments in order and its options, with their defaults."""
+    return {
+        name: {option.opts[0]: "required" if option.required else repr(option.default) for option in command.params}
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+
+
 if __name__ == "__main__":
     RECORD.write_text("".join(f"{line}\n" for line in public_lines()))
