@@ -1,16 +1,19 @@
 # make run     the paint app; with no display, the sample drawing
 # make test    lint, types, import layers and tests
+# make test-platforms   the kernels on ARM64 under QEMU, and on Windows under Wine
 # make bench   speed and error beside the peers
 # Each sets up what it needs in .venv.
 
 PYTHON ?= python3
 BIN := .venv/bin
+BUILD_KERNELS := $(BIN)/python -m inkplane.jit.build
 WINDOW_PACKAGES := xvfb xdotool openbox fontconfig fonts-dejavu-core libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
 	libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
-.PHONY: run test lint bench clean
+.PHONY: run test test-platforms lint bench clean
 
 run: .venv/has-base
+	@$(BUILD_KERNELS)
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/inkplane; else \
 		echo "There is no display, so here is the sample drawing instead."; \
 		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
@@ -18,8 +21,14 @@ run: .venv/has-base
 test: lint
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
 		$(WINDOW_PACKAGES)
+	$(BUILD_KERNELS)
 	$(BIN)/pytest -n 2
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/checked-kernels $(BIN)/pytest -n 2 -m "kernels and not gpu"
+	NUMBA_BOUNDSCHECK=1 $(BUILD_KERNELS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 -m "kernels and not gpu"
+
+test-platforms: .venv/has-base
+	$(BUILD_KERNELS)
+	$(BIN)/python tests/platforms/run.py
 
 lint: .venv/has-dev
 	$(BIN)/ruff format --check
@@ -28,8 +37,9 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports --no-logo
 
 bench:
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc $(WINDOW_PACKAGES)
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc g++ cmake $(WINDOW_PACKAGES)
 	@$(MAKE) --no-print-directory .venv/has-bench
+	$(BUILD_KERNELS)
 	$(BIN)/python benchmarks/strokes.py
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/fills.py
@@ -52,5 +62,5 @@ $(BIN)/python:
 	@touch $@
 
 clean:
-	rm -rf .venv out dist .*_cache .hypothesis
+	rm -rf .venv out dist src/inkplane/jit/built .*_cache .hypothesis
 	find . -name __pycache__ -prune -exec rm -rf {} +

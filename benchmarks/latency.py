@@ -52,7 +52,6 @@ def idle(events, seconds):
 
 def main():
     events = start.application()
-    start.warm_up()
     documents = {"empty": welcome.blank(), "a million strokes": board.fill(welcome.blank(), 1_000_000)}
     documents["a million strokes"]._history.forget()  # so that it is not copied into a file now
     windows = {name: open_window(events, document) for name, document in documents.items()}

@@ -1,6 +1,5 @@
 """Timing on a noisy machine: contestants take turns, and each is credited with its best."""
 
-import os
 import platform
 import time
 
@@ -22,8 +21,7 @@ def best_ms(contestants, rounds=5, turn_seconds=0.1):
 
 
 def print_machine():
-    limit = f", limited to {os.environ['NUMBA_CPU_NAME']}" if "NUMBA_CPU_NAME" in os.environ else ""
-    print(f"{describe()}{limit}; {platform.system()}; Python {platform.python_version()}")
+    print(f"{describe()}; {platform.system()}; Python {platform.python_version()}")
 
 
 def print_table(header, rows):

@@ -166,9 +166,8 @@ def test_the_cache_follows_an_edit_to_a_helper_and_only_a_compile_is_announced(t
 
 @pytest.mark.kernels
 def test_bounds_checks_reach_vector_loads():
-    from numba import njit
-
     from inkplane.cpu.lanes import below, load
+    from numba import njit
 
     read = njit(boundscheck=True)(lambda array, at: below(load(array, at), 1.0))
     assert read(np.zeros(20, np.float32), 4) == 0xFFFF

@@ -4,7 +4,6 @@ import codecs
 import errno
 import io
 import os
-import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -58,7 +57,7 @@ def replacing_path(path: PathLike) -> Iterator[Path]:
         target = Path(os.path.realpath(path))  # write through a link, not over it
         if target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        draft = target.with_name(f".inkplane-{secrets.token_hex(6)}.tmp")
+        draft = target.with_name(f".inkplane-{os.urandom(6).hex()}.tmp")
         try:
             yield draft
             with suppress(FileNotFoundError):

@@ -1,11 +1,10 @@
-"""Starting the app: the window first, while another thread compiles kernels and opens the drawing."""
+"""Starting the app: the window first, while another thread opens the drawing."""
 
 import signal
 import socket
 import threading
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, QSocketNotifier, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
@@ -13,9 +12,7 @@ from inkplane.app.library import Library
 from inkplane.app.welcome import HINT, blank, welcome
 from inkplane.app.window import MainWindow
 from inkplane.canvas.document import Document
-from inkplane.canvas.viewport import Viewport
 from inkplane.errors import InkplaneError
-from inkplane.picture.view import View
 
 
 def application() -> QApplication:
@@ -25,17 +22,6 @@ def application() -> QApplication:
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
     return QApplication.instance()  # type: ignore[return-value]
-
-
-def warm_up() -> None:
-    """Use every kernel once, so that no gesture ever waits for the compiler."""
-    document = Document()
-    document.layers[0].strokes(np.random.default_rng(0).uniform(-99, 99, (5000, 1, 2)))
-    document.find((0, 0), lasso=[(0, 0), (1, 0), (0, 1)])
-    viewport = Viewport(document, 64, 64)
-    viewport.update(View())
-    viewport.update(View(zoom=0.4), budget_ms=0)
-    viewport.surface.pixels()
 
 
 def first_drawing(library: Library, path: Path | None) -> tuple[Document, str]:
@@ -54,7 +40,6 @@ class _Opener(QObject):
 
     def open(self, library: Library, path: Path | None) -> None:
         try:
-            warm_up()
             self.ready.emit(*first_drawing(library, path))
         except Exception as error:
             self.failed.emit(error)

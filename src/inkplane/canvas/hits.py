@@ -2,12 +2,17 @@
 
 import math
 
-from inkplane.jit import inlined, kernel
+import numpy as np
+
+from inkplane.canvas.records import Samples
+from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 
 
 @kernel
-def touching(samples: Array, starts: Array, rows: Array, box: Bounds, reach: float, hit: Array) -> None:
+def touching(
+    samples: Samples, starts: Vector[np.int64], rows: Vector[np.int64], box: Bounds, reach: float, hit: Vector[np.bool_]
+) -> None:
     """Does each row's ink come within `reach` of the box? A point is a box too."""
     for each in range(len(rows)):
         hit[each] = False
@@ -45,7 +50,9 @@ def _touches(samples: Array, a: int, b: int, box: Bounds, reach: float) -> bool:
 
 
 @kernel
-def enclosed(samples: Array, starts: Array, rows: Array, lasso: Array, hit: Array) -> None:
+def enclosed(
+    samples: Samples, starts: Vector[np.int64], rows: Vector[np.int64], lasso: Matrix[np.float64], hit: Vector[np.bool_]
+) -> None:
     """Does the lasso wind around all of each row's points?"""
     for each in range(len(rows)):
         hit[each] = True

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from inkplane.canvas.records import BOTTOM, LEFT, RIGHT, SAMPLES, SUMMARY_FIELDS, TOP
-from inkplane.jit import inlined, kernel
+from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.growable import with_room
 
@@ -77,7 +77,7 @@ def meets(summaries: Array, at: int, box: Bounds) -> bool:
 
 
 @kernel
-def _meeting(summaries: Array, box: Bounds, found: Array) -> int:
+def _meeting(summaries: Matrix[np.float64], box: Bounds, found: Vector[np.int64]) -> int:
     count = 0
     for at in range(len(found)):
         found[count] = at
@@ -87,7 +87,13 @@ def _meeting(summaries: Array, box: Bounds, found: Array) -> int:
 
 @kernel
 def _search(
-    summaries: Array, order: Array, clusters: Array, buckets: Array, tail: int, box: Bounds, rows: Array
+    summaries: Matrix[np.float64],
+    order: Vector[np.int32],
+    clusters: Matrix[np.float64],
+    buckets: Vector[np.int64],
+    tail: int,
+    box: Bounds,
+    rows: Vector[np.int64],
 ) -> int:
     count = 0
     for bucket in buckets:
@@ -103,7 +109,14 @@ def _search(
 
 
 @kernel
-def _count_samples(summaries: Array, buckets: Array, clusters: Array, found: Array, tail: int, box: Bounds) -> float:
+def _count_samples(
+    summaries: Matrix[np.float64],
+    buckets: Matrix[np.float64],
+    clusters: Matrix[np.float64],
+    found: Vector[np.int64],
+    tail: int,
+    box: Bounds,
+) -> float:
     total = 0.0
     for bucket in found:
         own = buckets[bucket]
@@ -118,7 +131,7 @@ def _count_samples(summaries: Array, buckets: Array, clusters: Array, found: Arr
 
 
 @kernel
-def _into_clusters(order: Array, x: Array, y: Array) -> None:
+def _into_clusters(order: Vector[np.int64], x: Vector[np.float64], y: Vector[np.float64]) -> None:
     """Sort each bucket along its longer side, then each half along its own, and each quarter."""
     for size in (BUCKET, BUCKET // 2, BUCKET // 4):
         for first in range(0, len(order), size):
@@ -135,7 +148,7 @@ def _into_clusters(order: Array, x: Array, y: Array) -> None:
 
 
 @kernel
-def _sum_up(parts: Array, order: Array, wholes: Array) -> None:
+def _sum_up(parts: Matrix[np.float64], order: Vector[np.int32], wholes: Matrix[np.float64]) -> None:
     """Each whole is the next CLUSTER parts in `order`; a bucket has as many clusters as a cluster has rows."""
     for at in range(len(order)):
         whole, part = wholes[at // CLUSTER], parts[order[at]]

@@ -1,17 +1,19 @@
 """What a document is made of. Memory and file hold the same bytes; docs/format.md describes them."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from inkplane.jit import kernel
+from inkplane.jit import Matrix, kernel
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
 
 # A record is one version of one stroke. Its samples follow those of the record before.
 RECORD = np.dtype([("id", "<u8"), ("layer", "<u4"), ("count", "<u4"), ("color", "<f4", 4), ("flags", "<u4")])
 SAMPLE = np.dtype([("x", "<f8"), ("y", "<f8"), ("width", "<f4")])
+Records = Annotated[Array, 1, RECORD]
+Samples = Annotated[Array, 1, SAMPLE]
 ERASES, DELETED = 1, 2
 
 # A summary, of one record or of many: the box around the ink, inside out if there is none; the area
@@ -53,7 +55,7 @@ def points_of(samples: Array) -> Array:
 
 
 @kernel
-def measure(records: Array, samples: Array, summaries: Array) -> bool:
+def measure(records: Records, samples: Samples, summaries: Matrix[np.float64]) -> bool:
     """Fill in each record's summary. False if anything is out of range."""
     start = 0
     for row in range(len(records)):

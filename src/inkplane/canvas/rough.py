@@ -13,7 +13,7 @@ from inkplane.canvas.history import History
 from inkplane.canvas.index import BUCKET, CLUSTER, meets
 from inkplane.canvas.records import BLUE, BOTTOM, GREEN, INK, LEFT, RED, RIGHT, TOP
 from inkplane.canvas.scene import add_rows, by_layer
-from inkplane.jit import inlined, kernel
+from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture import items
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.item_list import Counts
@@ -72,15 +72,15 @@ def _one_row(
 
 @kernel
 def _choose(
-    levels: tuple[Array, Array, Array],
-    order: Array,
-    shown: Array,
-    found: Array,
+    levels: tuple[Matrix[np.float64], Matrix[np.float64], Matrix[np.float64]],
+    order: Vector[np.int32],
+    shown: Vector[np.bool_],
+    found: Vector[np.int64],
     tail: int,
     box: Bounds,
     zoom: float,
-    washes: Array,
-    large: Array,
+    washes: Matrix[np.float64],
+    large: Vector[np.int64],
 ) -> tuple[int, int]:
     """Fills in the summaries to wash and the rows to draw, and gives the number of each."""
     buckets, clusters, summaries = levels
@@ -106,7 +106,13 @@ def _choose(
 
 
 @kernel
-def _dab(washes: Array, zoom: float, points: Array, radii: Array, colors: Array) -> None:
+def _dab(
+    washes: Matrix[np.float64],
+    zoom: float,
+    points: Matrix[np.float64],
+    radii: Vector[np.float64],
+    colors: Matrix[np.float32],
+) -> None:
     """A short thick line along each box, about as large as the box."""
     for at in range(len(washes)):
         own = washes[at]

@@ -7,9 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.canvas.history import History
-from inkplane.canvas.records import BOTTOM, DOT_INK, ERASES, INK, LEFT, MAX_ID, MAX_SAMPLES, RIGHT, TOP, LayerState
+from inkplane.canvas.records import (
+    BOTTOM,
+    DOT_INK,
+    ERASES,
+    INK,
+    LEFT,
+    MAX_ID,
+    MAX_SAMPLES,
+    RIGHT,
+    TOP,
+    LayerState,
+    Records,
+    Samples,
+)
 from inkplane.canvas.table import Table
-from inkplane.jit import kernel, prefetch
+from inkplane.jit import Matrix, Vector, kernel
+from inkplane.jit.lanes import prefetch
 from inkplane.picture import items
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.item_list import Counts
@@ -54,11 +68,18 @@ def add_rows(table: Table, picture: Picture, rows: Array, zoom: float, most_poin
         total = _count_points(table.records, table.summaries, rows, SPECK / zoom, most_points, lengths)
         with picture._items.adding(Counts(total, len(rows))) as out:
             source = table.records, table.samples, table.starts, table.summaries
-            _gather(source, rows, lengths, (out.points, out.radii, out.offsets, out.colors, out.kinds))
+            _gather(source, rows, lengths, out)
 
 
 @kernel
-def _count_points(records: Array, summaries: Array, rows: Array, speck: float, most: int, lengths: Array) -> int:
+def _count_points(
+    records: Records,
+    summaries: Matrix[np.float64],
+    rows: Vector[np.int64],
+    speck: float,
+    most: int,
+    lengths: Vector[np.int64],
+) -> int:
     total = 0
     for item, row in enumerate(rows):
         own = summaries[row]
@@ -69,9 +90,14 @@ def _count_points(records: Array, summaries: Array, rows: Array, speck: float, m
 
 
 @kernel
-def _gather(source: tuple[Array, ...], rows: Array, lengths: Array, out: tuple[Array, ...]) -> None:
+def _gather(
+    source: tuple[Records, Samples, Vector[np.int64], Matrix[np.float64]],
+    rows: Vector[np.int64],
+    lengths: Vector[np.int64],
+    out: items.Items,
+) -> None:
     records, samples, starts, summaries = source
-    points, radii, offsets, colors, kinds = out
+    points, radii, offsets, colors, kinds = out.points, out.radii, out.offsets, out.colors, out.kinds
     at = 0
     for item, row in enumerate(rows):
         # Strokes that are neighbours on the canvas may lie anywhere in memory.

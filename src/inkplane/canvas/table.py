@@ -3,8 +3,18 @@
 import numpy as np
 
 from inkplane.canvas.index import Index
-from inkplane.canvas.records import BOTTOM, DELETED, ERASES, RECORD, SAMPLE, SUMMARY_FIELDS, measure, points_of
-from inkplane.jit import inlined, kernel
+from inkplane.canvas.records import (
+    BOTTOM,
+    DELETED,
+    ERASES,
+    RECORD,
+    SAMPLE,
+    SUMMARY_FIELDS,
+    Records,
+    measure,
+    points_of,
+)
+from inkplane.jit import Vector, inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.growable import with_room
 from inkplane.picture.strokes import Strokes, offsets_of, point_indices
@@ -132,7 +142,9 @@ def _is_present(records: Array, current: Array, row: int) -> bool:
 
 
 @kernel
-def _flag_present(records: Array, current: Array, layers: Array, flags: Array) -> None:
+def _flag_present(
+    records: Records, current: Vector[np.int32], layers: Vector[np.int64], flags: Vector[np.bool_]
+) -> None:
     layer, wanted = -1, False
     for row in range(len(flags)):
         if records[row].layer != layer:
@@ -143,7 +155,7 @@ def _flag_present(records: Array, current: Array, layers: Array, flags: Array) -
 
 
 @kernel
-def _order_keys(records: Array, current: Array, rows: Array, keys: Array) -> None:
+def _order_keys(records: Records, current: Vector[np.int32], rows: Vector[np.int64], keys: Vector[np.int64]) -> None:
     for at, row in enumerate(rows):
         key = np.int64(records[row].layer) << 32 | np.int64(records[row].id)
         keys[at] = key if _is_present(records, current, row) else -1

@@ -1,9 +1,10 @@
 """The memory that the physics works on."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from inkplane.jit import Matrix, Vector
 from inkplane.picture.arguments import Array
 
 REMEMBERED = 8  # contacts a circle: at most six neighbours as large as itself, and two walls
@@ -20,13 +21,13 @@ SORTED = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), ("row", "i8")])
 class State(NamedTuple):
     """A row for each circle, in the order of their ids."""
 
-    positions: Array
-    velocities: Array
-    radii: Array
-    masses: Array
-    colors: Array
-    selected: Array
-    ids: Array
+    positions: Matrix[np.float64]
+    velocities: Matrix[np.float64]
+    radii: Vector[np.float64]
+    masses: Vector[np.float64]
+    colors: Matrix[np.float32]
+    selected: Vector[np.bool_]
+    ids: Vector[np.int64]
 
     def first(self, count: int) -> "State":
         return State(*[column[:count] for column in self])
@@ -42,11 +43,11 @@ class Rules(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    waiting: Array  # rows that no grid has taken yet
-    cells: Array  # each one's cell
-    ends: Array  # of each cell's run in `members`
-    members: Array
-    contacts: Array
+    waiting: Vector[np.int32]  # rows that no grid has taken yet
+    cells: Vector[np.int32]  # each one's cell
+    ends: Vector[np.int32]  # of each cell's run in `members`
+    members: Annotated[Array, 1, SORTED]
+    contacts: Annotated[Array, 1, CONTACT]
 
 
 def new_state(count: int) -> State:

@@ -10,10 +10,10 @@ A contact's `push` and `rub` are changes of relative speed, along its normal and
 """
 
 import math
-from typing import Any
+from typing import Annotated, Any
 
 from inkplane.circles.grid import find_pairs
-from inkplane.circles.layout import REMEMBERED, Rules, Scratch, State
+from inkplane.circles.layout import MEMORY, REMEMBERED, Rules, Scratch, State
 from inkplane.jit import helper, inlined, kernel, unsigned
 from inkplane.picture.arguments import Array
 
@@ -30,7 +30,7 @@ _RESTING_STEPS = 8  # slower than gravity gives in so many steps, nothing bounce
 
 
 @kernel
-def step(state: State, memory: Array, scratch: Scratch, rules: Rules, number: int) -> None:
+def step(state: State, memory: Annotated[Array, 2, MEMORY], scratch: Scratch, rules: Rules, number: int) -> None:
     """`number` rises by one a step, and starts above 1, so that a blank memory is never the last step's."""
     elastic = rules.restitution == 1
     resting = 0.0 if elastic else _RESTING_STEPS * rules.dt * math.hypot(rules.gravity_x, rules.gravity_y)

@@ -186,7 +186,7 @@ class Circles:
             if self._thread:
                 raise RuntimeError("the world is already running")
             columns.check(self._state)
-            physics.step(new_state(0), self._memory, self._scratch, self._rules(), 0)  # compiled before time runs
+            physics.step(new_state(0), self._memory, self._scratch, self._rules(), 0)  # loaded before time runs
             self._snapshots.publish(self._state, self._edition)
             self._thread = thread
         try:

@@ -7,19 +7,6 @@ kept for free, threads share no lists, and memory does not depend on how many ti
 
 import numpy as np
 
-from inkplane.cpu.lanes import (
-    count_bits,
-    load_columns,
-    lowest_bit,
-    spanning,
-    splat_int,
-    store,
-    truncate,
-    vabs,
-    vmax,
-    vmin,
-    where_below,
-)
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     NO_BLOCKS,
@@ -31,7 +18,21 @@ from inkplane.cpu.layout import (
     Scratch,
     Segments,
 )
-from inkplane.jit import helper, inlined, prefetch, signed, unsigned
+from inkplane.jit import helper, inlined, signed, unsigned
+from inkplane.jit.lanes import (
+    count_bits,
+    load_columns,
+    lowest_bit,
+    prefetch,
+    spanning,
+    splat_int,
+    store,
+    truncate,
+    vabs,
+    vmax,
+    vmin,
+    where_below,
+)
 from inkplane.picture.arguments import Array
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, below, load, lowest_bit, store, vmax
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
 from inkplane.jit import inlined
+from inkplane.jit.lanes import Lanes, below, load, lowest_bit, store, vmax
 from inkplane.picture.arguments import Array
 
 OPAQUE = 1 / 512  # less light than this cannot change an 8-bit pixel

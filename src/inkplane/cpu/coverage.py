@@ -18,7 +18,6 @@ from typing import Any
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, below, load, splat, store, truncate, vabs, vmax, vmin, vsqrt, where_below
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     AR,
@@ -48,6 +47,7 @@ from inkplane.cpu.layout import (
     V,
 )
 from inkplane.jit import inlined, unsigned
+from inkplane.jit.lanes import Lanes, below, load, splat, store, truncate, vabs, vmax, vmin, vsqrt, where_below
 from inkplane.picture.arguments import Array
 
 Shape = tuple[float, float, float, float, float, float, float, float, float]

@@ -1,8 +1,8 @@
 """Scratch's graphic effects. A sprite's row (see picture/items.py) holds their strengths."""
 
-from inkplane.cpu.lanes import Lanes, vabs, vcos, vfloor, vmax, vmin, vpow, vsin, vsqrt, where_below
 from inkplane.cpu.sampling import Rgba
 from inkplane.jit import helper, inlined
+from inkplane.jit.lanes import Lanes, vabs, vcos, vfloor, vmax, vmin, vpow, vsin, vsqrt, where_below
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import BRIGHTNESS, CELLS_X, CELLS_Y, FISHEYE, HUE, MOSAIC, WHIRL
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from inkplane.cpu.blend import OPAQUE, paint
 from inkplane.cpu.edges import Point, corner, cut, next_corner
-from inkplane.cpu.lanes import Lanes, below, load, splat, store, vabs, vfloor, vmax, vmin
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     BLOCK_FLOATS,
@@ -25,11 +24,13 @@ from inkplane.cpu.layout import (
     STEPS,
     TILE,
     WINDING_FLOATS,
+    Draw,
     Mask,
+    Scratch,
 )
-from inkplane.cpu.painters import borrow
 from inkplane.cpu.target import flood_tile
-from inkplane.jit import inlined, signed
+from inkplane.jit import Callback, inlined, signed
+from inkplane.jit.lanes import Lanes, below, load, splat, store, vabs, vfloor, vmax, vmin
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.items import EVENODD
 
@@ -146,8 +147,8 @@ def _is_full(windings: Array, evenodd: bool) -> bool:
     return not below(least, 1 - _FAINT)
 
 
-def paint_fill(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
-    draw, scratch = borrow(lent)
+@Callback
+def paint_fill(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     items, frame, windings = draw.items, draw.frame, scratch.windings
     width, height = TILE * frame.pixel_width, TILE * frame.pixel_height
     tile = column * width, row * height, (column + 1) * width, (row + 1) * height

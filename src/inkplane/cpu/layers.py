@@ -7,9 +7,9 @@ What is held at depth 0, outside any layer, is never handed back: it becomes tra
 """
 
 from inkplane.cpu.blend import lit_blocks, take_light
-from inkplane.cpu.lanes import Lanes, load, lowest_bit, splat, store
 from inkplane.cpu.layout import ALL_BLOCKS, BLOCK_FLOATS, LIGHT, NO_BLOCKS, ONE, TILE_PIXELS, Mask, Scratch
 from inkplane.jit import helper, inlined, signed
+from inkplane.jit.lanes import Lanes, load, lowest_bit, splat, store
 from inkplane.picture.items import Items
 
 

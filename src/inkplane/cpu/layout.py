@@ -8,10 +8,11 @@ light    the share of a pixel that the next thing behind can still show through.
 screen   device pixels, unless the surface's two scales differ: see `ScreenSpace` in picture/view.py.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from inkplane.jit import Matrix, Vector
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import MAX_DEPTH, Items
 from inkplane.picture.tiles import TILE as TILE
@@ -62,27 +63,27 @@ class Frame(NamedTuple):
 class Segments(NamedTuple):
     """The visible segments, front first. Chunk c of the picture fills slots firsts[c] to ends[c]."""
 
-    table: Array  # (slots, SEGMENT_FIELDS) float32
-    tops: Array  # int16: the first and last row that each reaches
-    bottoms: Array
-    firsts: Array  # int64
-    ends: Array
-    chains: Array  # (points / CHAIN, 4) float64: boxes, where the points are a fill's
+    table: Matrix[np.float32]  # (slots, SEGMENT_FIELDS)
+    tops: Vector[np.int16]  # the first and last row that each reaches
+    bottoms: Vector[np.int16]
+    firsts: Vector[np.int64]
+    ends: Vector[np.int64]
+    chains: Matrix[np.float64]  # (points / CHAIN, 4): boxes, where the points are a fill's
 
 
 class Target(NamedTuple):
     """A surface's pixels: premultiplied RGBA8, tile by tile and within a tile block by block."""
 
-    pixels: Array  # uint32
-    stored: Array  # a mask per tile; its other blocks are not in `pixels`, and show its flat color
-    flat: Array  # a uint32 color per tile
+    pixels: Vector[np.uint32]
+    stored: Vector[np.uint64]  # a mask per tile; its other blocks are not in `pixels`, and show its flat color
+    flat: Vector[np.uint32]  # a color per tile
 
 
 class Textures(NamedTuple):
     """Where each source's texels are. They stay in their textures' own arrays, which outlive the draw."""
 
-    levels: Array  # (sources, levels, 3) int64: address, width, height. The last level is repeated.
-    reaches: Array  # (sources,) float64
+    levels: Annotated[Array, 3, np.int64]  # (sources, levels, 3): address, width, height. The last level is repeated.
+    reaches: Vector[np.float64]  # (sources,)
 
 
 class Draw(NamedTuple):
@@ -92,32 +93,32 @@ class Draw(NamedTuple):
     frame: Frame
     segments: Segments
     target: Target
-    grid: Array  # GRID in screen units
+    grid: Vector[np.float32]  # GRID in screen units
     isolated: bool
-    jobs: Array  # (row, first column, end column) each
+    jobs: Matrix[np.int64]  # (row, first column, end column) each
     textures: Textures
-    painters: Array  # int64: an address for each kind of item in the picture (see painters.py)
+    painters: Vector[np.int64]  # an address for each kind of item in the picture (see painters.py)
 
 
 class Scratch(NamedTuple):
     """One thread's working memory. Between tiles, `blocks` and `held` are as `new_scratch` leaves them."""
 
-    slots: Array  # int32: the current row's segments
-    lefts: Array  # int16: the first and last column that each reaches in that row
-    rights: Array
-    picked: Array  # int32: the current tile's segments
-    batch: Array  # float32, and from here one entry for each segment of the batch
-    owners: Array  # int32: its item
-    boxes: Array  # int32: its first and last column and row of blocks, a byte each
-    near: Array  # the mask of blocks that it may touch
-    inside: Array  # the mask of blocks that its item covers wholly
-    blocks: Array  # float32, BLOCK_FLOATS for each block of the tile
-    held: Array  # float32: light set aside at each depth of layer (see layers.py)
-    holding: Array  # a mask for each depth: the blocks with any
-    path: Array  # int32: layers about to be entered
-    report: Array  # from a painter: two masks, and a running count of the edges that it has walked
-    spare: Array  # uint32, two for each pixel of the tile, for a painter
-    windings: Array  # float32, WINDING_FLOATS for each block; 0 between fills
+    slots: Vector[np.int32]  # the current row's segments
+    lefts: Vector[np.int16]  # the first and last column that each reaches in that row
+    rights: Vector[np.int16]
+    picked: Vector[np.int32]  # the current tile's segments
+    batch: Vector[np.float32]  # from here one entry for each segment of the batch
+    owners: Vector[np.int32]  # its item
+    boxes: Vector[np.int32]  # its first and last column and row of blocks, a byte each
+    near: Vector[np.uint64]  # the mask of blocks that it may touch
+    inside: Vector[np.uint64]  # the mask of blocks that its item covers wholly
+    blocks: Vector[np.float32]  # BLOCK_FLOATS for each block of the tile
+    held: Vector[np.float32]  # light set aside at each depth of layer (see layers.py)
+    holding: Vector[np.uint64]  # a mask for each depth: the blocks with any
+    path: Vector[np.int32]  # layers about to be entered
+    report: Vector[np.uint64]  # from a painter: two masks, and a running count of the edges that it has walked
+    spare: Vector[np.uint32]  # two for each pixel of the tile, for a painter
+    windings: Vector[np.float32]  # WINDING_FLOATS for each block; 0 between fills
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:

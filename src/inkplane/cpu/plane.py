@@ -14,7 +14,26 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.cpu.blend import blend_premultiplied
-from inkplane.cpu.lanes import (
+from inkplane.cpu.layout import (
+    ALL_BLOCKS,
+    BLOCK_X,
+    BLOCK_Y,
+    LANE_X,
+    LANE_Y,
+    NO_BLOCKS,
+    ONE,
+    TILE,
+    TILE_PIXELS,
+    Draw,
+    Frame,
+    Mask,
+    Scratch,
+    Textures,
+)
+from inkplane.cpu.sampling import Rgba, level_of, within
+from inkplane.cpu.target import pack, unpack
+from inkplane.jit import Callback, helper, inlined, signed, unsigned
+from inkplane.jit.lanes import (
     Lanes,
     below,
     gather_squares,
@@ -30,25 +49,6 @@ from inkplane.cpu.lanes import (
     vmin,
     where_below,
 )
-from inkplane.cpu.layout import (
-    ALL_BLOCKS,
-    BLOCK_X,
-    BLOCK_Y,
-    LANE_X,
-    LANE_Y,
-    NO_BLOCKS,
-    ONE,
-    TILE,
-    TILE_PIXELS,
-    Frame,
-    Mask,
-    Scratch,
-    Textures,
-)
-from inkplane.cpu.painters import borrow
-from inkplane.cpu.sampling import Rgba, level_of, within
-from inkplane.cpu.target import pack, unpack
-from inkplane.jit import helper, inlined, signed, unsigned
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import (
     CELL_HEIGHT,
@@ -379,8 +379,8 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
         )
 
 
-def paint_plane(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
-    draw, scratch = borrow(lent)
+@Callback
+def paint_plane(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     items, frame, grid, target = draw.items, draw.frame, draw.grid, draw.target
     rows, point = items.sprites[items.details[item] :], items.points[items.offsets[item]]
     middle_x, middle_y = TILE / 2 * frame.pixel_width, TILE / 2 * frame.pixel_height

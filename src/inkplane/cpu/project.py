@@ -2,13 +2,14 @@
 
 import math
 
+import numpy as np
+
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.edges import box_chains
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
-from inkplane.cpu.lanes import as_field, take_ticket
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
-from inkplane.jit import helper, inlined, kernel, unsigned
-from inkplane.picture.arguments import Array
+from inkplane.jit import Vector, helper, inlined, kernel, unsigned
+from inkplane.jit.lanes import as_field, take_ticket
 from inkplane.picture.items import IMAGE, NONZERO, Items
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
@@ -18,7 +19,12 @@ FIRST_POINT, LAST_POINT = BR, STUB
 
 @kernel
 def project(
-    items: Items, frame: Frame, segments: Segments, chunks: Array, only: tuple[int, int], tickets: Array
+    items: Items,
+    frame: Frame,
+    segments: Segments,
+    chunks: Vector[np.int64],
+    only: tuple[int, int],
+    tickets: Vector[np.int64],
 ) -> bool:
     """Take chunks of items until none is left. Chunk c is items chunks[c] to chunks[c + 1].
 

@@ -3,19 +3,18 @@
 import functools
 
 import numpy as np
-from llvmlite import binding as llvm
 
 from inkplane.cpu import layout
 from inkplane.cpu.fill import paint_fill
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
-from inkplane.cpu.painters import Painter, compiled
 from inkplane.cpu.plane import paint_plane
 from inkplane.cpu.project import project
 from inkplane.cpu.shade import shade
 from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import fade, read
 from inkplane.cpu.textures import Snapshots, locate
-from inkplane.cpu.workers import core_count, share_out
+from inkplane.cpu.workers import share_out
+from inkplane.jit.machine import core_count, describe_processor
 from inkplane.picture.arguments import Array
 from inkplane.picture.item_list import Contents
 from inkplane.picture.items import EVENODD, IMAGE, KINDS, NONZERO, PLANE, Items, has_fills
@@ -27,13 +26,11 @@ _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking 
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
-_PAINTERS: dict[int, Painter] = {IMAGE: paint_sprite, PLANE: paint_plane, NONZERO: paint_fill, EVENODD: paint_fill}
+_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, NONZERO: paint_fill, EVENODD: paint_fill}
 
 
 def describe() -> str:
-    features = llvm.get_host_cpu_features()
-    vectors = next((name for name in ("avx512f", "avx2", "sse2", "neon") if features.get(name)), "portable")
-    return f"{llvm.get_host_cpu_name()}, {vectors} vectors, {core_count()} threads"
+    return f"{describe_processor()}, {core_count()} threads"
 
 
 class CpuRenderer:
@@ -84,7 +81,7 @@ class CpuRenderer:
         jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
         wanted = contents.textures(self._placement)  # keeps the textures alive
         for kind in contents.kinds:
-            self._painters[kind] = compiled(_PAINTERS[kind]).address
+            self._painters[kind] = _PAINTERS[kind].address
         draw = Draw(
             contents.items,
             self._frame,

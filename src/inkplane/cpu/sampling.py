@@ -6,17 +6,18 @@ one texel fills the screen.
 
 from typing import NamedTuple
 
-from inkplane.cpu.lanes import Lanes, gather_squares, gather_words, truncate, vfloor, where_below, words_at
+import numpy as np
+
 from inkplane.cpu.layout import Textures
 from inkplane.cpu.target import unpack
-from inkplane.jit import inlined
-from inkplane.picture.arguments import Array
+from inkplane.jit import Vector, inlined
+from inkplane.jit.lanes import Lanes, gather_squares, gather_words, truncate, vfloor, where_below, words_at
 
 Rgba = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 class Level(NamedTuple):
-    texels: Array
+    texels: Vector[np.uint32]
     width: int
     height: int
 

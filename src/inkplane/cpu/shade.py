@@ -29,18 +29,6 @@ from inkplane.cpu.coverage import (
     shape_of,
 )
 from inkplane.cpu.far import VAST, bring_near
-from inkplane.cpu.lanes import (
-    below,
-    count_bits,
-    int_in,
-    load,
-    load_columns,
-    lowest_bit,
-    splat,
-    store,
-    take_ticket,
-    vmax,
-)
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
@@ -66,10 +54,24 @@ from inkplane.cpu.layout import (
     Mask,
     Scratch,
 )
-from inkplane.cpu.painters import call_painter, lend
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
 from inkplane.cpu.target import finish_tile, flood_tile
-from inkplane.jit import helper, inlined, kernel, prefetch, signed, unsigned
+from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
+from inkplane.jit.lanes import (
+    below,
+    call_back,
+    count_bits,
+    int_in,
+    lend,
+    load,
+    load_columns,
+    lowest_bit,
+    prefetch,
+    splat,
+    store,
+    take_ticket,
+    vmax,
+)
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
 from inkplane.picture.items import ERASER, IMAGE, Items
@@ -79,12 +81,12 @@ _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after whi
 
 
 @kernel
-def shade(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
+def shade(draw: Draw, scratch: Scratch, tally: Vector[np.int64], tickets: Vector[np.int64]) -> bool:
     """Take jobs. Gives False if it paused with some left.
 
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """
-    work, row, count, lent = 0, -1, signed(0), lend((draw, scratch))
+    work, row, count, lent = 0, -1, signed(0), (lend(draw), lend(scratch))
     while work < _SPELL:
         job = take_ticket(tickets)
         if job >= len(draw.jobs):
@@ -107,7 +109,9 @@ def shade(draw: Draw, scratch: Scratch, tally: Array, tickets: Array) -> bool:
 
 
 @inlined
-def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int, row: int) -> tuple[Mask, int]:
+def _shade_tile(
+    draw: Draw, scratch: Scratch, lent: tuple[int, int], count: int, column: int, row: int
+) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
     items, frame, segments, target, grid = draw.items, draw.frame, draw.segments, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, items.colors
@@ -132,7 +136,7 @@ def _shade_tile(draw: Draw, scratch: Scratch, lent: int, count: int, column: int
             if items.kinds[item] >= IMAGE:
                 near, bare = scratch.near[entry] & live, not (changed | blended)
                 if near:
-                    if call_painter(draw.painters[items.kinds[item]], lent, signed(item), column, row, near, bare):
+                    if call_back(draw.painters[items.kinds[item]], (lent[0], lent[1], item, column, row, near, bare)):
                         return NO_BLOCKS, shaded + 64
                     painted, dark = scratch.report[0], scratch.report[1]
                     live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)

@@ -15,7 +15,6 @@ import numpy as np
 from inkplane.cpu.blend import blend_premultiplied
 from inkplane.cpu.effects import distort, distorts, recolor, recolors
 from inkplane.cpu.far import to_screen
-from inkplane.cpu.lanes import Lanes, below, load, load_rows, lowest_bit, splat, vfloor, vmax, vmin, where_below
 from inkplane.cpu.layout import (
     BLOCK_X,
     BLOCK_Y,
@@ -24,13 +23,15 @@ from inkplane.cpu.layout import (
     NO_BLOCKS,
     ONE,
     TILE,
+    Draw,
     Frame,
     Mask,
+    Scratch,
 )
-from inkplane.cpu.painters import borrow
 from inkplane.cpu.sampling import Level, Rgba, bilinear, level_of, mix, nearest
 from inkplane.cpu.target import unpack
-from inkplane.jit import inlined, signed, unsigned
+from inkplane.jit import Callback, inlined, signed, unsigned
+from inkplane.jit.lanes import Lanes, below, load, load_rows, lowest_bit, splat, vfloor, vmax, vmin, where_below
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
 
@@ -106,8 +107,8 @@ def _on_whole_pixels(axis: Axis, along: float, aside: float) -> bool:
     return abs(along - 1) < _EXACT and abs(aside) < _EXACT and abs(axis.offset - np.rint(axis.offset)) < 100 * _EXACT
 
 
-def paint_sprite(lent: int, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
-    draw, scratch = borrow(lent)
+@Callback
+def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     items, frame, textures, grid = draw.items, draw.frame, draw.textures, draw.grid
     tint = items.colors[item, 0], items.colors[item, 1], items.colors[item, 2], items.colors[item, 3]
     sprite = items.sprites[items.details[item]]

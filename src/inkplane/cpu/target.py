@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from inkplane.cpu.lanes import (
+from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
+from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
+from inkplane.jit.lanes import (
     Lanes,
     below,
     load,
@@ -19,9 +21,6 @@ from inkplane.cpu.lanes import (
     vmin,
     where_below,
 )
-from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
-from inkplane.jit import helper, inlined, kernel, unsigned
-from inkplane.picture.arguments import Array
 
 
 @inlined
@@ -90,7 +89,15 @@ def _convert(words: Lanes, straight: bool, swapped: bool) -> Lanes:
 
 
 @kernel
-def read(target: Target, out: Array, top: int, straight: bool, swapped: bool, spare: Array, tickets: Array) -> bool:
+def read(
+    target: Target,
+    out: Matrix[np.uint32],
+    top: int,
+    straight: bool,
+    swapped: bool,
+    spare: Vector[np.uint32],
+    tickets: Vector[np.int64],
+) -> bool:
     """Take rows until none is left, writing `out`, (height, width) uint32, from row `top`. `swapped` is BGRA."""
     height, width = out.shape
     columns = (width + TILE - 1) // TILE
@@ -125,7 +132,7 @@ def _faded(words: Lanes, kept: float) -> Lanes:
 
 
 @kernel
-def fade(target: Target, kept: float, spare: Array) -> None:
+def fade(target: Target, kept: float, spare: Vector[np.uint32]) -> None:
     for tile in range(len(target.stored)):
         store(spare, 0, _faded(splat_int(target.flat[tile]), kept))
         target.flat[tile] = spare[0]

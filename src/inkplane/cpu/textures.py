@@ -5,11 +5,11 @@ import weakref
 
 import numpy as np
 
-from inkplane.cpu.lanes import Lanes, load, splat, store
 from inkplane.cpu.layout import Textures
 from inkplane.cpu.sampling import Level, Rgba, bilinear, mix
 from inkplane.cpu.target import pack
-from inkplane.jit import inlined, kernel
+from inkplane.jit import Vector, inlined, kernel
+from inkplane.jit.lanes import Lanes, load, splat, store
 from inkplane.picture.arguments import Array
 from inkplane.picture.texture import MAX_LEVELS, Texture, level_sizes, new_texels
 
@@ -83,7 +83,7 @@ def _row_mean(fine: Level, u: Lanes, v: float, spread: float) -> Rgba:
 
 
 @kernel
-def _halve(fine: Level, coarse: Level, centers: Array) -> None:
+def _halve(fine: Level, coarse: Level, centers: Vector[np.float32]) -> None:
     """Each texel is the mean of four samples of the finer level. With even sides, one between them is the same."""
     across, down = fine.width / coarse.width, fine.height / coarse.height
     for y in range(coarse.height):

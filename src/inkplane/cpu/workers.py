@@ -17,12 +17,6 @@ Work = Callable[[int, Array], bool]
 _NO_MORE_TICKETS = 2**40  # past any job, and far from overflowing when a kernel turns it into pixels
 
 
-def core_count() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class _Share:
     """One helper's part in some work. Whoever takes `turn` first decides whether it happens."""
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.jit import inlined, kernel
+from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.mode7.camera import Camera
 from inkplane.picture.arguments import Array, check_no_infinity, coordinates, one_or_each
 from inkplane.picture.growable import with_room
@@ -63,7 +63,7 @@ class Uprights:
             _place(rows, lens, fade, order, sources, items.counts.sprites, out)
 
 
-Lens = tuple[Array, float, float, float, float, float]
+Lens = tuple[Matrix[np.float64], float, float, float, float, float]
 
 
 @inlined
@@ -79,7 +79,7 @@ def _project(row: Array, lens: Lens) -> tuple[float, float, float, float, float]
 
 
 @kernel
-def _find_visible(rows: Array, lens: Lens, farthest: float, order: Array) -> int:
+def _find_visible(rows: Matrix[np.float64], lens: Lens, farthest: float, order: Vector[np.complex128]) -> int:
     count = 0
     for index in range(len(rows)):
         x, y, width, height, depth = _project(rows[index], lens)
@@ -92,7 +92,13 @@ def _find_visible(rows: Array, lens: Lens, farthest: float, order: Array) -> int
 
 @kernel
 def _place(
-    rows: Array, lens: Lens, fade: tuple[float, float], order: Array, sources: Array, first: int, out: Items
+    rows: Matrix[np.float64],
+    lens: Lens,
+    fade: tuple[float, float],
+    order: Vector[np.complex128],
+    sources: Vector[np.int64],
+    first: int,
+    out: Items,
 ) -> None:
     for item in range(len(order)):
         row = rows[int(order[item].imag)]

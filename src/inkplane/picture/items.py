@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.picture.arguments import Array
+from inkplane.jit import Matrix, Vector
 
 # The kinds of item. An `erase` flag is one of the first two, and a fill one of the last two, by its rule.
 INK, ERASER, IMAGE, PLANE, NONZERO, EVENODD, KINDS = range(7)
@@ -46,17 +46,17 @@ class Items(NamedTuple):
     open, so a parent precedes its children.
     """
 
-    points: Array  # (P, 2) float64, canvas units; a NaN is a gap
-    radii: Array  # (P,) float64
-    offsets: Array  # (N + 1,) int64
-    colors: Array  # (N, 4) float32, straight alpha
-    kinds: Array  # (N,) uint8
-    layers: Array  # (N,) int32
-    details: Array  # (N,) int32: an image's or a plane's first row of `sprites`, else 0
-    sprites: Array  # (M, SPRITE_FIELDS) float64
-    parents: Array  # (L,) int32
-    opacities: Array  # (L,) float32
-    depths: Array  # (L,) uint8
+    points: Matrix[np.float64]  # (P, 2), canvas units; a NaN is a gap
+    radii: Vector[np.float64]  # (P,)
+    offsets: Vector[np.int64]  # (N + 1,)
+    colors: Matrix[np.float32]  # (N, 4), straight alpha
+    kinds: Vector[np.uint8]  # (N,)
+    layers: Vector[np.int32]  # (N,)
+    details: Vector[np.int32]  # (N,): an image's or a plane's first row of `sprites`, else 0
+    sprites: Matrix[np.float64]  # (M, SPRITE_FIELDS)
+    parents: Vector[np.int32]  # (L,)
+    opacities: Vector[np.float32]  # (L,)
+    depths: Vector[np.uint8]  # (L,)
 
 
 def no_items() -> Items:

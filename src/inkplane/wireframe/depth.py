@@ -7,7 +7,9 @@ Each triangle is pushed back by what its nearness changes over a pixel, so that 
 
 import math
 
-from inkplane.jit import inlined, kernel, unsigned
+import numpy as np
+
+from inkplane.jit import Matrix, inlined, kernel, unsigned
 from inkplane.picture.arguments import Array
 from inkplane.wireframe.camera import Lens
 
@@ -49,7 +51,9 @@ def faces_camera(a: Point, b: Point, c: Point, lens: Lens, handedness: float) ->
 
 
 @kernel
-def add_surface(seen: Array, triangles: Array, lens: Lens, culling: float, nearest: Array) -> None:
+def add_surface(
+    seen: Matrix[np.float64], triangles: Matrix[np.int32], lens: Lens, culling: float, nearest: Matrix[np.float32]
+) -> None:
     """`culling` is 0, or the mesh's handedness to leave out its back faces."""
     for row in range(len(triangles)):
         a, b, c = (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.jit import inlined, kernel
+from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture.arguments import Array
 from inkplane.picture.strokes import offsets_of
 
@@ -19,10 +19,10 @@ class Polygons(NamedTuple):
 
 
 class Topology(NamedTuple):
-    edges: Array  # (E, 2) int32
-    triangles: Array  # (T, 3) int32
-    sides: Array  # (T, 3) int32: the edge along each side, or E for a diagonal
-    loose: Array  # (E + 1,) bool: on no triangle
+    edges: Matrix[np.int32]  # (E, 2)
+    triangles: Matrix[np.int32]  # (T, 3)
+    sides: Matrix[np.int32]  # (T, 3): the edge along each side, or E for a diagonal
+    loose: Vector[np.bool_]  # (E + 1,): on no triangle
 
 
 def topology_of(vertices: Array, polygons: Polygons) -> Topology:
@@ -47,7 +47,14 @@ def topology_of(vertices: Array, polygons: Polygons) -> Topology:
 
 
 @kernel
-def _triangulate(vertices: Array, corners: Array, offsets: Array, firsts: Array, ring: Array, places: Array) -> None:
+def _triangulate(
+    vertices: Matrix[np.float64],
+    corners: Vector[np.int64],
+    offsets: Vector[np.int64],
+    firsts: Vector[np.int64],
+    ring: Vector[np.int64],
+    places: Matrix[np.int64],
+) -> None:
     """By clipping ears. `places` gets indices into `corners`."""
     for polygon in range(len(offsets) - 1):
         start, count = offsets[polygon], offsets[polygon + 1] - offsets[polygon]

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.jit import kernel
+from inkplane.jit import Matrix, kernel
 from inkplane.picture.arguments import Array, finite, number, numbers
 from inkplane.picture.view import turn
 
@@ -61,7 +61,10 @@ def transform(matrix: ArrayLike, points: ArrayLike, *, out: Array | None = None)
         raise ValueError(f"points must have shape (3,) or (N, 3), not {given.shape}")
     checked = matrix_of(matrix, "matrix")
     result = _into(out, given)
-    _transform_in_place(checked, np.atleast_2d(result))
+    exact = np.require(result, np.float64, ["C_CONTIGUOUS", "ALIGNED"])  # `out` may be float32, or a slice
+    _transform_in_place(checked, exact.reshape(-1, 3))
+    if exact is not result:
+        result[...] = exact
     return result
 
 
@@ -99,7 +102,7 @@ def _into(out: Array | None, values: ArrayLike) -> Array:
 
 
 @kernel
-def _transform_in_place(matrix: Array, points: Array) -> None:
+def _transform_in_place(matrix: Matrix[np.float64], points: Matrix[np.float64]) -> None:
     for row in range(len(points)):
         x, y, z = points[row, 0], points[row, 1], points[row, 2]
         for axis in range(3):

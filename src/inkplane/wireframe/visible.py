@@ -1,8 +1,11 @@
 """The pieces of a mesh's edges that show, as lines on the screen."""
 
 import math
+from typing import Annotated
 
-from inkplane.jit import inlined, kernel, unsigned
+import numpy as np
+
+from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
 from inkplane.picture.arguments import Array
 from inkplane.wireframe.camera import Lens
 from inkplane.wireframe.depth import Point, at_near_plane, between, faces_camera, on_screen, point_of
@@ -13,7 +16,9 @@ _STUB = 4
 
 
 @kernel
-def mark_front_edges(seen: Array, topology: Topology, lens: Lens, handedness: float, wanted: Array) -> None:
+def mark_front_edges(
+    seen: Matrix[np.float64], topology: Topology, lens: Lens, handedness: float, wanted: Vector[np.bool_]
+) -> None:
     for edge in range(len(topology.loose)):
         wanted[edge] = topology.loose[edge]
     for row, corners in enumerate(topology.triangles):
@@ -25,7 +30,15 @@ def mark_front_edges(seen: Array, topology: Topology, lens: Lens, handedness: fl
 
 
 @kernel
-def find_pieces(seen: Array, edges: Array, wanted: Array, lens: Lens, margin: float, nearest: Array, out: Array) -> int:
+def find_pieces(
+    seen: Matrix[np.float64],
+    edges: Matrix[np.int32],
+    wanted: Vector[np.bool_],
+    lens: Lens,
+    margin: float,
+    nearest: Matrix[np.float32],
+    out: Annotated[Array, 3, np.float64],
+) -> int:
     """Gives their number, which may be more than `out` holds. With an empty `nearest`, nothing is hidden."""
     count = 0
     for edge in range(len(edges)):

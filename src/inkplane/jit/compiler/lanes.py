@@ -1,9 +1,4 @@
-"""Sixteen lanes of float32 or int32 as one Numba value, and the bit tricks that go with them.
-
-LLVM lowers a vector to what the processor has: one AVX-512 register, two AVX2 registers or four
-NEON registers. Scalars mix freely with lanes. Memory access is by flat index into a contiguous
-array, and is checked when Numba's bounds checks are on.
-"""
+"""The intrinsics that jit/lanes.py declares and describes, in LLVM IR."""
 
 import operator
 from collections.abc import Callable
@@ -13,8 +8,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-
-Lanes = Any  # what annotations call a vector; only Numba sees its real type
 
 WIDTH = 16
 _I1, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (1, 16, 32, 64))
@@ -112,13 +105,11 @@ vmax = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.maxnum.v16f32"
 vsqrt = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.sqrt.v16f32", x.type, x))
 vabs = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.fabs.v16f32", x.type, x))
 vfloor = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.floor.v16f32", x.type, x))
-# These three call the C library lane by lane.
 vsin = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.sin.v16f32", x.type, x))
 vcos = _lanewise(_FLOATS, _FLOATS, lambda b, x: _call(b, "llvm.cos.v16f32", x.type, x))
 vpow = _lanewise(_FLOATS, _FLOATS, lambda b, x, y: _call(b, "llvm.pow.v16f32", x.type, x, y))
 truncate = _lanewise(_FLOATS, _INTS, lambda b, x: b.fptosi(x, _INT_VECTOR))
 to_float = _lanewise(_INTS, _FLOATS, lambda b, x: b.sitofp(x, _FLOAT_VECTOR))
-# below(x, y): one bit per lane, set where x < y. where_below(x, y, yes, no): chooses by the same test.
 below = _lanewise(_FLOATS, types.uint64, lambda b, x, y: _bits(b, b.fcmp_ordered("<", x, y)))
 where_below = _lanewise(_FLOATS, _FLOATS, lambda b, x, y, yes, no: b.select(b.fcmp_ordered("<", x, y), yes, no))
 
@@ -147,8 +138,6 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
-    """Int lanes are narrowed if the array is int16."""
-
     def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
         vector = builder.trunc(values[2], ir.VectorType(_I16, WIDTH)) if array.dtype == types.int16 else values[2]
         builder.store(vector, _address(context, builder, array, values[0], values[1], WIDTH), align=2)
@@ -158,8 +147,6 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 @intrinsic
 def store_rows(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
-    """Write int lanes as four rows of four, `stride` elements apart."""
-
     def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
         target, first, step, vector = values
         for y in range(4):
@@ -172,7 +159,6 @@ def store_rows(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
 
 @intrinsic
 def words_at(_: Any, address: Any, count: Any) -> Any:
-    """The uint32 array at an address. Something else must keep it alive."""
     kind = types.Array(types.uint32, 1, "C")
 
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -209,8 +195,6 @@ def gather_words(_: Any, array: Any, indices: Any) -> Any:
 
 @intrinsic
 def gather_squares(_: Any, array: Any, indices: Any, stride: Any) -> Any:
-    """The words at each index and just after it, and then the two that are `stride` further on."""
-
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         upper, corners = _each_lane(builder, values[1]), []
         for row in (upper, [builder.add(index, values[2]) for index in upper]):
@@ -223,8 +207,6 @@ def gather_squares(_: Any, array: Any, indices: Any, stride: Any) -> Any:
 
 @intrinsic
 def load_rows(_: Any, array: Any, index: Any, stride: Any) -> Any:
-    """Four rows of four words, `stride` elements apart."""
-
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         starts = [builder.add(values[1], builder.mul(values[2], _I64(y))) for y in range(4)]
         parts = [builder.load(_address(context, builder, array, values[0], at, 4), align=4) for at in starts]
@@ -246,8 +228,6 @@ def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
 
 @intrinsic
 def load_columns(_: Any, table: Any, rows: Any, index: Any) -> Any:
-    """The columns of those 16 rows, each of 8 float32, that `rows` lists from `index`. The last is read as ints."""
-
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         listed, loaded = _address(context, builder, rows, values[1], values[2], WIDTH), []
         for lane in range(WIDTH):
@@ -263,8 +243,6 @@ def load_columns(_: Any, table: Any, rows: Any, index: Any) -> Any:
 
 @intrinsic
 def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
-    """One bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""
-
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         low, high = (builder.load(_address(context, builder, lows, v, values[2], 64), align=2) for v in values[:2])
         probe = _broadcast(builder, builder.trunc(values[3], _I16), 64)
@@ -277,7 +255,6 @@ def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """The position of the lowest set bit; 64 if there is none."""
     return types.intp(types.uint64), lambda _, builder, __, values: builder.cttz(values[0], _I1(0))
 
 
@@ -288,8 +265,6 @@ def count_bits(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def take_ticket(_: Any, counter: Any) -> Any:
-    """Atomically add one to counter[0], an int64, and give what it held."""
-
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         data = context.make_array(counter)(context, builder, values[0]).data
         return builder.atomic_rmw("add", data, _I64(1), "monotonic")
@@ -306,5 +281,38 @@ def _reinterpreted(source: Any, result: Any) -> Any:
     return intrinsic(typer)
 
 
-# An index travels in a float32 field bit for bit.
 as_field, int_in = _reinterpreted(types.int32, types.float32), _reinterpreted(types.float32, types.int32)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))  # read, keep, data
+
+    return types.none(array, types.intp), lower
+
+
+@intrinsic
+def lend(_: Any, fields: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.ptrtoint(cgutils.alloca_once_value(builder, values[0]), cgutils.intp_t)
+
+    return types.intp(fields), lower
+
+
+@intrinsic
+def call_back(_: Any, address: Any, arguments: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, [types.intp] * len(arguments)
+        given = zip(cgutils.unpack_tuple(builder, values[1]), arguments, strict=True)
+        words = [context.cast(builder, value, kind, types.intp) for value, kind in given]
+        callee = builder.inttoptr(values[0], convention.get_function_type(types.boolean, kinds).as_pointer())
+        status, result = convention.call_function(builder, callee, types.boolean, kinds, words)
+        if context.enable_boundscheck:  # nothing else can fail
+            with builder.if_then(status.is_error, likely=False):
+                convention.return_status_propagate(builder, status)
+        return result
+
+    return types.boolean(types.intp, arguments), lower

@@ -1,0 +1,80 @@
+"""Compiles every kernel ahead of time, on all cores: `python -m inkplane.jit.build`.
+
+Only what is missing or stale is compiled.
+"""
+
+import argparse
+import multiprocessing
+import re
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from inkplane.jit import store
+from inkplane.jit.compiler import compile_kernel
+from inkplane.jit.fingerprint import functions_reached
+from inkplane.jit.kernels import Callback, Kernel
+from inkplane.jit.machine import chosen_level, core_count, levels
+from inkplane.progress import progress_bar
+
+_PACKAGE = Path(__file__).parents[1]
+_DECORATED = re.compile(r"^@(kernel|Callback)$", re.MULTILINE)
+_MOST_COMPILERS = 16  # each takes some 300 MB, and the largest kernel sets the time long before this
+
+
+def all_kernels() -> list[Callable[..., Any]]:
+    """The function of every kernel and callback. Only modules that have one are imported, so Qt need not be there."""
+    sources = [path for path in sorted(_PACKAGE.rglob("*.py")) if _DECORATED.search(path.read_text("utf-8"))]
+    modules = [import_module(".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts)) for path in sources]
+    marks = [value for module in modules for value in vars(module).values() if isinstance(value, Kernel | Callback)]
+    return list(dict.fromkeys(mark.function for mark in marks))
+
+
+def build(folder: Path, wanted_levels: list[str]) -> None:
+    """Afterwards `folder` holds the present code of every kernel at these levels, and no older code for them."""
+    largest_first = sorted(all_kernels(), key=lambda function: -len(functions_reached(function)))
+    wanted = [[store.name_of(function, level) for level in wanted_levels] for function in largest_first]
+    missing = [[name for name in names if not _reuse(folder, name)] for names in wanted]
+    if jobs := [names for names in missing if names]:
+        _compile_into(folder, jobs)
+    files, suffixes = {name.file for names in wanted for name in names}, {name.suffix for name in wanted[0]}
+    for path in folder.glob("inkplane.*"):
+        if path.suffix in suffixes and path.name not in files:
+            path.unlink()
+
+
+def _reuse(folder: Path, name: store.Name) -> bool:
+    """Is its code in the folder, if need be by a copy from where it is kept?"""
+    if store.read(folder, name):
+        return True
+    if code := store.find(name):
+        store.write(folder, name, code)
+    return bool(code)
+
+
+def _compile_into(folder: Path, jobs: list[list[store.Name]]) -> None:
+    workers = min(core_count(), len(jobs), _MOST_COMPILERS)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    try:
+        with progress_bar(f"Compiling kernels ({len(jobs)})") as show:
+            running = {pool.submit(compile_kernel, names): names for names in jobs}
+            for count, finished in enumerate(as_completed(running), start=1):
+                for name, code in zip(running[finished], finished.result(), strict=True):
+                    store.write(folder, name, code)
+                show(count / len(jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--into", type=Path, default=store.BUILT, help="by default, the package's own folder")
+    parser.add_argument("--all-levels", action="store_true", help="for every processor of this architecture")
+    arguments = parser.parse_args()
+    build(arguments.into, list(levels()) if arguments.all_levels else [chosen_level()])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""The way into a compiled function: from Python, or from another kernel.
+
+Both take Numba's place as the wrapper, since its own needs its runtime.
+"""
+
+import itertools
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from inkplane.jit.compiler.numba_types import numba_type
+from inkplane.jit.kernels import ARRAY_TYPE, FIRST_DTYPE, RAISE_FAULT
+from inkplane.jit.signature import ArrayKind, Kind, TupleKind
+
+_INT, _WORD, _OBJECT = ir.IntType(32), cgutils.intp_t, cgutils.voidptr_t
+_PY_EQ = 2
+# NumPy's PyArrayObject, which is part of its ABI: bytes from the end of the object's header.
+_DATA, _AXES, _SHAPE, _DTYPE, _FLAGS = 0, 8, 16, 40, 48
+_CONTIGUOUS_AND_ALIGNED = 0x101
+
+
+def python_entry(compiled: Any, arguments: TupleKind, symbol: str) -> ir.Module:
+    """`entry(constants, arguments)`, on two Python tuples (see kernels.py).
+
+    It checks and unpacks the arguments, runs the function without the GIL, and gives its result.
+    """
+    context = compiled.target_context
+    module = context.create_module(symbol)
+    entry = ir.Function(module, ir.FunctionType(_OBJECT, [_OBJECT, _OBJECT]), symbol)
+    builder = ir.IRBuilder(entry.append_basic_block())
+    api, (constants, given) = context.get_python_api(builder), entry.args
+
+    unpacked = _Unpacker(context, builder, constants).unpack(arguments, given, compiled.fndesc.qualname)
+    thread = api.save_thread()
+    status, result = _call(compiled, builder, cgutils.unpack_tuple(builder, unpacked), attrs=("noinline",))
+    api.restore_thread(thread)
+    with builder.if_then(status.is_error, likely=False):
+        fault = builder.load(status.excinfoptr)
+        size = builder.zext(builder.extract_value(fault, 1), _WORD)
+        pickled = api.bytes_from_string_and_size(builder.extract_value(fault, 0), size)
+        api.call_function_objargs(api.tuple_getitem(constants, RAISE_FAULT), [pickled])
+        api.decref(pickled)
+        builder.ret(_OBJECT(None))
+    builder.ret(api.from_native_value(compiled.signature.return_type, result))
+    return module
+
+
+def callback_entry(compiled: Any, arguments: TupleKind, symbol: str) -> ir.Module:
+    """What `lanes.call_back` calls: Numba's own convention, so that a fault is passed up, with a word an argument."""
+    context, words = compiled.target_context, [types.intp] * len(arguments.parts)
+    module, convention = context.create_module(symbol), context.call_conv
+    entry = ir.Function(module, convention.get_function_type(types.boolean, words), symbol)
+    builder = ir.IRBuilder(entry.append_basic_block())
+    values = [
+        builder.load(builder.inttoptr(word, context.get_value_type(kind).as_pointer()))
+        if isinstance(kind, types.BaseTuple)
+        else context.cast(builder, word, types.intp, kind)
+        for word, kind in zip(convention.get_arguments(entry), compiled.signature.args, strict=True)
+    ]
+    status, result = _call(compiled, builder, values)
+    with builder.if_then(status.is_error, likely=False):
+        convention.return_user_exc(builder, IndexError, (f"a check failed in {compiled.fndesc.qualname}",))
+    convention.return_value(builder, context.get_return_value(builder, types.boolean, result))
+    return module
+
+
+def _call(compiled: Any, builder: ir.IRBuilder, values: list[Any], **options: Any) -> tuple[Any, Any]:
+    context, signature = compiled.target_context, compiled.signature
+    callee = context.declare_function(builder.module, compiled.fndesc)
+    return context.call_conv.call_function(builder, callee, signature.return_type, signature.args, values, **options)
+
+
+class _Unpacker:
+    """Writes code that turns Python objects into Numba's values, or raises a TypeError that names the place."""
+
+    def __init__(self, context: Any, builder: ir.IRBuilder, constants: Any) -> None:
+        self._context, self._builder, self._constants = context, builder, constants
+        self._api = context.get_python_api(builder)
+        self._dtype_places = itertools.count(FIRST_DTYPE)
+
+    def unpack(self, kind: Kind, value: Any, place: str) -> Any:
+        if isinstance(kind, TupleKind):
+            return self._tuple(kind, value, place)
+        if isinstance(kind, ArrayKind):
+            return self._array(kind, value, place)
+        native = self._api.to_native_value(numba_type(kind), value)
+        self._require(self._builder.not_(native.is_error), f"{place} must fit the type {kind.__name__}")
+        return native.value
+
+    def _tuple(self, kind: TupleKind, value: Any, place: str) -> Any:
+        size = self._api.tuple_size(value)  # -1 for anything else
+        self._require(self._equal(size, len(kind.parts)), f"{place} must be a tuple of {len(kind.parts)}")
+        parts = [
+            self.unpack(part, self._api.tuple_getitem(value, index), f"{place}.{name}")
+            for index, (name, part) in enumerate(kind.parts.items())
+        ]
+        return self._context.make_tuple(self._builder, numba_type(kind), parts)
+
+    def _array(self, kind: ArrayKind, value: Any, place: str) -> Any:
+        builder, api = self._builder, self._api
+        complaint = f"{place} must be a contiguous {kind.axes}D array of {kind.dtype}"
+        array_type, dtype = (api.tuple_getitem(self._constants, at) for at in (ARRAY_TYPE, next(self._dtype_places)))
+        self._require(self._equal(self._python("PyObject_IsInstance", value, array_type), 1), complaint)
+
+        same = self._python("PyObject_RichCompareBool", self._field(value, _DTYPE, _OBJECT), dtype, _INT(_PY_EQ))
+        flags = builder.and_(self._field(value, _FLAGS, _INT), _INT(_CONTIGUOUS_AND_ALIGNED))
+        fits = builder.and_(self._equal(same, 1), self._equal(flags, _CONTIGUOUS_AND_ALIGNED))
+        self._require(builder.and_(fits, self._equal(self._field(value, _AXES, _INT), kind.axes)), complaint)
+
+        lengths = self._field(value, _SHAPE, _WORD.as_pointer())
+        shape = [builder.load(builder.gep(lengths, [_INT(axis)])) for axis in range(kind.axes)]
+        strides = [_WORD(kind.dtype.itemsize)]  # not NumPy's, which are arbitrary along an axis of length 1
+        for length in reversed(shape[1:]):
+            strides.insert(0, builder.mul(length, strides[0]))
+        array = self._context.make_array(numba_type(kind))(self._context, builder)
+        data = self._field(value, _DATA, array.data.type)
+        self._context.populate_array(
+            array, data=data, shape=shape, strides=strides, itemsize=kind.dtype.itemsize, meminfo=None
+        )
+        return array._getvalue()
+
+    def _field(self, array: Any, offset: int, kind: Any) -> Any:
+        address = cgutils.pointer_add(self._builder, array, object.__basicsize__ + offset, kind.as_pointer())
+        return self._builder.load(address)
+
+    def _python(self, name: str, *values: Any) -> Any:
+        """Call a function of Python's that gives an int."""
+        kind = ir.FunctionType(_INT, [value.type for value in values])
+        return self._builder.call(cgutils.get_or_insert_function(self._builder.module, kind, name), values)
+
+    def _equal(self, value: Any, number: int) -> Any:
+        return self._builder.icmp_signed("==", value, value.type(number))
+
+    def _require(self, condition: Any, complaint: str) -> None:
+        with self._builder.if_then(self._builder.not_(condition), likely=False):
+            self._api.err_set_string("PyExc_TypeError", complaint)
+            self._builder.ret(_OBJECT(None))

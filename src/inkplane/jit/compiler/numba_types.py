@@ -1,0 +1,41 @@
+"""Our declarations in Numba's terms: the kinds of a signature, helpers and intrinsics."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.registry import cpu_target
+from numba.extending import typeof_impl
+
+from inkplane.jit.compiler import lanes
+from inkplane.jit.functions import Helper, Intrinsic
+from inkplane.jit.signature import ArrayKind, Kind, TupleKind
+
+
+def numba_type(kind: Kind) -> Any:
+    if isinstance(kind, TupleKind):
+        return types.BaseTuple.from_types([numba_type(part) for part in kind.parts.values()], kind.named_tuple)
+    if isinstance(kind, ArrayKind):
+        return types.Array(numba.from_dtype(kind.dtype), kind.axes, "C")
+    return numba.from_dtype(np.dtype(kind))
+
+
+@functools.cache
+def dispatcher_of(function: Callable[..., Any], inline: bool) -> Any:
+    # No fastmath: it would delete the NaN tests. No runtime: kernels never allocate or count references.
+    return numba.njit(
+        function, forceinline=inline, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )
+
+
+@typeof_impl.register(Helper)
+def _type_of_helper(helper: Helper, _: Any) -> Any:
+    return numba.typeof(dispatcher_of(helper.function, helper.inline))
+
+
+@typeof_impl.register(Intrinsic)
+def _type_of_intrinsic(intrinsic: Intrinsic, _: Any) -> Any:
+    return cpu_target.typing_context.resolve_value_type(getattr(lanes, intrinsic.name))

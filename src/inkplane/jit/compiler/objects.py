@@ -1,0 +1,41 @@
+"""Numba to LLVM IR, once; and LLVM IR to an object file, for each level."""
+
+from llvmlite import binding as llvm
+
+from inkplane.jit.compiler.entry import callback_entry, python_entry
+from inkplane.jit.compiler.numba_types import dispatcher_of, numba_type
+from inkplane.jit.kernels import Callback, Kernel
+from inkplane.jit.machine import target_machine
+from inkplane.jit.signature import arguments_of
+
+_NUMBAS_OWN = "numba", "NRT", "_Z"
+
+
+def to_llvm(marked: Kernel | Callback, symbol: str) -> list[str]:
+    """Two modules: the function with all that it calls, and its entry, named `symbol`."""
+    is_callback, arguments = isinstance(marked, Callback), arguments_of(marked.function)
+    dispatcher, signature = dispatcher_of(marked.function, inline=is_callback), numba_type(arguments).types
+    dispatcher.compile(signature)
+    compiled = dispatcher.overloads[signature]
+    with compiled.target_context.push_code_library(compiled.library):
+        entry = (callback_entry if is_callback else python_entry)(compiled, arguments, symbol)
+    return [compiled.library.get_llvm_str(), str(entry)]
+
+
+def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
+    """An object file whose only visible name is `symbol`."""
+    context, machine = llvm.create_context(), target_machine(level)
+    module, *others = (llvm.parse_assembly(text, context) for text in modules)
+    for other in others:
+        module.link_in(other)
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != symbol:
+            value.linkage = "internal"
+    module.verify()
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes.getModulePassManager().run(module, passes)
+    needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
+    if missing := [name for name in needed if name.startswith(_NUMBAS_OWN)]:
+        # LLVM would load it without complaint, and the call would crash.
+        raise TypeError(f"{symbol} needs Numba's runtime, which is not there when it runs: {', '.join(missing)}")
+    return machine.emit_object(module)

@@ -1,0 +1,20 @@
+"""What kernels call. Here they are only marks, which the compiler replaces with the real thing."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+
+class Helper:
+    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
+        self.function, self.inline = function, inline
+
+    def __call__(self, *_: object) -> NoReturn:
+        raise TypeError(f"{self.function.__name__} can be called only inside a kernel")
+
+
+class Intrinsic:
+    def __init__(self, declaration: Callable[..., Any]) -> None:
+        self.name = declaration.__name__
+
+    def __call__(self, *_: object) -> NoReturn:
+        raise TypeError(f"{self.name} can be called only inside a kernel")

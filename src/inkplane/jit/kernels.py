@@ -1,0 +1,50 @@
+"""Kernels as Python sees them. Each loads its code when it is first used."""
+
+import ctypes
+import functools
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from numpy import ndarray
+
+from inkplane.jit.loader import address_of
+from inkplane.jit.signature import arguments_of, dtypes_in
+
+# compiler/entry.py makes entry(constants, arguments). Its constants are these two, and then each array's dtype.
+ARRAY_TYPE, RAISE_FAULT, FIRST_DTYPE = range(3)
+_ENTRY = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.py_object)
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *arguments: object) -> Any:
+        return self._entry(arguments)
+
+    @functools.cached_property
+    def _entry(self) -> Callable[[tuple[object, ...]], Any]:
+        constants = ndarray, functools.partial(_raise_fault, self.function), *dtypes_in(arguments_of(self.function))
+        return functools.partial(_ENTRY(address_of(self.function)), constants)
+
+
+class Callback:
+    """Marks a function that kernels call with `lanes.call_back`. It takes whole numbers and tuples, and gives a bool.
+
+    A tuple is passed as the address that `lanes.lend` gave for it.
+    """
+
+    def __init__(self, function: Callable[..., bool]) -> None:
+        self.function = function
+
+    @functools.cached_property
+    def address(self) -> int:
+        return address_of(self.function)
+
+
+def _raise_fault(function: Callable[..., Any], pickled: bytes) -> NoReturn:
+    """Compiled code holds each exception that it can raise as a pickle of its class, arguments and place."""
+    import pickle
+
+    kind, arguments, _ = pickle.loads(pickled)
+    raise kind(f"in the kernel {function.__name__}: {', '.join(map(str, arguments))}")

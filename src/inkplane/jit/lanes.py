@@ -1,0 +1,179 @@
+"""Sixteen lanes of float32 or int32 as one value, and the other things that Python has no words for.
+
+LLVM lowers a vector to what the processor has: one AVX-512 register, two AVX2 registers or four
+NEON registers. Float lanes take + - * /, and int lanes + - * & | << >>. Scalars mix freely with
+lanes. Memory access is by flat index into a contiguous array, and is checked when bounds checks are on.
+
+These are declarations, which only kernels can call. compiler/lanes.py defines them.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkplane.jit.functions import Intrinsic
+
+Lanes = Any  # what annotations call a vector; only Numba sees its real type
+Array = NDArray[Any]
+_Declaration = TypeVar("_Declaration", bound=Callable[..., Any])
+
+
+def _intrinsic(declaration: _Declaration) -> _Declaration:
+    return cast(_Declaration, Intrinsic(declaration))
+
+
+@_intrinsic
+def splat(value: Any) -> Lanes:
+    """A float in every lane."""
+
+
+@_intrinsic
+def splat_int(value: Any) -> Lanes:
+    """An int in every lane."""
+
+
+@_intrinsic
+def vmin(a: Lanes, b: Lanes) -> Lanes:
+    """Undefined for NaN."""
+
+
+@_intrinsic
+def vmax(a: Lanes, b: Lanes) -> Lanes:
+    """Undefined for NaN."""
+
+
+@_intrinsic
+def vsqrt(a: Lanes) -> Lanes:
+    """The square root."""
+
+
+@_intrinsic
+def vabs(a: Lanes) -> Lanes:
+    """The absolute value."""
+
+
+@_intrinsic
+def vfloor(a: Lanes) -> Lanes:
+    """Rounded down, and still floats."""
+
+
+@_intrinsic
+def vsin(a: Lanes) -> Lanes:
+    """Slow: it calls the C library lane by lane, as do `vcos` and `vpow`."""
+
+
+@_intrinsic
+def vcos(a: Lanes) -> Lanes:
+    """The cosine."""
+
+
+@_intrinsic
+def vpow(base: Lanes, exponent: Lanes) -> Lanes:
+    """The power."""
+
+
+@_intrinsic
+def truncate(floats: Lanes) -> Lanes:
+    """To ints, rounded toward 0. Undefined for what does not fit."""
+
+
+@_intrinsic
+def to_float(ints: Lanes) -> Lanes:
+    """To floats."""
+
+
+@_intrinsic
+def below(a: Lanes, b: Lanes) -> np.uint64:
+    """One bit for each lane, set where a < b."""
+
+
+@_intrinsic
+def where_below(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
+    """`yes` where a < b, and elsewhere, NaN included, `no`."""
+
+
+@_intrinsic
+def load(array: Array, index: Any) -> Lanes:
+    """Sixteen float32, int32 or uint32."""
+
+
+@_intrinsic
+def store(array: Array, index: Any, lanes: Lanes) -> None:
+    """Int lanes are narrowed if the array is int16."""
+
+
+@_intrinsic
+def load_rows(array: Array, index: Any, stride: Any) -> Lanes:
+    """Four rows of four words, `stride` elements apart."""
+
+
+@_intrinsic
+def store_rows(array: Array, index: Any, stride: Any, lanes: Lanes) -> None:
+    """Write int lanes as four rows of four, `stride` elements apart."""
+
+
+@_intrinsic
+def load_columns(table: Array, rows: Array, index: Any) -> tuple[Lanes, ...]:
+    """The columns of those 16 rows, each of 8 float32, that `rows` lists from `index`. The last is read as ints."""
+
+
+@_intrinsic
+def gather_words(array: Array, indices: Lanes) -> Lanes:
+    """The word at each index."""
+
+
+@_intrinsic
+def gather_squares(array: Array, indices: Lanes, stride: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The words at each index and just after it, and then the two that are `stride` further on."""
+
+
+@_intrinsic
+def words_at(address: Any, count: Any) -> Array:
+    """The uint32 array at an address. Something else must keep it alive."""
+
+
+@_intrinsic
+def prefetch(array: Array, index: Any) -> None:
+    """Ask for the element at a flat index, which will soon be read. Any index is harmless."""
+
+
+@_intrinsic
+def spanning(lows: Array, highs: Array, index: Any, value: Any) -> np.uint64:
+    """One bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""
+
+
+@_intrinsic
+def lowest_bit(bits: np.uint64) -> int:
+    """The position of the lowest set bit; 64 if there is none."""
+
+
+@_intrinsic
+def count_bits(bits: np.uint64) -> int:
+    """How many are set."""
+
+
+@_intrinsic
+def take_ticket(counter: Array) -> int:
+    """Atomically add one to counter[0], an int64, and give what it held."""
+
+
+@_intrinsic
+def as_field(index: Any) -> float:
+    """An int32 as the float32 with the same bits, so that it can travel in a table of floats."""
+
+
+@_intrinsic
+def int_in(field: Any) -> int:
+    """The reverse of `as_field`."""
+
+
+@_intrinsic
+def lend(fields: tuple[Any, ...]) -> int:
+    """The address of a copy on the stack, which is cheaper to pass to a callback than a hundred fields."""
+
+
+@_intrinsic
+def call_back(address: Any, arguments: tuple[Any, ...]) -> bool:
+    """Call the `Callback` at this address. Nothing checks that the arguments are those that it declares."""
