@@ -9,13 +9,13 @@ from inkplane.picture.image import Image
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
-from inkplane.window.loop import frames
 
 if TYPE_CHECKING:
     from inkplane.canvas.document import Document
     from inkplane.formats.export import export
     from inkplane.formats.load import load
     from inkplane.formats.render import render
+    from inkplane.window.loop import frames
 
 __all__ = [
     "Document",
@@ -33,10 +33,11 @@ __all__ = [
     "rgb",
 ]
 
-# These bring in Numba, which takes half a second to import.
+# A program pays only for the imports that it uses.
 _ON_FIRST_USE = {
     "Document": "canvas.document",
     "export": "formats.export",
+    "frames": "window.loop",
     "load": "formats.load",
     "render": "formats.render",
 }

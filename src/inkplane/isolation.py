@@ -5,9 +5,19 @@ import subprocess
 import sys
 
 
-def run_python(code: str, given: bytes = b"", seconds: float | None = None) -> subprocess.CompletedProcess[bytes]:
-    """It imports what this process would, and writes no bytecode. Raises subprocess.TimeoutExpired after `seconds`."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    return subprocess.run(
-        [sys.executable, "-B", "-P", "-c", code], input=given, capture_output=True, env=environment, timeout=seconds
+def start_python(code: str) -> subprocess.Popen[bytes]:
+    """With pipes for all three streams. It imports what this process would, and writes no bytecode."""
+    environment, pipe = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, subprocess.PIPE
+    return subprocess.Popen(
+        [sys.executable, "-B", "-P", "-c", code], stdin=pipe, stdout=pipe, stderr=pipe, env=environment
     )
+
+
+def run_python(code: str, given: bytes = b"", seconds: float | None = None) -> subprocess.CompletedProcess[bytes]:
+    """The same, to its end. Raises subprocess.TimeoutExpired after `seconds`."""
+    with start_python(code) as process:
+        try:
+            printed = process.communicate(given, seconds)
+        finally:
+            process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, *printed)

@@ -142,7 +142,7 @@ class BoardView(QWidget):
                 painter.drawText(
                     self.rect(),
                     Qt.AlignmentFlag.AlignCenter,
-                    "Getting ready…\nThe very first start takes half a minute. What you draw meanwhile is kept.",
+                    "Opening…\nWhat you draw meanwhile is kept.",
                 )
                 return
             painter.drawImage(0, 0, self._image)

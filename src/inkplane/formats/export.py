@@ -9,14 +9,10 @@ from typing import BinaryIO
 
 from numpy.typing import ArrayLike
 
-from inkplane.canvas.document import Document
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike, is_same_file, replacing
-from inkplane.formats.pdf import write_pdf
 from inkplane.formats.raster import write_raster
-from inkplane.formats.render import background_of
-from inkplane.formats.svg import write_svg
-from inkplane.formats.vector import Page, Part, document_parts, ink_count, picture_parts
+from inkplane.formats.render import background_of, is_document
 from inkplane.picture.arguments import Bounds, positive, rectangle
 from inkplane.picture.color import Color, Rgba
 from inkplane.picture.items import MOSAIC
@@ -27,7 +23,7 @@ from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing, parts_of
 
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
-_VECTOR_WRITERS = {".svg": write_svg, ".pdf": write_pdf}
+_VECTOR_SUFFIXES = ".svg", ".pdf"
 _LARGEST_PAGE = 1e9
 
 
@@ -54,9 +50,7 @@ def export(
         thing = [on_page(part, page) if _has_camera(part) else part for part in parts_of(thing)]
     box = _all_of(thing) if region is None else check_region(region)
     for part in parts_of(thing):
-        if isinstance(part, Document) and any(
-            source and is_same_file(source, path) for source in (part.path, part._source)
-        ):
+        if is_document(part) and any(source and is_same_file(source, path) for source in (part.path, part._source)):
             raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
     report = progress or (lambda _: None)
     with replacing(path) as file:
@@ -79,7 +73,7 @@ def _has_camera(thing: Drawable) -> bool:
 
 def check_suffix(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in IMAGE_FORMATS and suffix not in _VECTOR_WRITERS:
+    if suffix not in IMAGE_FORMATS and suffix not in _VECTOR_SUFFIXES:
         raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf")
     return suffix
 
@@ -102,6 +96,10 @@ def _all_of(thing: Thing) -> Bounds:
 def _write_vector(
     file: BinaryIO, suffix: str, thing: Thing, box: Bounds, scale: float, paper: Rgba, report: Callable[[float], None]
 ) -> None:
+    from inkplane.formats.pdf import write_pdf
+    from inkplane.formats.svg import write_svg
+    from inkplane.formats.vector import Page, Part, document_parts, ink_count, picture_parts
+
     done, lacking = 0, False
 
     def written(count: int) -> None:
@@ -114,7 +112,7 @@ def _write_vector(
         raise ValueError(f"region and scale come to {page.width:.6g} by {page.height:.6g}; the limit is 1e9 a side")
     parts: list[Part] = []
     for part in parts_of(thing):
-        if isinstance(part, Document):
+        if is_document(part):
             parts += document_parts(part, box)
             continue
         picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
@@ -127,4 +125,4 @@ def _write_vector(
             "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects", InkplaneWarning, stacklevel=3
         )
     total = max(ink_count(parts), 1)
-    _VECTOR_WRITERS[suffix](file, parts, page, paper)
+    (write_svg if suffix == ".svg" else write_pdf)(file, parts, page, paper)

@@ -1,13 +1,16 @@
 """A finished picture in one call."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeGuard
 
-from inkplane.canvas.document import Document
-from inkplane.canvas.viewport import Viewport
+from inkplane.lazy import is_instance
 from inkplane.picture.arguments import Array, extent
 from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface, Thing, parts_of
+
+if TYPE_CHECKING:
+    from inkplane.canvas.document import Document
 
 
 def render(
@@ -41,7 +44,9 @@ def painter(
     thing: Thing, size: Sequence[int], background: Rgba, renderer: str | None
 ) -> Callable[[View | None], Surface]:
     """Gives the thing on its background through any view, on one surface that each call reuses."""
-    if isinstance(thing, Document):  # a viewport draws it in pieces, so memory does not grow with the ink in view
+    if is_document(thing):  # a viewport draws it in pieces, so memory does not grow with the ink in view
+        from inkplane.canvas.viewport import Viewport
+
         viewport = Viewport(thing, size[0], size[1], renderer=renderer, background=background)
 
         def paint(view: View | None) -> Surface:
@@ -53,5 +58,10 @@ def painter(
     return lambda view: surface._finish(thing, view, background)
 
 
-def _document_in(thing: Thing) -> Document | None:
-    return next((part for part in parts_of(thing) if isinstance(part, Document)), None)
+def is_document(thing: object) -> TypeGuard["Document"]:
+    """A program with no document never loads their code, or SQLite."""
+    return is_instance(thing, "inkplane.canvas.document", "Document")
+
+
+def _document_in(thing: Thing) -> "Document | None":
+    return next((part for part in parts_of(thing) if is_document(part)), None)

@@ -3,11 +3,10 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from inkplane.canvas.document import Document
 from inkplane.canvas.records import ERASES
 from inkplane.canvas.scene import by_layer
 from inkplane.formats.placed import Images, Placed, placed
@@ -15,6 +14,9 @@ from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.item_list import Contents
 from inkplane.picture.items import ERASER, IMAGE, KINDS, PLANE
 from inkplane.picture.strokes import Strokes, select
+
+if TYPE_CHECKING:
+    from inkplane.canvas.document import Document
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
 _FARTHEST = 1e15
@@ -95,7 +97,7 @@ def ink_count(parts: list[Part]) -> int:
     )
 
 
-def document_parts(document: Document, region: Bounds) -> list[Part]:
+def document_parts(document: "Document", region: Bounds) -> list[Part]:
     history = document._history
     with history.lock:
         table, layers = history.table, history.visible_layers()

@@ -7,13 +7,19 @@ tuple[A, B], a NamedTuple           of any of these
 """
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 import numpy as np
 
 _Element = TypeVar("_Element", bound=np.generic)
-Vector = Annotated[np.ndarray[Any, np.dtype[_Element]], 1]
-Matrix = Annotated[np.ndarray[Any, np.dtype[_Element]], 2]
+if TYPE_CHECKING:  # to mypy they are any array, as they are in the rest of the package
+    from typing_extensions import TypeAliasType
+
+    Vector = TypeAliasType("Vector", np.ndarray[Any, np.dtype[Any]], type_params=(_Element,))
+    Matrix = TypeAliasType("Matrix", np.ndarray[Any, np.dtype[Any]], type_params=(_Element,))
+else:
+    Vector = Annotated[np.ndarray[Any, np.dtype[_Element]], 1]
+    Matrix = Annotated[np.ndarray[Any, np.dtype[_Element]], 2]
 
 _NUMBERS = int, float, bool, np.uint64
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from inkplane.lazy import is_instance
+
 Array = NDArray[Any]
 Bounds = tuple[float, float, float, float]
 
@@ -23,7 +25,7 @@ def numbers(value: Any, name: str) -> Array:
     if array.dtype.itemsize > 8:
         with np.errstate(over="ignore"):  # too large a value becomes infinity, which callers refuse
             array = array.astype(np.float64)
-    if isinstance(value, np.ma.MaskedArray):
+    if is_instance(value, "numpy.ma", "MaskedArray"):
         array = np.where(np.ma.getmaskarray(value), np.nan, array)
     return array
 

@@ -16,7 +16,6 @@ from inkplane.picture.item_list import Counts, ItemList
 from inkplane.picture.items import INK, NEAREST, NONZERO, SMOOTH
 from inkplane.picture.sprites import HasTexture, add_sprites, sprite_bounds, texture_of
 from inkplane.picture.strokes import ink_bounds, union
-from inkplane.picture.text import ALIGNS, default_font, laid_out
 from inkplane.picture.view import View
 
 
@@ -103,6 +102,8 @@ class Picture:
 
         With `align` "center" or "right", each line has its middle or its end there instead.
         """
+        from inkplane.picture.text import ALIGNS, default_font, laid_out  # Pillow's fonts are slow to import
+
         if not isinstance(text, str):
             raise TypeError(f"text must be a str, not {type(text).__name__}")
         (x, y), tint = finite(position, "position", 2), one_color(color)
