@@ -9,7 +9,7 @@ import typer
 
 import inkplane
 from inkplane.canvas.layer import Layer
-from inkplane.cli.main import app
+from inkplane.cli.commands import app
 from inkplane.picture.strokes import Strokes
 from inkplane.window.frame import Frame, Mouse
 

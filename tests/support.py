@@ -40,13 +40,13 @@ def need_tool(command, package):
         missing(f"needs {command}, from the Debian package {package}")
 
 
-def python(*arguments, cwd=None, check=True, **environment):
+def python(*arguments, cwd=None, check=True, seconds=240, **environment):
     result = subprocess.run(
         [sys.executable, *map(str, arguments)],
         capture_output=True,
         text=True,
         cwd=cwd,
-        timeout=240,
+        timeout=seconds,
         env=os.environ | {name: str(value) for name, value in environment.items()},
     )
     assert not check or result.returncode == 0, result.stderr

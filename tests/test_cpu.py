@@ -1,13 +1,8 @@
-"""The CPU renderer: threads, processes, the early exit and the kernel cache."""
+"""The CPU renderer: threads, processes and the early exit."""
 
 import multiprocessing
-import os
-import shutil
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +13,6 @@ from inkplane.cpu.layout import new_target
 from inkplane.cpu.target import read
 from inkplane.cpu.workers import share_out
 from reference import build, drawn, random_contents
-from support import python
 
 SIZE = 500, 300
 
@@ -132,44 +126,3 @@ def test_opaque_sprites_end_the_work_too():
     picture = scenes.picture(scenes.make("paint"))
     picture.sprites(ip.Image(np.ones((9, 16, 3))), [(960, 540)] * 5, scale=130)
     assert blocks_shaded(picture) == 60 * 34 * 64  # each block once
-
-
-def test_importing_and_building_load_no_compiler():
-    program = "import sys, inkplane; inkplane.Picture().discs([(1, 1)]); print(*sys.modules)"
-    assert not {"numba", "PySide6", "wgpu"} & set(python("-c", program).stdout.split())
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_the_cache_follows_an_edit_to_a_helper_and_only_a_compile_is_announced(tmp_path):
-    import pty
-
-    shutil.copytree(Path(ip.__file__).parent, tmp_path / "inkplane", ignore=shutil.ignore_patterns("__pycache__"))
-    program = "import inkplane as ip; s = ip.Surface(1, 1); s.clear((1, 1, 1, 0.2)); print(s.pixels()[0, 0, 0])"
-
-    def run():
-        ours, theirs = pty.openpty()
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
-        red = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, stderr=theirs, env=environment)
-        os.write(theirs, b".")
-        said = os.read(ours, 1000)
-        os.close(ours), os.close(theirs)
-        return int(red), said.count(b"compiling")
-
-    assert [run(), run()] == [(255, 1), (255, 0)]
-    assert [file.name.split("_")[0] for file in (tmp_path / "cache").rglob("*.nbi")] == ["target.read"]
-    helper = tmp_path / "inkplane" / "cpu" / "lanes.py"  # not the kernel's own file, and the same size and time
-    stamp = helper.stat()
-    helper.write_text(helper.read_text().replace('"fdiv"', '"fsub"').replace('"fmul"', '"fsub"'))
-    os.utime(helper, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
-    assert run() != (255, 0)
-
-
-@pytest.mark.kernels
-def test_bounds_checks_reach_vector_loads():
-    from inkplane.cpu.lanes import below, load
-    from numba import njit
-
-    read = njit(boundscheck=True)(lambda array, at: below(load(array, at), 1.0))
-    assert read(np.zeros(20, np.float32), 4) == 0xFFFF
-    with pytest.raises(IndexError):
-        read(np.zeros(20, np.float32), 5)

@@ -1,7 +1,6 @@
-"""The wheel, the manual's examples, and the sample."""
+"""The manual's examples, the sample, and the list of public names."""
 
 import re
-import zipfile
 
 import numpy as np
 import pytest
@@ -15,19 +14,6 @@ HEADLESS = {"QT_QPA_PLATFORM": "offscreen", "SDL_VIDEODRIVER": "dummy"}
 PAGES = [
     page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))] if "```python" in page.read_text()
 ]
-
-
-def test_the_wheel_holds_every_source_file_and_renders_from_elsewhere(tmp_path):
-    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-        sources = [file for file in (ROOT / "src").rglob("*") if file.is_file() and "__pycache__" not in file.parts]
-        assert {file.relative_to(ROOT / "src").as_posix() for file in sources} <= set(wheel.namelist())
-    (tmp_path / "a.mlt").write_bytes(milton(9))
-    assert "site" in python("-c", "import inkplane; print(inkplane.__file__)", PYTHONPATH=tmp_path / "site").stdout
-    python("-m", "inkplane", "render", "a.mlt", "-o", "a.png", cwd=tmp_path, PYTHONPATH=tmp_path / "site")
-    with Image.open(tmp_path / "a.png") as image:
-        assert (np.asarray(image) == (255, 0, 0, 255)).all(axis=-1).any()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-import qtawesome
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QLineEdit, QToolButton, QWidget
+
+from inkplane.app.icons import icon
 
 _DARK = {"panel": "#262b35", "text": "#dfe3ea", "line": "#3a414e", "hover": "#353c49", "chosen": "#2f4f80"}
 _LIGHT = {"panel": "#ffffff", "text": "#2a2f38", "line": "#d5d9e0", "hover": "#eef0f4", "chosen": "#d3e4ff"}
@@ -33,9 +34,10 @@ def apply_theme(window: QWidget, dark: bool) -> None:
     palette.setColor(QPalette.ColorRole.Highlight, QColor("#4c97ff"))
     QApplication.setPalette(palette)
     window.setStyleSheet(_STYLE.format(**colors))
+    finest = max(screen.devicePixelRatio() for screen in QApplication.screens())
     for each in window.findChildren(QToolButton):
         if name := each.property("glyph"):
-            each.setIcon(qtawesome.icon(f"mdi6.{name}", color=colors["text"]))
+            each.setIcon(icon(name, colors["text"], each.iconSize().width(), finest))
 
 
 class Panel(QFrame):

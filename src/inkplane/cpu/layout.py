@@ -97,7 +97,7 @@ class Draw(NamedTuple):
     isolated: bool
     jobs: Matrix[np.int64]  # (row, first column, end column) each
     textures: Textures
-    painters: Vector[np.int64]  # an address for each kind of item in the picture (see painters.py)
+    painters: Vector[np.int64]  # an address for each kind of item in the picture (see shade.py)
 
 
 class Scratch(NamedTuple):

@@ -7,6 +7,11 @@ solid    the blocks that the current stroke covers wholly, and that need no dist
 Segments go through in batches, one short loop for each stage, and `live` is worked out again only
 between batches. That way no branch waits for floating-point results: a loop that did it all for
 one segment at a time spent most of its time recovering from mispredicted branches.
+
+Items other than strokes have *painters*: callbacks, so that a new kind of item costs strokes nothing.
+A painter blends one item into some blocks of one tile, and leaves in `scratch.report` the blocks that
+it changed and those that it made opaque. If the tile is *bare*, with nothing in front, it may instead
+write the finished pixels to the target, and give True.
 """
 
 from typing import Any

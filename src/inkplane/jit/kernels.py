@@ -10,8 +10,8 @@ from numpy import ndarray
 from inkplane.jit.loader import address_of
 from inkplane.jit.signature import arguments_of, dtypes_in
 
-# compiler/entry.py makes entry(constants, arguments). Its constants are these two, and then each array's dtype.
-ARRAY_TYPE, RAISE_FAULT, FIRST_DTYPE = range(3)
+# compiler/entry.py makes entry(constants, arguments). Its constants are these three, and then each array's dtype.
+ARRAY_TYPE, TYPE_ERROR, RAISE_FAULT, FIRST_DTYPE = range(4)
 _ENTRY = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.py_object)
 
 
@@ -24,7 +24,8 @@ class Kernel:
 
     @functools.cached_property
     def _entry(self) -> Callable[[tuple[object, ...]], Any]:
-        constants = ndarray, functools.partial(_raise_fault, self.function), *dtypes_in(arguments_of(self.function))
+        raise_fault = functools.partial(_raise_fault, self.function)
+        constants = ndarray, TypeError, raise_fault, *dtypes_in(arguments_of(self.function))
         return functools.partial(_ENTRY(address_of(self.function)), constants)
 
 

@@ -10,12 +10,12 @@ from inkplane.turtle.scene import Scene
 
 def window_host(scene: Scene, seconds: float | None = None) -> Host | None:
     """None where there is no display. A display that does not work is an error."""
-    from inkplane.window.display import check_display, has_display
+    from inkplane.window.display import checking_display, has_display
 
     if not has_display() or os.environ.get("QT_QPA_PLATFORM") == "offscreen":  # nobody could close that window
         return None
-    check_display("To write a file instead: inkplane turtle SCRIPT -o drawing.png")
-    from inkplane.window.turtle import Windowed
+    with checking_display("To write a file instead: inkplane turtle SCRIPT -o drawing.png"):
+        from inkplane.window.turtle import Windowed
 
     return Windowed(scene, seconds)
 

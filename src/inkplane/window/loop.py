@@ -7,12 +7,11 @@ from collections.abc import Generator
 
 from numpy.typing import ArrayLike
 
-from inkplane.errors import InkplaneError
 from inkplane.files import PathLike
 from inkplane.formats.clip import clip_kind
 from inkplane.picture.arguments import positive
 from inkplane.surface.surface import Surface, check_scale
-from inkplane.window.display import TO_A_FILE, check_display
+from inkplane.window.display import TO_A_FILE, checking_display
 from inkplane.window.frame import Frame
 from inkplane.window.recording import record
 
@@ -48,11 +47,8 @@ def frames(
             raise ValueError(f"seconds and fps must come to at most {_MOST_FRAMES:,} frames")
         loop = record(frame, to, kind, rate or 60, length)
     else:
-        check_display(TO_A_FILE)
-        try:
+        with checking_display(TO_A_FILE):
             from inkplane.window.live import show
-        except ImportError as error:
-            raise InkplaneError(f"cannot open a window: Qt does not load ({error}). {TO_A_FILE}") from None
         loop = show(frame, str(title), rate, scale, length)
     _unfinished.add(loop)
     return loop

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 
 from inkplane.jit.compiler.numba_types import numba_type
-from inkplane.jit.kernels import ARRAY_TYPE, FIRST_DTYPE, RAISE_FAULT
+from inkplane.jit.kernels import ARRAY_TYPE, FIRST_DTYPE, RAISE_FAULT, TYPE_ERROR
 from inkplane.jit.signature import ArrayKind, Kind, TupleKind
 
 _INT, _WORD, _OBJECT = ir.IntType(32), cgutils.intp_t, cgutils.voidptr_t
@@ -135,5 +135,5 @@ class _Unpacker:
 
     def _require(self, condition: Any, complaint: str) -> None:
         with self._builder.if_then(self._builder.not_(condition), likely=False):
-            self._api.err_set_string("PyExc_TypeError", complaint)
+            self._api.err_set_string(self._api.tuple_getitem(self._constants, TYPE_ERROR), complaint)
             self._builder.ret(_OBJECT(None))

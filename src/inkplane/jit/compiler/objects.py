@@ -8,7 +8,7 @@ from inkplane.jit.kernels import Callback, Kernel
 from inkplane.jit.machine import target_machine
 from inkplane.jit.signature import arguments_of
 
-_NUMBAS_OWN = "numba", "NRT", "_Z"
+_NUMBAS_OWN = "numba", "NRT", "_Z", "PyExc_"  # Numba gives the last another meaning than Python does
 
 
 def to_llvm(marked: Kernel | Callback, symbol: str) -> list[str]:
