@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import inkplane as ip
+from inkplane.picture.picture import builder_of
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT.parent / "shared" / "data"
@@ -51,6 +52,11 @@ def python(*arguments, cwd=None, check=True, seconds=240, **environment):
     )
     assert not check or result.returncode == 0, result.stderr
     return result
+
+
+def items_of(picture):
+    with builder_of(picture).reading() as contents:
+        return contents.items
 
 
 def load_quietly(path):

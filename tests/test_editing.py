@@ -13,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 import inkplane as ip
 from reference import assert_close, by_formula, drawn
+from support import items_of
 
 NUMBERS = st.integers(-50, 50).map(lambda n: n / 4)
 COLORS = st.tuples(*[st.sampled_from([0, 0.25, 1])] * 4)
@@ -233,7 +234,7 @@ def test_a_frame_takes_only_what_is_in_view_and_misses_nothing():
     view = ip.View((2000, 2000), 1.3, 30)
     assert_close(drawn(document, (300, 200), view), drawn(everything, (300, 200), view), 0)
     document.add_to(taken, view, (300, 200))
-    assert taken._items.counts.items < 200
+    assert len(items_of(taken).shapes) < 200
 
 
 @pytest.mark.parametrize(

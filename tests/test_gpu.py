@@ -17,10 +17,11 @@ from inkplane.cli.main import main
 from inkplane.gpu import device, pages
 from inkplane.gpu.encode import ITEM, POINT
 from inkplane.pen import Stage
+from inkplane.picture.picture import builder_of
 from inkplane.surface import choice
 from oracle import Stroke
 from reference import assert_close, build, drawn, random_contents
-from support import RENDERERS, load_quietly, python, sample
+from support import RENDERERS, items_of, load_quietly, python, sample
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
 on_both_gpus = pytest.mark.parametrize("renderer", RENDERERS[1:], indirect=True)
@@ -156,10 +157,10 @@ def test_one_picture_of_100_000_alternating_lines_and_sprites_takes_two_dispatch
     for _ in range(10):
         pair.add_to(picture, ip.View(), SIZE)
     for times in (9, 9, 9, 4):
-        with picture._items.reading() as contents:
+        with builder_of(picture).reading() as contents:
             for _ in range(times):
-                picture._items.extend(contents)
-    assert picture._items.counts.items == 100_000
+                builder_of(picture).extend(contents)
+    assert len(items_of(picture).shapes) == 100_000
     assert counted(gpu, lambda: ip.Surface(8, 8).draw(picture, ip.View((15, 15))))["dispatches"] == 2
 
 

@@ -43,7 +43,7 @@ def check_call(call, mark, rows):
         return
     shift = 0.5 if call["diameter"] in (1, 3) else 0
     assert_allclose(ends - shift, np.resize(call["xy"], (2, 2)), atol=1e-9)
-    assert (mark["kind"], mark["radius"] * 2) == (items.INK, call["diameter"])
+    assert (mark["shape"], mark["radius"] * 2) == (items.STROKE, call["diameter"])
     assert_array_equal(mark["color"], np.nan_to_num(np.array(call["rgba"], float)).astype(np.float32))
 
 

@@ -18,7 +18,7 @@ from inkplane.turtle import colors, hosting
 from inkplane.turtle.config import read_config
 from inkplane.turtle.host import Headless
 from reference import assert_close
-from support import missing, need_tool, python
+from support import items_of, missing, need_tool, python
 
 SEEDS = 24
 ADDED = {"teleport", "fill", "poly", "no_animation", "save", "settiltangle"}  # by 3.12 and 3.14, or gone in 3.13
@@ -226,7 +226,7 @@ def test_a_games_frame_holds_no_more_after_a_long_drawing(board):
         for frame in range(200):
             player.forward(1), score.clear(), score.write(frame), turtle.update()
             board._scene.paint((400, 300), 1)
-            counts.append(board._scene._painter._picture._items.counts.points)
+            counts.append(len(items_of(board._scene._painter._picture).radii))
         return max(counts[3:]), len(board._scene._painter._sheets.all)
 
     (short, _), (long, sheets) = most_points(300), most_points(30_000)

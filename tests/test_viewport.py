@@ -7,6 +7,7 @@ import board
 import inkplane as ip
 from inkplane.canvas.viewport import Viewport
 from reference import assert_close
+from support import items_of
 
 pytestmark = pytest.mark.kernels
 SIZE = 200, 130
@@ -124,5 +125,5 @@ def test_strokes_under_an_eighth_of_a_pixel_keep_their_ink():
         target.strokes(points, width=0.5)
     taken, view = ip.Picture(), ip.View(zoom=0.05)
     document.add_to(taken, view, SIZE)
-    assert taken._items.counts.points == 40_000
+    assert len(items_of(taken).radii) == 40_000
     assert_close(fresh(document, view), ip.render(picture, SIZE, view=view), 1)

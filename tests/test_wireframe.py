@@ -11,6 +11,7 @@ import inkplane as ip
 from inkplane import wireframe
 from inkplane.cli.main import main
 from inkplane.demos.wireframe import knot
+from inkplane.picture.picture import builder_of
 from inkplane.wireframe import Camera, Mesh, Wireframe, rotation, scaling, translation
 from oracle import Stroke
 from reference import assert_close, drawn, expected
@@ -38,7 +39,7 @@ def cube():
 def lines(wire, size=SIZE):
     picture = ip.Picture()
     wire.add_to(picture, ip.View(np.divide(size, 2)), size)
-    with picture._items.reading() as contents:
+    with builder_of(picture).reading() as contents:
         return contents.items.points.reshape(-1, 2, 2).copy()
 
 

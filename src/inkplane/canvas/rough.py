@@ -14,10 +14,8 @@ from inkplane.canvas.index import BUCKET, CLUSTER, meets
 from inkplane.canvas.records import BLUE, BOTTOM, GREEN, INK, LEFT, RED, RIGHT, TOP
 from inkplane.canvas.scene import add_rows, by_layer
 from inkplane.jit import Matrix, Vector, inlined, kernel
-from inkplane.picture import items
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.item_list import Counts
-from inkplane.picture.picture import Picture
+from inkplane.picture.picture import Picture, builder_of
 
 # Chosen by eye and by the board's flight (benchmarks/canvas.py): about 4 ms on two cores.
 _WASH_PIXELS = 56  # the longest side of a cluster or bucket that is drawn as one
@@ -33,10 +31,9 @@ def add_rough(history: History, picture: Picture, box: Bounds, zoom: float) -> N
     washes, large = np.empty((room, 8)), np.empty(room, np.int64)  # only what is filled takes memory
     levels = index.buckets, index.clusters, summaries
     count, large_count = _choose(levels, index.order, history.shown(), buckets, index.packed, box, zoom, washes, large)
-    with picture._items.adding(Counts(2 * count, count)) as out:
+    with builder_of(picture).mixed(2 * count, count) as out:
         _dab(washes[:count], zoom, out.points, out.radii, out.colors)
-        out.offsets[:] = out.offsets[0] + 2 * np.arange(count + 1)
-        out.kinds.fill(items.INK)
+        out.ends[:] = 2 * np.arange(1, count + 1)
     rows, layers = large[:large_count], history.visible_layers()
     for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
         with picture.layer(layer.opacity):

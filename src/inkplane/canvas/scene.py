@@ -24,10 +24,10 @@ from inkplane.canvas.records import (
 from inkplane.canvas.table import Table
 from inkplane.jit import Matrix, Vector, kernel
 from inkplane.jit.lanes import prefetch
-from inkplane.picture import items
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.item_list import Counts
-from inkplane.picture.picture import Picture
+from inkplane.picture.mixed import Mixed
+from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.style import ERASER, PLAIN
 
 SPECK = 1 / 8  # pixels. A stroke that fits in this is drawn as one dot that holds as much ink.
 
@@ -66,7 +66,7 @@ def add_rows(table: Table, picture: Picture, rows: Array, zoom: float, most_poin
     if len(rows):
         lengths = np.empty(len(rows), np.int64)
         total = _count_points(table.records, table.summaries, rows, SPECK / zoom, most_points, lengths)
-        with picture._items.adding(Counts(total, len(rows))) as out:
+        with builder_of(picture).mixed(total, len(rows)) as out:
             source = table.records, table.samples, table.starts, table.summaries
             _gather(source, rows, lengths, out)
 
@@ -94,10 +94,10 @@ def _gather(
     source: tuple[Records, Samples, Vector[np.int64], Matrix[np.float64]],
     rows: Vector[np.int64],
     lengths: Vector[np.int64],
-    out: items.Items,
+    out: Mixed,
 ) -> None:
     records, samples, starts, summaries = source
-    points, radii, offsets, colors, kinds = out.points, out.radii, out.offsets, out.colors, out.kinds
+    points, radii, colors = out.points, out.radii, out.colors
     at = 0
     for item, row in enumerate(rows):
         # Strokes that are neighbours on the canvas may lie anywhere in memory.
@@ -115,7 +115,7 @@ def _gather(
                 sample = samples[start + (k if length == record.count else k * (record.count - 1) // (length - 1))]
                 points[at + k, 0], points[at + k, 1], radii[at + k] = sample.x, sample.y, sample.width / 2
         at += length
-        offsets[item + 1] = offsets[0] + at
-        kinds[item] = items.ERASER if record.flags & ERASES else items.INK
+        out.ends[item] = at
+        out.styles[item] = ERASER if record.flags & ERASES else PLAIN
         for channel in range(4):
             colors[item, channel] = record.color[channel]

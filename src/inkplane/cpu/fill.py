@@ -32,7 +32,6 @@ from inkplane.cpu.target import flood_tile
 from inkplane.jit import Callback, inlined, signed
 from inkplane.jit.lanes import Lanes, below, load, splat, store, vabs, vfloor, vmax, vmin
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.items import EVENODD
 
 _SIDE = 2.0 * TILE  # cells
 _FAINT = 2.0**-12  # coverage that is only the rounding of edges that cancel
@@ -165,7 +164,7 @@ def paint_fill(draw: Draw, scratch: Scratch, item: int, column: int, row: int, a
             crossed, stepped = crossed | more_crossed, stepped | more_stepped
 
     color = items.colors[item, 0], items.colors[item, 1], items.colors[item, 2], items.colors[item, 3]
-    evenodd = items.kinds[item] == EVENODD
+    evenodd = items.style_table[items.styles[item]].evenodd
     floods = bare and color[3] == 1 and among == ALL_BLOCKS and not crossed and _is_full(windings, evenodd)
     if floods:
         flood_tile(draw.target, row * frame.columns + column, color)

@@ -51,9 +51,9 @@ from inkplane.jit.lanes import (
 )
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import (
+    BEYOND,
     CELL_HEIGHT,
     CELL_WIDTH,
-    EDGE,
     FOG,
     FOG_END,
     FOG_START,
@@ -311,7 +311,7 @@ def _put(patch: Patch, scratch: Scratch, block: int, color: Rgba, nearness: Lane
 @helper
 def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> None:
     """In three short loops: the middle one, a texel at a time, beats any gather into lanes."""
-    edge, cells, places = patch.rows[_field(EDGE)], scratch.spare[:TILE_PIXELS], scratch.spare[TILE_PIXELS:]
+    edge, cells, places = patch.rows[_field(BEYOND)], scratch.spare[:TILE_PIXELS], scratch.spare[TILE_PIXELS:]
     for block in range(64):
         us, vs, _ = _places(patch, block)
         x, y = (
@@ -345,7 +345,7 @@ def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> N
 
 @helper
 def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scratch, among: Mask) -> None:
-    edge, level, coarse_level = patch.rows[_field(EDGE)], 0, -1
+    edge, level, coarse_level = patch.rows[_field(BEYOND)], 0, -1
     pixels_to_horizon = 1 / max(
         math.hypot(patch.w.per_x * frame.pixel_width, patch.w.per_y * frame.pixel_height), 1e-30
     )

@@ -10,7 +10,7 @@ from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, take_ticket
-from inkplane.picture.items import IMAGE, NONZERO, Items
+from inkplane.picture.items import FILL, IMAGE, Items
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
@@ -42,7 +42,7 @@ def project(
             point, stop = items.offsets[item], items.offsets[item + 1]
             if culls and _misses(items, frame, point, stop, top, bottom):
                 continue
-            if items.kinds[unsigned(item)] >= NONZERO:
+            if items.shapes[unsigned(item)] == FILL:
                 slot = _add_fill(items, frame, segments, slot, item)
                 continue
             while point < stop:
@@ -78,7 +78,7 @@ def _project_run(
     start, end_slot = first, slot
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
     a = to_screen(items, frame, unsigned(first))
-    if items.kinds[unsigned(item)] == IMAGE:  # a corner's soft edge reaches further than a disc's
+    if items.shapes[unsigned(item)] == IMAGE:  # a corner's soft edge reaches further than a disc's
         a = a[0], a[1], a[2] + 0.25
     thinnest = a[2]
     while True:

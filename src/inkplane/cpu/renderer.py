@@ -16,8 +16,8 @@ from inkplane.cpu.textures import Snapshots, locate
 from inkplane.cpu.workers import share_out
 from inkplane.jit.machine import core_count, describe_processor
 from inkplane.picture.arguments import Array
-from inkplane.picture.item_list import Contents
-from inkplane.picture.items import EVENODD, IMAGE, KINDS, NONZERO, PLANE, Items, has_fills
+from inkplane.picture.contents import Contents
+from inkplane.picture.items import FILL, IMAGE, PLANE, SHAPES, Items
 from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
@@ -26,7 +26,7 @@ _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking 
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
-_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, NONZERO: paint_fill, EVENODD: paint_fill}
+_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fill}
 
 
 def describe() -> str:
@@ -46,7 +46,7 @@ class CpuRenderer:
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._chains = np.empty((0, 4))
         self._scratch: list[Scratch] = []
-        self._painters = np.zeros(KINDS, np.int64)
+        self._painters = np.zeros(SHAPES, np.int64)
         self._tallies = np.zeros((self._threads, 8), np.int64)  # a cache line each
 
     @property
@@ -77,11 +77,11 @@ class CpuRenderer:
         if not self._visible:
             return
         # In the worst case every tile walks every edge, and a job cannot be interrupted.
-        edges = len(contents.items.radii) * has_fills(contents.kinds)
+        edges = len(contents.items.radii) * (FILL in contents.shapes)
         jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
         wanted = contents.textures(self._placement)  # keeps the textures alive
-        for kind in contents.kinds:
-            self._painters[kind] = _PAINTERS[kind].address
+        for shape in contents.shapes & _PAINTERS.keys():
+            self._painters[shape] = _PAINTERS[shape].address
         draw = Draw(
             contents.items,
             self._frame,

@@ -79,7 +79,8 @@ from inkplane.jit.lanes import (
 )
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
-from inkplane.picture.items import ERASER, IMAGE, Items
+from inkplane.picture.items import STROKE, Items
+from inkplane.picture.style import ERASE
 
 _WHOLE: Any = np.float32(1)
 _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after which Python may see Ctrl+C
@@ -138,10 +139,10 @@ def _shade_tile(
                 layer = signed(items.layers[item])
                 changed |= dimmed
             color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
-            if items.kinds[item] >= IMAGE:
+            if items.shapes[item] != STROKE:
                 near, bare = scratch.near[entry] & live, not (changed | blended)
                 if near:
-                    if call_back(draw.painters[items.kinds[item]], (lent[0], lent[1], item, column, row, near, bare)):
+                    if call_back(draw.painters[items.shapes[item]], (lent[0], lent[1], item, column, row, near, bare)):
                         return NO_BLOCKS, shaded + 64
                     painted, dark = scratch.report[0], scratch.report[1]
                     live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
@@ -150,7 +151,7 @@ def _shade_tile(
             near = scratch.near[entry] & live & ~solid
             shape = shape_of(scratch.batch, entry)
             plain, last = plains >> Mask(entry) & ONE, owners[entry + 1] != owners[entry]
-            erases = items.kinds[item] == ERASER
+            erases = items.style_table[items.styles[item]].blend == ERASE
             if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
                 flood_tile(target, row * frame.columns + column, color)
                 return NO_BLOCKS, shaded
@@ -227,7 +228,8 @@ def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int
         prefetch(table, scratch.picked[unsigned(first + BATCH + done)] * SEGMENT_FIELDS)
         prefetch(items.colors, 4 * owner)
         prefetch(items.layers, owner)
-        prefetch(items.kinds, owner)
+        prefetch(items.shapes, owner)
+        prefetch(items.styles, owner)
         # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
         ahead, later, shape = ahead if owner == later else NO_BLOCKS, owner, shape_of(batch, entry)
         if ahead == ALL_BLOCKS:

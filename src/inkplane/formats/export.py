@@ -16,7 +16,7 @@ from inkplane.formats.render import background_of, is_document
 from inkplane.picture.arguments import Bounds, positive, rectangle
 from inkplane.picture.color import Color, Rgba
 from inkplane.picture.items import MOSAIC
-from inkplane.picture.picture import Drawable, Picture
+from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
 from inkplane.surface.encode import IMAGE_FORMATS
@@ -117,7 +117,7 @@ def _write_vector(
             continue
         picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
         part.add_to(picture, View(View.fit(box, size).center, scale), size)
-        with picture._items.reading() as contents:
+        with builder_of(picture).reading() as contents:
             parts += picture_parts(contents)
             lacking |= bool(contents.items.sprites[:, MOSAIC:].any())
     if lacking:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import EVENODD, NONZERO
+from inkplane.picture.items import FILL
 from inkplane.picture.strokes import Strokes, links_of, offsets_of
+from inkplane.picture.style import Style
 
 
 class Syntax(NamedTuple):
@@ -31,7 +32,7 @@ class Path(NamedTuple):
     evenodd: bool = False
 
 
-def paths_of(strokes: Strokes, kind: int, syntax: Syntax) -> Iterator[Path]:
+def paths_of(strokes: Strokes, shape: int, style: Style, syntax: Syntax) -> Iterator[Path]:
     """The geometry is worked out for all strokes at once; only the text is made one by one."""
     real, joined = links_of(strokes.points, strokes.offsets)
     points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]
@@ -49,9 +50,9 @@ def paths_of(strokes: Strokes, kind: int, syntax: Syntax) -> Iterator[Path]:
         if widest != radii[own].min():
             sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
             yield Path(_filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None)
-        elif widest or kind >= NONZERO:
+        elif widest or shape == FILL:
             numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
-            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, kind == EVENODD)
+            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style.evenodd)
 
 
 def _filled_in(template: str, rows: Array) -> str:

@@ -103,7 +103,7 @@ class _Writer:
 
     def _paths(self, run: Run) -> Iterator[str]:
         for strokes in self._page.batches(run):
-            for text, color, width, evenodd in paths_of(strokes, run.kind, SYNTAX):
+            for text, color, width, evenodd in paths_of(strokes, run.shape, run.style, SYNTAX):
                 ink = self.paint([0, 0, 0, color[3]] if run.erases else color)
                 yield f"{ink} {text}f{'*' * evenodd}" if width is None else f"{ink} {width:.5f} w {text}S"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import PIL.Image
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.item_list import Contents
+from inkplane.picture.contents import Contents
 from inkplane.picture.items import COS, HEIGHT, NEAREST, SAMPLING, SOURCE
 from inkplane.picture.texture import TextureSource, rows_of
 

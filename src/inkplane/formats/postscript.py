@@ -13,14 +13,14 @@ from inkplane.formats.placed import Images, Placed, image_of
 from inkplane.formats.vector import Page, Part, Run, picture_parts
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
-from inkplane.picture.picture import Picture
+from inkplane.picture.picture import Picture, builder_of
 
 _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbcolor load def/w/setlinewidth load def"
 
 
 def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
     page = Page(region, 1, lambda count: None)
-    with picture._items.reading() as contents:
+    with builder_of(picture).reading() as contents:
         parts = picture_parts(contents)
     width, height = page.width * POINTS, page.height * POINTS
     head = [
@@ -41,7 +41,7 @@ def _operators(parts: list[Part], page: Page) -> Iterator[str]:
             yield from (_image(sprite, page) for sprite in page.sprites(part))
         elif isinstance(part, Run):
             for strokes in page.batches(part):
-                for text, color, width, evenodd in paths_of(strokes, part.kind, SYNTAX):
+                for text, color, width, evenodd in paths_of(strokes, part.shape, part.style, SYNTAX):
                     paint = f"{width:.5f} w stroke" if width else "eofill" if evenodd else "fill"
                     yield f"{_ink(color)} {text}{paint}"
 

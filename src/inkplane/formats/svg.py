@@ -65,7 +65,7 @@ def _elements(parts: list[Part], page: Page, size: str, masks: Iterator[int], de
 
 def _paths(run: Run, page: Page) -> Iterator[str]:
     for strokes in page.batches(run):
-        for text, color, width, evenodd in paths_of(strokes, run.kind, _SYNTAX):
+        for text, color, width, evenodd in paths_of(strokes, run.shape, run.style, _SYNTAX):
             ink = [0, 0, 0, color[3]] if run.erases else color
             style = _paint("fill", ink) if width is None else f'{_paint("stroke", ink)} stroke-width="{width:.5g}"'
             rule = ' fill-rule="evenodd"' if evenodd else ""

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from inkplane.canvas.records import ERASES
 from inkplane.canvas.scene import by_layer
 from inkplane.formats.placed import Images, Placed, placed
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.item_list import Contents
-from inkplane.picture.items import ERASER, IMAGE, KINDS, PLANE
+from inkplane.picture.contents import Contents
+from inkplane.picture.items import IMAGE, PLANE, STROKE
 from inkplane.picture.strokes import Strokes, select
+from inkplane.picture.style import ERASE, ERASER, STANDARD_STYLES, Style
 
 if TYPE_CHECKING:
     from inkplane.canvas.document import Document
@@ -24,15 +26,16 @@ _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Run(NamedTuple):
-    """Strokes or fills in a row, all of one kind. They are fetched only when they are written."""
+    """Strokes or fills in a row, all of one style. They are fetched only when they are written."""
 
     fetch: Callable[[Array], Strokes]
     which: Array
-    kind: int
+    shape: int
+    style: Style
 
     @property
     def erases(self) -> bool:
-        return self.kind == ERASER
+        return self.style.blend == ERASE
 
 
 class Group(NamedTuple):
@@ -112,7 +115,7 @@ def document_parts(document: "Document", region: Bounds) -> list[Part]:
 def picture_parts(contents: Contents) -> list[Part]:
     """Without its planes."""
     items = contents.items
-    strokes = Strokes(items.points, 2 * items.radii, items.offsets, items.colors, items.kinds == ERASER)
+    strokes = Strokes(items.points, 2 * items.radii, items.offsets, items.colors, items.styles == ERASER)
     groups = {0: Group(None, 1, [])}
 
     def group(layer: int) -> Group:
@@ -121,21 +124,25 @@ def picture_parts(contents: Contents) -> list[Part]:
             group(int(items.parents[layer])).parts.append(groups[layer])
         return groups[layer]
 
-    kept = np.flatnonzero(items.kinds != PLANE)
-    for which in _split(kept, items.layers[kept] * np.int64(KINDS) + items.kinds[kept]):
-        kind = int(items.kinds[which[0]])
-        part = Images(contents, which) if kind == IMAGE else Run(lambda some: select(strokes, some), which, kind)
+    kept = np.flatnonzero(items.shapes != PLANE)
+    for which in _split(kept, items.layers[kept], items.shapes[kept], items.styles[kept]):
+        shape, style = int(items.shapes[which[0]]), contents.styles[items.styles[which[0]]]
+        part = Images(contents, which) if shape == IMAGE else Run(partial(select, strokes), which, shape, style)
         group(int(items.layers[which[0]])).parts.append(part)
     return groups[0].parts
 
 
 def _runs(fetch: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Part]:
-    return [Run(fetch, which[places], int(erases[places[0]])) for places in _split(np.arange(len(which)), erases)]
+    return [
+        Run(fetch, which[places], STROKE, STANDARD_STYLES[int(erases[places[0]])])
+        for places in _split(np.arange(len(which)), erases)
+    ]
 
 
-def _split(values: Array, keys: Array) -> list[Array]:
-    """Wherever the key changes."""
-    return np.split(values, np.flatnonzero(keys[1:] != keys[:-1]) + 1) if len(values) else []
+def _split(values: Array, *keys: Array) -> list[Array]:
+    """Wherever any key changes."""
+    changes = np.any([key[1:] != key[:-1] for key in keys], axis=0)
+    return np.split(values, np.flatnonzero(changes) + 1) if len(values) else []
 
 
 def _erases(part: Part) -> bool:

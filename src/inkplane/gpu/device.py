@@ -118,10 +118,10 @@ class Device:
         return self.raw.create_bind_group(layout=pipeline.get_bind_group_layout(0), entries=entries)
 
     def dispatch(
-        self, kernel: str, workgroups: int, resources: dict[int, Any], kinds: frozenset[int] = frozenset()
+        self, kernel: str, workgroups: int, resources: dict[int, Any], features: frozenset[str] = frozenset()
     ) -> None:
-        """`kernel` is "module.entry_point". It has code for strokes and these `kinds` of item."""
-        pipeline = self._pipeline(kernel, kinds)
+        """`kernel` is "module.entry_point". It has code for strokes and these `features`."""
+        pipeline = self._pipeline(kernel, features)
         bindings = self.bind(pipeline, resources)
         self.counts["dispatches"] += 1
         compute = self.encoder.begin_compute_pass()
@@ -141,12 +141,12 @@ class Device:
         self.raw.queue.write_buffer(buffer, 0, struct.pack(f"<{len(words)}I", *words))
         return buffer
 
-    def _module(self, name: str, kinds: frozenset[int]) -> Any:
-        return self.raw.create_shader_module(code=source_of(name, kinds))
+    def _module(self, name: str, features: frozenset[str]) -> Any:
+        return self.raw.create_shader_module(code=source_of(name, features))
 
-    def _make_pipeline(self, kernel: str, kinds: frozenset[int]) -> Any:
+    def _make_pipeline(self, kernel: str, features: frozenset[str]) -> Any:
         name, entry_point = kernel.split(".")
-        compute = {"module": self.module(name, kinds), "entry_point": entry_point}
+        compute = {"module": self.module(name, features), "entry_point": entry_point}
         return self.raw.create_compute_pipeline(layout="auto", compute=compute)
 
 

@@ -9,11 +9,11 @@ from inkplane.gpu.programs import DOT, GAP, JOINED
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.items import (
     COS,
+    FILL,
     HEIGHT,
     IMAGE,
     MAX_DEPTH,
     MOSAIC,
-    NONZERO,
     PLANE,
     PLANE_ROWS,
     SAMPLING,
@@ -24,7 +24,8 @@ from inkplane.picture.items import (
 from inkplane.picture.strokes import box_around, links_of, offsets_of, point_indices, union
 
 POINT = np.dtype([("xy", "f8", 2), ("radius", "f8"), ("link", "u4"), ("log_length", "f4")])
-ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), ("kind", "u4"), ("path", "u4"), ("sprite", "u4")])
+_KIND = ("shape", "u1"), ("blend", "u1"), ("evenodd", "u1"), ("spare", "u1")
+ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), *_KIND, ("path", "u4"), ("sprite", "u4")])
 _SPRITE = np.dtype([("pose", "f8", 4), ("rest", "f4", SPRITE_FIELDS - 4)])
 _PATH_WORDS = 1 + 2 * MAX_DEPTH
 MOST_EXTRA_BYTES = _SPRITE.itemsize + 4 * _PATH_WORDS  # for one point: a sprite in a layer of its own
@@ -45,12 +46,22 @@ def _owners_of(items: Items, start: int, end: int) -> slice:
 def digest(items: Items, start: int, end: int) -> int:
     """Of everything that `encode` reads for these points."""
     owners = _owners_of(items, start, end)
-    offsets, kinds, layers = items.offsets[owners.start : owners.stop + 1], items.kinds[owners], items.layers[owners]
+    offsets, shapes, layers = items.offsets[owners.start : owners.stop + 1], items.shapes[owners], items.layers[owners]
     points, tree = slice(offsets[0], offsets[-1]), slice(layers.max() + 1)
-    sprites = items.sprites[_detail_rows(items.details[owners], kinds)[0]] if len(items.sprites) else items.sprites
+    sprites = items.sprites[_detail_rows(items.details[owners], shapes)[0]] if len(items.sprites) else items.sprites
     result = xxhash.xxh3_128(repr((owners, start, end, len(sprites))).encode())
-    for array in (offsets, kinds, layers, items.colors[owners], items.points[points], items.radii[points], sprites):
+    for array in (
+        offsets,
+        shapes,
+        layers,
+        items.styles[owners],
+        items.colors[owners],
+        items.points[points],
+        items.radii[points],
+        sprites,
+    ):
         result.update(array.reshape(-1).data)
+    result.update(items.style_table[: items.styles[owners].max() + 1].tobytes())
     result.update(items.parents[tree].tobytes() + items.opacities[tree].tobytes())
     return result.intdigest()
 
@@ -74,16 +85,18 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
     points["log_length"][1:] = lengths[own]
 
     rows = np.zeros(len(owners), ITEM)
-    rows["color"], rows["serial"], rows["kind"] = items.colors[owners], owners + 1, items.kinds[owners]
+    shapes, styles = items.shapes[owners], items.style_table[items.styles[owners]]
+    rows["color"], rows["serial"] = items.colors[owners], owners + 1
+    rows["shape"], rows["blend"], rows["evenodd"] = shapes, styles["blend"], styles["evenodd"]
     layers, which = np.unique(items.layers[owners], return_inverse=True)
     rows["path"] = first_extra + _PATH_WORDS * which
-    details, firsts = _detail_rows(items.details[owners], rows["kind"])
+    details, firsts = _detail_rows(items.details[owners], shapes)
     rows["sprite"] = first_extra + _PATH_WORDS * len(layers) + _SPRITE.itemsize // 4 * firsts
     extras = np.concatenate([_paths(items, layers), _sprites(items.sprites[details])])
 
     radii = items.radii[lead:end]
     bounds = box_around(items.points[lead:end], radii, radii)
-    if len(fills := np.flatnonzero(rows["kind"] >= NONZERO)):
+    if len(fills := np.flatnonzero(shapes == FILL)):
         # An edge matters wherever its fill does, even if the page's own points lie out of view.
         whole, starts = items.points[offsets[0] : offsets[-1]], items.offsets[owners] - offsets[0]
         boxes = np.c_[np.fmin.reduceat(whole, starts), np.fmax.reduceat(whole, starts)][fills]
@@ -93,9 +106,9 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
     return Encoded(points, rows, extras, bounds)
 
 
-def _detail_rows(details: Array, kinds: Array) -> tuple[Array, Array]:
+def _detail_rows(details: Array, shapes: Array) -> tuple[Array, Array]:
     """These items' rows of `sprites`, and where each item's start among them."""
-    counts = (kinds == IMAGE) + (kinds == PLANE) * PLANE_ROWS
+    counts = (shapes == IMAGE) + (shapes == PLANE) * PLANE_ROWS
     return point_indices(details, counts), offsets_of(counts)[:-1]
 
 

@@ -7,7 +7,7 @@ from inkplane.gpu.device import Device, GrowingBuffer, is_software
 from inkplane.gpu.encode import ITEM, MOST_EXTRA_BYTES, digest, encode
 from inkplane.gpu.programs import GROUP
 from inkplane.picture.arguments import Bounds
-from inkplane.picture.item_list import Contents
+from inkplane.picture.contents import Contents
 from inkplane.picture.items import Items
 from inkplane.picture.strokes import union
 

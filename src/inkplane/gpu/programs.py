@@ -2,7 +2,8 @@
 
 from importlib.resources import files
 
-from inkplane.picture import items
+from inkplane.picture import items, style
+from inkplane.picture.contents import Contents
 from inkplane.picture.texture import MAX_LEVELS
 
 GROUP = 256
@@ -18,11 +19,21 @@ _PARTS = {
 }
 
 
-def source_of(module: str, kinds: frozenset[int]) -> str:
-    shared = {name: value for name, value in vars(items).items() if name.isupper()}
+_FEATURES = {"IMAGES": items.IMAGE, "PLANES": items.PLANE, "FILLS": items.FILL}
+
+
+def features_of(contents: Contents) -> frozenset[str]:
+    """What a picture needs of the shaders. They leave out the rest, which would only take registers."""
+    return frozenset(name for name, shape in _FEATURES.items() if shape in contents.shapes)
+
+
+def source_of(module: str, features: frozenset[str]) -> str:
+    """With code for strokes, and for these `features`."""
+    shared = {
+        name: value for name, value in (vars(items) | vars(style)).items() if name.isupper() and type(value) is int
+    }
     shared |= {"LEVELS": LEVELS, "GAP": GAP, "DOT": DOT, "JOINED": JOINED}
     lines = [f"const {name} = {value}u;" for name, value in shared.items()]
-    lines += [f"const HAS_{name}S = {str(shared[name] in kinds).lower()};" for name in ("IMAGE", "PLANE")]
-    lines.append(f"const HAS_FILLS = {str(items.has_fills(kinds)).lower()};")
+    lines += [f"const HAS_{name} = {str(name in features).lower()};" for name in _FEATURES]
     folder = files("inkplane.gpu") / "shaders"
     return "\n".join(lines + [(folder / f"{part}.wgsl").read_text(encoding="utf-8") for part in _PARTS[module]])

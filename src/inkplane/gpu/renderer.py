@@ -8,10 +8,9 @@ import numpy as np
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
 from inkplane.gpu.pages import Page
-from inkplane.gpu.programs import GROUP
+from inkplane.gpu.programs import GROUP, features_of
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.item_list import Contents
-from inkplane.picture.items import has_fills
+from inkplane.picture.contents import Contents
 from inkplane.picture.texture import Texture
 from inkplane.picture.tiles import TILE, Tiles, all_tiles
 from inkplane.picture.view import Placement, box_under
@@ -69,8 +68,9 @@ class GpuRenderer:
             if not pages:
                 return
             self._locate_textures(contents)
+            self._features = features_of(contents)
             deepest = int(contents.items.depths.max())
-            planes = 6 + deepest + 4 * has_fills(contents.kinds)
+            planes = 6 + deepest + 4 * ("FILLS" in self._features)
             carried = 16 * (4 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
             for rows, pixels in self._slabs:
@@ -139,10 +139,10 @@ class GpuRenderer:
         }
         projected = self._epoch, id(page), page.version
         if context.projected != projected:
-            device.dispatch("project.project", groups, both | {5: points}, contents.kinds)
+            device.dispatch("project.project", groups, both | {5: points}, self._features)
             context.projected = projected
         own = {5: job, 8: context.carry.buffer, 9: pixels, 10: context.atlas.view}
-        device.dispatch("shade.shade", tiles, both | own, contents.kinds)
+        device.dispatch("shade.shade", tiles, both | own, self._features)
 
     def _locate_textures(self, contents: Contents) -> None:
         self._textures = contents.textures(self._placement)  # alive, so that their rows are not given away

@@ -10,8 +10,8 @@ from inkplane.mode7.uprights import Uprights
 from inkplane.picture.arguments import Bounds, finite
 from inkplane.picture.color import Color, one_color
 from inkplane.picture.items import CLAMP, NOTHING, REPEAT
-from inkplane.picture.picture import Picture
-from inkplane.picture.plane import Cells, Fog, add_plane
+from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.plane import Cells, Fog, Plane
 from inkplane.picture.sprites import HasTexture
 from inkplane.picture.view import View, refuse_view
 
@@ -63,18 +63,11 @@ class Ground:
         if self.sky is not None:
             picture.discs([view.center], radius=math.hypot(*size), color=one_color(self.sky, "sky"))
         for cells in sheets:
-            add_plane(
-                picture._items,
-                cells,
-                bounds,
-                view.center,
-                position,
-                rays.tolist(),
-                bool(self.smooth),
-                _EDGES[self.edge],
-                fog,
+            plane = Plane(
+                cells, bounds, view.center, position, rays.tolist(), bool(self.smooth), _EDGES[self.edge], fog
             )
-        self._uprights.add_to(picture._items, self.camera, size, bool(self.smooth), fog)
+            builder_of(picture).plane(plane)
+        self._uprights.add_to(builder_of(picture), self.camera, size, bool(self.smooth), fog)
 
     def _fog(self) -> Fog | None:
         start, end = finite(self.fog_range, "fog_range", 2)

@@ -19,8 +19,8 @@ from inkplane.mode7.tiles import ID_BITS, MapObject, Tile, TileLayer, check_shap
 from inkplane.picture.arguments import Array, Bounds, counting_number, finite, number, numbers, whole_numbers
 from inkplane.picture.image import Image
 from inkplane.picture.items import NOTHING
-from inkplane.picture.picture import Picture
-from inkplane.picture.plane import Cells, add_plane
+from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.plane import Cells, Plane
 from inkplane.picture.texture import rows_of
 from inkplane.picture.view import View
 
@@ -123,7 +123,9 @@ class TileMap:
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
         """Flat, in map pixels: for a minimap, or a game seen from above."""
         for cells in self._cells():
-            add_plane(picture._items, cells, self.bounds, view.center, view.center, _FROM_ABOVE, True, NOTHING, None)
+            builder_of(picture).plane(
+                Plane(cells, self.bounds, view.center, view.center, _FROM_ABOVE, True, NOTHING, None)
+            )
 
     def _start(
         self, tiles: dict[int, Tile], size: tuple[int, int], layers: list[TileLayer], corner: tuple[int, int]

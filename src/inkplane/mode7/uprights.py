@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.mode7.camera import Camera
 from inkplane.picture.arguments import Array, check_no_infinity, coordinates, one_or_each
+from inkplane.picture.builder import Builder
 from inkplane.picture.growable import with_room
-from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import COS, HEIGHT, IMAGE, NEAREST, SAMPLING, SMOOTH, SOURCE, WIDTH, Items
+from inkplane.picture.items import COS, HEIGHT, IMAGE, NEAREST, SAMPLING, SMOOTH, SOURCE, WIDTH
+from inkplane.picture.mixed import Mixed
 from inkplane.picture.plane import Fog
 from inkplane.picture.sprites import HasTexture, texture_of
 from inkplane.picture.texture import Texture
@@ -43,7 +44,7 @@ class Uprights:
         self._count = 0
         self._textures.clear()
 
-    def add_to(self, items: ItemList, camera: Camera, size: tuple[int, int], smooth: bool, fog: Fog | None) -> None:
+    def add_to(self, builder: Builder, camera: Camera, size: tuple[int, int], smooth: bool, fog: Fog | None) -> None:
         rows = self._rows[: self._count]
         if not len(rows):
             return
@@ -55,12 +56,12 @@ class Uprights:
         if not len(order):
             return
         order.sort()
-        with items.adding(Counts(len(order), len(order), len(order)), IMAGE) as out:
-            sources = np.array([items.source_index(texture, 0 if smooth else np.inf) for texture in self._textures])
+        count, sources = len(order), [(texture, 0 if smooth else math.inf) for texture in self._textures]
+        with builder.mixed(count, count, shapes=[IMAGE], images=count, sources=sources) as out:
+            out.shapes.fill(IMAGE)
             out.sprites.fill(0)
             out.sprites[:, COS], out.sprites[:, SAMPLING], out.colors[:] = 1, SMOOTH if smooth else NEAREST, 1
-            out.kinds.fill(IMAGE)
-            _place(rows, lens, fade, order, sources, items.counts.sprites, out)
+            _place(rows, lens, fade, order, len(sources), out)
 
 
 Lens = tuple[Matrix[np.float64], float, float, float, float, float]
@@ -96,19 +97,13 @@ def _place(
     lens: Lens,
     fade: tuple[float, float],
     order: Vector[np.complex128],
-    sources: Vector[np.int64],
-    first: int,
-    out: Items,
+    textures: int,
+    out: Mixed,
 ) -> None:
     for item in range(len(order)):
         row = rows[int(order[item].imag)]
         x, y, width, height, depth = _project(row, lens)
-        out.points[item, 0], out.points[item, 1], out.radii[item] = x, y, math.hypot(width, height) / 2
-        out.offsets[item + 1], out.details[item] = out.offsets[item] + 1, first + item
+        out.points[item, 0], out.points[item, 1], out.ends[item] = x, y, item + 1
         out.colors[item, 3] = min(max((fade[1] - depth) / (fade[1] - fade[0]), 0.0), 1.0)
         sprite = out.sprites[item]
-        sprite[SOURCE], sprite[WIDTH], sprite[HEIGHT] = (
-            sources[min(int(row[_TEXTURE]), len(sources) - 1)],
-            width,
-            height,
-        )
+        sprite[SOURCE], sprite[WIDTH], sprite[HEIGHT] = min(row[_TEXTURE], textures - 1), width, height

@@ -34,7 +34,6 @@ class Look(NamedTuple):
     row: bytes  # of a picture's `sprites`
     middle_x: float
     middle_y: float
-    radius: float
     opacity: float
     smallest: float  # units to a texel, if it needs mip levels
 
@@ -85,5 +84,4 @@ def look_of(costume: Costume, pose: Pose, effects: dict[str, float], detail: flo
         clamp(brightness, -100, 100) / 100,
     )
     smallest = math.inf if crisp else pose.height / texture.size[1] / max(copies, 1)
-    radius = math.hypot(pose.width, pose.height) / 2
-    return Look(texture, row, pose.middle_x, pose.middle_y, radius, 1 - clamp(ghost, 0, 100) / 100, smallest)
+    return Look(texture, row, pose.middle_x, pose.middle_y, 1 - clamp(ghost, 0, 100) / 100, smallest)

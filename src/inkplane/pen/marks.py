@@ -11,22 +11,21 @@ import numpy as np
 
 from inkplane.pen.look import Look
 from inkplane.picture.color import Rgba
-from inkplane.picture.item_list import Counts
-from inkplane.picture.items import IMAGE, INK, SOURCE, SPRITE_FIELDS
-from inkplane.picture.picture import Picture
+from inkplane.picture.items import IMAGE, SOURCE, SPRITE_FIELDS, STROKE
+from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.texture import Texture
 
 # A mark is its two ends, in canvas units, and then its style.
 pack_ends = struct.Struct("4d").pack
 _pack_style = struct.Struct("d4fii").pack
-_MARK = np.dtype([("ends", "f8", (2, 2)), ("radius", "f8"), ("color", "f4", 4), ("kind", "i4"), ("source", "i4")])
+_MARK = np.dtype([("ends", "f8", (2, 2)), ("radius", "f8"), ("color", "f4", 4), ("shape", "i4"), ("source", "i4")])
 BATCH_BYTES = 16_384 * _MARK.itemsize  # enough to keep the threads busy, and small enough to stay in cache
 _BATCH_TEXELS = 2**24  # waiting stamps keep their textures alive
 _FARTHEST = 1e300
 
 
 def line_style(diameter: float, rgba: Rgba) -> bytes:
-    return _pack_style(diameter / 2, *[0 if math.isnan(channel) else channel for channel in rgba], INK, 0)
+    return _pack_style(diameter / 2, *[0 if math.isnan(channel) else channel for channel in rgba], STROKE, 0)
 
 
 class Marks:
@@ -46,7 +45,7 @@ class Marks:
         use[1] = min(use[1], look.smallest)
         x, y = x + look.middle_x, y + look.middle_y
         self._sprite_rows += look.row
-        self.packed += pack_ends(x, y, x, y) + _pack_style(look.radius, 1, 1, 1, look.opacity, IMAGE, use[0])
+        self.packed += pack_ends(x, y, x, y) + _pack_style(0, 1, 1, 1, look.opacity, IMAGE, use[0])
 
     def clear(self) -> None:
         del self.packed[:], self._sprite_rows[:]
@@ -54,15 +53,16 @@ class Marks:
         self._texels = 0
 
     def add_to(self, picture: Picture) -> None:
-        marks, items = np.frombuffer(bytes(self.packed), _MARK), picture._items
-        stamps = np.flatnonzero(marks["kind"] == IMAGE)
-        with items.adding(Counts(2 * len(marks), len(marks), len(stamps)), *[IMAGE][: len(stamps)]) as rows:
-            np.clip(marks["ends"], -_FARTHEST, _FARTHEST, out=rows.points.reshape(-1, 2, 2))
-            rows.points[2 * stamps + 1] = np.nan  # an image has one point
-            rows.radii[::2] = rows.radii[1::2] = marks["radius"]
-            rows.offsets[:] = items.counts.points + 2 * np.arange(len(marks) + 1)
-            rows.colors[:], rows.kinds[:] = marks["color"], marks["kind"]
-            rows.details[stamps] = items.counts.sprites + np.arange(len(stamps))
-            rows.sprites[:] = np.frombuffer(bytes(self._sprite_rows)).reshape(-1, SPRITE_FIELDS)[: len(stamps)]
-            sources = np.array([items.source_index(texture, use[1]) for texture, use in self._textures.items()])
-            rows.sprites[:, SOURCE] = sources[marks["source"][stamps]]
+        marks = np.frombuffer(bytes(self.packed), _MARK)
+        stamps = np.flatnonzero(marks["shape"] == IMAGE)
+        sources = [(texture, use[1]) for texture, use in self._textures.items()]
+        with builder_of(picture).mixed(
+            2 * len(marks), len(marks), shapes=[IMAGE][: len(stamps)], images=len(stamps), sources=sources
+        ) as room:
+            np.clip(marks["ends"], -_FARTHEST, _FARTHEST, out=room.points.reshape(-1, 2, 2))
+            room.points[2 * stamps + 1] = np.nan  # an image has one point
+            room.radii[::2] = room.radii[1::2] = marks["radius"]
+            room.ends[:] = 2 * np.arange(1, len(marks) + 1)
+            room.colors[:], room.shapes[:] = marks["color"], marks["shape"]
+            room.sprites[:] = np.frombuffer(bytes(self._sprite_rows)).reshape(-1, SPRITE_FIELDS)[: len(stamps)]
+            room.sprites[:, SOURCE] = marks["source"][stamps]

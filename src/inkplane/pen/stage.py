@@ -9,8 +9,8 @@ from inkplane.pen.marks import Marks
 from inkplane.pen.sprite import Sprite
 from inkplane.picture.arguments import Array, Bounds, positive
 from inkplane.picture.items import SMOOTH_IF_SHRUNK
-from inkplane.picture.picture import Picture
-from inkplane.picture.sprites import add_sprites
+from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.sprites import Sprites
 from inkplane.picture.texture import Texture
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
@@ -60,7 +60,9 @@ class Stage:
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
         texture, scale = self._as_texture(), self._layer.scale
-        add_sprites(picture._items, texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)
+        builder_of(picture).sprites(
+            Sprites(texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)
+        )
         marks = Marks()
         for sprite in self._shown:
             if sprite._visible:

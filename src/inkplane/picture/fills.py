@@ -4,16 +4,13 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 from inkplane.picture.batch import Batch
-from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import EVENODD, NONZERO
+from inkplane.picture.item_list import ItemList
+from inkplane.picture.items import FILL, Counts
 from inkplane.picture.strokes import links_of, offsets_of
+from inkplane.picture.style import Style
 
-_RULES = {"nonzero": NONZERO, "evenodd": EVENODD}
 
-
-def add_fills(items: ItemList, batch: Batch, rule: str) -> None:
-    if not isinstance(rule, str) or rule not in _RULES:
-        raise ValueError(f"rule must be 'nonzero' or 'evenodd', not {rule!r:.60}")
+def add_fills(items: ItemList, batch: Batch, style: Style) -> None:
     points, count = batch.sources["points"], batch.stroke_count
     if batch.offsets is None and points.size and not np.isnan(points.min()):  # one ring each: needs no temporary
         shaped = points.reshape(*batch.shape, 2)
@@ -23,9 +20,11 @@ def add_fills(items: ItemList, batch: Batch, rule: str) -> None:
         batch.copy_outlines(rings, offsets)
         rings, offsets = _closed(rings, offsets)
         batch = batch._replace(sources={"points": rings}, shape=(len(rings),), offsets=offsets)
-    with items.adding(Counts(batch.point_count, count), _RULES[rule]) as rows:
-        batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.kinds.view(bool))
-        rows.kinds.fill(_RULES[rule])
+    with items.lock:
+        index = items.style_index(style)
+        with items.adding(Counts(batch.point_count, count), FILL) as rows:
+            batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.styles)
+            rows.styles.fill(index)
 
 
 def _closed(points: Array, offsets: Array) -> tuple[Array, Array]:

@@ -1,108 +1,89 @@
-"""The growing list of items behind a picture."""
+"""The growing tables behind a picture. Only this package writes to them; the others go through builder.py."""
 
-import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.picture.growable import look_up, with_room
-from inkplane.picture.items import MAX_DEPTH, SOURCE, Items, no_items
-from inkplane.picture.texture import MAX_LEVELS, Texture, TextureSource, new_serial
-from inkplane.picture.view import Placement
+from inkplane.jit import Vector, kernel
+from inkplane.picture.contents import Contents
+from inkplane.picture.growable import with_room
+from inkplane.picture.items import (
+    COPY,
+    EDGE,
+    IMAGE,
+    MAX_DEPTH,
+    PLANE,
+    POSE_OUTLINE,
+    SOURCE,
+    Counts,
+    Items,
+    no_items,
+)
+from inkplane.picture.style import STANDARD_STYLES, Style
+from inkplane.picture.texture import TextureSource, new_serial
 
 MAX_ROWS = 2**31 - 1024  # renderers index with 32 bits, and round up to whole vectors
-
-
-class Contents(NamedTuple):
-    """A picture at one moment."""
-
-    items: Items
-    sources: list[TextureSource]  # what the sprites' SOURCE counts in
-    smallest: list[float]  # for each source, the fewest canvas units that a smooth sprite gives one of its pixels
-    kinds: frozenset[int]  # of its items, but for strokes
-    revision: int  # equal only for the same contents of the same picture
-    lineage: int  # equal while items have only been added
-    owner: object  # lives as long as the picture
-
-    def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
-        """For each source, the texture to sample and how many of its mip levels are needed."""
-        coarsest, finest = (placement.view.zoom * scale for scale in sorted(placement.scale))
-        wanted = []
-        for source, smallest in zip(self.sources, self.smallest, strict=True):
-            texture = source.texture(finest)
-            pixels_per_texel = min(1, smallest * coarsest * source.size[0] / texture.size[0])
-            wanted.append((texture, 1 + math.ceil(-math.log2(max(pixels_per_texel, 2.0**-MAX_LEVELS)) - 1e-6)))
-        return wanted
-
-
-class Counts(NamedTuple):
-    points: int = 0
-    items: int = 0
-    sprites: int = 0
-    layers: int = 0
-
-    def rows(self) -> tuple[int, ...]:
-        """The length of each array of `Items`."""
-        return (*[self.points] * 2, self.items + 1, *[self.items] * 4, self.sprites, *[self.layers] * 3)
+_OFFSETS = Items._fields.index("offsets")
 
 
 class ItemList:
-    """Rows never change while they are being read, whatever other threads do."""
+    """Rows never change while they are being read, whatever other threads do. Hold `lock` over several steps."""
 
     def __init__(self) -> None:
-        self._room = no_items()
+        self.lock = threading.RLock()
+        self._room = _new_room()
         self._open = [0]
-        self.counts = Counts()
-        self._kinds: frozenset[int] = frozenset()
         self._readers = 0
-        self._lock = threading.RLock()
+        self.counts = Counts()
+        self._shapes: frozenset[int] = frozenset()
         self.clear()
-
-    def __getstate__(self) -> Contents:
-        with self.reading() as contents:
-            return contents._replace(items=Items(*[array.copy() for array in contents.items]), owner=None)
-
-    def __setstate__(self, contents: Contents) -> None:
-        ItemList.__init__(self)
-        self.extend(contents)
 
     @contextmanager
     def reading(self) -> Iterator[Contents]:
-        with self._lock:
+        with self.lock:
             self._readers += 1
-            items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.rows(), strict=True)])
-            sources = list(self._sources), list(self._smallest)
-            contents = Contents(items, *sources, self._kinds, self._revision, self._lineage, self)
+            items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.lengths(), strict=True)])
+            tables = list(self._styles), list(self._sources), list(self._smallest)
+            contents = Contents(items, *tables, self._shapes, self._revision, self._lineage, self)
         try:
             yield contents
         finally:
-            with self._lock:
+            with self.lock:
                 self._readers -= 1
 
     @contextmanager
-    def adding(self, added: Counts, *kinds: int) -> Iterator[Items]:
-        """Spare rows to fill, in the open layer. They count only if the block ends well.
+    def adding(self, added: Counts, *shapes: int) -> Iterator[Items]:
+        """Spare rows to fill, in the open layer, plain and with no details. They count only if the block ends well.
 
-        Their offsets start with the last one so far, and `counts` says where the rest start. `kinds` are theirs,
-        but for strokes.
+        Their offsets start with the last one so far, and `counts` says where the rest start. `shapes`
+        are theirs, and they start as the first.
         """
-        with self._lock:
+        with self.lock:
             old = self.counts
             new = Counts(*[had + more for had, more in zip(old, added, strict=True)])
             if max(new) > MAX_ROWS:
                 raise ValueError(f"a picture holds at most {MAX_ROWS:,} points, items or layers")
+            starts, ends = list(old.lengths()), new.lengths()
             # Through a list: a tuple made from an iterator is resized, and each one counts toward a collection.
-            self._room = Items(*list(map(with_room, self._room, old.rows(), new.rows())))
-            starts = list(old.rows())
-            starts[Items._fields.index("offsets")] -= 1
-            rows = Items(*[array[start:end] for array, start, end in zip(self._room, starts, new.rows(), strict=True)])
+            self._room = Items(*list(map(with_room, self._room, starts, ends)))
+            starts[_OFFSETS] -= 1
+            rows = Items(*[array[start:end] for array, start, end in zip(self._room, starts, ends, strict=True)])
+            rows.shapes.fill(shapes[0] if shapes else 0)
+            rows.styles.fill(0)
             rows.layers.fill(self._open[-1])
             rows.details.fill(0)
             yield rows
-            self.counts, self._revision, self._kinds = new, new_serial(), self._kinds.union(kinds)
+            self.counts, self._revision, self._shapes = new, new_serial(), self._shapes.union(shapes)
+
+    def style_index(self, style: Style) -> int:
+        """Its row of the table. Hold the lock from before this until its items are added."""
+        if style not in self._styles:
+            with self.adding(Counts(styles=1)) as rows:
+                rows.style_table[0] = style.row()
+            self._styles[style] = len(self._styles)
+        return self._styles[style]
 
     def source_index(self, source: TextureSource, smallest: float) -> int:
         """Call this while adding the sprites that show it."""
@@ -114,48 +95,76 @@ class ItemList:
 
     def clear(self) -> None:
         """Drop the items. Layers that are open stay open."""
-        with self._lock:
+        with self.lock:
             opacities = [self._room.opacities[layer] for layer in self._open[1:]]
             if self._readers:
-                self._room = no_items()
-            self.counts, self._open = Counts(layers=1), [0]
+                self._room = _new_room()
+            self.counts, self._open = Counts(styles=len(STANDARD_STYLES), layers=1), [0]
             self._revision = self._lineage = new_serial()
+            self._styles = {style: index for index, style in enumerate(STANDARD_STYLES)}
             self._sources: dict[TextureSource, int] = {}
             self._smallest: list[float] = []
-            self._kinds = frozenset()
+            self._shapes = frozenset()
             for opacity in opacities:
                 self.open_layer(opacity)
 
     def open_layer(self, opacity: float) -> None:
-        with self._lock:
+        with self.lock:
             with self.adding(Counts(layers=1)) as rows:
                 _check_depth(len(self._open))
                 rows.parents[0], rows.opacities[0], rows.depths[0] = self._open[-1], opacity, len(self._open)
             self._open.append(self.counts.layers - 1)
 
     def close_layer(self) -> None:
-        with self._lock:
+        with self.lock:
             self._open.pop()
 
     def extend(self, contents: Contents) -> None:
         """Add another picture's items and layers to the open layer."""
         other = contents.items
-        added = Counts(len(other.radii), len(other.kinds), len(other.sprites), len(other.parents) - 1)
-        with self.adding(added, *contents.kinds) as rows:
-            old, depth = self.counts, len(self._open) - 1
+        added = Counts(
+            len(other.radii), len(other.shapes), len(other.sprites), len(other.poses), layers=len(other.parents) - 1
+        )
+        with self.lock:
+            depth = len(self._open) - 1
             _check_depth(depth + int(other.depths.max()))
-            rows.points[:], rows.radii[:], rows.sprites[:] = other.points, other.radii, other.sprites
-            rows.colors[:], rows.kinds[:] = other.colors, other.kinds
-            np.add(other.offsets, old.points, out=rows.offsets)
-            np.add(other.details, old.sprites, out=rows.details)
-            layers = np.r_[self._open[-1], old.layers : old.layers + added.layers].astype(np.int32)
-            sources = np.array(list(map(self.source_index, contents.sources, contents.smallest)), float)
-            look_up(layers, other.layers, rows.layers)
-            look_up(sources, other.sprites[:, SOURCE], rows.sprites[:, SOURCE])
-            rows.parents[:], rows.opacities[:] = layers[other.parents[1:]], other.opacities[1:]
-            rows.depths[:] = other.depths[1:] + depth
+            # Two copies of one seamless call may well overlap.
+            styles = [style._replace(seam=new_serial()) if style.seam else style for style in contents.styles]
+            style_rows = np.array(list(map(self.style_index, styles)), np.int32)
+            with self.adding(added, *contents.shapes) as rows:
+                old = self.counts
+                layers = np.r_[self._open[-1], old.layers : old.layers + added.layers].astype(np.int32)
+                sources = np.array(list(map(self.source_index, contents.sources, contents.smallest)), np.int32)
+                for name in ("points", "radii", "shapes", "colors", "sprites", "poses"):
+                    getattr(rows, name)[:] = getattr(other, name)
+                _renumber(other, old, style_rows, layers, sources, rows)
+                rows.parents[:], rows.opacities[:] = layers[other.parents[1:]], other.opacities[1:]
+                rows.depths[:] = other.depths[1:] + depth
+
+
+def _new_room() -> Items:
+    room = no_items()
+    return room._replace(style_table=np.array([style.row() for style in STANDARD_STYLES], room.style_table.dtype))
 
 
 def _check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise ValueError(f"layers nest at most {MAX_DEPTH} deep")
+
+
+@kernel
+def _renumber(
+    other: Items, old: Counts, styles: Vector[np.int32], layers: Vector[np.int32], sources: Vector[np.int32], out: Items
+) -> None:
+    """Whatever in `other` counts in one of its tables is made to count in ours."""
+    for item, shape in enumerate(other.shapes):
+        out.offsets[item + 1] = old.points + other.offsets[item + 1]
+        out.styles[item], out.layers[item] = styles[other.styles[item]], layers[other.layers[item]]
+        if shape in (IMAGE, PLANE):
+            out.details[item] = old.sprites + other.details[item]
+        elif shape in (COPY, EDGE):
+            out.details[item] = old.poses + other.details[item]
+    for row in range(len(other.sprites)):
+        out.sprites[row, SOURCE] = sources[int(other.sprites[row, SOURCE])]
+    for row in range(len(other.poses)):
+        out.poses[row, POSE_OUTLINE] += old.items

@@ -1,14 +1,27 @@
-"""A picture's contents as flat arrays: all that a renderer sees of it."""
+"""A picture's contents as flat arrays. An item is a shape, a paint, a style and a layer, each a column of its own."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from inkplane.jit import Matrix, Vector
+from inkplane.picture.arguments import Array
+from inkplane.picture.style import STYLE
 
-# The kinds of item. An `erase` flag is one of the first two, and a fill one of the last two, by its rule.
-INK, ERASER, IMAGE, PLANE, NONZERO, EVENODD, KINDS = range(7)
+# The shapes, and what an item's points, radii and detail mean for each.
+STROKE = 0  # discs, and those swept between neighbours
+FILL = 1  # rings, each of which ends on its first point; radii are 0
+IMAGE = 2  # its middle, and a radius that reaches its corners; its row of `sprites`. Its color multiplies its pixels
+PLANE = 3  # a point, and a radius that reaches everywhere; its first row of `sprites`
+OUTLINE = 4  # as a fill, but it only lends its rings to copies, and never shows itself
+COPY = 5  # a fill of an outline: where its origin goes, and a scale; its row of `poses`
+EDGE = 6  # a stroke around the copy just before it: the same point and pose, and half its width
+SHAPES = 7
+
 MAX_DEPTH = 8
+
+# A pose's row: the matrix that takes an outline's (x, y) to (A x + C y, B x + D y), and the outline's item.
+POSE_A, POSE_B, POSE_C, POSE_D, POSE_OUTLINE, POSE_FIELDS = range(6)
 
 # A sprite's row. Its image is a rectangle of WIDTH by HEIGHT canvas units, mirrored where that is
 # negative, turned clockwise about its middle. The rest are Scratch's effects, in the order applied:
@@ -22,14 +35,10 @@ NEAREST, SMOOTH, SMOOTH_IF_SHRUNK = 0, 1, 2
 # the effects would: three rows of a matrix, the texel that they count from, what lies past the edge,
 # a cell's size, the fog's premultiplied color and depths, and whether all of it is opaque.
 PLANE_ROWS = 3
-PLANE_U, PLANE_V, PLANE_W, ORIGIN_U, ORIGIN_V, EDGE, CELL_WIDTH, CELL_HEIGHT = 0, 3, 6, 9, 10, 11, 12, 13
+PLANE_U, PLANE_V, PLANE_W, ORIGIN_U, ORIGIN_V, BEYOND, CELL_WIDTH, CELL_HEIGHT = 0, 3, 6, 9, 10, 11, 12, 13
 FOG, FOG_START, FOG_END, SOLID = 14, 18, 19, 20
 REPEAT, CLAMP, NOTHING = 0, 1, 2
 MOST_TAPS = 4
-
-
-def has_fills(kinds: frozenset[int]) -> bool:
-    return NONZERO in kinds or EVENODD in kinds
 
 
 def plane_field(field: int) -> tuple[int, int]:
@@ -40,36 +49,74 @@ def plane_field(field: int) -> tuple[int, int]:
 class Items(NamedTuple):
     """Items, bottom first. Item i owns points[offsets[i]:offsets[i + 1]].
 
-    An image is binned like a disc: its points are its middle, its radius reaches its corners, and
-    its color multiplies its pixels. A fill's radii are 0, and each of its rings ends on its first point.
-    Layer 0 is the picture itself. Layers are numbered as they
-    open, so a parent precedes its children.
+    Layer 0 is the picture itself. Layers are numbered as they open, so a parent precedes its children.
     """
 
     points: Matrix[np.float64]  # (P, 2), canvas units; a NaN is a gap
     radii: Vector[np.float64]  # (P,)
+
     offsets: Vector[np.int64]  # (N + 1,)
+    shapes: Vector[np.uint8]  # (N,)
     colors: Matrix[np.float32]  # (N, 4), straight alpha
-    kinds: Vector[np.uint8]  # (N,)
+    styles: Vector[np.int32]  # (N,): its row of `style_table`
     layers: Vector[np.int32]  # (N,)
-    details: Vector[np.int32]  # (N,): an image's or a plane's first row of `sprites`, else 0
+    details: Vector[np.int32]  # (N,): as its shape says, else 0
+
     sprites: Matrix[np.float64]  # (M, SPRITE_FIELDS)
-    parents: Vector[np.int32]  # (L,)
-    opacities: Vector[np.float32]  # (L,)
-    depths: Vector[np.uint8]  # (L,)
+    poses: Matrix[np.float64]  # (K, POSE_FIELDS)
+    style_table: Annotated[Array, 1, STYLE]
+
+    parents: Vector[np.int32]  # (L,), for each layer
+    opacities: Vector[np.float32]
+    depths: Vector[np.uint8]
+
+
+class Counts(NamedTuple):
+    """How many rows each table of `Items` has."""
+
+    points: int = 0
+    items: int = 0
+    sprites: int = 0
+    poses: int = 0
+    styles: int = 0
+    layers: int = 0
+
+    def lengths(self) -> tuple[int, ...]:
+        """Of each array of `Items`."""
+        points, items, sprites, poses, styles, layers = self
+        return (
+            points,
+            points,
+            items + 1,
+            items,
+            items,
+            items,
+            items,
+            items,
+            sprites,
+            poses,
+            styles,
+            layers,
+            layers,
+            layers,
+        )
 
 
 def no_items() -> Items:
+    """With only layer 0."""
     return Items(
-        np.empty((0, 2)),
-        np.empty(0),
-        np.zeros(1, np.int64),
-        np.empty((0, 4), np.float32),
-        np.empty(0, np.uint8),
-        np.empty(0, np.int32),
-        np.empty(0, np.int32),
-        np.empty((0, SPRITE_FIELDS)),
-        np.zeros(1, np.int32),
-        np.ones(1, np.float32),
-        np.zeros(1, np.uint8),
+        points=np.empty((0, 2)),
+        radii=np.empty(0),
+        offsets=np.zeros(1, np.int64),
+        shapes=np.empty(0, np.uint8),
+        colors=np.empty((0, 4), np.float32),
+        styles=np.empty(0, np.int32),
+        layers=np.empty(0, np.int32),
+        details=np.empty(0, np.int32),
+        sprites=np.empty((0, SPRITE_FIELDS)),
+        poses=np.empty((0, POSE_FIELDS)),
+        style_table=np.empty(0, STYLE),
+        parents=np.zeros(1, np.int32),
+        opacities=np.ones(1, np.float32),
+        depths=np.zeros(1, np.uint8),
     )

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
 from inkplane.picture.arguments import Bounds, finite, fraction, number
-from inkplane.picture.batch import Batch, disc_strokes, line_strokes, many_strokes, one_stroke
+from inkplane.picture.batch import disc_strokes, line_strokes, many_strokes, one_stroke
+from inkplane.picture.builder import Builder
 from inkplane.picture.color import Color, Colors, one_color
-from inkplane.picture.fills import add_fills
-from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import INK, NEAREST, NONZERO, SMOOTH
-from inkplane.picture.sprites import HasTexture, add_sprites, sprite_bounds, texture_of
+from inkplane.picture.items import FILL, NEAREST, SMOOTH, STROKE
+from inkplane.picture.sprites import HasTexture, Sprites, sprite_bounds, texture_of
 from inkplane.picture.strokes import ink_bounds, union
+from inkplane.picture.style import ERASER, Style
 from inkplane.picture.view import View
 
 
@@ -35,11 +35,11 @@ class Picture:
     """
 
     def __init__(self) -> None:
-        self._items = ItemList()
+        self._builder = Builder()
 
     def stroke(self, points: ArrayLike, *, width: ArrayLike = 2, color: Colors = "black", erase: bool = False) -> None:
         """Add one stroke through `points`, shape (P, 2). `width` may be one per point; NaN is a gap."""
-        self._add(one_stroke(points, width, color, erase))
+        self._builder.strokes(one_stroke(points, width, color, erase))
 
     def strokes(
         self,
@@ -51,25 +51,25 @@ class Picture:
         erase: ArrayLike = False,
     ) -> None:
         """Add many strokes: `points` is (S, K, 2), a list of paths, or (P, 2) with `offsets` (S + 1,) from 0 to P."""
-        self._add(many_strokes(points, offsets, width, color, erase))
+        self._builder.strokes(many_strokes(points, offsets, width, color, erase))
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, *, width: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a straight, round-capped line from each of `starts` to each of `ends`, both (N, 2)."""
-        self._add(line_strokes(starts, ends, width, color))
+        self._builder.strokes(line_strokes(starts, ends, width, color))
 
     def discs(self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
-        self._add(disc_strokes(centers, radius, color), radius_per_width=1)
+        self._builder.strokes(disc_strokes(centers, radius, color), radius_per_width=1)
 
     def polygon(self, points: ArrayLike, *, color: Colors = "black", rule: str = "nonzero") -> None:
         """Fill the outline through `points`, shape (P, 2), by the rule "nonzero" or "evenodd". NaN starts a ring."""
-        add_fills(self._items, one_stroke(points, 0, color, False), rule)
+        self._builder.fills(one_stroke(points, 0, color, False), _fill_style(rule))
 
     def polygons(
         self, points: ArrayLike, offsets: ArrayLike | None = None, *, color: Colors = "black", rule: str = "nonzero"
     ) -> None:
         """Fill many outlines, given as for `strokes`."""
-        add_fills(self._items, many_strokes(points, offsets, 0, color, False), rule)
+        self._builder.fills(many_strokes(points, offsets, 0, color, False), _fill_style(rule))
 
     def sprites(
         self,
@@ -86,7 +86,7 @@ class Picture:
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative.
         """
         texture, sampling = texture_of(image), SMOOTH if smooth else NEAREST
-        add_sprites(self._items, texture, positions, angle, scale, opacity, sampling, unit=image._unit)
+        self._builder.sprites(Sprites(texture, positions, angle, scale, opacity, sampling, unit=image._unit))
 
     def text(
         self,
@@ -113,34 +113,40 @@ class Picture:
             raise ValueError(f"align must be 'left', 'center' or 'right', not {align!r:.60}")
         file = default_font(text) if font is None else os.fspath(font)
         for piece, dx, dy in laid_out(text, float(size), file, ALIGNS[align]):
-            add_sprites(self._items, piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint)
+            self._builder.sprites(Sprites(piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint))
 
     @contextmanager
     def layer(self, opacity: float = 1) -> Iterator[None]:
         """Group what the `with` block adds: it fades as one, and its erasers reach nothing outside it."""
-        self._items.open_layer(fraction(opacity, "opacity"))
+        self._builder.open_layer(fraction(opacity, "opacity"))
         try:
             yield
         finally:
-            self._items.close_layer()
+            self._builder.close_layer()
 
     @property
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the ink with its width, erasers left out; None when there is none."""
-        with self._items.reading() as (items, *_):
-            inked = (items.kinds == INK) | (items.kinds >= NONZERO)
+        with self._builder.reading() as (items, *_):
+            inked = ((items.shapes == STROKE) & (items.styles != ERASER)) | (items.shapes == FILL)
             return union([ink_bounds(items.points, items.radii, items.offsets, inked), sprite_bounds(items)])
 
     def clear(self) -> None:
         """Remove everything, keeping the memory for the next frame."""
-        self._items.clear()
+        self._builder.clear()
 
     def add_to(self, picture: "Picture", view: View, size: tuple[int, int]) -> None:
         """Copy this picture's items into `picture`."""
-        with self._items.reading() as contents:
-            picture._items.extend(contents)
+        with self._builder.reading() as contents:
+            picture._builder.extend(contents)
 
-    def _add(self, batch: Batch, radius_per_width: float = 0.5) -> None:
-        with self._items.adding(Counts(batch.point_count, batch.stroke_count)) as rows:
-            batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.kinds.view(bool))
-            rows.radii[:] *= radius_per_width
+
+def builder_of(picture: Picture) -> Builder:
+    """For the package's own front ends and renderers."""
+    return picture._builder
+
+
+def _fill_style(rule: str) -> Style:
+    if not isinstance(rule, str) or rule not in ("nonzero", "evenodd"):
+        raise ValueError(f"rule must be 'nonzero' or 'evenodd', not {rule!r:.60}")
+    return Style(evenodd=rule == "evenodd")

@@ -7,8 +7,8 @@ import numpy as np
 
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
-from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import MOSAIC, NOTHING, PLANE, PLANE_ROWS, REPEAT, SAMPLING, SOURCE
+from inkplane.picture.item_list import ItemList
+from inkplane.picture.items import MOSAIC, NOTHING, PLANE, PLANE_ROWS, REPEAT, SAMPLING, SOURCE, Counts
 from inkplane.picture.texture import Texture
 
 _EVERYWHERE = 1e300
@@ -36,18 +36,21 @@ class Fog(NamedTuple):
     end: float
 
 
-def add_plane(
-    items: ItemList,
-    cells: Cells,
-    bounds: Bounds,
-    point: tuple[float, float],
-    position: tuple[float, ...],
-    rays: list[list[float]],
-    smooth: bool,
-    edge: int,
-    fog: Fog | None,
-) -> None:
+class Plane(NamedTuple):
     """`cells` cover `bounds` on a map. `rays` takes (x, y, 1), from `point`, to (offset from `position`, 1) / depth."""
+
+    cells: Cells
+    bounds: Bounds
+    point: tuple[float, float]
+    position: tuple[float, ...]
+    rays: list[list[float]]
+    smooth: bool
+    edge: int
+    fog: Fog | None
+
+
+def add_plane(items: ItemList, plane: Plane) -> None:
+    cells, bounds, point, position, rays, smooth, edge, fog = plane
     matrix, origin = list[float](), list[float]()  # the same for texels, from a whole one
     for axis, side in enumerate(cells.size):
         texels = side / (bounds[2 + axis] - bounds[axis])
@@ -73,7 +76,7 @@ def add_plane(
     )
     with items.adding(Counts(1, 1, PLANE_ROWS), PLANE) as rows:
         rows.points[0], rows.radii[0], rows.offsets[1] = point, _EVERYWHERE, rows.offsets[0] + 1
-        rows.colors[0], rows.kinds[0], rows.details[0] = 1, PLANE, items.counts.sprites
+        rows.colors[0], rows.details[0] = 1, items.counts.sprites
         rows.sprites[:, :MOSAIC], rows.sprites[:, MOSAIC:] = 0, np.reshape(fields, (PLANE_ROWS, -1))
         rows.sprites[0, SAMPLING] = smooth
         for row, texture in enumerate(cells[:PLANE_ROWS]):

@@ -1,6 +1,6 @@
 """Image items, from a caller's arguments into a picture."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from inkplane.picture.arguments import Bounds, check_no_infinity, coordinates, numbers, one_or_each
 from inkplane.picture.color import Rgba
 from inkplane.picture.growable import count_into
-from inkplane.picture.item_list import Counts, ItemList
-from inkplane.picture.items import COS, HEIGHT, IMAGE, MOSAIC, SAMPLING, SIN, SOURCE, WIDTH, Items
+from inkplane.picture.item_list import ItemList
+from inkplane.picture.items import COS, HEIGHT, IMAGE, MOSAIC, SAMPLING, SIN, SOURCE, WIDTH, Counts, Items
 from inkplane.picture.strokes import box_around
 from inkplane.picture.texture import Texture, TextureSource
 
@@ -34,18 +34,22 @@ def texture_of(image: HasTexture) -> Texture:
     return image._as_texture()
 
 
-def add_sprites(
-    items: ItemList,
-    source: TextureSource,
-    positions: ArrayLike,
-    angle: ArrayLike,
-    scale: ArrayLike,
-    opacity: ArrayLike,
-    sampling: int,
-    tint: Rgba = (1, 1, 1, 1),
-    unit: tuple[float, float] = (1, 1),
-) -> None:
+class Sprites(NamedTuple):
+    """As a caller gives them: see `Picture.sprites`."""
+
+    source: TextureSource
+    positions: ArrayLike
+    angle: ArrayLike
+    scale: ArrayLike
+    opacity: ArrayLike
+    sampling: int
+    tint: Rgba = (1, 1, 1, 1)
+    unit: tuple[float, float] = (1, 1)  # canvas units to a texel
+
+
+def add_sprites(items: ItemList, sprites: Sprites) -> None:
     """As in batch.py, values are checked once they are in the picture's spare rows."""
+    source, positions, angle, scale, opacity, sampling, tint, unit = sprites
     centers = coordinates(positions, "positions", "N")
     count = len(centers)
     angles, opacities = one_or_each(angle, "angle", count), one_or_each(opacity, "opacity", count)
@@ -83,13 +87,12 @@ def add_sprites(
 
         table[:, SOURCE] = items.source_index(source, smallest if sampling else np.inf)
         table[:, SAMPLING], table[:, MOSAIC:] = sampling, 0
-        rows.kinds.fill(IMAGE)
         count_into(rows.offsets, items.counts.points, 1)
         count_into(rows.details, items.counts.sprites, 1)
 
 
 def sprite_bounds(items: Items) -> Bounds | None:
-    images = np.flatnonzero(items.kinds == IMAGE)
+    images = np.flatnonzero(items.shapes == IMAGE)
     cos, sin, width, height = np.abs(items.sprites[items.details[images], COS : HEIGHT + 1].T)
     reach = np.stack([cos * width + sin * height, sin * width + cos * height]) / 2
     return box_around(items.points[items.offsets[images]], *reach)

@@ -12,7 +12,7 @@ from inkplane.picture.arguments import Array
 MAX_SIDE = 16384
 MAX_LEVELS = 15  # halving the longest side down to one texel
 
-_serials = itertools.count()
+_serials = itertools.count(1)
 
 
 def new_serial() -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inkplane.errors import InkplaneError
 from inkplane.picture.image import Image
-from inkplane.picture.picture import Picture
+from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.view import Placement, View
 from inkplane.surface.seam import Renderer, Screen
 
@@ -95,7 +95,7 @@ def _probe(name: str) -> np.ndarray:
             points, width=rng.uniform(0, 5, (150, 3)), color=rng.random((150, 4)), erase=rng.random(150) < 0.2
         )
     renderer, pixels = open_renderer(name, *size, None), np.empty((size[1], size[0], 4), np.uint8)
-    with picture._items.reading() as contents:
+    with builder_of(picture).reading() as contents:
         renderer.prepare(contents, Placement(View((center, center), 1.1, 10), size, (1, 1)))
         renderer.draw(contents, renderer.tiles)
     renderer.read(pixels, straight=False, swapped=False, bands=range(renderer.tiles.bottom))

@@ -4,7 +4,7 @@ import time
 
 import xxhash
 
-from inkplane.picture.item_list import Contents
+from inkplane.picture.contents import Contents
 from inkplane.picture.view import Placement
 from inkplane.surface.seam import Renderer
 

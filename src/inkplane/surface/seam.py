@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.item_list import Contents
+from inkplane.picture.contents import Contents
 from inkplane.picture.texture import Texture
 from inkplane.picture.tiles import Tiles
 from inkplane.picture.view import Placement

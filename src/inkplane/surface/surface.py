@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from inkplane.files import PathLike
 from inkplane.picture.arguments import Array, counting_number, extent, fraction, number, numbers
 from inkplane.picture.color import Color, Rgba, one_color
-from inkplane.picture.item_list import Contents
-from inkplane.picture.picture import Drawable, Picture
+from inkplane.picture.contents import Contents
+from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import Placement, View
@@ -184,7 +184,7 @@ class Surface:
     @contextmanager
     def _drawing(self, thing: Thing, view: View | None) -> Iterator[tuple[Contents, Placement]]:
         view = self._checked(view)
-        with self._lock, self._picture_of(thing, view)._items.reading() as contents:
+        with self._lock, builder_of(self._picture_of(thing, view)).reading() as contents:
             self._texture = None
             yield contents, Placement(view, self._size, self._scale)
 

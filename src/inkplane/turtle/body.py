@@ -175,7 +175,7 @@ class Body(TPen, TNavigator):
         if shape._type == "polygon":
             return shape._look, self._position + self._orient + self._shape_stretch(), (self._fillcolor, self._pencolor)
         if shape._type == "image":
-            return shape._look, upright_pose(self._position), ("white",) * len(shape._look.kinds)
+            return shape._look, upright_pose(self._position), ("white",) * len(shape._look.shapes)
         colors = tuple(spelling((color,), self._channel_scale()) for _, *both in shape._data for color in both)
         return shape._look, (*self._position, *self._orient, *self._shapetrafo, self._outlinewidth), colors
 

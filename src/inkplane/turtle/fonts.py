@@ -14,7 +14,7 @@ import numpy as np
 from PIL import ImageFont
 
 from inkplane.errors import InkplaneWarning
-from inkplane.picture.items import IMAGE, INK
+from inkplane.picture.items import IMAGE, STROKE
 from inkplane.picture.text import ALIGNS, Piece, face_of, laid_out
 from inkplane.turtle.errors import TurtleGraphicsError
 from inkplane.turtle.marks import Look
@@ -77,8 +77,8 @@ def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
     ]
     counts = len(middles), len(rules) // 2
     sprites = tuple((piece, piece.unit) for line in pieces for piece, _, _ in line)
-    kinds = np.repeat(np.array([IMAGE, INK], np.uint8), counts)
-    look = Look(np.reshape(middles + rules, (-1, 2)), np.repeat([1, 2], counts), kinds, sprites, upright=True)
+    shapes = np.repeat(np.array([IMAGE, STROKE], np.uint8), counts)
+    look = Look(np.reshape(middles + rules, (-1, 2)), np.repeat([1, 2], counts), shapes, sprites, upright=True)
     return look, left + 0.5 + max(widths)
 
 

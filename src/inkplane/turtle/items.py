@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.item_list import Counts
-from inkplane.picture.items import COS, EVENODD, HEIGHT, IMAGE, INK, SAMPLING, SMOOTH, SOURCE, WIDTH
-from inkplane.picture.picture import Picture
+from inkplane.picture.items import COS, FILL, HEIGHT, IMAGE, SAMPLING, SMOOTH, SOURCE, STROKE, WIDTH
+from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.strokes import offsets_of, point_indices
+from inkplane.picture.style import EVENODD
+from inkplane.picture.texture import TextureSource
 from inkplane.turtle.colors import NO_INK, ink_of
 from inkplane.turtle.marks import POSE_FIELDS, Figure, Mark, Trace
 from inkplane.turtle.vector import Point
@@ -39,7 +40,7 @@ class _Table(NamedTuple):
     points: Array
     lengths: Array  # and from here, one for each item
     depths: Array
-    kinds: Array
+    shapes: Array
     inks: Array
     widths: Array
 
@@ -58,28 +59,35 @@ def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> No
     table = _Table(*map(np.concatenate, zip(*tables, strict=True))) if len(tables) > 1 else tables[0]
     order = table.depths.argsort(kind="stable")
     order = order[table.inks[order] != NO_INK]
-    lengths, kinds = table.lengths[order], table.kinds[order]
+    lengths, shapes = table.lengths[order], table.shapes[order]
     sprites = [sprite for figures in by_look.values() for sprite in figures[0].look.sprites * len(figures)]
-    items = picture._items
-    with items.adding(Counts(int(lengths.sum()), len(order), len(sprites)), *set(kinds[kinds > INK].tolist())) as rows:
-        table.points.take(point_indices(offsets_of(table.lengths)[order], lengths), 0, rows.points, "clip")
-        if not -_FARTHEST < rows.points.min(initial=0) <= rows.points.max(initial=0) < _FARTHEST:
-            rows.points[~(np.abs(rows.points) < _FARTHEST)] = np.nan
-        rows.offsets[:], rows.kinds[:] = items.counts.points + offsets_of(lengths), kinds
-        rows.colors[:, :3], rows.colors[:, 3] = (table.inks[order, None] >> (16, 8, 0) & 255) / 255, 1
+    smallest: dict[TextureSource, float] = {}
+    for source, scale in sprites:
+        smallest[source] = min(smallest.get(source, scale), scale)
+    with builder_of(picture).mixed(
+        int(lengths.sum()),
+        len(order),
+        shapes=np.flatnonzero(np.bincount(shapes)).tolist(),
+        images=int((shapes == IMAGE).sum()),
+        sources=list(smallest.items()),
+    ) as room:
+        table.points.take(point_indices(offsets_of(table.lengths)[order], lengths), 0, room.points, "clip")
+        if not -_FARTHEST < room.points.min(initial=0) <= room.points.max(initial=0) < _FARTHEST:
+            room.points[~(np.abs(room.points) < _FARTHEST)] = np.nan
+        room.ends[:], room.shapes[:], room.styles[shapes == FILL] = lengths.cumsum(), shapes, EVENODD
+        room.colors[:, :3], room.colors[:, 3] = (table.inks[order, None] >> (16, 8, 0) & 255) / 255, 1
         # Tk draws a line of any smaller width one pixel wide.
-        radii = np.where(kinds == INK, np.fmin(np.fmax(table.widths[order], 1), _FARTHEST) / 2, 0)
+        radii = np.where(shapes == STROKE, np.fmin(np.fmax(table.widths[order], 1), _FARTHEST) / 2, 0)
+        room.radii[:] = radii.repeat(lengths)
         if sprites:
-            rows.sprites[:], rows.sprites[:, [SAMPLING, COS]] = 0, (SMOOTH, 1)
-            rows.sprites[:, [SOURCE, WIDTH, HEIGHT]] = [
-                (items.source_index(source, scale), source.size[0] * scale, source.size[1] * scale)
-                for source, scale in sprites
+            numbers = {source: number for number, source in enumerate(smallest)}
+            rows = np.array(
+                [(numbers[source], source.size[0] * scale, source.size[1] * scale) for source, scale in sprites]
+            )
+            room.sprites[:], room.sprites[:, [SAMPLING, COS]] = 0, (SMOOTH, 1)
+            room.sprites[:, [SOURCE, WIDTH, HEIGHT]] = rows[
+                np.cumsum(table.shapes == IMAGE)[order[shapes == IMAGE]] - 1
             ]
-            images = kinds == IMAGE
-            details = np.cumsum(table.kinds == IMAGE)[order[images]] - 1
-            rows.details[images] = items.counts.sprites + details
-            radii[images] = np.hypot(*rows.sprites[details, WIDTH : HEIGHT + 1].T) / 2
-        rows.radii[:] = radii.repeat(lengths)
 
 
 def is_under(figure: Figure, placing: Placing, x: float, y: float) -> bool:
@@ -116,8 +124,8 @@ def _traces(traces: list[Trace], placing: Placing) -> _Table:
     lengths = np.diff(offsets[:-1].repeat(counts) + firsts, append=offsets[-1])
     points = np.fromiter(chain.from_iterable(chain.from_iterable(paths)), float, 2 * offsets[-1]).reshape(-1, 2)
     sizes = np.array(widths, float)
-    kinds = np.where(np.isnan(sizes), EVENODD, INK).astype(np.uint8)
-    return _Table(placing.to_pixels(points), lengths, _depths(traces).repeat(counts), kinds, _inks(colors), sizes)
+    shapes = np.where(np.isnan(sizes), FILL, STROKE).astype(np.uint8)
+    return _Table(placing.to_pixels(points), lengths, _depths(traces).repeat(counts), shapes, _inks(colors), sizes)
 
 
 def _figures(figures: list[Figure], placing: Placing) -> _Table:
@@ -136,8 +144,8 @@ def _figures(figures: list[Figure], placing: Placing) -> _Table:
     return _Table(
         points.view(float).reshape(-1, 2),
         np.tile(look.lengths, count),
-        _depths(figures).repeat(len(look.kinds)),
-        np.tile(look.kinds, count),
+        _depths(figures).repeat(len(look.shapes)),
+        np.tile(look.shapes, count),
         _inks(chain.from_iterable([figure.colors for figure in figures])),
-        poses[:, 8].repeat(len(look.kinds)),
+        poses[:, 8].repeat(len(look.shapes)),
     )

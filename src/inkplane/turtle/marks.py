@@ -15,7 +15,7 @@ class Look(NamedTuple):
 
     points: Array
     lengths: Array
-    kinds: Array
+    shapes: Array
     sprites: tuple[tuple[TextureSource, float], ...] = ()  # for each image item, with its scale
     upright: bool = False  # it never turns, and sits on whole pixels
 

@@ -117,7 +117,7 @@ class RawTurtle(Trail):
         """Write `str(arg)` here. `align` is "left", "center" or "right"; `move` goes on to the text's end."""
         with self._as_one_step():
             look, end = text_look(str(arg), align.lower(), font_of(font))
-            colors = (self._pencolor,) * len(look.kinds)
+            colors = (self._pencolor,) * len(look.shapes)
             self._keep_mark(Figure(self._mark_store.next_depth(), look, upright_pose(self._position), colors))
             self._update()
             if move:

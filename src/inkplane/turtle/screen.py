@@ -95,7 +95,7 @@ class TurtleScreen:
         if picname is None:
             return self._bgpicname
         self._backdrop.look = look = NOTHING if picname == "nopic" else image_look(picname)
-        self._backdrop.colors, self._bgpicname = ("white",) * len(look.kinds), picname
+        self._backdrop.colors, self._bgpicname = ("white",) * len(look.shapes), picname
         return self._scene.drawing.show(self._backdrop)
 
     def clear(self) -> None:

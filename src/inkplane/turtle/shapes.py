@@ -8,7 +8,7 @@ import numpy as np
 
 from inkplane.picture.arguments import Array, coordinates
 from inkplane.picture.image import Image
-from inkplane.picture.items import EVENODD, IMAGE, INK
+from inkplane.picture.items import FILL, IMAGE, STROKE
 from inkplane.turtle.errors import TurtleGraphicsError
 from inkplane.turtle.marks import Look
 
@@ -62,5 +62,5 @@ def image_look(source: str | os.PathLike[str] | Image) -> Look:
 def _with_polygon(look: Look, corners: Any) -> Look:
     ring: Array = coordinates(tuple(corners), "a shape's corners", "P")
     ring = np.r_[ring, ring[:1]]
-    kinds = np.array([*look.kinds, EVENODD, INK], np.uint8)
-    return Look(np.r_[look.points, ring, ring], np.r_[look.lengths, len(ring), len(ring)], kinds)
+    shapes = np.array([*look.shapes, FILL, STROKE], np.uint8)
+    return Look(np.r_[look.points, ring, ring], np.r_[look.lengths, len(ring), len(ring)], shapes)

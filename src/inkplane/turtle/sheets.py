@@ -10,7 +10,7 @@ from collections.abc import Collection
 from itertools import pairwise
 from operator import attrgetter
 
-from inkplane.picture.picture import Picture
+from inkplane.picture.picture import Picture, builder_of
 from inkplane.surface.surface import Surface
 from inkplane.turtle.marks import Cursor, Drawing, Mark, Trace
 
@@ -76,8 +76,8 @@ class Sheets:
             below = kept[-1]
             if sheet.baked and sheet.baked is below.baked and below.weight < 1.5 * sheet.weight:
                 assert sheet.picture and below.picture
-                with sheet.picture._items.reading() as contents:
-                    below.picture._items.extend(contents)
+                with builder_of(sheet.picture).reading() as contents:
+                    builder_of(below.picture).extend(contents)
                 below.weight += sheet.weight
                 _claim(below, sheet.marks)
             else:

@@ -40,13 +40,13 @@ fn hand_back(at: u32) {
 }
 
 fn end_stroke() {
-    if HAS_FILLS && current.kind >= NONZERO {
-        coverage = filled(windings, current.kind);
+    if HAS_FILLS && shape_of(current) == FILL {
+        coverage = filled(windings, is_evenodd(current));
         windings = mat4x4f();
     }
     if any(coverage > vec4f(0.0)) {
         let share = coverage * current.color.a;
-        if current.kind == ERASER {
+        if blend_of(current) == ERASE {
             hold(depth, share);
         } else {
             paint(light * share, current.color.rrrr, current.color.gggg, current.color.bbbb);

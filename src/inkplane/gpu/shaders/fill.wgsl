@@ -31,12 +31,12 @@ fn windings_of(edge: Shape, x: vec4f, y: vec4f) -> mat4x4f {
     );
 }
 
-fn inside(winding: vec4f, kind: u32) -> vec4f {
-    return select(min(abs(winding), vec4f(1.0)), abs(winding - 2.0 * floor(winding * 0.5 + 0.5)), kind == EVENODD);
+fn inside(winding: vec4f, evenodd: bool) -> vec4f {
+    return select(min(abs(winding), vec4f(1.0)), abs(winding - 2.0 * floor(winding * 0.5 + 0.5)), evenodd);
 }
 
-fn filled(cells: mat4x4f, kind: u32) -> vec4f {
-    return (inside(cells[0], kind) + inside(cells[1], kind) + inside(cells[2], kind) + inside(cells[3], kind)) * 0.25;
+fn filled(cells: mat4x4f, evenodd: bool) -> vec4f {
+    return (inside(cells[0], evenodd) + inside(cells[1], evenodd) + inside(cells[2], evenodd) + inside(cells[3], evenodd)) * 0.25;
 }
 
 // As `outside` in `regions_touched`: 0 for the regions at (x, y) that it crosses or passes on their left.

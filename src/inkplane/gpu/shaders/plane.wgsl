@@ -49,7 +49,7 @@ fn sheet_of(plane: u32, level: u32) -> Sheet {
 }
 
 fn sheet_texel(plane: u32, sheet: Sheet, place: vec2f) -> vec4f {
-    let edge = u32(plane_field(plane, EDGE));
+    let edge = u32(plane_field(plane, BEYOND));
     if edge == NOTHING && (any(place < vec2f(0.0)) || any(place >= sheet.size)) {
         return vec4f(0.0);
     }

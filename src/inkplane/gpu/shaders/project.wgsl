@@ -160,12 +160,12 @@ fn make_shape(index: u32) {
     let point = points[index];
     let item = point.link >> 2u;
     let last = disc_of(point);
-    if HAS_IMAGES && items[item].kind == IMAGE {
+    if HAS_IMAGES && shape_of(items[item]) == IMAGE {
         make_sprite(last, items[item].sprite);
-    } else if HAS_PLANES && items[item].kind == PLANE {
+    } else if HAS_PLANES && shape_of(items[item]) == PLANE {
         shape = Shape(vec4f(on_screen(last).xy, 1.0 / max(to_f32(from_f64(view.zoom)), 1e-18), 0.0), vec4f(0.0), vec2f(0.0), GROUND, 0u);
         box = -NOWHERE;
-    } else if HAS_FILLS && items[item].kind >= NONZERO {
+    } else if HAS_FILLS && shape_of(items[item]) == FILL {
         make_edge(points[index - u32((point.link & 3u) == JOINED)], point, items[item].sprite);
     } else {
         let first = disc_of(points[index - u32((point.link & 3u) == JOINED)]);

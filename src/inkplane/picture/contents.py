@@ -1,0 +1,30 @@
+"""A picture at one moment: all that renderers and exporters see of it."""
+
+import math
+from typing import NamedTuple
+
+from inkplane.picture.items import Items
+from inkplane.picture.style import Style
+from inkplane.picture.texture import MAX_LEVELS, Texture, TextureSource
+from inkplane.picture.view import Placement
+
+
+class Contents(NamedTuple):
+    items: Items
+    styles: list[Style]  # one for each row of the items' `style_table`
+    sources: list[TextureSource]  # what the sprites' SOURCE counts in
+    smallest: list[float]  # for each source, the fewest canvas units that a smooth sprite gives one of its pixels
+    shapes: frozenset[int]  # those of its items; strokes may be left out
+    revision: int  # equal only for the same contents of the same picture
+    lineage: int  # equal while items have only been added
+    owner: object  # lives as long as the picture
+
+    def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
+        """For each source, the texture to sample and how many of its mip levels are needed."""
+        coarsest, finest = (placement.view.zoom * scale for scale in sorted(placement.scale))
+        wanted = []
+        for source, smallest in zip(self.sources, self.smallest, strict=True):
+            texture = source.texture(finest)
+            pixels_per_texel = min(1, smallest * coarsest * source.size[0] / texture.size[0])
+            wanted.append((texture, 1 + math.ceil(-math.log2(max(pixels_per_texel, 2.0**-MAX_LEVELS)) - 1e-6)))
+        return wanted

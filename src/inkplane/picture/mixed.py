@@ -1,0 +1,50 @@
+"""Strokes, fills and images in any order, written in place by whoever has them in bulk."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.jit import Matrix, Vector, kernel
+from inkplane.picture.item_list import ItemList
+from inkplane.picture.items import HEIGHT, IMAGE, SOURCE, STROKE, WIDTH, Counts, Items
+from inkplane.picture.texture import TextureSource
+
+Sources = Sequence[tuple[TextureSource, float]]  # each with the fewest canvas units that one of its pixels gets
+
+
+class Mixed(NamedTuple):
+    """Room to fill. Nothing is checked: numbers must be finite, but for NaN gaps, and colors from 0 to 1."""
+
+    points: Matrix[np.float64]  # for each item in turn, as items.py describes for its shape
+    radii: Vector[np.float64]  # an image's is worked out afterwards
+    ends: Vector[np.int64]  # for each item, how many of these points there are up to its last
+    shapes: Vector[np.uint8]  # STROKE unless it is set to FILL or IMAGE
+    colors: Matrix[np.float32]
+    styles: Vector[np.int32]  # PLAIN unless it is set to ERASER or EVENODD
+    sprites: Matrix[np.float64]  # for each image in turn. SOURCE counts in the sources that were given
+
+
+@contextmanager
+def mixed_room(items: ItemList, counts: Counts, shapes: Sequence[int], sources: Sources) -> Iterator[Mixed]:
+    """The items count only if the block ends well. `shapes` are those that it may set."""
+    with items.adding(counts, STROKE, *shapes) as rows:
+        yield Mixed(rows.points, rows.radii, rows.offsets[1:], rows.shapes, rows.colors, rows.styles, rows.sprites)
+        rows.offsets[1:] += rows.offsets[0]
+        if counts.sprites:
+            indices = np.array([items.source_index(*source) for source in sources], np.int32)
+            _link_images(rows, indices, items.counts.sprites)
+
+
+@kernel
+def _link_images(rows: Items, sources: Vector[np.int32], first_sprite: int) -> None:
+    count = 0
+    for item, shape in enumerate(rows.shapes):
+        if shape == IMAGE:
+            sprite = rows.sprites[count]
+            sprite[SOURCE] = sources[int(sprite[SOURCE])]
+            rows.radii[rows.offsets[item] - rows.offsets[0]] = math.hypot(sprite[WIDTH], sprite[HEIGHT]) / 2
+            rows.details[item] = first_sprite + count
+            count += 1
