@@ -1,10 +1,15 @@
-"""Fills beside Skia's: the error against a supersampled reference, and the time at 1920 by 1080."""
+"""Fills: the error against a supersampled reference beside Skia's, and the time beside native Blend2D's and Skia's."""
+
+import itertools
+from statistics import geometric_mean
 
 import numpy as np
 import skia
 
+import fill_scenes
 import inkplane as ip
-from scenes import HEIGHT, WIDTH
+from native_blend2d import native_blend2d
+from scenes import HEIGHT, WIDTH, Strokes
 from timing import best_ms, print_machine, print_table
 
 SIDE = 200
@@ -61,32 +66,45 @@ def errors(points, rule):
     return [np.abs(pixels[..., 3] - wanted).sum() / max((wanted % 255 != 0).sum(), 1) for pixels in (ours, theirs)]
 
 
-def race(name, polygons, opacity):
-    colors = np.c_[np.random.default_rng(1).random((len(polygons), 3)), np.full(len(polygons), opacity)]
-    picture, surface, page = ip.Picture(), ip.Surface(WIDTH, HEIGHT), skia.Surface(WIDTH, HEIGHT)
-    picture.polygons(polygons, color=colors)
-    paints = [skia.Paint(AntiAlias=True, Color4f=skia.Color4f(*color)) for color in colors.tolist()]
-    recorder = skia.PictureRecorder()
+def race(name, scene, kind="fill"):
+    """Milliseconds from `clear` to pixels in memory: ours, native Blend2D at its best, and Skia."""
+    picture, surface = ip.Picture(), ip.Surface(WIDTH, HEIGHT, renderer="cpu", threads=2)
+    picture.polygons(scene.points, scene.offsets, color=scene.colors)
+    pixels, page, recorder = surface.pixels(), skia.Surface(WIDTH, HEIGHT), skia.PictureRecorder()
     canvas = recorder.beginRecording(skia.Rect(WIDTH, HEIGHT))
-    for points, paint in zip(polygons, paints, strict=True):
-        canvas.drawPath(skia_path(points, "nonzero"), paint)
+    canvas.clear(skia.ColorWHITE)
+    for points, color in zip(np.split(scene.points, scene.offsets[1:-1]), scene.colors.tolist(), strict=True):
+        canvas.drawPath(skia_path(points, "nonzero"), skia.Paint(AntiAlias=True, Color4f=skia.Color4f(*color)))
     recording = recorder.finishRecordingAsPicture()
+    peers = {threads: native_blend2d(scene, kind, threads) for threads in (0, 2)}
     ms = best_ms(
         {
-            "ours": lambda: (surface.clear("white"), surface.draw(picture)),
-            "Skia": lambda: (page.getCanvas().clear(skia.ColorWHITE), page.getCanvas().drawPicture(recording)),
-        }
+            "ours": lambda: (surface.clear("white"), surface.draw(picture), surface.pixels(pixels)),
+            "Skia": lambda: page.getCanvas().drawPicture(recording),
+            **{threads: draw for threads, (draw, _) in peers.items()},
+        },
+        rounds=3,
     )
-    return name, f"{ms['ours']:.1f}", f"{ms['Skia']:.1f}", f"{ms['Skia'] / ms['ours']:.1f}"
+    assert np.abs(pixels[..., :3] - peers[2][1]().astype(int)).mean() < 8, "they must draw the same picture"
+    return name, ms["ours"], min(ms[0], ms[2]), ms["Skia"]
+
+
+def coast():
+    radii = 450 + sum(np.sin(np.linspace(0, 2 * np.pi, 200_000) * 3**k) * 60 / 2**k for k in range(1, 9))
+    points = ring(200_000, radii, 1, (960, 540)).astype(np.float32)
+    return Strokes(points, np.zeros(len(points)), np.array([0, len(points)]), np.array([(0.5, 0.9, 0.1, 1)], "f4"))
 
 
 def races():
-    rng = np.random.default_rng(2)
-    places = rng.random((100_000, 1, 2)) * (WIDTH, HEIGHT)
-    yield race("100,000 small triangles", places + rng.normal(0, 6, (100_000, 3, 2)), 1)
-    yield race("1,000 large pentagrams, half opaque", places[:1000] + ring(5, 150, 2, (0, 0)), 0.5)
-    coast = 450 + sum(np.sin(np.linspace(0, 2 * np.pi, 200_000) * 3**k) * 60 / 2**k for k in range(1, 9))
-    yield race("a coast of 200,000 points", ring(200_000, coast, 1, (960, 540))[None], 1)
+    ratios = []
+    for shape, size in itertools.product(fill_scenes.SHAPES, fill_scenes.COUNTS):
+        kind = "box" if shape == "box" else "fill"
+        name, ours, blend2d, skias = race(f"{shape}, {size}", fill_scenes.make(shape, size), kind)
+        ratios.append((blend2d / ours, skias / ours))
+        yield name, f"{ours:.2f}", f"{blend2d:.2f}", *[f"{ratio:.1f}" for ratio in ratios[-1]]
+    yield "geometric mean", "", "", *[f"{geometric_mean(column):.1f}" for column in zip(*ratios, strict=True)]
+    name, ours, blend2d, skias = race("a coast of 200,000 points", coast())
+    yield name, f"{ours:.2f}", f"{blend2d:.2f}", f"{blend2d / ours:.1f}", f"{skias / ours:.1f}"
 
 
 if __name__ == "__main__":
@@ -98,4 +116,4 @@ if __name__ == "__main__":
             for name, points in outlines().items()
         ),
     )
-    print_table(["fills", "inkplane, ms", "Skia, ms", "times as fast"], races())
+    print_table(["fills", "inkplane, ms", "native Blend2D, ms", "times as fast", "times as fast as Skia"], races())

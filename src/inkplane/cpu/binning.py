@@ -81,13 +81,13 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
         for ahead in range(at + 64, at + 80):
             prefetch(segments.table, scratch.slots[unsigned(ahead)] * SEGMENT_FIELDS)
         x, y, ar, bx, by, br, _, _ = load_columns(segments.table, scratch.slots, at)
-        dx, dy, reach = bx - x, by - y, vmax(vmax(ar, br), 0.5) + 0.5
-        # Only the part of the centre line within reach of the row counts; all of it if it is level.
+        dx, dy, reach = bx - x, where_below(ar, 0.0, 0.0, by - y), vmax(vmax(ar, br), 0.5) + 0.5
+        # Only the part of the centre line within reach of the row counts; all of it if it is level, or a box's.
         slope = 1.0 / where_below(vabs(dy), 1.0, 1.0, dy)
         enters = where_below(vabs(dy), 1.0, 0.0, vmin(vmax((top - reach - y) * slope, 0.0), 1.0))
         leaves = where_below(vabs(dy), 1.0, 1.0, vmin(vmax((bottom + reach - y) * slope, 0.0), 1.0))
         xa, xb = x + dx * enters, x + dx * leaves
-        reach -= 0.5 * frame.pixel_width
+        reach = where_below(ar, 0.0, 0.0, reach - 0.5 * frame.pixel_width)
         # One column is added and taken off again, so that truncating rounds down left of the surface.
         left = vmin(vmax((vmin(xa, xb) - reach) * per_column, 0.0), frame.columns)
         right = vmin(vmax((vmax(xa, xb) + reach) * per_column + 1.0, 0.0), frame.columns)

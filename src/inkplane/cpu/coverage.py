@@ -99,11 +99,16 @@ def prepare(scratch: Scratch, frame: Frame, at: int, left: float, top: float) ->
     tapers = below(0.0, vabs(dr * swept))
     store(batch, FLARE * BATCH_ROOM + at, dr * inverse)
     store(batch, SLANT * BATCH_ROOM + at, growth * swept / vsqrt(vmax(flank2, 1e-12)) if tapers else splat(0.0))
+    reach, across, down = (
+        where_below(ar, 0.0, 0.5, vmax(widest, 0.5) + 0.5),
+        1 / frame.pixel_width,
+        1 / frame.pixel_height,
+    )
+    columns, rows = _blocks_between(ax * across, bx * across, reach), _blocks_between(ay * down, by * down, reach)
+    store(scratch.boxes, at, columns | rows << 16)
     if frame.pixel_width != 1 or frame.pixel_height != 1:
         return NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
 
-    reach = vmax(widest, 0.5) + 0.5
-    store(scratch.boxes, at, _blocks_between(ax, bx, reach) | _blocks_between(ay, by, reach) << 16)
     plain = ~(tapers | below(radius, 0.5)) & Mask(0xFFFF)
     farthest = vabs(u + (cos + sin) * (TILE / 2)) + (vabs(cos) + vabs(sin)) * (TILE / 2)
     return plain, plain & below(farthest, half), below(vmin(vabs(dx), vabs(dy)) + widest * 0.5, WIDE / 2)

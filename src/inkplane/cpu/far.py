@@ -30,12 +30,15 @@ def to_screen(items: Items, frame: Frame, point: int) -> Disc:
     )
 
 
-@helper
+@inlined
 def relative(items: Items, frame: Frame, point: int, x: float, y: float) -> Disc:
-    """A point's disc as seen from screen position (x, y), finite however large the zoom."""
-    u = items.points[point, 0] / 2 - frame.center_x / 2  # halves cannot overflow
-    v = items.points[point, 1] / 2 - frame.center_y / 2
-    radius = items.radii[point]
+    return seen_from(frame, (items.points[point, 0], items.points[point, 1], items.radii[point]), x, y)
+
+
+@inlined
+def seen_from(frame: Frame, disc: Disc, x: float, y: float) -> Disc:
+    """A disc of the canvas as seen from screen position (x, y), finite however large the zoom."""
+    u, v, radius = disc[0] / 2 - frame.center_x / 2, disc[1] / 2 - frame.center_y / 2, disc[2]  # halves cannot overflow
     zoom = min(frame.zoom, _LARGEST / max(abs(u), abs(v), radius))
     u, v = u * zoom * 2, v * zoom * 2
     return (

@@ -34,9 +34,10 @@ OVERRUN = 128  # spare entries after a list of segments, for whole vectors and f
 # A block being shaded: five vectors.
 RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
 
-# A block under a fill (see fill.py): four vectors of cells, and two of steps.
-CELLS, STEPS, WINDING_FLOATS = 0, 64, 96
-CHAIN = 16  # the edges in a fill's shortest chains (see edges.py)
+# The forms of a box in the table (see boxes.py): fills by how their coverage is found, and all other items.
+BOX, CONVEX, TANGLED, SMALL_COPY, PAINTED = range(5)
+STRIP_FLOATS = 16 * (1 + 2 * TILE + 4)  # see winding.py: a step, the columns, and room to run over
+RING_Y, CHAIN_FIELDS = 4, 5  # a chain's row (see edges.py) starts with its box
 
 # Positions: of a block's pixels around its centre, and of block centres in their tile.
 LANE_X, LANE_Y, BLOCK_X, BLOCK_Y = 0, 16, 32, 96
@@ -68,7 +69,9 @@ class Segments(NamedTuple):
     bottoms: Vector[np.int16]
     firsts: Vector[np.int64]
     ends: Vector[np.int64]
-    chains: Matrix[np.float64]  # (points / CHAIN, 4): boxes, where the points are a fill's
+    edges: Matrix[np.float32]  # (rows, 4): fills' edges, from one end to the other (see edges.py)
+    chains: Matrix[np.float32]  # (rows / 16, CHAIN_FIELDS)
+    edges_wanted: Vector[np.int64]  # one number: the rows reserved, which may be more than there are
 
 
 class Target(NamedTuple):
@@ -116,9 +119,16 @@ class Scratch(NamedTuple):
     held: Vector[np.float32]  # light set aside at each depth of layer (see layers.py)
     holding: Vector[np.uint64]  # a mask for each depth: the blocks with any
     path: Vector[np.int32]  # layers about to be entered
-    report: Vector[np.uint64]  # from a painter: two masks, and a running count of the edges that it has walked
+    report: Vector[
+        np.uint64
+    ]  # from a painter: two masks, and a running count of the groups of edges that it has walked
     spare: Vector[np.uint32]  # two for each pixel of the tile, for a painter
-    windings: Vector[np.float32]  # WINDING_FLOATS for each block; 0 between fills
+    windings: Vector[np.float32]  # STRIP_FLOATS for each strip; 0 between fills
+    group: Vector[np.float32]  # the edges being added to them
+    spans: Vector[np.int32]  # the first column of each in the strip, and then the last
+    edges: Matrix[np.float32]  # a small copy's
+    seam: Vector[np.int64]  # one number: the style of the last seamless fill in this tile, or -1
+    seam_light: Vector[np.float32]  # the light that reached the first fill of that style
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:
@@ -153,7 +163,12 @@ def new_scratch(segments: int) -> Scratch:
         held=aligned_zeros((MAX_DEPTH + 1) * TILE_PIXELS, np.float32),
         holding=np.zeros(MAX_DEPTH + 1, Mask),
         path=np.zeros(MAX_DEPTH, np.int32),
-        report=np.zeros(3, Mask),
+        report=np.zeros(8, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
-        windings=aligned_zeros(64 * WINDING_FLOATS, np.float32),
+        windings=aligned_zeros(6 * STRIP_FLOATS, np.float32),
+        group=aligned_zeros(8 * 16, np.float32),
+        spans=aligned_zeros(2 * 16, np.int32),
+        edges=np.zeros((1024, 4), np.float32),
+        seam=np.zeros(8, np.int64),
+        seam_light=aligned_zeros(TILE_PIXELS, np.float32),
     )

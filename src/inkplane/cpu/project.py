@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from inkplane.cpu.boxes import add_copy, add_fill, add_painted
 from inkplane.cpu.coverage import DOT_INK
-from inkplane.cpu.edges import box_chains
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
 from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
-from inkplane.jit.lanes import as_field, take_ticket
-from inkplane.picture.items import FILL, IMAGE, Items
+from inkplane.jit.lanes import as_field, reserve
+from inkplane.picture.items import COPY, FILL, OUTLINE, STROKE, Items
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
@@ -32,24 +32,32 @@ def project(
     """
     top, bottom = (only[0] * TILE - 2) * frame.pixel_height - 1, (only[1] * TILE + 2) * frame.pixel_height + 1
     culls = only[1] - only[0] < frame.rows
+    room, outline = (0, 0), (-1, False, (0.0, 0.0, 0.0, 0.0))
     while True:
-        chunk = take_ticket(tickets)
+        chunk = reserve(tickets, 1)
         if chunk >= len(chunks) - 1:
             return True
         # A point yields at most one segment, so chunks that count down from their points cannot meet.
         slot = end = len(items.radii) - items.offsets[chunks[chunk]]
         for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
             point, stop = items.offsets[item], items.offsets[item + 1]
-            if culls and _misses(items, frame, point, stop, top, bottom):
+            shape = items.shapes[unsigned(item)]
+            if culls and shape != COPY and _misses(items, frame, point, stop, top, bottom):
                 continue
-            if items.shapes[unsigned(item)] == FILL:
-                slot = _add_fill(items, frame, segments, slot, item)
-                continue
-            while point < stop:
-                if _is_gap(items, point):
-                    point += 1
-                else:
-                    slot, point = _project_run(items, frame, segments, slot, item, point, stop)
+            if shape == STROKE:
+                while point < stop:
+                    if _is_gap(items, point):
+                        point += 1
+                    else:
+                        slot, point = _project_run(items, frame, segments, slot, item, point, stop)
+            elif shape in (FILL, COPY):
+                done = False
+                if shape == COPY:
+                    slot, outline, done = add_copy(items, frame, segments, slot, item, outline)
+                if not done:
+                    slot, room = add_fill(items, frame, segments, slot, item, room)
+            elif shape != OUTLINE:
+                slot = add_painted(items, frame, segments, slot, item)
         segments.firsts[chunk], segments.ends[chunk] = slot, end
 
 
@@ -78,8 +86,6 @@ def _project_run(
     start, end_slot = first, slot
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
     a = to_screen(items, frame, unsigned(first))
-    if items.shapes[unsigned(item)] == IMAGE:  # a corner's soft edge reaches further than a disc's
-        a = a[0], a[1], a[2] + 0.25
     thinnest = a[2]
     while True:
         b = to_screen(items, frame, unsigned(end))
@@ -114,20 +120,6 @@ def _add(frame: Frame, segments: Segments, slot: int, item: int, a: Disc, b: Dis
     fields[BX], fields[BY], fields[BR] = b
     fields[STUB], fields[ITEM] = 0, as_field(item)
     return slot
-
-
-@helper
-def _add_fill(items: Items, frame: Frame, segments: Segments, slot: int, item: int) -> int:
-    """A fill is binned as one segment that covers the visible part of its box."""
-    left, top, right, bottom = box_chains(items, frame, segments.chains, items.offsets[item], items.offsets[item + 1])
-    left, right = max(left, 0.0), min(right, frame.columns * TILE * frame.pixel_width)
-    top, bottom = max(top, 0.0), min(bottom, frame.rows * TILE * frame.pixel_height)
-    if not (left < right and top < bottom):
-        return slot
-    x, y, radius = (left + right) / 2, (top + bottom) / 2, min(right - left, bottom - top) / 2 + 0.5
-    if right - left > bottom - top:
-        return _add(frame, segments, slot, item, (left, y, radius), (right, y, radius))
-    return _add(frame, segments, slot, item, (x, top, radius), (x, bottom, radius))
 
 
 @helper

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from inkplane.cpu import layout
-from inkplane.cpu.fill import paint_fill
+from inkplane.cpu.fill import paint_fills
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.plane import paint_plane
 from inkplane.cpu.project import project
@@ -26,7 +26,7 @@ _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking 
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
-_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fill}
+_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fills}
 
 
 def describe() -> str:
@@ -44,7 +44,7 @@ class CpuRenderer:
         self._snapshots = Snapshots(self._size)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
-        self._chains = np.empty((0, 4))
+        self._edges, self._chains = np.empty((0, 4), np.float32), np.empty((0, layout.CHAIN_FIELDS), np.float32)
         self._scratch: list[Scratch] = []
         self._painters = np.zeros(SHAPES, np.int64)
         self._tallies = np.zeros((self._threads, 8), np.int64)  # a cache line each
@@ -135,17 +135,22 @@ class CpuRenderer:
             room = max(points, len(self._table) * 3 // 2)
             table = aligned_zeros(room * layout.SEGMENT_FIELDS, np.float32).reshape(room, -1)
             self._table, (self._tops, self._bottoms) = table, np.zeros((2, room + layout.OVERRUN), np.int16)
-            self._chains = np.empty((1 + room // layout.CHAIN, 4))
         count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
-        firsts, ends = np.zeros((2, count), np.int64)
-        segments = Segments(self._table, self._tops, self._bottoms, firsts, ends, self._chains)
+        firsts, ends, wanted = np.zeros((3, count), np.int64)
         only = bands.start, bands.stop
-        if points:
-            share_out(
-                lambda _, tickets: project(items, frame, segments, chunks, only, tickets), min(self._threads, count)
-            )
-        return segments
+        while True:
+            segments = Segments(self._table, self._tops, self._bottoms, firsts, ends, self._edges, self._chains, wanted)
+            if points:
+                share_out(
+                    lambda _, tickets, into=segments: project(items, frame, into, chunks, only, tickets),
+                    min(self._threads, count),
+                )
+            if wanted[0] <= len(self._edges):
+                return segments
+            rows, wanted[0] = (int(wanted[0]) * 5 // 4 + 8192 * self._threads) // 16 * 16, 0
+            self._edges = aligned_zeros(4 * rows, np.float32).reshape(rows, 4)
+            self._chains = np.zeros((rows // 16, layout.CHAIN_FIELDS), np.float32)
 
 
 @functools.lru_cache(maxsize=1024)

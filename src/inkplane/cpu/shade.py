@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from inkplane.cpu.binning import bin_row, bin_tile
-from inkplane.cpu.blend import add_color, lit_blocks, paint, take_light
+from inkplane.cpu.blend import add_color, blend_blocks, lit_blocks, take_light
 from inkplane.cpu.coverage import (
     ANY,
     DOT,
@@ -51,6 +51,7 @@ from inkplane.cpu.layout import (
     ITEM,
     NO_BLOCKS,
     ONE,
+    PAINTED,
     SEGMENT_FIELDS,
     STUB,
     TILE,
@@ -72,14 +73,14 @@ from inkplane.jit.lanes import (
     load_columns,
     lowest_bit,
     prefetch,
+    reserve,
     splat,
     store,
-    take_ticket,
     vmax,
 )
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
-from inkplane.picture.items import STROKE, Items
+from inkplane.picture.items import FILL, Items
 from inkplane.picture.style import ERASE
 
 _WHOLE: Any = np.float32(1)
@@ -94,7 +95,7 @@ def shade(draw: Draw, scratch: Scratch, tally: Vector[np.int64], tickets: Vector
     """
     work, row, count, lent = 0, -1, signed(0), (lend(draw), lend(scratch))
     while work < _SPELL:
-        job = take_ticket(tickets)
+        job = reserve(tickets, 1)
         if job >= len(draw.jobs):
             return True
         if draw.jobs[job, 0] != row:
@@ -109,7 +110,7 @@ def shade(draw: Draw, scratch: Scratch, tally: Vector[np.int64], tickets: Vector
                 finish_tile(draw.target, scratch, row * draw.frame.columns + column, changed)
             shaded += blocks
         tally[0] += shaded
-        work += shaded + count + signed(scratch.report[2])
+        work += shaded + count + 16 * signed(scratch.report[2])
         scratch.report[2] = 0
     return False
 
@@ -122,31 +123,41 @@ def _shade_tile(
     items, frame, segments, target, grid = draw.items, draw.frame, draw.segments, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, items.colors
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
-    layer, shaded = signed(0), 0
+    layer, shaded, scratch.seam[0] = signed(0), 0, -1
     count = bin_tile(segments, scratch, count, column)
     for first in range(0, count, BATCH):
         size = min(count - first, BATCH)
         more = first + size < count
-        plains, straights = _load_batch(draw, scratch, first, size, column, row)
+        plains, straights, boxes = _load_batch(draw, scratch, first, size, column, row)
         # A stroke is blended at its last segment, so the batch needs to know what follows it.
         owners[size] = int_in(segments.table[unsigned(scratch.picked[first + size]), ITEM]) if more else -1
 
-        blended = NO_BLOCKS
-        for entry in range(size):
+        blended, entry = NO_BLOCKS, -1
+        while (entry := entry + 1) < size:
             item = unsigned(owners[entry])
             if items.layers[item] != layer:
                 live, dimmed = change_layer(items, scratch, layer, signed(items.layers[item]), live)
                 layer = signed(items.layers[item])
                 changed |= dimmed
-            color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
-            if items.shapes[item] != STROKE:
+            if boxes >> Mask(entry) & ONE:
                 near, bare = scratch.near[entry] & live, not (changed | blended)
-                if near:
-                    if call_back(draw.painters[items.shapes[item]], (lent[0], lent[1], item, column, row, near, bare)):
-                        return NO_BLOCKS, shaded + 64
-                    painted, dark = scratch.report[0], scratch.report[1]
-                    live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
+                if scratch.batch[unsigned(STUB * BATCH_ROOM + entry)] != PAINTED:
+                    start, entry = entry, _last_fill(items, scratch, entry, size, boxes)
+                    fills = lent[0], lent[1], first, start, entry + 1, column, row, live, bare
+                    finished = call_back(draw.painters[FILL], fills)
+                    blended |= scratch.report[0]
+                elif near:
+                    finished = call_back(
+                        draw.painters[items.shapes[item]], (lent[0], lent[1], item, column, row, near, bare)
+                    )
+                else:
+                    continue
+                if finished:
+                    return NO_BLOCKS, shaded + 64
+                painted, dark = scratch.report[0], scratch.report[1]
+                live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
                 continue
+            color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
             solid |= scratch.inside[entry] & live
             near = scratch.near[entry] & live & ~solid
             shape = shape_of(scratch.batch, entry)
@@ -177,7 +188,7 @@ def _shade_tile(
                 if erases:
                     _erase(scratch, signed(items.depths[layer]), touched, solid, color[3])
                 else:
-                    _blend(blocks, touched, solid, color)
+                    blend_blocks(blocks, touched, solid, color)
                 if color[3] == 1:
                     live &= ~solid
                 touched = solid = NO_BLOCKS
@@ -192,11 +203,22 @@ def _shade_tile(
 
 
 @inlined
-def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int, row: int) -> tuple[Mask, Mask]:
-    """Gives a bit for each entry that is plain, and for each that is straight."""
+def _last_fill(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mask) -> int:
+    """Of the batch's fills that follow this one in its layer with nothing between."""
+    layer = items.layers[unsigned(scratch.owners[entry])]
+    for after in range(entry + 1, size):
+        is_fill = bool(boxes >> Mask(after) & ONE) & (scratch.batch[unsigned(STUB * BATCH_ROOM + after)] != PAINTED)
+        if not is_fill or items.layers[unsigned(scratch.owners[unsigned(after)])] != layer:
+            return after - 1
+    return size - 1
+
+
+@inlined
+def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int, row: int) -> tuple[Mask, Mask, Mask]:
+    """Gives a bit for each entry that is plain, for each that is straight, and for each that is a box."""
     items, frame, table, batch, owners = draw.items, draw.frame, draw.segments.table, scratch.batch, scratch.owners
     left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
-    plains = straights = boxed = NO_BLOCKS
+    plains = straights = boxed = boxes = NO_BLOCKS
     for at in range(0, size, 16):
         ax, ay, ar, bx, by, br, stub, item = load_columns(table, scratch.picked, first + at)
         store(batch, AX * BATCH_ROOM + at, ax)
@@ -207,6 +229,7 @@ def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int
         store(batch, BR * BATCH_ROOM + at, br)
         store(batch, STUB * BATCH_ROOM + at, stub)
         store(owners, at, item)
+        boxes |= below(ar, 0.0) << Mask(at)
         vast = below(VAST_MARK - 1, ar)
         while vast:
             entry = at + lowest_bit(vast)
@@ -228,13 +251,12 @@ def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int
         prefetch(table, scratch.picked[unsigned(first + BATCH + done)] * SEGMENT_FIELDS)
         prefetch(items.colors, 4 * owner)
         prefetch(items.layers, owner)
-        prefetch(items.shapes, owner)
         prefetch(items.styles, owner)
         # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
         ahead, later, shape = ahead if owner == later else NO_BLOCKS, owner, shape_of(batch, entry)
         if ahead == ALL_BLOCKS:
             near = inside = ALL_BLOCKS
-        elif boxed >> entry & ONE:
+        elif (boxed | boxes) >> entry & ONE:
             near, inside = blocks_in(scratch.boxes[entry]), NO_BLOCKS
         elif straights >> entry & ONE:
             near, inside = find_blocks(shape, draw.grid, signed(STRAIGHT))
@@ -244,7 +266,7 @@ def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int
             near, inside = find_blocks(shape, draw.grid, signed(ANY))
         ahead |= inside
         scratch.near[entry], scratch.inside[entry] = near, ahead
-    return plains, straights
+    return plains, straights, boxes
 
 
 @helper
@@ -283,21 +305,6 @@ def _gather_coverage(shape: Shape, frame: Frame, grid: Array, blocks: Array, nea
         near &= near - ONE
         at = block * BLOCK_FLOATS + COVERAGE
         store(blocks, at, vmax(cover(shape, frame, grid, lanes, block, formula, _WHOLE), load(blocks, at)))
-
-
-@inlined
-def _blend(blocks: Array, touched: Mask, solid: Mask, color: Rgba) -> None:
-    edge = touched & ~solid
-    while edge:
-        block = lowest_bit(edge)
-        edge &= edge - ONE
-        paint(blocks, block, load(blocks, block * BLOCK_FLOATS + COVERAGE), color)
-        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
-    while solid:
-        block = lowest_bit(solid)
-        solid &= solid - ONE
-        paint(blocks, block, splat(1.0), color)
-        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
 
 
 @helper

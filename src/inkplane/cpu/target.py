@@ -9,11 +9,11 @@ from inkplane.jit.lanes import (
     below,
     load,
     lowest_bit,
+    reserve,
     splat,
     splat_int,
     store,
     store_rows,
-    take_ticket,
     to_float,
     truncate,
     vfloor,
@@ -102,7 +102,7 @@ def read(
     height, width = out.shape
     columns = (width + TILE - 1) // TILE
     while True:
-        row = take_ticket(tickets)
+        row = reserve(tickets, 1)
         if row * TILE >= height:
             return True
         for y in range(row * TILE, min(row * TILE + TILE, height), 4):

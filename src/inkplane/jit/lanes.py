@@ -155,11 +155,6 @@ def count_bits(bits: np.uint64) -> int:
 
 
 @_intrinsic
-def take_ticket(counter: Array) -> int:
-    """Atomically add one to counter[0], an int64, and give what it held."""
-
-
-@_intrinsic
 def as_field(index: Any) -> float:
     """An int32 as the float32 with the same bits, so that it can travel in a table of floats."""
 
@@ -177,3 +172,23 @@ def lend(fields: tuple[Any, ...]) -> int:
 @_intrinsic
 def call_back(address: Any, arguments: tuple[Any, ...]) -> bool:
     """Call the `Callback` at this address. Nothing checks that the arguments are those that it declares."""
+
+
+@_intrinsic
+def reserve(counter: Array, count: Any) -> int:
+    """Atomically add to counter[0], an int64, and give what it held."""
+
+
+@_intrinsic
+def highest_bit(bits: np.uint64) -> int:
+    """The position of the highest set bit; -1 if there is none."""
+
+
+@_intrinsic
+def load_fours(array: Array, index: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The columns of 16 rows of four float32."""
+
+
+@_intrinsic
+def transpose_fours(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """In each quarter of the lanes, the transposition of 4 by 4: result k has lane k of each argument's quarter."""

@@ -263,15 +263,6 @@ def count_bits(_: Any, bits: Any) -> Any:
     return types.intp(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
-@intrinsic
-def take_ticket(_: Any, counter: Any) -> Any:
-    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        data = context.make_array(counter)(context, builder, values[0]).data
-        return builder.atomic_rmw("add", data, _I64(1), "monotonic")
-
-    return types.int64(counter), lower
-
-
 def _reinterpreted(source: Any, result: Any) -> Any:
     def typer(_: Any, value: Any) -> Any:
         return result(source), lambda context, builder, _, values: builder.bitcast(
@@ -316,3 +307,51 @@ def call_back(_: Any, address: Any, arguments: Any) -> Any:
         return result
 
     return types.boolean(types.intp, arguments), lower
+
+
+@intrinsic
+def reserve(_: Any, counter: Any, count: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        data = context.make_array(counter)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", data, values[1], "monotonic")
+
+    return types.int64(counter, types.int64), lower
+
+
+@intrinsic
+def highest_bit(_: Any, bits: Any) -> Any:
+    return types.intp(types.uint64), lambda _, builder, __, values: builder.sub(
+        _I64(63), builder.ctlz(values[0], _I1(0))
+    )
+
+
+def _shuffled(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(a, b, _INT_VECTOR(lanes))
+
+
+@intrinsic
+def load_fours(_: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        starts = [builder.add(values[1], _I64(WIDTH * part)) for part in range(4)]
+        parts = [builder.load(_address(context, builder, array, values[0], at, WIDTH), align=4) for at in starts]
+        for _ in range(2):  # each round parts the even lanes from the odd
+            pairs = (parts[:2], parts[2:])
+            parts = [_shuffled(builder, a, b, list(range(odd, 2 * WIDTH, 2))) for odd in (0, 1) for a, b in pairs]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(_FLOATS, 4)(array, types.intp), lower
+
+
+@intrinsic
+def transpose_fours(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    def in_quarters(builder: Any, first: Any, second: Any, order: tuple[int, ...]) -> Any:
+        return _shuffled(builder, first, second, [quarter + lane for quarter in range(0, WIDTH, 4) for lane in order])
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        results = []
+        for pick in ((0, 16, 1, 17), (2, 18, 3, 19)):
+            halves = in_quarters(builder, values[0], values[1], pick), in_quarters(builder, values[2], values[3], pick)
+            results += [in_quarters(builder, *halves, order) for order in ((0, 1, 16, 17), (2, 3, 18, 19))]
+        return context.make_tuple(builder, signature.return_type, results)
+
+    return types.UniTuple(_FLOATS, 4)(_FLOATS, _FLOATS, _FLOATS, _FLOATS), lower
