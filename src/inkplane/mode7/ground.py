@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from inkplane.mode7.camera import Camera
 from inkplane.mode7.tilemap import TileMap
 from inkplane.mode7.uprights import Uprights
-from inkplane.picture.arguments import Bounds, finite
+from inkplane.picture.arguments import Bounds, finite, flag
 from inkplane.picture.color import Color, one_color
 from inkplane.picture.items import CLAMP, NOTHING, REPEAT
 from inkplane.picture.picture import Picture, builder_of
@@ -57,17 +57,16 @@ class Ground:
         refuse_view(view, size, "a Ground")
         if not isinstance(self.camera, Camera):
             raise TypeError(f"camera must be an inkplane.mode7.Camera, not {self.camera!r:.60}")
-        if self.edge not in list(_EDGES):
-            raise ValueError(f"edge must be 'repeat', 'clamp' or 'nothing', not {self.edge!r}")
+        if not isinstance(self.edge, str) or self.edge not in _EDGES:
+            raise ValueError(f"edge must be 'repeat', 'clamp' or 'nothing', not {self.edge!r:.60}")
+        smooth = flag(self.smooth, "smooth")
         (position, rays), fog, (sheets, bounds) = self.camera._rays(size), self._fog(), self._cells()
         if self.sky is not None:
             picture.discs([view.center], radius=math.hypot(*size), color=one_color(self.sky, "sky"))
         for cells in sheets:
-            plane = Plane(
-                cells, bounds, view.center, position, rays.tolist(), bool(self.smooth), _EDGES[self.edge], fog
-            )
+            plane = Plane(cells, bounds, view.center, position, rays.tolist(), smooth, _EDGES[self.edge], fog)
             builder_of(picture).plane(plane)
-        self._uprights.add_to(builder_of(picture), self.camera, size, bool(self.smooth), fog)
+        self._uprights.add_to(builder_of(picture), self.camera, size, smooth, fog)
 
     def _fog(self) -> Fog | None:
         start, end = finite(self.fog_range, "fog_range", 2)

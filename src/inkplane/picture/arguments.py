@@ -1,33 +1,50 @@
 """Turn what callers pass into checked numbers. Every error names the argument."""
 
 import math
+import reprlib
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from inkplane.lazy import is_instance
+from inkplane.picture.containers import plain_array
 
 Array = NDArray[Any]
 Bounds = tuple[float, float, float, float]
 
 
 def numbers(value: Any, name: str) -> Array:
-    """Any array-like of real numbers as an array, not copied. Masked entries become NaN."""
+    """Any array-like of real numbers as an array, not copied. Masked or missing entries become NaN, at any depth."""
     try:
-        array = np.asarray(value)
-        if array.dtype == object and value is not None:
-            array = array.astype(np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+        array = np.asarray(value) if type(value) in (float, int, bool, np.ndarray) else None
+        if array is None or array.dtype.kind == "O":
+            array = plain_array(value)
+    except OverflowError:
+        raise ValueError(f"{name} holds a number that is too large") from None
+    except (TypeError, ValueError, RecursionError):
+        raise ValueError(f"{name} must be numbers, in rows of equal length, not {_shown(value)}") from None
     if array.dtype.kind not in "fiub":
-        raise ValueError(f"{name} must be real numbers, not {value!r:.60}")
+        raise ValueError(f"{name} must be real numbers, not {_shown(value)}")
     if array.dtype.itemsize > 8:
         with np.errstate(over="ignore"):  # too large a value becomes infinity, which callers refuse
             array = array.astype(np.float64)
-    if is_instance(value, "numpy.ma", "MaskedArray"):
-        array = np.where(np.ma.getmaskarray(value), np.nan, array)
     return array
+
+
+def _shown(value: Any) -> str:
+    """Short and on one line, however long a list it is."""
+    return " ".join(reprlib.repr(value).split())[:60]
+
+
+def flag(value: Any, name: str) -> bool:
+    """One truth value: a bool, a number, or None for False. Text, NaN or several values are a ValueError."""
+    if value is True or value is False or value is None:
+        return bool(value)
+    with suppress(ValueError):
+        if (array := numbers(value, name)).size == 1 and not math.isnan(array.item()):
+            return bool(array.item())
+    raise ValueError(f"{name} must be True or False, not {_shown(value)}")
 
 
 def finite(value: Any, name: str, count: int) -> tuple[float, ...]:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from inkplane.picture.arguments import Array, check_no_infinity, coordinates, numbers, one_or_each
 from inkplane.picture.color import Colors, color_table, copy_colors
+from inkplane.picture.containers import entries_of
 from inkplane.picture.growable import STEP, count_into, steps
 from inkplane.picture.strokes import offsets_of
 
@@ -108,9 +109,21 @@ def one_stroke(points: ArrayLike, width: ArrayLike, color: Colors, erase: ArrayL
 def many_strokes(
     points: ArrayLike, offsets: ArrayLike | None, width: ArrayLike, color: Colors, erase: ArrayLike
 ) -> Batch:
-    if offsets is None and isinstance(points, list | tuple) and len(set(map(length_hint, points))) > 1:
-        paths = [coordinates(each, "each stroke of points", "P") for each in points]
-        points, offsets = np.concatenate(paths), offsets_of(list(map(len, paths)))
+    """From (S, K, 2) points, from a list or column of paths, or from (P, 2) points with offsets.
+
+    Beside paths of different lengths, `width` may be a list or column that has each path's widths.
+    """
+    if erase is not False and np.isnan(numbers(erase, "erase")).any():
+        raise ValueError("erase must be True or False, not NaN, masked or missing")
+    entries = entries_of(points) if offsets is None else None
+    if entries and len(set(map(length_hint, entries))) > 1:
+        paths = [coordinates(each, "each stroke of points", "P") for each in entries]
+        lengths, widths = list(map(len, paths)), entries_of(width)
+        points, offsets = np.concatenate(paths), offsets_of(lengths)
+        if widths and list(map(length_hint, widths)) == lengths:
+            each_path = [numbers(each, "width") for each in widths]
+            if all(each.ndim == 1 for each in each_path):
+                width = np.concatenate(each_path)
     if offsets is None:
         array = coordinates(points, "points (without offsets)", "S", "K")
         return _batch({"points": array}, array.shape[:2], None, width, color, erase)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from PIL import ImageColor
 
 from inkplane.picture.arguments import Array, finite, numbers
+from inkplane.picture.containers import entries_of
 
 Color = str | ArrayLike
 Colors = Color | Sequence[Color]
@@ -49,6 +51,8 @@ def copy_colors(source: Array, out: Array, name: str) -> None:
     if full == 255:
         out /= 255
     elif out.size and not (out.min() >= 0 and out.max() <= 1):
+        if np.isnan(out.min()):
+            raise ValueError(f"{name} must not be NaN, masked or missing; 'transparent' draws nothing")
         raise ValueError(
             f"{name} channels must be from 0 to 1; for 0 to 255 use ip.rgb(r, g, b, a=255) or a uint8 array"
         )
@@ -57,13 +61,16 @@ def copy_colors(source: Array, out: Array, name: str) -> None:
 def _table(value: Any, name: str) -> Array:
     if isinstance(value, str):
         return _named(value, name)
-    try:
-        array = np.asarray(value)
-    except ValueError:  # names, triples and quadruples in one list
-        return np.array([one_color(each, name) for each in value], np.float32)
-    if array.ndim == 1 and array.size and isinstance(array[0], str):
-        names, which = np.unique(array.astype(str), return_inverse=True)
-        return np.concatenate([_named(str(each), name) for each in names])[which]
+    if getattr(getattr(value, "dtype", None), "kind", None) in ("U", "T"):
+        return _table(np.asanyarray(value).tolist(), name)  # a masked name becomes None
+    if entries := entries_of(value):
+        kinds = set(map(type, entries))
+        if all(issubclass(kind, str) for kind in kinds):
+            places = {text: place for place, text in enumerate(dict.fromkeys(entries))}
+            table = np.concatenate([_named(str(text), name) for text in places])
+            return table[np.fromiter(map(places.__getitem__, entries), np.intp, len(entries))]
+        if not kinds <= {float, int} and _spelled_differently(entries, kinds):
+            return np.array([_entry(each, name) for each in entries], np.float32)
     array = numbers(value, name)
     if array.shape == (0,):
         return np.empty((0, 4), np.float32)
@@ -75,11 +82,35 @@ def _table(value: Any, name: str) -> Array:
     return np.atleast_2d(array)
 
 
+def _spelled_differently(entries: Sequence[Any], kinds: set[type]) -> bool:
+    """Are there names among numbers, triples among quadruples, or 0..255 among 0..1? One array would lose that."""
+    if any(issubclass(kind, str) for kind in kinds) or len(set(map(length_hint, entries))) > 1:
+        return True
+    if not any(issubclass(kind, np.ndarray) for kind in kinds) or not length_hint(entries[0]):
+        return False
+    return len({isinstance(each, np.ndarray) and each.dtype == np.uint8 for each in entries}) > 1
+
+
+def _entry(value: Any, name: str) -> Rgba:
+    if not isinstance(value, str) and not length_hint(value):
+        raise ValueError(f"{name} must have a color for every item, not {value!r:.60}; 'transparent' draws nothing")
+    return one_color(value, name)
+
+
 @functools.lru_cache(maxsize=1024)
 def _named(text: str, name: str) -> Array:
-    spelling = text.strip().lower()
     try:
-        channels = (0, 0, 0, 0) if spelling == "transparent" else ImageColor.getrgb(spelling)
-        return np.array([rgb(*channels)], np.float32)
+        return np.array([rgb(*_channels(text.strip().lower()))], np.float32)
     except ValueError:
-        raise ValueError(f"{name} {text!r:.60} is not a CSS color name or a hex string like '#ff8800'") from None
+        raise ValueError(
+            f"{name} {text!r:.60} is not a CSS color name, a hex string like '#ff8800', or rgb(), hsl() or hwb()"
+        ) from None
+
+
+def _channels(spelling: str) -> tuple[float, ...]:
+    if "(" in spelling:
+        from inkplane.picture.css import function_color
+
+        if channels := function_color(spelling):
+            return channels
+    return (0, 0, 0, 0) if spelling == "transparent" else ImageColor.getrgb(spelling)

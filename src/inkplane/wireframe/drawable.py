@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkplane.picture.arguments import Array, counting_number, one_or_each
+from inkplane.picture.arguments import Array, counting_number, flag, one_or_each
 from inkplane.picture.color import Colors, color_table
 from inkplane.picture.growable import with_room
 from inkplane.picture.picture import Picture
@@ -58,10 +58,11 @@ class Wireframe:
         widths = np.broadcast_to(one_or_each(self.width, "width", len(meshes)), len(meshes))
         colors = color_table(self.color, len(meshes))
         matrices = [to_camera @ matrix_of(mesh.transform, "transform") for mesh in meshes]
+        hidden_lines, cull = flag(self.hidden_lines, "hidden_lines"), flag(self.cull, "cull")
         with self._lock:
-            nearest = self._depth_map(meshes, matrices, lens) if self.hidden_lines else _NO_DEPTH
+            nearest = self._depth_map(meshes, matrices, lens, cull) if hidden_lines else _NO_DEPTH
             for index, (mesh, matrix) in enumerate(zip(meshes, matrices, strict=True)):
-                pieces = self._pieces_of(mesh, matrix, lens, min(abs(widths[index]), 1000) / 2 + 1, nearest)
+                pieces = self._pieces_of(mesh, matrix, lens, min(abs(widths[index]), 1000) / 2 + 1, nearest, cull)
                 picture.strokes(pieces, width=widths[index], color=colors[index % len(colors)])
 
     def _meshes(self) -> list[Mesh]:
@@ -74,7 +75,7 @@ class Wireframe:
         self._seen = with_room(self._seen, 0, len(mesh._vertices))
         return transform(matrix, mesh._vertices, out=self._seen[: len(mesh._vertices)])
 
-    def _depth_map(self, meshes: list[Mesh], matrices: list[Array], lens: Lens) -> Array:
+    def _depth_map(self, meshes: list[Mesh], matrices: list[Array], lens: Lens, cull: bool) -> Array:
         shape = tuple(max(counting_number(side, "size"), 2) for side in (lens.height, lens.width))
         if max(shape) > MAX_SIDE:
             raise ValueError(f"with hidden lines, a surface is at most {MAX_SIDE} units a side")
@@ -82,16 +83,16 @@ class Wireframe:
             self._nearest = np.empty(shape, np.float32)
         self._nearest.fill(-np.inf)
         for mesh, matrix in zip(meshes, matrices, strict=True):
-            culling = _handedness(matrix) if self.cull else 0.0
+            culling = _handedness(matrix) if cull else 0.0
             seen, triangles = self._see(mesh, matrix), mesh._topology.triangles
             for first in range(0, len(triangles), _AT_ONCE):
                 add_surface(seen, triangles[first : first + _AT_ONCE], lens, culling, self._nearest)
         return self._nearest
 
-    def _pieces_of(self, mesh: Mesh, matrix: Array, lens: Lens, margin: float, nearest: Array) -> Array:
+    def _pieces_of(self, mesh: Mesh, matrix: Array, lens: Lens, margin: float, nearest: Array, cull: bool) -> Array:
         seen, topology = self._see(mesh, matrix), mesh._topology
         self._wanted = with_room(self._wanted, 0, len(topology.loose))
-        if self.cull:
+        if cull:
             mark_front_edges(seen, topology, lens, _handedness(matrix), self._wanted)
         else:
             self._wanted[: len(topology.loose)] = True
