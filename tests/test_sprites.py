@@ -165,7 +165,7 @@ def test_any_finite_sprite_is_drawn(position, angle, scale, smooth, view, surfac
 
 
 @pytest.mark.parametrize(
-    "pixels", [np.zeros((4, 4)), np.zeros((0, 4, 3)), np.full((2, 2, 3), 255), np.zeros((1, 16385, 3))]
+    "pixels", [np.zeros((4, 4, 2)), np.zeros((0, 4, 3)), np.full((2, 2, 3), 255), np.zeros((1, 16385, 3))]
 )
 def test_bad_pixels_are_refused(pixels):
     with pytest.raises(ValueError, match="pixels"):

@@ -5,35 +5,32 @@ import warnings
 
 import numpy as np
 import PIL.Image
-import PIL.ImageOps
 from numpy.typing import ArrayLike
 
 from inkplane.errors import InkplaneError
 from inkplane.files import PathLike, faults_named
 from inkplane.picture.arguments import numbers
-from inkplane.picture.color import copy_colors
 from inkplane.picture.texture import MAX_SIDE, Texture
+from inkplane.picture.tones import eight_bit_array, eight_bit_image
 
 _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 
 
 class Image:
-    """From a file, a Pillow image, or an array of shape (height, width, 3 or 4).
+    """From a file, a Pillow image, or an array of shape (height, width) or (height, width, 1, 3 or 4).
 
-    Arrays have straight alpha, and are `uint8` in 0..255 or any other numbers in 0..1.
+    Arrays have straight alpha, and are `uint8` in 0..255, `uint16` in 0..65535, or any other numbers in 0..1.
     """
 
     _unit = 1.0, 1.0
 
     def __init__(self, pixels_or_path: ArrayLike | PathLike | PIL.Image.Image) -> None:
         if isinstance(pixels_or_path, str | os.PathLike):
-            image = read_image(pixels_or_path)
+            self._texture = Texture.from_image(read_image(pixels_or_path))
         elif isinstance(pixels_or_path, PIL.Image.Image):
-            _check_size(*pixels_or_path.size)
-            image = _eight_bit(pixels_or_path)
+            self._texture = _from_pillow(pixels_or_path)
         else:
-            image = _from_array(pixels_or_path)
-        self._texture = Texture.from_image(image)
+            self._texture = _from_array(pixels_or_path)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -49,30 +46,31 @@ def _check_size(width: int, height: int) -> None:
         raise ValueError(f"an image must be 1 to {MAX_SIDE} pixels a side, not {width} by {height}")
 
 
-def _from_array(pixels: ArrayLike) -> PIL.Image.Image:
+def _from_array(pixels: ArrayLike) -> Texture:
     array = numbers(pixels, "pixels")
-    if array.ndim != 3 or array.shape[2] not in (3, 4):
-        raise ValueError(f"pixels must have shape (height, width, 3 or 4), not {array.shape}")
+    if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise ValueError(f"pixels must have shape (height, width) or (height, width, 1, 3 or 4), not {array.shape}")
     _check_size(array.shape[1], array.shape[0])
-    if array.dtype != np.uint8:
-        rgba = np.empty((*array.shape[:2], 4), np.float32)
-        copy_colors(array, rgba, "pixels")
-        array = (rgba * 255 + 0.5).astype(np.uint8)
-    return PIL.Image.fromarray(array)
+    return Texture.from_pixels(np.atleast_3d(eight_bit_array(array)))
 
 
-def _eight_bit(image: PIL.Image.Image) -> PIL.Image.Image:
-    """Pillow clips 16-bit gray to white instead of scaling it."""
-    return PIL.Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I;16") else image
+def _from_pillow(image: PIL.Image.Image) -> Texture:
+    _check_size(*image.size)
+    try:
+        image = eight_bit_image(image)
+    except Exception as error:  # Pillow reads the image's file only now
+        raise ValueError(f"pixels_or_path: the image cannot be read ({error})") from None
+    return Texture.from_image(image)
 
 
 def read_image(path: PathLike) -> PIL.Image.Image:
+    """The file as upright 8-bit RGBA. Any fault is an InkplaneError that starts with the path."""
     with faults_named(path), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about sizes that are checked here, and metadata that is not used
         try:
             with PIL.Image.open(path, formats=_FORMATS) as image:
                 _check_size(*image.size)
-                return _eight_bit(PIL.ImageOps.exif_transpose(image)).convert("RGBA")
+                return eight_bit_image(image).convert("RGBA")
         except PIL.UnidentifiedImageError:
             raise InkplaneError(f"{path}: the file is not an image ({', '.join(_FORMATS)})") from None
         except OSError:

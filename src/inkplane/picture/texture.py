@@ -20,9 +20,14 @@ def new_serial() -> int:
     return next(_serials)
 
 
-def new_texels(width: int, height: int) -> Array:
-    """Premultiplied RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors."""
-    return np.zeros((height + 1) * width + 16, np.uint32)
+def new_texels(width: int, height: int, blank: bool = True) -> Array:
+    """Premultiplied RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors.
+
+    Unless `blank`, only the spares are set, and the caller writes the rest.
+    """
+    texels = (np.zeros if blank else np.empty)((height + 1) * width + 16, np.uint32)
+    texels[width * height :] = 0
+    return texels
 
 
 def rows_of(texels: Array, width: int, height: int) -> Array:
@@ -45,12 +50,20 @@ class Texture:
         self._texels = texels
 
     @classmethod
+    def from_pixels(cls, pixels: Array, premultiplied: bool = False) -> "Texture":
+        """A copy of uint8 pixels of shape (height, width, 1, 3 or 4), with no side of 0."""
+        from inkplane.picture.packing import pack_texels  # programs with no images need no kernel for them
+
+        height, width, _ = pixels.shape
+        texels = new_texels(width, height, blank=False)
+        return cls(texels, (width, height), *pack_texels(pixels, texels, premultiplied))
+
+    @classmethod
     def from_image(cls, image: PIL.Image.Image) -> "Texture":
-        rgba = image if image.mode == "RGBa" else image.convert("RGBA").convert("RGBa")
-        texels = new_texels(*rgba.size)
-        rows_of(texels, *rgba.size)[:] = np.asarray(rgba)
-        alpha = rows_of(texels, *rgba.size)[..., 3]
-        return cls(texels, rgba.size, _reach(alpha > 0), bool(alpha.min() == 255))
+        """A copy of an image with 8 bits a channel."""
+        if image.mode not in ("L", "RGB", "RGBA", "RGBa") or ("transparency" in image.info and image.mode != "RGBa"):
+            image = image.convert("RGBA")
+        return cls.from_pixels(np.atleast_3d(np.asarray(image)), image.mode == "RGBa")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Texture, (self.texels(), self.size, self.reach, self.opaque)
@@ -70,13 +83,6 @@ class TextureSource(Protocol):
 
     def texture(self, detail: float) -> Texture:
         """A texture fit for a view of `detail` device pixels to a canvas unit."""
-
-
-def _reach(visible: Array) -> float:
-    height, width = visible.shape
-    sideways = width / 2 - np.minimum(visible.argmax(axis=1), visible[:, ::-1].argmax(axis=1))
-    upward = np.abs(np.arange(height) + 0.5 - height / 2) + 0.5
-    return float(np.hypot(sideways / width, upward / height).max(initial=0, where=visible.any(axis=1)))
 
 
 def power_of_two_above(detail: float, size: tuple[float, float], most_texels: int = 2**24) -> float:
