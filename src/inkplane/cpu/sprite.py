@@ -16,6 +16,7 @@ from inkplane.cpu.blend import blend_premultiplied
 from inkplane.cpu.effects import distort, distorts, recolor, recolors
 from inkplane.cpu.far import to_screen
 from inkplane.cpu.layout import (
+    ALL_BLOCKS,
     BLOCK_X,
     BLOCK_Y,
     LANE_X,
@@ -23,15 +24,30 @@ from inkplane.cpu.layout import (
     NO_BLOCKS,
     ONE,
     TILE,
+    TILE_PIXELS,
     Draw,
     Frame,
     Mask,
     Scratch,
+    Target,
 )
 from inkplane.cpu.sampling import Level, Rgba, bilinear, level_of, mix, nearest
 from inkplane.cpu.target import unpack
 from inkplane.jit import Callback, inlined, signed, unsigned
-from inkplane.jit.lanes import Lanes, below, load, load_rows, lowest_bit, splat, vfloor, vmax, vmin, where_below
+from inkplane.jit.lanes import (
+    Lanes,
+    below,
+    load,
+    load_rows,
+    lowest_bit,
+    splat,
+    store,
+    to_float,
+    vfloor,
+    vmax,
+    vmin,
+    where_below,
+)
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
 
@@ -107,6 +123,29 @@ def _on_whole_pixels(axis: Axis, along: float, aside: float) -> bool:
     return abs(along - 1) < _EXACT and abs(aside) < _EXACT and abs(axis.offset - np.rint(axis.offset)) < 100 * _EXACT
 
 
+@inlined
+def _untinted(tint: tuple[float, float, float, float]) -> bool:
+    return min(tint[0], tint[1], tint[2], tint[3]) == 1
+
+
+@inlined
+def _opaque_tile(level: Level, first: int) -> bool:
+    """Asked of the texels and not of the texture, so that snapshots and images with a few holes gain too."""
+    for y in range(TILE):
+        both = load(level.texels, first + y * level.width) & load(level.texels, first + y * level.width + 16)
+        if below(to_float(both >> 24), 255.0):
+            return False
+    return True
+
+
+@inlined
+def _copy_tile(level: Level, first: int, target: Target, tile: int) -> None:
+    for block in range(64):
+        words = load_rows(level.texels, first + (block >> 3) * 4 * level.width + (block & 7) * 4, level.width)
+        store(target.pixels, tile * TILE_PIXELS + block * 16, words)
+    target.stored[tile] = ALL_BLOCKS
+
+
 @Callback
 def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     items, frame, textures, grid = draw.items, draw.frame, draw.textures, draw.grid
@@ -148,6 +187,16 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
     lane_u = _offsets(u, lane_x, lane_y) + (0.0 if smooth else u.per_pixel / 1024)
     lane_v = _offsets(v, lane_x, lane_y) + (0.0 if smooth else v.per_pixel / 1024)
     first_texel = (int(v.whole + np.rint(v.offset)) - 16) * full.width + int(u.whole + np.rint(u.offset)) - 16
+    if (
+        aligned
+        and bare
+        and rest & inside == ALL_BLOCKS
+        and not recolored
+        and _untinted(tint)
+        and _opaque_tile(full, first_texel)
+    ):
+        _copy_tile(full, first_texel, draw.target, row * frame.columns + column)
+        return True
     while rest:
         block = lowest_bit(rest)
         rest &= rest - ONE
