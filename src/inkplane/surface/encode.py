@@ -1,12 +1,13 @@
 """Pixels to image files."""
 
 import io
+import os
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from PIL import Image
 
-from inkplane.files import PathLike, replacing
+from inkplane.files import PathLike, faults_named, replacing
 from inkplane.picture.arguments import Array
 
 IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
@@ -19,6 +20,35 @@ def image_format(path: PathLike) -> str:
     return IMAGE_FORMATS[suffix]
 
 
+def format_to_save(target: PathLike | BinaryIO, format: str | None) -> str:
+    """Pillow's name for `format`, or else for the target's name; an open file defaults to PNG. Checks both."""
+    is_path = isinstance(target, str | os.PathLike)
+    if not is_path:
+        _check_file(target)
+    if format is None:
+        name = _name_of(target)
+        return image_format(name) if is_path else IMAGE_FORMATS.get(Path(name).suffix.lower(), "PNG")
+    if not isinstance(format, str) or (suffix := "." + format.lower().removeprefix(".")) not in IMAGE_FORMATS:
+        raise ValueError(f"format must be 'png', 'jpg' or 'jpeg', not {format!r:.60}")
+    return IMAGE_FORMATS[suffix]
+
+
+def _check_file(file: Any) -> None:
+    if not hasattr(file, "write"):
+        raise TypeError(f"path must be a file's name or an open binary file, not {type(file).__name__}")
+    try:
+        file.write(b"")  # wrappers, such as temporary files, tell their mode in no other common way
+    except TypeError:
+        raise TypeError("path is a file opened for text; open it with 'wb'") from None
+    except (ValueError, OSError):
+        raise ValueError("path is a file that is not open for writing; open it with 'wb'") from None
+
+
+def _name_of(target: PathLike | BinaryIO) -> str:
+    name = target if isinstance(target, str | os.PathLike) else getattr(target, "name", "")
+    return os.fsdecode(name) if isinstance(name, str | bytes | os.PathLike) else ""
+
+
 def on_white(image: Image.Image) -> Image.Image:
     """For formats with no transparency."""
     paper = Image.new("RGB", image.size, "white")
@@ -26,9 +56,16 @@ def on_white(image: Image.Image) -> Image.Image:
     return paper
 
 
-def save_pixels(pixels: Array, path: PathLike) -> None:
-    with replacing(path) as file:
-        write_pixels(pixels, file, image_format(path))
+def save_pixels(pixels: Array, target: PathLike | BinaryIO, format: str) -> None:
+    """Replace the file at a path, or write to an open file from where it stands, and leave it open."""
+    if isinstance(target, str | os.PathLike):
+        with replacing(target) as file:
+            write_pixels(pixels, file, format)
+        return
+    encoded = io.BytesIO()  # Pillow may write to a file's descriptor, past a wrapper such as gzip
+    write_pixels(pixels, encoded, format)
+    with faults_named(_name_of(target) or "path"):
+        target.write(encoded.getvalue())
 
 
 def write_pixels(pixels: Array, file: BinaryIO, format: str) -> None:

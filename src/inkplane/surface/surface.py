@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,7 @@ from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
-from inkplane.surface.encode import image_format, png_bytes, save_pixels
+from inkplane.surface.encode import format_to_save, png_bytes, save_pixels
 from inkplane.surface.rolling import RollingScan
 
 Thing = Drawable | Sequence[Drawable]
@@ -111,10 +112,13 @@ class Surface:
             out[...] = target
         return out
 
-    def save(self, path: PathLike) -> None:
-        """Write a PNG, or a JPEG on white. A failure leaves any existing file as it was."""
-        image_format(path)
-        save_pixels(self.pixels(), path)
+    def save(self, path: PathLike | BinaryIO, format: str | None = None) -> None:
+        """Write a PNG, or a JPEG on white, to a path or an open binary file. A failure leaves a path's old file.
+
+        `format` is "png" or "jpeg". Without it the name decides, and an open file with no such name gets PNG.
+        """
+        chosen = format_to_save(path, format)
+        save_pixels(self.pixels(), path, chosen)
 
     def _repr_png_(self) -> bytes:
         return png_bytes(self.pixels())
