@@ -15,7 +15,7 @@ def window_host(scene: Scene, seconds: float | None = None) -> Host | None:
     if not has_display() or os.environ.get("QT_QPA_PLATFORM") == "offscreen":  # nobody could close that window
         return None
     with checking_display("To write a file instead: inkplane turtle SCRIPT -o drawing.png"):
-        from inkplane.window.turtle import Windowed
+        from inkplane.turtle.windowed import Windowed
 
     return Windowed(scene, seconds)
 

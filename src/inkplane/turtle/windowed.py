@@ -12,10 +12,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog
 
 from inkplane.turtle.errors import Terminator, TurtleGraphicsError
+from inkplane.turtle.prompt import while_prompting
 from inkplane.turtle.scene import Scene
-from inkplane.window.prompt import while_prompting
+from inkplane.turtle.window import TurtleWindow
 from inkplane.window.qt import application
-from inkplane.window.turtle_window import TurtleWindow
 
 _TITLE_BAR = 32
 _LONGEST_NAP = 0.03  # seconds; Ctrl+C, and what other threads draw, are seen only between naps
