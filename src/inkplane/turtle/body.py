@@ -4,18 +4,16 @@ import contextlib
 import math
 import warnings
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from inkplane.turtle.colors import spelling
 from inkplane.turtle.errors import TurtleGraphicsError
 from inkplane.turtle.events import Bindings, Callback
 from inkplane.turtle.marks import Cursor, Drawing, Figure, Look, Pose, upright_pose
 from inkplane.turtle.navigator import TNavigator
+from inkplane.turtle.screen import TurtleScreen
 from inkplane.turtle.settings import UNCHANGED, TPen
 from inkplane.turtle.shapes import NOTHING
-
-if TYPE_CHECKING:
-    from inkplane.turtle.screen import TurtleScreen
 
 StampId = int | tuple[int, ...]
 RETIRED = -1  # the depth of a turtle whose screen was cleared: it still draws, but is not seen
@@ -23,7 +21,7 @@ _AS_IT_IS = *UNCHANGED, 1
 
 
 class Body(TPen, TNavigator):
-    screen: "TurtleScreen"
+    screen: TurtleScreen
     _mark_store: Drawing
     _cursor_mark: Cursor
     _shape_key: str

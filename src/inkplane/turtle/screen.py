@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from inkplane.files import PathLike
 from inkplane.picture.arguments import Bounds, extent
@@ -13,7 +13,6 @@ from inkplane.picture.picture import Picture
 from inkplane.picture.texture import MAX_SIDE
 from inkplane.picture.view import View
 from inkplane.turtle import hosting
-from inkplane.turtle.body import Body
 from inkplane.turtle.canvas import ScrolledCanvas
 from inkplane.turtle.colors import reported, spelling
 from inkplane.turtle.config import CONFIG
@@ -25,10 +24,19 @@ from inkplane.turtle.saving import png_of, save_scene
 from inkplane.turtle.scene import Scene
 from inkplane.turtle.shapes import NOTHING, Shape, image_look, standard_shapes
 
-if TYPE_CHECKING:
-    from inkplane.turtle.raw import RawTurtle
-
 _MARGIN = 20  # pixels of the window that world coordinates leave out
+
+
+class _Resident(Protocol):
+    """All that a screen asks of its turtles. Their modules import this one, so it cannot name their class."""
+
+    def reset(self) -> None: ...
+
+    def _setmode(self, mode: str) -> Any: ...
+
+    def _draw_cursor(self) -> None: ...
+
+    def _retire(self) -> None: ...
 
 
 class TurtleScreen:
@@ -42,7 +50,7 @@ class TurtleScreen:
             raise NeedsTk("TurtleScreen(canvas)")
         self._scene, self._mode, self._shapes = cv, mode, standard_shapes()
         self._host, self.cv = hosting.new_host(cv), ScrolledCanvas(cv)
-        self._turtles: list[RawTurtle] = []
+        self._turtles: list[_Resident] = []
         TurtleScreen.clear(self)
         self.title(CONFIG["title"])
         self._place(CONFIG["width"], CONFIG["height"], CONFIG["leftright"], CONFIG["topbottom"])
@@ -115,7 +123,7 @@ class TurtleScreen:
             turtle._setmode(self._mode)
             turtle.reset()
 
-    def turtles(self) -> list["RawTurtle"]:
+    def turtles(self) -> list[Any]:
         """All of them."""
         return self._turtles
 
@@ -306,7 +314,7 @@ class TurtleScreen:
         self._draw_turtles()
         self._host.step(0)
 
-    def _step(self, turtle: Body) -> None:
+    def _step(self, turtle: _Resident) -> None:
         """After a turtle's move or change, unless the tracer is off."""
         if self._tracing == 1:
             turtle._draw_cursor()
