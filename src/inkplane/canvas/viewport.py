@@ -18,6 +18,7 @@ from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import union
+from inkplane.picture.textured import unit_of
 from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import View, box_under
 from inkplane.surface.surface import Surface
@@ -117,7 +118,7 @@ class Viewport:
             return []
         surface, (_, _, width, height) = self.surface, self._whole
         self._picture.clear()
-        self._picture.sprites(surface, [np.multiply((width / 2 + dx, height / 2 + dy), surface._unit)], smooth=False)
+        self._picture.sprites(surface, [np.multiply((width / 2 + dx, height / 2 + dy), unit_of(surface))], smooth=False)
         surface.clear()
         surface.draw(self._picture)
         self._changes = [self._whole]
@@ -182,7 +183,7 @@ class Viewport:
         return self._history.table.samples_in(self._box(tiles)) + area * _POINTS_A_TILE + _POINTS_A_PIECE
 
     def _box(self, tiles: Tiles) -> Bounds:
-        across, down = self.surface._unit
+        across, down = unit_of(self.surface)
         margin = 2 * max(across, down)
         left, top, right, bottom = _rect_of(tiles)
         rect = left * across - margin, top * down - margin, right * across + margin, bottom * down + margin

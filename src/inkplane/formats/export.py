@@ -14,6 +14,7 @@ from inkplane.files import PathLike, is_same_file, replacing
 from inkplane.formats.raster import write_raster
 from inkplane.formats.render import background_of, is_document
 from inkplane.picture.arguments import Bounds, positive, rectangle
+from inkplane.picture.camera import HasCamera
 from inkplane.picture.color import Color, Rgba
 from inkplane.picture.items import MOSAIC
 from inkplane.picture.picture import Drawable, Picture, builder_of
@@ -44,10 +45,10 @@ def export(
     from (0, 0) to the region's far corner, which is (800, 600) by default.
     """
     suffix, scale, paper = check_suffix(path), positive(scale, "scale"), background_of(thing, background)
-    if any(map(_has_camera, parts_of(thing))):
+    if any(isinstance(part, HasCamera) for part in parts_of(thing)):
         region = check_region(BLANK_PAGE if region is None else region)
         page = max(math.ceil(region[2]), 1), max(math.ceil(region[3]), 1)
-        thing = [on_page(part, page) if _has_camera(part) else part for part in parts_of(thing)]
+        thing = [on_page(part, page) if isinstance(part, HasCamera) else part for part in parts_of(thing)]
     box = _all_of(thing) if region is None else check_region(region)
     for part in parts_of(thing):
         if is_document(part) and any(source and is_same_file(source, path) for source in (part.path, part._source)):
@@ -65,10 +66,6 @@ def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
     picture = Picture()
     thing.add_to(picture, View((size[0] / 2, size[1] / 2)), size)
     return picture
-
-
-def _has_camera(thing: Drawable) -> bool:
-    return getattr(thing, "_has_camera", False)
 
 
 def check_suffix(path: PathLike) -> str:

@@ -8,24 +8,23 @@ from inkplane.mode7.camera import Camera
 from inkplane.mode7.tilemap import TileMap
 from inkplane.mode7.uprights import Uprights
 from inkplane.picture.arguments import Bounds, finite
+from inkplane.picture.camera import HasCamera
 from inkplane.picture.color import Color, one_color
 from inkplane.picture.items import CLAMP, NOTHING, REPEAT
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.plane import Cells, Fog, Plane
-from inkplane.picture.sprites import HasTexture
+from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.view import View, refuse_view
 
 _EDGES = {"repeat": REPEAT, "clamp": CLAMP, "nothing": NOTHING}
 
 
-class Ground:
+class Ground(HasCamera):
     """A `TileMap`, an `ip.Image` or an `ip.Surface`, filling the surface through a camera.
 
     `edge` is what lies past it: "repeat", "clamp" or "nothing". `sky` and `fog` are colors; the fog
     thickens between the two depths of `fog_range`. Every argument is an attribute that may change.
     """
-
-    _has_camera = True
 
     def __init__(
         self,
@@ -78,7 +77,7 @@ class Ground:
     def _cells(self) -> tuple[list[Cells], Bounds]:
         if isinstance(self.source, TileMap):
             return self.source._cells(), self.source.bounds
-        if not hasattr(self.source, "_as_texture"):
+        if not isinstance(self.source, HasTexture):
             raise TypeError(f"source must be a TileMap, an ip.Image or an ip.Surface, not {type(self.source).__name__}")
-        texture, (across, down) = self.source._as_texture(), self.source._unit
+        texture, (across, down) = texture_of(self.source), unit_of(self.source)
         return [Cells(texture, texture, texture)], (0, 0, texture.size[0] * across, texture.size[1] * down)

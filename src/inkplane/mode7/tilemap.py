@@ -22,6 +22,7 @@ from inkplane.picture.items import NOTHING
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.plane import Cells, Plane
 from inkplane.picture.texture import rows_of
+from inkplane.picture.textured import texture_of
 from inkplane.picture.view import View
 
 # Texels of baked cells. Layers that would need more together are baked apart, and drawn one by one.
@@ -42,7 +43,7 @@ class TileMap:
         grids = whole_numbers(tiles, "tiles")
         if grids.ndim not in (2, 3) or not grids.size:
             raise ValueError(f"tiles must have shape (rows, columns) or (layers, rows, columns), not {grids.shape}")
-        pixels = rows_of(tileset._as_texture().texels(), *tileset.size)
+        pixels = rows_of(texture_of(tileset).texels(), *tileset.size)
         sheet = PIL.Image.frombytes("RGBa", tileset.size, pixels.tobytes()).convert("RGBA")
         layers = [
             TileLayer(f"Layer {index}", grid) for index, grid in enumerate(grids.reshape(-1, *grids.shape[-2:]), 1)

@@ -13,8 +13,8 @@ from inkplane.picture.growable import with_room
 from inkplane.picture.items import COS, HEIGHT, IMAGE, NEAREST, SAMPLING, SMOOTH, SOURCE, WIDTH
 from inkplane.picture.mixed import Mixed
 from inkplane.picture.plane import Fog
-from inkplane.picture.sprites import HasTexture, texture_of
 from inkplane.picture.texture import Texture
+from inkplane.picture.textured import HasTexture, texture_of, unit_of
 
 _X, _Y, _WIDTH, _HEIGHT, _TEXTURE, _FIELDS = range(6)
 _NEAREST_DEPTH = 1e-3
@@ -36,7 +36,7 @@ class Uprights:
             raise ValueError("scale must be finite")
         for axis, field in enumerate((_WIDTH, _HEIGHT)):
             check_no_infinity(rows[:, axis], "positions")
-            rows[:, field] *= texture.size[axis] * image._unit[axis]
+            rows[:, field] *= texture.size[axis] * unit_of(image)[axis]
         rows[:, _TEXTURE] = self._textures.setdefault(texture, len(self._textures))
         self._count = end
 

@@ -10,6 +10,7 @@ from inkplane.pen.svg import Svg
 from inkplane.picture.arguments import finite, positive
 from inkplane.picture.image import Image
 from inkplane.picture.texture import Texture
+from inkplane.picture.textured import texture_of
 
 CostumeSource = PathLike | Image | ArrayLike
 
@@ -28,7 +29,7 @@ class Costume:
         if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".svg":
             self._art = Svg(Path(source))
         else:
-            self._art = (source if isinstance(source, Image) else Image(source))._as_texture()
+            self._art = texture_of(source if isinstance(source, Image) else Image(source))
         self._vector = isinstance(self._art, Svg)
         self._resolution = positive((1 if self._vector else 2) if resolution is None else resolution, "resolution")
         width, height = self._art.size

@@ -12,11 +12,12 @@ from inkplane.picture.items import SMOOTH_IF_SHRUNK
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.sprites import Sprites
 from inkplane.picture.texture import Texture
+from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
 
 
-class Stage:
+class Stage(HasTexture):
     """`width` by `height` units. `scale` is the pen layer's pixels to a unit; `fencing` keeps sprites in sight.
 
     It is drawable, from canvas point (0, 0) to (width, height), with no backdrop.
@@ -59,7 +60,7 @@ class Stage:
         self._as_seen().save(path)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        texture, scale = self._as_texture(), self._layer.scale
+        texture, scale = texture_of(self), self._layer.scale
         builder_of(picture).sprites(
             Sprites(texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)
         )
@@ -69,16 +70,19 @@ class Stage:
                 sprite._mark(marks, max(scale, view.zoom))
         marks.add_to(picture)
 
-    @property
-    def _unit(self) -> tuple[float, float]:
-        return self._layer.drawn()._unit
-
-    def _as_texture(self) -> Texture:
-        """As an image, it is its pen layer."""
-        return self._layer.drawn()._as_texture()
-
     def _repr_png_(self) -> bytes:
         return self._as_seen()._repr_png_()
 
     def _as_seen(self) -> Surface:
         return Surface(*self.size, scale=self._layer.scale, renderer=self._renderer)._finish(self, None, "white")
+
+
+@texture_of.register
+def _pen_texture(stage: Stage) -> Texture:
+    """As an image, a stage is its pen layer."""
+    return texture_of(stage._layer.drawn())
+
+
+@unit_of.register
+def _pen_unit(stage: Stage) -> tuple[float, float]:
+    return unit_of(stage._layer.drawn())

@@ -13,17 +13,16 @@ from inkplane.files import PathLike, faults_named
 from inkplane.picture.arguments import numbers
 from inkplane.picture.color import copy_colors
 from inkplane.picture.texture import MAX_SIDE, Texture
+from inkplane.picture.textured import HasTexture, texture_of
 
 _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 
 
-class Image:
+class Image(HasTexture):
     """From a file, a Pillow image, or an array of shape (height, width, 3 or 4).
 
     Arrays have straight alpha, and are `uint8` in 0..255 or any other numbers in 0..1.
     """
-
-    _unit = 1.0, 1.0
 
     def __init__(self, pixels_or_path: ArrayLike | PathLike | PIL.Image.Image) -> None:
         if isinstance(pixels_or_path, str | os.PathLike):
@@ -40,8 +39,10 @@ class Image:
         """(width, height) in pixels, and so in canvas units at scale 1."""
         return self._texture.size
 
-    def _as_texture(self) -> Texture:
-        return self._texture
+
+@texture_of.register
+def _image_texture(image: Image) -> Texture:
+    return image._texture
 
 
 def _check_size(width: int, height: int) -> None:

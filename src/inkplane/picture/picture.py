@@ -13,9 +13,10 @@ from inkplane.picture.batch import disc_strokes, line_strokes, many_strokes, one
 from inkplane.picture.builder import Builder
 from inkplane.picture.color import Color, Colors, one_color
 from inkplane.picture.items import FILL, NEAREST, SMOOTH, STROKE
-from inkplane.picture.sprites import HasTexture, Sprites, sprite_bounds, texture_of
+from inkplane.picture.sprites import Sprites, sprite_bounds
 from inkplane.picture.strokes import ink_bounds, union
 from inkplane.picture.style import ERASER, Style
+from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.view import View
 
 
@@ -86,7 +87,7 @@ class Picture:
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative.
         """
         texture, sampling = texture_of(image), SMOOTH if smooth else NEAREST
-        self._builder.sprites(Sprites(texture, positions, angle, scale, opacity, sampling, unit=image._unit))
+        self._builder.sprites(Sprites(texture, positions, angle, scale, opacity, sampling, unit=unit_of(image)))
 
     def text(
         self,

@@ -1,6 +1,6 @@
 """Image items, from a caller's arguments into a picture."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,27 +11,9 @@ from inkplane.picture.growable import count_into
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import COS, HEIGHT, IMAGE, MOSAIC, SAMPLING, SIN, SOURCE, WIDTH, Counts, Items
 from inkplane.picture.strokes import box_around
-from inkplane.picture.texture import Texture, TextureSource
+from inkplane.picture.texture import TextureSource
 
 _LARGEST = 1e300
-
-
-class HasTexture(Protocol):
-    """An `Image` or a `Surface`."""
-
-    @property
-    def _unit(self) -> tuple[float, float]:
-        """Canvas units to a texel."""
-
-    def _as_texture(self) -> Texture: ...
-
-
-def texture_of(image: HasTexture) -> Texture:
-    if not hasattr(image, "_as_texture"):
-        raise TypeError(
-            f"image must be an ip.Image or an ip.Surface, not {type(image).__name__}; make one with ip.Image(...)"
-        )
-    return image._as_texture()
 
 
 class Sprites(NamedTuple):

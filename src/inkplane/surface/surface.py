@@ -15,6 +15,7 @@ from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.contents import Contents
 from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.texture import MAX_SIDE, Texture
+from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
@@ -24,7 +25,7 @@ from inkplane.surface.rolling import RollingScan
 Thing = Drawable | Sequence[Drawable]
 
 
-class Surface:
+class Surface(HasTexture):
     """`width` by `height` units of pixels, transparent at first.
 
     `scale`, one number or (x, y), is device pixels per unit. `threads` defaults to every core, and
@@ -120,18 +121,9 @@ class Surface:
         return png_bytes(self.pixels())
 
     @property
-    def _unit(self) -> tuple[float, float]:
-        return 1 / self._scale[0], 1 / self._scale[1]
-
-    @property
     def _middle(self) -> tuple[float, float]:
         """Where a sprite of it lies pixel on pixel."""
         return self._shape[1] / self._scale[0] / 2, self._shape[0] / self._scale[1] / 2
-
-    def _as_texture(self) -> Texture:
-        with self._lock:
-            self._texture = self._texture or self._renderer.snapshot()
-            return self._texture
 
     def _copy_rows(self, out: Array, top: int, bottom: int) -> None:
         """Bring these rows of an earlier "bgra_premultiplied" copy up to date."""
@@ -195,6 +187,18 @@ class Surface:
         for part in parts_of(thing):
             part.add_to(self._gathered, view, self._size)
         return self._gathered
+
+
+@texture_of.register
+def _snapshot(surface: Surface) -> Texture:
+    with surface._lock:
+        surface._texture = surface._texture or surface._renderer.snapshot()
+        return surface._texture
+
+
+@unit_of.register
+def _device_pixel(surface: Surface) -> tuple[float, float]:
+    return 1 / surface._scale[0], 1 / surface._scale[1]
 
 
 def _premultiplied(color: Rgba) -> bytes:

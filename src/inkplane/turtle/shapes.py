@@ -9,6 +9,7 @@ import numpy as np
 from inkplane.picture.arguments import Array, coordinates
 from inkplane.picture.image import Image
 from inkplane.picture.items import FILL, IMAGE, STROKE
+from inkplane.picture.textured import texture_of
 from inkplane.turtle.errors import TurtleGraphicsError
 from inkplane.turtle.marks import Look
 
@@ -53,7 +54,7 @@ def standard_shapes() -> dict[str, Shape]:
 
 
 def image_look(source: str | os.PathLike[str] | Image) -> Look:
-    texture = (source if isinstance(source, Image) else Image(source))._as_texture()
+    texture = texture_of(source if isinstance(source, Image) else Image(source))
     width, height = texture.size
     middle = np.array([(width % 2 - 1, 1 - height % 2)]) / 2  # its edges must fall between pixels
     return Look(middle, np.ones(1, int), np.array([IMAGE], np.uint8), ((texture, 1),), upright=True)

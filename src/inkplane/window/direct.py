@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QPaintEngine, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from inkplane.picture.textured import texture_of
 from inkplane.surface.choice import open_screen
 from inkplane.surface.surface import Surface
 
@@ -27,7 +28,7 @@ class DirectView(QWidget):
         self.resize(parent.size())
         self.setVisible(bool(self._screen))
         window = max(round(self.width() * ratio), 1), max(round(self.height() * ratio), 1)
-        if self._screen and not self._screen.show(surface._as_texture(), shown, window):
+        if self._screen and not self._screen.show(texture_of(surface), shown, window):
             self.release()
         return bool(self._screen)
 

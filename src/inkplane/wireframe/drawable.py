@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkplane.picture.arguments import Array, counting_number, one_or_each
+from inkplane.picture.camera import HasCamera
 from inkplane.picture.color import Colors, color_table
 from inkplane.picture.growable import with_room
 from inkplane.picture.picture import Picture
@@ -22,14 +23,12 @@ _AT_ONCE = 4096  # triangles, between which Python can see Ctrl+C
 _NO_DEPTH = np.empty((0, 0), np.float32)
 
 
-class Wireframe:
+class Wireframe(HasCamera):
     """A mesh, or a list of them. `width` and `color` are one value, or one for each mesh.
 
     `hidden_lines` leaves out what surfaces hide. `cull` leaves out faces that point away, which is
     quicker, and the same for a convex mesh. Every argument is an attribute that may change.
     """
-
-    _has_camera = True
 
     def __init__(
         self,
