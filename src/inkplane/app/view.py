@@ -32,6 +32,7 @@ from inkplane.app.navigation import Pan, Turn, Zoom
 from inkplane.app.tools import Eraser, Figure, Freehand, Gesture, Stroke, Tool, lasso_or_move, selection_corners
 from inkplane.app.welcome import BLACKBOARD
 from inkplane.picture.arguments import Array
+from inkplane.surface.access import copy_rows, shape_of
 
 ACCENT = QColor("#4c97ff")
 _BUDGET_MS, _BUDGET_WHILE_DRAWING_MS = 11, 4
@@ -119,14 +120,14 @@ class BoardView(QWidget):
         ):
             self.refresh()
         left, top, right, bottom = viewport.take_changes()
-        if self._pixels.shape != viewport.surface._shape:
+        if self._pixels.shape != shape_of(viewport.surface):
             self._image = QImage()  # it must not outlive the memory that it shows
-            self._pixels = np.empty(viewport.surface._shape, np.uint8)
+            self._pixels = np.empty(shape_of(viewport.surface), np.uint8)
             height, width, _ = self._pixels.shape
             self._image = QImage(self._pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
         self._image.setDevicePixelRatio(ratio)
         if left < right:
-            viewport.surface._copy_rows(self._pixels, top, bottom)
+            copy_rows(viewport.surface, self._pixels, top, bottom)
         has_outline = bool(board.selection_box or (self.gesture and self.gesture.outline))
         if has_outline or self._had_outline:
             self.repaint()

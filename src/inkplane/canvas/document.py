@@ -24,6 +24,8 @@ from inkplane.picture.color import Color, Colors, Rgba, color_table, copy_colors
 from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import Strokes
 from inkplane.picture.view import View, box_under
+from inkplane.surface.access import show_only
+from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
 
 _SOFT_EDGE = 16  # units of the surface: a device pixel, at a surface scale as low as 1/16
@@ -235,7 +237,7 @@ class Document:
     def _repr_png_(self) -> bytes:
         size = 800, 600
         view = View.fit(self.bounds or (0, 0, *size), size)
-        return Surface(*size)._finish(self, view, self.background)._repr_png_()
+        return png_bytes(show_only(Surface(*size), self, view, self.background).pixels())
 
     def _save_to(self, store: Store) -> None:
         history, autosave = weakref.proxy(self._history), Autosave(store)

@@ -21,6 +21,7 @@ from inkplane.picture.strokes import union
 from inkplane.picture.textured import unit_of
 from inkplane.picture.tiles import TILE, Tiles
 from inkplane.picture.view import View, box_under
+from inkplane.surface.access import redraw_tiles, scale_of, shape_of
 from inkplane.surface.surface import Surface
 
 Rect = tuple[int, int, int, int]  # left, top, right, bottom in device pixels
@@ -45,7 +46,7 @@ class Viewport:
         self.surface = Surface(width, height, scale=scale, renderer=renderer)
         self._background = background  # in place of the document's
         self._history, self._picture = document._history, Picture()
-        self._whole: Rect = (0, 0, self.surface._shape[1], self.surface._shape[0])
+        self._whole: Rect = (0, 0, shape_of(self.surface)[1], shape_of(self.surface)[0])
         self._view = View()
         self._revision: int | None = None
         self._stale: list[Rect] = []
@@ -96,7 +97,7 @@ class Viewport:
         old, self._view, size = self._view, view, self.surface.size
         if self._revision is not None and (view.zoom, view.angle) == (old.zoom, old.angle):
             with np.errstate(all="ignore"):
-                shift = (view.to_screen(old.center, size) - np.divide(size, 2)) * self.surface._scale + self._drift
+                shift = (view.to_screen(old.center, size) - np.divide(size, 2)) * scale_of(self.surface) + self._drift
                 whole = shift.round()
                 if (abs(shift - whole) < _MOST_DRIFT).all() and (abs(whole) < self._whole[2:]).all():
                     self._drift = shift - whole
@@ -138,7 +139,7 @@ class Viewport:
             if left <= right:
                 corners = [(left, top), (right, top), (left, bottom), (right, bottom)]
                 with np.errstate(all="ignore"):
-                    seen = self._view.to_screen(corners, self.surface.size) * self.surface._scale
+                    seen = self._view.to_screen(corners, self.surface.size) * scale_of(self.surface)
                 low, high = (
                     np.nan_to_num(seen.min(axis=0), nan=-math.inf),
                     np.nan_to_num(seen.max(axis=0), nan=math.inf),
@@ -175,7 +176,7 @@ class Viewport:
             add_strokes(self._history, self._picture, self._box(tiles), self._view.zoom, self._draft)
         if rough and self._last_sharp and self._last_sharp[1] == self._history.revision:
             self._last_sharp[0].add_to(self._picture, self._view, self.surface.size)
-        self.surface._redraw(tiles, self._paper(), self._picture, self._view)
+        redraw_tiles(self.surface, tiles, self._paper(), self._picture, self._view)
 
     def _cost(self, rect: Rect) -> float:
         tiles = _tiles_of(rect)

@@ -7,7 +7,8 @@ from inkplane.lazy import is_instance
 from inkplane.picture.arguments import Array, extent
 from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.view import View
-from inkplane.surface.surface import Surface, Thing, parts_of
+from inkplane.surface.access import show_only
+from inkplane.surface.surface import Surface, Thing, check_view, parts_of
 
 if TYPE_CHECKING:
     from inkplane.canvas.document import Document
@@ -50,12 +51,12 @@ def painter(
         viewport = Viewport(thing, size[0], size[1], renderer=renderer, background=background)
 
         def paint(view: View | None) -> Surface:
-            viewport.update(viewport.surface._checked(view))
+            viewport.update(check_view(view, viewport.surface.size))
             return viewport.surface
 
         return paint
     surface = Surface(size[0], size[1], renderer=renderer)
-    return lambda view: surface._finish(thing, view, background)
+    return lambda view: show_only(surface, thing, view, background)
 
 
 def is_document(thing: object) -> TypeGuard["Document"]:

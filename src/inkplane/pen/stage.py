@@ -14,6 +14,8 @@ from inkplane.picture.sprites import Sprites
 from inkplane.picture.texture import Texture
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.view import View
+from inkplane.surface.access import show_only
+from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
 
 
@@ -71,10 +73,10 @@ class Stage(HasTexture):
         marks.add_to(picture)
 
     def _repr_png_(self) -> bytes:
-        return self._as_seen()._repr_png_()
+        return png_bytes(self._as_seen().pixels())
 
     def _as_seen(self) -> Surface:
-        return Surface(*self.size, scale=self._layer.scale, renderer=self._renderer)._finish(self, None, "white")
+        return show_only(Surface(*self.size, scale=self._layer.scale, renderer=self._renderer), self, None, "white")
 
 
 @texture_of.register

@@ -16,7 +16,7 @@ from inkplane.picture.contents import Contents
 from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
-from inkplane.picture.tiles import TILE, Tiles
+from inkplane.picture.tiles import Tiles
 from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
 from inkplane.surface.encode import image_format, png_bytes, save_pixels
@@ -120,43 +120,11 @@ class Surface(HasTexture):
     def _repr_png_(self) -> bytes:
         return png_bytes(self.pixels())
 
-    @property
-    def _middle(self) -> tuple[float, float]:
-        """Where a sprite of it lies pixel on pixel."""
-        return self._shape[1] / self._scale[0] / 2, self._shape[0] / self._scale[1] / 2
-
-    def _copy_rows(self, out: Array, top: int, bottom: int) -> None:
-        """Bring these rows of an earlier "bgra_premultiplied" copy up to date."""
-        assert out.shape == self._shape
-        with self._lock:
-            self._renderer.read(out, False, True, range(top // TILE, -(-bottom // TILE)))
-
     def _open(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
         across, down = device_size(size, scale)
         self._renderer = open_renderer(self._choice, across, down, self._threads)
         self._size, self._scale, self._shape = size, scale, (down, across, 4)
         self._scan = self._texture = None
-
-    def _resize(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
-        """Keep the picture where it is, in units from the top left."""
-        with self._lock:
-            picture = Picture()
-            picture.sprites(self, [self._middle])
-            self._open(size, scale)
-            self.draw(picture)
-
-    def _finish(self, thing: Thing, view: View | None, background: Color) -> "Surface":
-        """Show only the thing, over a background that nothing can erase."""
-        self.clear(background)
-        self._draw_whole(thing, view, isolated=True)
-        return self
-
-    def _checked(self, view: View | None) -> View:
-        if view is None:
-            return View((self._size[0] / 2, self._size[1] / 2))
-        if not isinstance(view, View):
-            raise TypeError(f"view must be an ip.View, not {type(view).__name__}")
-        return view
 
     def _draw_whole(self, thing: Thing, view: View | None, isolated: bool) -> None:
         with self._drawing(thing, view) as (contents, placement):
@@ -175,7 +143,7 @@ class Surface(HasTexture):
 
     @contextmanager
     def _drawing(self, thing: Thing, view: View | None) -> Iterator[tuple[Contents, Placement]]:
-        view = self._checked(view)
+        view = check_view(view, self._size)
         with self._lock, builder_of(self._picture_of(thing, view)).reading() as contents:
             self._texture = None
             yield contents, Placement(view, self._size, self._scale)
@@ -208,6 +176,15 @@ def _premultiplied(color: Rgba) -> bytes:
 def check_scale(scale: ArrayLike, name: str) -> tuple[float, float]:
     factors = numbers(scale, name)
     return extent(factors if factors.ndim else (float(factors),) * 2, name)
+
+
+def check_view(view: View | None, size: tuple[int, int]) -> View:
+    """A caller's view, or for None the one in which coordinates are those of a surface of `size`."""
+    if view is None:
+        return View((size[0] / 2, size[1] / 2))
+    if not isinstance(view, View):
+        raise TypeError(f"view must be an ip.View, not {type(view).__name__}")
+    return view
 
 
 def device_size(size: tuple[int, int], scale: tuple[float, float]) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Picture
+from inkplane.surface.access import middle_of
 from inkplane.surface.surface import Surface
 from inkplane.turtle.items import Placing, add_marks
 from inkplane.turtle.marks import Drawing
@@ -29,7 +30,7 @@ class Painter:
         for _, run in runs:
             if run in calm_runs[:_MOST_BAKED]:
                 baked = self._baked(run)
-                self._picture.sprites(baked, [baked._middle])
+                self._picture.sprites(baked, [middle_of(baked)])
                 continue
             add_marks(self._picture, [mark for sheet in run for mark in sheet.marks], self._placing)
             for sheet in run:

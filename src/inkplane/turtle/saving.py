@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 
 from inkplane.files import PathLike
+from inkplane.surface.access import show_only
+from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
 from inkplane.turtle.canvas import ScrolledCanvas
 from inkplane.turtle.scene import Scene
@@ -27,4 +29,4 @@ def save_scene(scene: Scene, path: PathLike, scale: float) -> None:
 
 
 def png_of(scene: Scene) -> bytes:
-    return Surface(*scene.page)._finish(scene, None, "white")._repr_png_()
+    return png_bytes(show_only(Surface(*scene.page), scene, None, "white").pixels())

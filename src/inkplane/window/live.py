@@ -5,6 +5,7 @@ import time
 from collections.abc import Generator
 
 from inkplane.interrupt import stop_on_interrupt
+from inkplane.surface.access import resize, scale_of
 from inkplane.window.frame import Frame
 from inkplane.window.frame_window import Window
 from inkplane.window.pacing import Pacer
@@ -46,6 +47,6 @@ def show(
 def _follow_window(frame: Frame, window: Window, render_scale: tuple[float, float]) -> None:
     size, ratio = (max(window.width(), 1), max(window.height(), 1)), window.devicePixelRatioF()
     scale = render_scale[0] * ratio, render_scale[1] * ratio
-    if (size, scale) != (frame.surface.size, frame.surface._scale):
+    if (size, scale) != (frame.surface.size, scale_of(frame.surface)):
         with contextlib.suppress(ValueError):  # past the largest surface, the old one stays
-            frame.surface._resize(size, scale)
+            resize(frame.surface, size, scale)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QCoreApplication, QRectF, Qt
 from PySide6.QtGui import QCloseEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from inkplane.surface.access import shape_of
 from inkplane.surface.surface import Surface
 from inkplane.window.direct import DirectView
 
@@ -43,7 +44,7 @@ class SurfaceWindow(QWidget):
         self._direct = DirectView(self) if renderer == "gpu" else None
 
     def show_surface(self, surface: Surface) -> None:
-        shown, own = np.multiply(surface.size, self.devicePixelRatioF()).round(), surface._shape[1::-1]
+        shown, own = np.multiply(surface.size, self.devicePixelRatioF()).round(), shape_of(surface)[1::-1]
         self._shown = own if np.abs(shown - own).max() <= 1 else (int(shown[0]), int(shown[1]))  # pixel for pixel
         if not (self._direct and self._direct.present(surface, self._shown)):
             self._read_back(surface)
@@ -55,10 +56,10 @@ class SurfaceWindow(QWidget):
         self.hide()
 
     def _read_back(self, surface: Surface) -> None:
-        if self._pixels.shape != surface._shape or self._image.isNull():
+        if self._pixels.shape != shape_of(surface) or self._image.isNull():
             self._image = QImage()  # it must not outlive the memory that it shows
-            self._pixels = np.empty(surface._shape, np.uint8)
-            height, width, _ = surface._shape
+            self._pixels = np.empty(shape_of(surface), np.uint8)
+            height, width, _ = shape_of(surface)
             format = QImage.Format.Format_RGB32 if self.opaque else QImage.Format.Format_ARGB32_Premultiplied
             self._image = QImage(self._pixels.data, width, height, format)
         surface.pixels(self._pixels, format="bgra_premultiplied")

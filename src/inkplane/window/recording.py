@@ -11,12 +11,13 @@ from inkplane.files import PathLike, replacing
 from inkplane.formats.clip import Clip
 from inkplane.interrupt import stop_on_interrupt
 from inkplane.progress import progress_bar
+from inkplane.surface.access import shape_of
 from inkplane.window.frame import Frame
 
 
 def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: float) -> Generator[Frame, None, None]:
     surface, count = frame.surface, max(math.ceil(seconds * fps - 1e-9), 1)
-    pixels = np.empty(surface._shape, np.uint8)
+    pixels = np.empty(shape_of(surface), np.uint8)
 
     def shown() -> Image.Image:
         image = Image.fromarray(surface.pixels(pixels))

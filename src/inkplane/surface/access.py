@@ -1,0 +1,51 @@
+"""What inkplane's other packages may do with a surface, beyond its public methods."""
+
+from inkplane.picture.arguments import Array
+from inkplane.picture.color import Color, Rgba
+from inkplane.picture.picture import Picture
+from inkplane.picture.tiles import TILE, Tiles
+from inkplane.picture.view import View
+from inkplane.surface.surface import Surface, Thing
+
+
+def shape_of(surface: Surface) -> tuple[int, int, int]:
+    """That of its `pixels()`: (height, width, 4) in device pixels."""
+    return surface._shape
+
+
+def scale_of(surface: Surface) -> tuple[float, float]:
+    """Device pixels to a unit, across and down."""
+    return surface._scale
+
+
+def middle_of(surface: Surface) -> tuple[float, float]:
+    """Where a sprite of it lies pixel on pixel."""
+    return surface._shape[1] / surface._scale[0] / 2, surface._shape[0] / surface._scale[1] / 2
+
+
+def copy_rows(surface: Surface, out: Array, top: int, bottom: int) -> None:
+    """Bring these rows of an earlier "bgra_premultiplied" copy up to date."""
+    assert out.shape == surface._shape
+    with surface._lock:
+        surface._renderer.read(out, False, True, range(top // TILE, -(-bottom // TILE)))
+
+
+def resize(surface: Surface, size: tuple[int, int], scale: tuple[float, float]) -> None:
+    """Keep the picture where it is, in units from the top left. Too many pixels are a ValueError."""
+    with surface._lock:
+        picture = Picture()
+        picture.sprites(surface, [middle_of(surface)])
+        surface._open(size, scale)
+        surface.draw(picture)
+
+
+def show_only(surface: Surface, thing: Thing, view: View | None, background: Color) -> Surface:
+    """Replace its pixels by the thing, over a background that nothing can erase. Gives the same surface."""
+    surface.clear(background)
+    surface._draw_whole(thing, view, isolated=True)
+    return surface
+
+
+def redraw_tiles(surface: Surface, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:
+    """Give some tiles the very pixels that `show_only` would, and wait for them."""
+    surface._redraw(tiles, background, picture, view)
