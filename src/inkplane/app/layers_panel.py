@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem
 from inkplane.app.board import Board
 from inkplane.app.brush_panel import slider
 from inkplane.app.look import Panel, add_button
+from inkplane.canvas.document import history_of
 from inkplane.canvas.records import MAX_NAME
 
 
@@ -92,12 +93,12 @@ class LayersPanel(Panel):
             self.edited.emit()
 
     def _begin_drag(self) -> None:
-        self._dragged_from = self.board.document._history.head if self.board else None
+        self._dragged_from = history_of(self.board.document).head if self.board else None
 
     def _set_opacity(self, percent: int) -> None:
         """One drag is one undo step: each move replaces the one before."""
         if board := self.board:
-            if self._opacity.isSliderDown() and board.document._history.head - 1 == self._dragged_from:
+            if self._opacity.isSliderDown() and history_of(board.document).head - 1 == self._dragged_from:
                 board.document.undo()
             board.layer.opacity = percent / 100
             self.edited.emit()

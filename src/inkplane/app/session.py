@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from inkplane.app.board import Board
 from inkplane.app.library import SUFFIX, Library
 from inkplane.app.welcome import blank
-from inkplane.canvas.document import Document
+from inkplane.canvas.document import Document, history_of
 from inkplane.errors import InkplaneError
 
 _DRAWINGS = f"Drawings (*{SUFFIX} *.mlt *.xopp *.xoj);;All files (*)"
@@ -49,7 +49,7 @@ class Session(QObject):
 
     def touch(self) -> None:
         """After any change. The first gives a new drawing its file."""
-        if self.board and not self.board.document.path and self.board.document._history.head:
+        if self.board and not self.board.document.path and history_of(self.board.document).head:
             try:
                 self.library.give_a_file(self.board.document)
                 self._no_file = None

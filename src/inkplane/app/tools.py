@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from inkplane.app.board import Board
+from inkplane.canvas.layer import id_of
 from inkplane.canvas.scene import Draft
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.picture import Picture
@@ -56,7 +57,7 @@ class Stroke(Gesture):
         self._points, self._pressures, self._settled = self.shape()
         reach = self._pressures[changed] * self._width / 2
         box = box_around(self._on_canvas(self._points[changed]), reach, reach)
-        self.board.viewport.show_draft(Draft(self._layer._id, self._add_to), [self._last_box, box])
+        self.board.viewport.show_draft(Draft(id_of(self._layer), self._add_to), [self._last_box, box])
         self._last_box = box
 
     def finish(self) -> None:
@@ -177,7 +178,9 @@ class MoveSelection(Gesture):
             self._scale = max(float((to - self._about) @ arm / (arm @ arm)), 0.02)
         before, ((left, top), (right, bottom)) = board.selection_box, self._moved(self._box).tolist()
         board.selection_box = left, top, right, bottom
-        board.viewport.show_draft(Draft(board.layer._id, self._add_to, board.selection), [before, board.selection_box])
+        board.viewport.show_draft(
+            Draft(id_of(board.layer), self._add_to, board.selection), [before, board.selection_box]
+        )
 
     def finish(self) -> None:
         self.show()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkplane.canvas.document import Document
+from inkplane.canvas.document import Document, history_of
 
 BLACKBOARD = "#171b22"
 HINT = "Scroll to zoom into the middle: it goes on and on. Ctrl+N gives a clean board, and F1 lists the keys."
@@ -14,7 +14,7 @@ _COLORS = (
 def blank() -> Document:
     document = Document()
     document.background = BLACKBOARD
-    document._history.forget()
+    history_of(document).forget()
     return document
 
 
@@ -26,5 +26,5 @@ def welcome() -> Document:
     document = blank()
     widths = radius * 0.075 * np.sin(np.pi * along**1.6 * 0.98 + 0.03)
     document.layers[0].strokes(np.stack([path.real, path.imag], axis=-1), width=widths, color=colors)
-    document._history.forget()
+    history_of(document).forget()
     return document

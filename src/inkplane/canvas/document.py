@@ -16,9 +16,9 @@ from inkplane.canvas.history import History, new_history
 from inkplane.canvas.layer import Layer, check_name
 from inkplane.canvas.records import DELETED, ERASES, MAX_LAYERS, LayerState, Layout, points_of
 from inkplane.canvas.scene import add_strokes
-from inkplane.canvas.store import Store, check_no_writer, history_of, update_of
+from inkplane.canvas.store import Store, check_no_writer, history_from, update_of
 from inkplane.errors import InkplaneError
-from inkplane.files import PathLike, faults_named
+from inkplane.files import PathLike, faults_named, is_same_file
 from inkplane.picture.arguments import Array, Bounds, finite, numbers, positive
 from inkplane.picture.color import Color, Colors, Rgba, color_table, copy_colors, one_color
 from inkplane.picture.picture import Picture
@@ -232,7 +232,7 @@ class Document:
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         Document.__init__(self)
-        self._history = history_of(state[0])
+        self._history = history_from(state[0])
 
     def _repr_png_(self) -> bytes:
         size = 800, 600
@@ -278,7 +278,18 @@ class Document:
         return rows
 
 
-def document_of(history: History) -> Document:
+def document_of(history: History, source: PathLike) -> Document:
+    """A document in memory that takes over a history, read from the file `source`."""
     document = Document()
-    document._history = history
+    document._history, document._source = history, os.path.abspath(source)
     return document
+
+
+def history_of(document: Document) -> History:
+    """Its strokes and steps, not a copy. Hold their `lock` while another thread may edit."""
+    return document._history
+
+
+def comes_from(document: Document, path: PathLike) -> bool:
+    """Is this the file that it saves to, or the one that it was copied from?"""
+    return any(source and is_same_file(source, path) for source in (document.path, document._source))

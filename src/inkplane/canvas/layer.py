@@ -111,3 +111,8 @@ class Layer:
             ids = records["id"] = np.arange(taken.start, taken.stop, dtype=np.int64)
             history.add(records, samples)
             return ids
+
+
+def id_of(layer: Layer) -> int:
+    """The number by which its document's history knows it, wherever it lies in the stack."""
+    return layer._id

@@ -40,7 +40,7 @@ def update_of(history: History, first: int) -> Update:
     return Update(first, changes, history.head, history.next_id)
 
 
-def history_of(update: Update) -> History:
+def history_from(update: Update) -> History:
     """From all of another's steps."""
     table, steps = Table(), list[Step]()
     records, samples, _ = zip(*update.changes, strict=True)

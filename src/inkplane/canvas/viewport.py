@@ -11,7 +11,7 @@ import time
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.canvas.document import Document
+from inkplane.canvas.document import Document, history_of
 from inkplane.canvas.rough import add_rough
 from inkplane.canvas.scene import Draft, add_strokes
 from inkplane.picture.arguments import Bounds
@@ -45,7 +45,7 @@ class Viewport:
     ) -> None:
         self.surface = Surface(width, height, scale=scale, renderer=renderer)
         self._background = background  # in place of the document's
-        self._history, self._picture = document._history, Picture()
+        self._history, self._picture = history_of(document), Picture()
         self._whole: Rect = (0, 0, shape_of(self.surface)[1], shape_of(self.surface)[0])
         self._view = View()
         self._revision: int | None = None

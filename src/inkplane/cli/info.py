@@ -8,12 +8,14 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
+from inkplane.canvas.document import history_of
 from inkplane.canvas.records import ERASES
 from inkplane.cli.kinds import is_map, is_mesh
 from inkplane.formats.load import load
 from inkplane.mode7 import TileMap
 from inkplane.surface.choice import describe_renderers
 from inkplane.wireframe import Mesh
+from inkplane.wireframe.mesh import face_count
 
 
 def info(
@@ -34,14 +36,14 @@ def _counts(file: Path) -> dict[str, Any]:
     if is_mesh(file):
         mesh = Mesh.load(file)
         bounds = *mesh.vertices.min(axis=0).tolist(), *mesh.vertices.max(axis=0).tolist()
-        return {"vertices": len(mesh.vertices), "faces": mesh._face_count, "edges": len(mesh.edges), "bounds": bounds}
+        return {"vertices": len(mesh.vertices), "faces": face_count(mesh), "edges": len(mesh.edges), "bounds": bounds}
     if is_map(file):
         tiles = TileMap.load(file)
         filled = sum(int(np.count_nonzero(layer.tiles)) for layer in tiles.layers)
         return {"layers": len(tiles.layers), "tiles": filled, "objects": len(tiles.objects), "bounds": tiles.bounds}
     document = load(file)
-    table, layers = document._history.table, document._history.layout.layers
-    rows = document._history.present()
+    history = history_of(document)
+    table, layers, rows = history.table, history.layout.layers, history.present()
     samples = table.samples[: table.starts[table.rows]]
     gaps = np.flatnonzero(np.isnan(samples["x"]) | np.isnan(samples["y"]))
     lengths = np.diff(table.starts[: table.rows + 1] - gaps.searchsorted(table.starts[: table.rows + 1]))

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from numpy.typing import ArrayLike
 
 from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.files import PathLike, is_same_file, replacing
+from inkplane.files import PathLike, replacing
 from inkplane.formats.raster import write_raster
 from inkplane.formats.render import background_of, is_document
 from inkplane.picture.arguments import Bounds, positive, rectangle
@@ -50,8 +50,10 @@ def export(
         page = max(math.ceil(region[2]), 1), max(math.ceil(region[3]), 1)
         thing = [on_page(part, page) if isinstance(part, HasCamera) else part for part in parts_of(thing)]
     box = _all_of(thing) if region is None else check_region(region)
-    for part in parts_of(thing):
-        if is_document(part) and any(source and is_same_file(source, path) for source in (part.path, part._source)):
+    for document in filter(is_document, parts_of(thing)):
+        from inkplane.canvas.document import comes_from  # only now, since it loads SQLite
+
+        if comes_from(document, path):
             raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
     report = progress or (lambda _: None)
     with replacing(path) as file:

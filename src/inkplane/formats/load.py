@@ -27,13 +27,12 @@ def load(path: PathLike) -> Document:
     name = os.fspath(path)
     drawing = _read_foreign(name)
     if drawing:
-        document, losses = _convert(drawing), _losses(drawing)
+        document, losses = _convert(drawing, name), _losses(drawing)
     else:
         reading = read_file(Path(name))
-        document, losses = document_of(reading.history), ""
+        document, losses = document_of(reading.history, name), ""
         if reading.damage:
             losses = f"the file {reading.damage}; kept {_counted(len(reading.history.present()), 'stroke')}"
-    document._source = os.path.abspath(name)
     if losses:
         warnings.warn(f"{name}: {losses}", InkplaneWarning, stacklevel=2)
     return document
@@ -57,18 +56,19 @@ def _read_foreign(path: str) -> ForeignDrawing | None:
             raise Unreadable("is not a Milton or Xournal++ drawing, nor an inkplane document")
 
 
-def _convert(drawing: ForeignDrawing) -> Document:
+def _convert(drawing: ForeignDrawing, source: str) -> Document:
     layers = [
         LayerState(index, layer.name[:MAX_NAME], layer.visible, float(layer.opacity))
         for index, layer in enumerate(drawing.layers)
     ]
     layout = Layout(one_color(drawing.background), tuple(layers) or Layout().layers)
-    document = document_of(new_history(layout))
+    history = new_history(layout)
+    document = document_of(history, source)
     for layer, foreign in zip(document.layers, drawing.layers, strict=False):
         points, widths, offsets, colors, erase = foreign.strokes
         if len(erase):
             layer.strokes(points, offsets, width=widths, color=colors, erase=erase)
-    document._history.forget()
+    history.forget()
     return document
 
 

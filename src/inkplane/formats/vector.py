@@ -101,7 +101,9 @@ def ink_count(parts: list[Part]) -> int:
 
 
 def document_parts(document: "Document", region: Bounds) -> list[Part]:
-    history = document._history
+    from inkplane.canvas.document import history_of  # only now, since it loads SQLite
+
+    history = history_of(document)
     with history.lock:
         table, layers = history.table, history.visible_layers()
         rows = table.search(region)

@@ -62,6 +62,11 @@ class Mesh:
         self.transform: Array = np.eye(4)
 
 
+def face_count(mesh: Mesh) -> int:
+    """Of its polygons as they were given, loose edges left out."""
+    return mesh._face_count
+
+
 def _polygons(faces: ArrayLike | Sequence[Sequence[int]]) -> Polygons:
     if isinstance(faces, list | tuple) and all(hasattr(face, "__len__") for face in faces):
         corners = whole_numbers([corner for face in faces for corner in face], "faces")
