@@ -12,17 +12,16 @@ from inkplane.files import PathLike, faults_named
 from inkplane.picture.arguments import numbers
 from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.tones import eight_bit_array, eight_bit_image
+from inkplane.picture.textured import HasTexture, texture_of
 
 _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 
 
-class Image:
+class Image(HasTexture):
     """From a file, a Pillow image, or an array of shape (height, width) or (height, width, 1, 3 or 4).
 
     Arrays have straight alpha, and are `uint8` in 0..255, `uint16` in 0..65535, or any other numbers in 0..1.
     """
-
-    _unit = 1.0, 1.0
 
     def __init__(self, pixels_or_path: ArrayLike | PathLike | PIL.Image.Image) -> None:
         if isinstance(pixels_or_path, str | os.PathLike):
@@ -37,8 +36,10 @@ class Image:
         """(width, height) in pixels, and so in canvas units at scale 1."""
         return self._texture.size
 
-    def _as_texture(self) -> Texture:
-        return self._texture
+
+@texture_of.register
+def _image_texture(image: Image) -> Texture:
+    return image._texture
 
 
 def _check_size(width: int, height: int) -> None:
