@@ -43,6 +43,7 @@ bench:
 	$(BIN)/python benchmarks/strokes.py
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/fills.py
+	$(BIN)/python benchmarks/shapes.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/turtles.py
 	$(BIN)/python benchmarks/live.py

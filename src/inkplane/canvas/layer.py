@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from inkplane.canvas.history import History
 from inkplane.canvas.records import MAX_NAME, MAX_SAMPLES, LayerState, points_of
-from inkplane.picture.arguments import Array, fraction
+from inkplane.picture.arguments import Array, flag, fraction
 from inkplane.picture.batch import Batch, many_strokes, one_stroke
 from inkplane.picture.color import Colors
 
@@ -70,7 +70,7 @@ class Layer:
 
     def stroke(self, points: ArrayLike, *, width: ArrayLike = 2, color: Colors = "black", erase: bool = False) -> int:
         """Add a stroke, as `Picture.stroke` does, and give its id."""
-        return int(self._add(one_stroke(points, width, color, erase))[0])
+        return int(self._add(one_stroke(points, width, color, flag(erase, "erase")))[0])
 
     def strokes(
         self,

@@ -1,7 +1,5 @@
 """The painter of fills. It takes all that follow one another in a batch, since most are too small to repay a call."""
 
-import numpy as np
-
 from inkplane.cpu.blend import add_color, blend_blocks, lit_blocks
 from inkplane.cpu.boxes import index_in
 from inkplane.cpu.edges import form_of, write_edges
@@ -33,7 +31,7 @@ from inkplane.cpu.layout import (
 )
 from inkplane.cpu.target import flood_tile
 from inkplane.cpu.winding import cover_tile
-from inkplane.jit import Callback, inlined, signed, unsigned
+from inkplane.jit import Callback, inlined, signed, single, unsigned
 from inkplane.jit.lanes import Lanes, count_bits, load, lowest_bit, prefetch, splat, store, vmax, vmin
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.color import Rgba
@@ -58,7 +56,7 @@ def paint_fills(
             prefetch(edges, 4 * index)
             prefetch(edges, 4 * index + 15)
 
-    corner = np.float32(column * TILE), np.float32(row * TILE)
+    corner = single(column * TILE), single(row * TILE)
     painted, unchecked, blended, was_live = NO_BLOCKS, NO_BLOCKS, 0, live
     for at in range(entry, end):
         among, item = scratch.near[unsigned(at)] & live, unsigned(scratch.owners[unsigned(at)])
@@ -101,7 +99,7 @@ def _cover(
     """As `cover_tile`, for the fill with this row of the table."""
     form, header, edges, chains = int(fields[STUB]), index_in(fields), draw.segments.edges, draw.segments.chains
     if form == BOX:
-        across, down = np.float32(1 / draw.frame.pixel_width), np.float32(1 / draw.frame.pixel_height)
+        across, down = single(1 / draw.frame.pixel_width), single(1 / draw.frame.pixel_height)
         left, right = fields[AX] * across - corner[0], fields[BX] * across - corner[0]
         return _cover_box(
             scratch.blocks, (left, fields[AY] * down - corner[1], right, fields[BY] * down - corner[1]), among

@@ -17,7 +17,9 @@ from inkplane.cpu.workers import share_out
 from inkplane.jit.machine import core_count, describe_processor
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import FILL, IMAGE, PLANE, SHAPES, Items
+from inkplane.picture.items import COPY, FILL, IMAGE, PLANE, SHAPES, Items
+from inkplane.picture.lowering.keeping import Lowering
+from inkplane.picture.lowering.layout import FOR_CPU
 from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
@@ -26,7 +28,7 @@ _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking 
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
-_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fills}
+_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fills, COPY: paint_fills}
 
 
 def describe() -> str:
@@ -41,6 +43,7 @@ class CpuRenderer:
         self._threads = min(threads or core_count(), self._columns * self._rows)
         self._target = new_target(self._columns * self._rows)
         self._kept: layout.Target | None = None
+        self._lowering = Lowering(FOR_CPU)
         self._snapshots = Snapshots(self._size)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
@@ -64,6 +67,7 @@ class CpuRenderer:
 
     def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
         self._tallies.fill(0)
+        contents = self._lowering.prepare(contents, placement)
         self._placement = placement
         frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
         pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
@@ -76,8 +80,9 @@ class CpuRenderer:
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
         if not self._visible:
             return
+        contents = self._lowering.primitives(contents)
         # In the worst case every tile walks every edge, and a job cannot be interrupted.
-        edges = len(contents.items.radii) * (FILL in contents.shapes)
+        edges = int(self._segments.edges_wanted[0])
         jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
         wanted = contents.textures(self._placement)  # keeps the textures alive
         for shape in contents.shapes & _PAINTERS.keys():
@@ -139,18 +144,17 @@ class CpuRenderer:
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
         firsts, ends, wanted = np.zeros((3, count), np.int64)
         only = bands.start, bands.stop
-        while True:
-            segments = Segments(self._table, self._tops, self._bottoms, firsts, ends, self._edges, self._chains, wanted)
-            if points:
-                share_out(
-                    lambda _, tickets, into=segments: project(items, frame, into, chunks, only, tickets),
-                    min(self._threads, count),
-                )
-            if wanted[0] <= len(self._edges):
-                return segments
-            rows, wanted[0] = (int(wanted[0]) * 5 // 4 + 8192 * self._threads) // 16 * 16, 0
-            self._edges = aligned_zeros(4 * rows, np.float32).reshape(rows, 4)
-            self._chains = np.zeros((rows // 16, layout.CHAIN_FIELDS), np.float32)
+        segments = Segments(self._table, self._tops, self._bottoms, firsts, ends, self._edges, self._chains, wanted)
+        if points:
+            share_out(
+                lambda _, tickets: project(items, frame, segments, chunks, only, tickets), min(self._threads, count)
+            )
+        if wanted[0] <= len(self._edges):
+            return segments
+        rows = (int(wanted[0]) * 5 // 4 + 8192 * self._threads) // 16 * 16
+        self._edges = aligned_zeros(4 * rows, np.float32).reshape(rows, 4)
+        self._chains = np.zeros((rows // 16, layout.CHAIN_FIELDS), np.float32)
+        return self._project(items, frame, bands)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -80,7 +80,7 @@ from inkplane.jit.lanes import (
 )
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
-from inkplane.picture.items import FILL, Items
+from inkplane.picture.items import Items
 from inkplane.picture.style import ERASE
 
 _WHOLE: Any = np.float32(1)
@@ -144,7 +144,7 @@ def _shade_tile(
                 if scratch.batch[unsigned(STUB * BATCH_ROOM + entry)] != PAINTED:
                     start, entry = entry, _last_fill(items, scratch, entry, size, boxes)
                     fills = lent[0], lent[1], first, start, entry + 1, column, row, live, bare
-                    finished = call_back(draw.painters[FILL], fills)
+                    finished = call_back(draw.painters[items.shapes[item]], fills)
                     blended |= scratch.report[0]
                 elif near:
                     finished = call_back(

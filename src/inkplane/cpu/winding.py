@@ -25,7 +25,7 @@ from inkplane.cpu.layout import (
     Mask,
     Scratch,
 )
-from inkplane.jit import inlined, unsigned
+from inkplane.jit import inlined, signed, single, unsigned
 from inkplane.jit.lanes import (
     Lanes,
     below,
@@ -96,7 +96,7 @@ def _add_edge(scratch: Scratch, edge: int, rows: Lanes, at: int, fine: int) -> M
     height = vmin(vmax(rows + 1.0, top), bottom) - enters
     # In each row the edge starts at `reach` left of the column, and spreads so far to the right.
     spread = height * group[lane + unsigned(_LEAN)]
-    reach = (np.float32(first) - group[lane + unsigned(_X)]) - (enters - top) * slope - height * vmin(splat(slope), 0.0)
+    reach = (single(first) - group[lane + unsigned(_X)]) - (enters - top) * slope - height * vmin(splat(slope), 0.0)
     passed, area, gain = vmin(vmax(reach, 0.0), spread), splat(0.0), group[lane + unsigned(_GAIN)]
     at, end = at + 16 * first + 16, at + 16 * last + 16
     while True:
@@ -168,7 +168,7 @@ def _add_steps(scratch: Scratch, start: float, end: float, top: float, among: Ma
 def _add_edges(
     scratch: Scratch, edges: Array, chains: Array, header: int, corner: tuple[float, float], among: Mask, fine: int
 ) -> Mask:
-    first, count = header + 1, np.intp(int_in(edges[unsigned(header), 0]))
+    first, count = header + 1, signed(int_in(edges[unsigned(header), 0]))
     changed, group, chained = NO_BLOCKS, 0, (count > FEW_EDGES) & (len(chains) > 0)
     while 16 * group < count:
         scratch.report[2] += ONE
@@ -215,7 +215,7 @@ def _next_pixels(windings: Array, at: int, winding: Lanes, evenodd: bool, fine: 
 def _keep(blocks: Array, block: int, coverage: Lanes, among: Mask) -> Mask:
     """Gives the block's bit if it is wanted and has any. Otherwise it is left with no coverage."""
     wanted = Mask(below(FAINT, coverage) != NO_BLOCKS) & among >> Mask(block)
-    store(blocks, block * BLOCK_FLOATS + COVERAGE, coverage * np.float32(wanted))
+    store(blocks, block * BLOCK_FLOATS + COVERAGE, coverage * single(wanted))
     return wanted << Mask(block)
 
 
@@ -268,7 +268,7 @@ def cover_tile(
         first, stop = min(lowest_bit(columns), 8), highest_bit(columns) + 1
         winding = load(windings, at)
         store(windings, at, splat(0.0))
-        more, whole = _fill_between(blocks, strip, np.intp(0), first, winding, evenodd, among, fine)
+        more, whole = _fill_between(blocks, strip, signed(0), first, winding, evenodd, among, fine)
         touched, solid = touched | more, solid | whole
         if not columns:
             continue
@@ -279,6 +279,6 @@ def cover_tile(
             winding, c = _next_pixels(windings, start + 32 * fine, winding, evenodd, fine)
             winding, d = _next_pixels(windings, start + 48 * fine, winding, evenodd, fine)
             touched |= _keep_column(blocks, strip * (32 // fine) + column, transpose_fours(a, b, c, d), among, fine)
-        more, whole = _fill_between(blocks, strip, stop, np.intp(8), winding, evenodd, among, fine)
+        more, whole = _fill_between(blocks, strip, stop, signed(8), winding, evenodd, among, fine)
         touched, solid = touched | more, solid | whole
     return touched, solid

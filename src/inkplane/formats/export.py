@@ -117,7 +117,7 @@ def _write_vector(
         picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
         part.add_to(picture, View(View.fit(box, size).center, scale), size)
         with builder_of(picture).reading() as contents:
-            parts += picture_parts(contents)
+            parts += picture_parts(contents, box)
             lacking |= bool(contents.items.sprites[:, MOSAIC:].any())
     if lacking:
         warnings.warn(

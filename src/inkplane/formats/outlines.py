@@ -20,20 +20,30 @@ class Syntax(NamedTuple):
 
     move: str
     line: str
+    cubic: tuple[str, str, str]  # for each of its points
     quad: str
     circle: str
     circle_numbers: Array
+
+
+class Figures(NamedTuple):
+    """Strokes and fills. A negative width marks a control point of a cubic."""
+
+    strokes: Strokes
+    shapes: Array
+    styles: list[Style]
 
 
 class Path(NamedTuple):
     text: str
     color: list[float]
     width: float | None  # None if it is filled
-    evenodd: bool = False
+    style: Style
 
 
-def paths_of(strokes: Strokes, shape: int, style: Style, syntax: Syntax) -> Iterator[Path]:
+def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
     """The geometry is worked out for all strokes at once; only the text is made one by one."""
+    strokes = figures.strokes
     real, joined = links_of(strokes.points, strokes.offsets)
     points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]
     joined, alone = joined[:-1][real], ~(joined[:-1] | joined[1:])[real]
@@ -42,17 +52,20 @@ def paths_of(strokes: Strokes, shape: int, style: Style, syntax: Syntax) -> Iter
     quad_offsets = offsets_of(has_flank)[offsets]
     circles = np.c_[points, radii] @ syntax.circle_numbers
     # A lone point is a line to itself, which round caps make a dot.
-    steps = np.array([syntax.move, syntax.line, syntax.move + syntax.line], object)[joined + 2 * alone]
+    controls = radii < 0
+    after_control = np.roll(controls, 1)
+    templates = np.array([syntax.move, syntax.line, syntax.move + syntax.line, *syntax.cubic], object)
+    steps = templates[np.select([controls, after_control], [3 + after_control, 5], joined + 2 * alone)]
     line_points, line_offsets = np.repeat(points, 1 + alone, axis=0), offsets_of(1 + alone)[offsets]
     for stroke in np.flatnonzero(np.diff(offsets)):
         own, color = slice(*offsets[stroke : stroke + 2]), strokes.colors[stroke].tolist()
-        widest = radii[own].max()
-        if widest != radii[own].min():
+        widest, style = radii[own].max(), figures.styles[stroke]
+        if widest != radii[own].min() and not style.curved:
             sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
-            yield Path(_filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None)
-        elif widest or shape == FILL:
+            yield Path(_filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None, style)
+        elif widest or figures.shapes[stroke] == FILL:
             numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
-            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style.evenodd)
+            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style)
 
 
 def _filled_in(template: str, rows: Array) -> str:

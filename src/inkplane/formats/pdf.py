@@ -19,6 +19,7 @@ _CIRCLE = np.r_[1, _QUARTER, _QUARTER * 1j, -_QUARTER, _QUARTER * -1j]
 SYNTAX = Syntax(
     move="%.3f %.3f m ",
     line="%.3f %.3f l ",
+    cubic=("%.3f %.3f ", "%.3f %.3f ", "%.3f %.3f c "),
     quad="%.3f %.3f m" + " %.3f %.3f l" * 3 + "\n",
     circle="%.3f %.3f m" + (" %.3f" * 6 + " c") * 4 + "\n",
     circle_numbers=np.stack([np.ones(13) + 0j, np.ones(13) * 1j, _CIRCLE]).view(np.float64),
@@ -102,10 +103,15 @@ class _Writer:
             yield from self._paths(run)
 
     def _paths(self, run: Run) -> Iterator[str]:
-        for strokes in self._page.batches(run):
-            for text, color, width, evenodd in paths_of(strokes, run.shape, run.style, SYNTAX):
+        for figures in self._page.batches(run):
+            for text, color, width, style in paths_of(figures, SYNTAX):
                 ink = self.paint([0, 0, 0, color[3]] if run.erases else color)
-                yield f"{ink} {text}f{'*' * evenodd}" if width is None else f"{ink} {width:.5f} w {text}S"
+                if width is not None:
+                    yield f"{ink} {width:.5f} w {text}S"
+                elif style.seam and color[3] == 1:  # the thinnest line around it covers the seams
+                    yield f"{ink} 0 w {text}B{'*' * style.evenodd}"
+                else:
+                    yield f"{ink} {text}f{'*' * style.evenodd}"
 
     def _image(self, sprite: Placed) -> str:
         name = f"I{sprite.source.serial}_{bytes(round(255 * c) for c in sprite.color[:3]).hex()}_{sprite.smooth:d}"

@@ -21,7 +21,7 @@ _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbc
 def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
     page = Page(region, 1, lambda count: None)
     with builder_of(picture).reading() as contents:
-        parts = picture_parts(contents)
+        parts = picture_parts(contents, region)
     width, height = page.width * POINTS, page.height * POINTS
     head = [
         "%!PS-Adobe-3.0 EPSF-3.0",
@@ -40,9 +40,9 @@ def _operators(parts: list[Part], page: Page) -> Iterator[str]:
         if isinstance(part, Images):
             yield from (_image(sprite, page) for sprite in page.sprites(part))
         elif isinstance(part, Run):
-            for strokes in page.batches(part):
-                for text, color, width, evenodd in paths_of(strokes, part.shape, part.style, SYNTAX):
-                    paint = f"{width:.5f} w stroke" if width else "eofill" if evenodd else "fill"
+            for figures in page.batches(part):
+                for text, color, width, style in paths_of(figures, SYNTAX):
+                    paint = f"{width:.5f} w stroke" if width else "eofill" if style.evenodd else "fill"
                     yield f"{_ink(color)} {text}{paint}"
 
 

@@ -18,6 +18,7 @@ from inkplane.surface.encode import png_bytes
 _SYNTAX = Syntax(
     move="M%.3f %.3f",
     line="L%.3f %.3f",
+    cubic=("C%.3f %.3f", " %.3f %.3f", " %.3f %.3f"),
     quad="M%.3f %.3fL%.3f %.3f %.3f %.3f %.3f %.3fz",
     circle="M%.3f %.3fa%.3f %.3f 0 0 1 %.3f 0 %.3f %.3f 0 0 1 %.3f 0z",
     circle_numbers=np.array([[1, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0], [1, 0, 1, 1, -2, 1, 1, 2]]),
@@ -64,12 +65,12 @@ def _elements(parts: list[Part], page: Page, size: str, masks: Iterator[int], de
 
 
 def _paths(run: Run, page: Page) -> Iterator[str]:
-    for strokes in page.batches(run):
-        for text, color, width, evenodd in paths_of(strokes, run.shape, run.style, _SYNTAX):
+    for figures in page.batches(run):
+        for text, color, width, style in paths_of(figures, _SYNTAX):
             ink = [0, 0, 0, color[3]] if run.erases else color
-            style = _paint("fill", ink) if width is None else f'{_paint("stroke", ink)} stroke-width="{width:.5g}"'
-            rule = ' fill-rule="evenodd"' if evenodd else ""
-            yield f'<path {style}{rule} d="{text}"/>'
+            paint = _paint("fill", ink) if width is None else f'{_paint("stroke", ink)} stroke-width="{width:.5g}"'
+            rule = ' fill-rule="evenodd"' * style.evenodd + ' shape-rendering="crispEdges"' * bool(style.seam)
+            yield f'<path {paint}{rule} d="{text}"/>'
 
 
 def _image(sprite: Placed, page: Page, defined: dict[int, str]) -> str:

@@ -3,19 +3,20 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from inkplane.canvas.records import ERASES
 from inkplane.canvas.scene import by_layer
+from inkplane.formats.outlines import Figures
 from inkplane.formats.placed import Images, Placed, placed
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import IMAGE, PLANE, STROKE
+from inkplane.picture.lowering.keeping import for_export
 from inkplane.picture.strokes import Strokes, select
-from inkplane.picture.style import ERASE, ERASER, STANDARD_STYLES, Style
+from inkplane.picture.style import ERASE, Style
 
 if TYPE_CHECKING:
     from inkplane.canvas.document import Document
@@ -26,16 +27,11 @@ _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Run(NamedTuple):
-    """Strokes or fills in a row, all of one style. They are fetched only when they are written."""
+    """Strokes and fills in a row, of which all erase or none does. They are fetched only when they are written."""
 
-    fetch: Callable[[Array], Strokes]
+    fetch: Callable[[Array], Figures]
     which: Array
-    shape: int
-    style: Style
-
-    @property
-    def erases(self) -> bool:
-        return self.style.blend == ERASE
+    erases: bool
 
 
 class Group(NamedTuple):
@@ -59,14 +55,16 @@ class Page:
         self._origin, self.scale, self._progress = region[:2], scale, progress
         self.width, self.height = (region[2] - region[0]) * scale, (region[3] - region[1]) * scale
 
-    def batches(self, run: Run) -> Iterator[Strokes]:
+    def batches(self, run: Run) -> Iterator[Figures]:
+        """In page units."""
         for start in range(0, len(run.which), _BATCH):
-            strokes = run.fetch(run.which[start : start + _BATCH])
+            figures = run.fetch(run.which[start : start + _BATCH])
+            points, widths = figures.strokes.points, figures.strokes.widths.astype(np.float64)
             with np.errstate(over="ignore"):
-                points = ((strokes.points - self._origin) * self.scale).clip(-_FARTHEST, _FARTHEST)
-                widths = np.minimum(strokes.widths.astype(np.float64) * self.scale, _FARTHEST)
-            yield strokes._replace(points=points, widths=widths)
-            self._progress(0 if run.erases else len(strokes.erase))
+                points = ((points - self._origin) * self.scale).clip(-_FARTHEST, _FARTHEST)
+                widths = np.where(widths < 0, widths, np.minimum(widths * self.scale, _FARTHEST))
+            yield figures._replace(strokes=figures.strokes._replace(points=points, widths=widths))
+            self._progress(0 if run.erases else len(figures.shapes))
 
     def sprites(self, images: Images) -> Iterator[Placed]:
         yield from placed(images, self._origin, self.scale)
@@ -114,10 +112,12 @@ def document_parts(document: "Document", region: Bounds) -> list[Part]:
         return groups
 
 
-def picture_parts(contents: Contents) -> list[Part]:
+def picture_parts(contents: Contents, region: Bounds) -> list[Part]:
     """Without its planes."""
+    contents = for_export(contents, region)
     items = contents.items
-    strokes = Strokes(items.points, 2 * items.radii, items.offsets, items.colors, items.styles == ERASER)
+    erases, images = items.style_table["blend"][items.styles] == ERASE, items.shapes == IMAGE
+    strokes = Strokes(items.points, 2 * items.radii, items.offsets, items.colors, erases)
     groups = {0: Group(None, 1, [])}
 
     def group(layer: int) -> Group:
@@ -126,19 +126,22 @@ def picture_parts(contents: Contents) -> list[Part]:
             group(int(items.parents[layer])).parts.append(groups[layer])
         return groups[layer]
 
+    def fetch(some: Array) -> Figures:
+        styles = [contents.styles[style] for style in items.styles[some].tolist()]
+        return Figures(select(strokes, some), items.shapes[some], styles)
+
     kept = np.flatnonzero(items.shapes != PLANE)
-    for which in _split(kept, items.layers[kept], items.shapes[kept], items.styles[kept]):
-        shape, style = int(items.shapes[which[0]]), contents.styles[items.styles[which[0]]]
-        part = Images(contents, which) if shape == IMAGE else Run(partial(select, strokes), which, shape, style)
+    for which in _split(kept, items.layers[kept], images[kept], erases[kept]):
+        part = Images(contents, which) if images[which[0]] else Run(fetch, which, bool(erases[which[0]]))
         group(int(items.layers[which[0]])).parts.append(part)
     return groups[0].parts
 
 
-def _runs(fetch: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Part]:
-    return [
-        Run(fetch, which[places], STROKE, STANDARD_STYLES[int(erases[places[0]])])
-        for places in _split(np.arange(len(which)), erases)
-    ]
+def _runs(strokes_at: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Part]:
+    def fetch(some: Array) -> Figures:
+        return Figures(strokes_at(some), np.full(len(some), STROKE), [Style()] * len(some))
+
+    return [Run(fetch, which[places], bool(erases[places[0]])) for places in _split(np.arange(len(which)), erases)]
 
 
 def _split(values: Array, *keys: Array) -> list[Array]:

@@ -24,8 +24,8 @@ from inkplane.picture.items import (
 from inkplane.picture.strokes import box_around, links_of, offsets_of, point_indices, union
 
 POINT = np.dtype([("xy", "f8", 2), ("radius", "f8"), ("link", "u4"), ("log_length", "f4")])
-_KIND = ("shape", "u1"), ("blend", "u1"), ("evenodd", "u1"), ("spare", "u1")
-ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), *_KIND, ("path", "u4"), ("sprite", "u4")])
+_STYLE = np.dtype([("blend", "u4"), ("evenodd", "u4"), ("seamless", "u4")])
+ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), ("kind", "u4"), ("path", "u4"), ("sprite", "u4")])
 _SPRITE = np.dtype([("pose", "f8", 4), ("rest", "f4", SPRITE_FIELDS - 4)])
 _PATH_WORDS = 1 + 2 * MAX_DEPTH
 MOST_EXTRA_BYTES = _SPRITE.itemsize + 4 * _PATH_WORDS  # for one point: a sprite in a layer of its own
@@ -61,7 +61,6 @@ def digest(items: Items, start: int, end: int) -> int:
         sprites,
     ):
         result.update(array.reshape(-1).data)
-    result.update(items.style_table[: items.styles[owners].max() + 1].tobytes())
     result.update(items.parents[tree].tobytes() + items.opacities[tree].tobytes())
     return result.intdigest()
 
@@ -85,9 +84,9 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
     points["log_length"][1:] = lengths[own]
 
     rows = np.zeros(len(owners), ITEM)
-    shapes, styles = items.shapes[owners], items.style_table[items.styles[owners]]
+    shapes = items.shapes[owners]
     rows["color"], rows["serial"] = items.colors[owners], owners + 1
-    rows["shape"], rows["blend"], rows["evenodd"] = shapes, styles["blend"], styles["evenodd"]
+    rows["kind"] = items.styles[owners] << 3 | shapes
     layers, which = np.unique(items.layers[owners], return_inverse=True)
     rows["path"] = first_extra + _PATH_WORDS * which
     details, firsts = _detail_rows(items.details[owners], shapes)
@@ -104,6 +103,11 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
         extras = np.concatenate([extras, boxes.reshape(-1).view(np.uint32)])
         bounds = union([bounds, box_around(boxes.reshape(-1, 2), *np.zeros((2, 1)))])
     return Encoded(points, rows, extras, bounds)
+
+
+def encode_styles(items: Items) -> bytes:
+    """All of a picture's, which its pages share."""
+    return items.style_table[list(_STYLE.names or ())].astype(_STYLE).tobytes()
 
 
 def _detail_rows(details: Array, shapes: Array) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """The shader modules: which files make up each, and the constants that they share with Python."""
 
+from collections.abc import Callable
 from importlib.resources import files
 
 from inkplane.picture import items, style
@@ -19,12 +20,17 @@ _PARTS = {
 }
 
 
-_FEATURES = {"IMAGES": items.IMAGE, "PLANES": items.PLANE, "FILLS": items.FILL}
+_FEATURES: dict[str, Callable[[Contents], object]] = {
+    "IMAGES": lambda contents: items.IMAGE in contents.shapes,
+    "PLANES": lambda contents: items.PLANE in contents.shapes,
+    "FILLS": lambda contents: items.FILL in contents.shapes,
+    "SEAMS": lambda contents: contents.items.style_table["seamless"].any(),
+}
 
 
 def features_of(contents: Contents) -> frozenset[str]:
     """What a picture needs of the shaders. They leave out the rest, which would only take registers."""
-    return frozenset(name for name, shape in _FEATURES.items() if shape in contents.shapes)
+    return frozenset(name for name, has in _FEATURES.items() if has(contents))
 
 
 def source_of(module: str, features: frozenset[str]) -> str:

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from inkplane.errors import InkplaneError
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
+from inkplane.gpu.encode import encode_styles
 from inkplane.gpu.pages import Page
 from inkplane.gpu.programs import GROUP, features_of
-from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
+from inkplane.picture.lowering.keeping import Lowering
+from inkplane.picture.lowering.layout import FOR_GPU
 from inkplane.picture.texture import Texture
 from inkplane.picture.tiles import TILE, Tiles, all_tiles
-from inkplane.picture.view import Placement, box_under
+from inkplane.picture.view import Placement
 
 _SHAPE_BYTES = 48
 _VIEW = struct.Struct("<7d6f4I")
@@ -30,8 +34,10 @@ class GpuRenderer:
         with device.working():
             self._slabs = self._new_slabs()
             self._view, self._levels = device.buffer(_VIEW.size, uniform=True), GrowingBuffer(device)
+            self._styles = GrowingBuffer(device)
         self._kept: list[tuple[range, Any]] = []
-        self._table = b""
+        self._table = self._style_table = b""
+        self._lowering = Lowering(FOR_GPU)
 
     def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
         color, width = int.from_bytes(premultiplied, "little"), self._size[0]
@@ -52,6 +58,7 @@ class GpuRenderer:
 
     def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
         self._placement, self._epoch = placement, object()
+        self._lowering.prepare(contents, placement)
         screen = placement.screen()
         pixel = max(screen.pixel_width, 1e-18), max(screen.pixel_height, 1e-18)
         view = _VIEW.pack(*screen[:7], *screen[3:7], *pixel, *self._size, *self.tiles[2:])
@@ -63,14 +70,16 @@ class GpuRenderer:
             for band in range(tiles.top, tiles.bottom, every):
                 self.draw(contents, tiles._replace(top=band, bottom=band + 1), isolated)
             return
+        contents = self._lowering.primitives(contents)
         with self._device.working():
-            pages = self.context.pages.in_view(contents, _box_in_view(self._placement))
+            pages = self.context.pages.in_view(contents, self._placement.box_in_view())
             if not pages:
                 return
             self._locate_textures(contents)
+            self._upload_styles(contents)
             self._features = features_of(contents)
             deepest = int(contents.items.depths.max())
-            planes = 6 + deepest + 4 * ("FILLS" in self._features)
+            planes = 6 + deepest + 4 * ("FILLS" in self._features) + ("SEAMS" in self._features)
             carried = 16 * (4 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
             for rows, pixels in self._slabs:
@@ -141,7 +150,7 @@ class GpuRenderer:
         if context.projected != projected:
             device.dispatch("project.project", groups, both | {5: points}, self._features)
             context.projected = projected
-        own = {5: job, 8: context.carry.buffer, 9: pixels, 10: context.atlas.view}
+        own = {5: job, 8: context.carry.buffer, 9: pixels, 10: context.atlas.view, 11: self._styles.buffer}
         device.dispatch("shade.shade", tiles, both | own, self._features)
 
     def _locate_textures(self, contents: Contents) -> None:
@@ -152,13 +161,16 @@ class GpuRenderer:
             self._levels.append(table)
             self._table, self._epoch = table, object()
 
+    def _upload_styles(self, contents: Contents) -> None:
+        table = encode_styles(contents.items)
+        if len(table) > self._device.binding_bytes:
+            raise InkplaneError(f"the picture has {len(contents.styles):,} styles, more than the GPU can hold")
+        if table != self._style_table:
+            self._styles.used = 0
+            self._styles.append(table)
+            self._style_table = table
+
     def _new_slabs(self) -> list[tuple[range, Any]]:
         width, height = self._size
         parts = [range(height)[top : top + self._slab_rows] for top in range(0, height, self._slab_rows)]
         return [(rows, self._device.buffer(4 * width * len(rows))) for rows in parts]
-
-
-def _box_in_view(placement: Placement) -> Bounds:
-    view, (width, height), scale = placement
-    margin = 3 / min(scale)  # for soft edges
-    return box_under(view, (-margin, -margin, width + margin, height + margin), (width, height))

@@ -25,6 +25,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # helper again for that very value.
 unsigned: Callable[[Any], int] = np.uintp  # type: ignore[assignment]
 signed: Callable[[Any], int] = np.intp  # type: ignore[assignment]
+single: Callable[[Any], float] = np.float32  # type: ignore[assignment]  # keeps arithmetic out of float64
 
 
 def kernel(function: Function) -> Function:

@@ -112,6 +112,22 @@ def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
     return array
 
 
+def one_point(value: ArrayLike, name: str) -> Array:
+    """As an array of shape (1, 2). It may be NaN."""
+    array = numbers(value, name)
+    if array.shape != (2,) or np.isinf(array).any():
+        raise ValueError(f"{name} must be (x, y), and not infinite, not {_shown(value)}")
+    return array[None]
+
+
+def one_box(value: ArrayLike, name: str) -> Array:
+    """As an array of shape (1, 4). It may be NaN."""
+    array = numbers(value, name)
+    if array.shape != (4,) or np.isinf(array).any():
+        raise ValueError(f"{name} must be (left, top, right, bottom), and not infinite, not {_shown(value)}")
+    return array[None]
+
+
 def points_of(points: ArrayLike) -> Array:
     """Of any shape (..., 2), as float64."""
     array = numbers(points, "points").astype(np.float64)

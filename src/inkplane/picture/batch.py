@@ -36,13 +36,14 @@ class Batch(NamedTuple):
     def point_count(self) -> int:
         return self.shape[0] * self.shape[1] if self.offsets is None else self.shape[0]
 
-    def copy_to(self, points: Array, widths: Array, offsets: Array, colors: Array, erase: Array) -> None:
+    def copy_to(self, points: Array, widths: Array, offsets: Array, colors: Array, erase: Array | None) -> None:
         """Fill these rows, or raise ValueError. `offsets` goes on from its first entry."""
         self.copy_outlines(points, offsets)
         with np.errstate(over="ignore", invalid="ignore"):  # what does not fit is refused
             self._copy_widths(widths, points, offsets)
             copy_colors(self.colors, colors, "color")
-            np.not_equal(self.erase, False, out=erase)
+            if erase is not None:
+                np.not_equal(self.erase, False, out=erase)
 
     def copy_outlines(self, points: Array, offsets: Array) -> None:
         with np.errstate(over="ignore", invalid="ignore"):

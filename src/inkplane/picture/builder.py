@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
+from numpy.typing import ArrayLike
+
 from inkplane.picture.batch import Batch
+from inkplane.picture.color import Colors
 from inkplane.picture.contents import Contents
+from inkplane.picture.copies import Copies, add_copies
 from inkplane.picture.fills import add_fills
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import STROKE, Counts, Items
 from inkplane.picture.mixed import Mixed, Sources, mixed_room
+from inkplane.picture.pending import Pending
 from inkplane.picture.plane import Plane, add_plane
+from inkplane.picture.rects import add_rects
 from inkplane.picture.sprites import Sprites, add_sprites
 from inkplane.picture.style import Style
 
@@ -18,7 +24,14 @@ class Builder:
     """Each call adds to the open layer, and one that raises adds nothing. Threads may share it."""
 
     def __init__(self) -> None:
-        self._items = ItemList()
+        self._list = ItemList()
+        self.pending = Pending(self._list)  # for single items
+
+    @property
+    def _items(self) -> ItemList:
+        """With every single item so far."""
+        self.pending.flush()
+        return self._list
 
     def __getstate__(self) -> Contents:
         with self.reading() as contents:
@@ -39,6 +52,12 @@ class Builder:
 
     def fills(self, batch: Batch, style: Style) -> None:
         add_fills(self._items, batch, style)
+
+    def rects(self, boxes: ArrayLike, color: Colors, radius: ArrayLike, style: Style) -> None:
+        add_rects(self._items, boxes, color, radius, style)
+
+    def copies(self, copies: Copies, style: Style) -> None:
+        add_copies(self._items, copies, style)
 
     def sprites(self, sprites: Sprites) -> None:
         add_sprites(self._items, sprites)
@@ -64,4 +83,7 @@ class Builder:
 
     def clear(self) -> None:
         """Drop the items. Layers that are open stay open."""
-        self._items.clear()
+        with self._list.lock:
+            self.pending.drop()
+            self.pending = Pending(self._list)
+            self._list.clear()

@@ -20,11 +20,13 @@ def add_fills(items: ItemList, batch: Batch, style: Style) -> None:
         batch.copy_outlines(rings, offsets)
         rings, offsets = _closed(rings, offsets)
         batch = batch._replace(sources={"points": rings}, shape=(len(rings),), offsets=offsets)
-    with items.lock:
-        index = items.style_index(style)
-        with items.adding(Counts(batch.point_count, count), FILL) as rows:
-            batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.styles)
-            rows.styles.fill(index)
+    with items.adding(Counts(batch.point_count, count), FILL, style=style) as rows:
+        batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, None)
+
+
+def closed_rings(points: Array) -> Array:
+    """A copy of one outline's points, in which every ring ends on its first."""
+    return _closed(points.astype(np.float64), np.array([0, len(points)]))[0]
 
 
 def _closed(points: Array, offsets: Array) -> tuple[Array, Array]:

@@ -11,8 +11,8 @@ from inkplane.errors import InkplaneError
 from inkplane.files import PathLike, faults_named
 from inkplane.picture.arguments import numbers
 from inkplane.picture.texture import MAX_SIDE, Texture
-from inkplane.picture.tones import eight_bit_array, eight_bit_image
 from inkplane.picture.textured import HasTexture, texture_of
+from inkplane.picture.tones import eight_bit_array, eight_bit_image
 
 _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 

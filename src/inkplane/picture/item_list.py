@@ -21,7 +21,7 @@ from inkplane.picture.items import (
     Items,
     no_items,
 )
-from inkplane.picture.style import STANDARD_STYLES, Style
+from inkplane.picture.style import PLAIN, STANDARD_STYLES, Style
 from inkplane.picture.texture import TextureSource, new_serial
 
 MAX_ROWS = 2**31 - 1024  # renderers index with 32 bits, and round up to whole vectors
@@ -37,6 +37,7 @@ class ItemList:
         self._open = [0]
         self._readers = 0
         self.counts = Counts()
+        self._styles: dict[Style, int] = {}
         self._shapes: frozenset[int] = frozenset()
         self.clear()
 
@@ -54,14 +55,15 @@ class ItemList:
                 self._readers -= 1
 
     @contextmanager
-    def adding(self, added: Counts, *shapes: int) -> Iterator[Items]:
-        """Spare rows to fill, in the open layer, plain and with no details. They count only if the block ends well.
+    def adding(self, added: Counts, *shapes: int, style: Style = STANDARD_STYLES[PLAIN]) -> Iterator[Items]:
+        """Spare rows to fill, in the open layer and this style. They count only if the block ends well.
 
         Their offsets start with the last one so far, and `counts` says where the rest start. `shapes`
         are theirs, and they start as the first.
         """
         with self.lock:
-            old = self.counts
+            old, is_new = self.counts, style not in self._styles
+            added = added._replace(styles=1) if is_new else added
             new = Counts(*[had + more for had, more in zip(old, added, strict=True)])
             if max(new) > MAX_ROWS:
                 raise ValueError(f"a picture holds at most {MAX_ROWS:,} points, items or layers")
@@ -71,18 +73,20 @@ class ItemList:
             starts[_OFFSETS] -= 1
             rows = Items(*[array[start:end] for array, start, end in zip(self._room, starts, ends, strict=True)])
             rows.shapes.fill(shapes[0] if shapes else 0)
-            rows.styles.fill(0)
+            rows.styles.fill(self._styles.get(style, old.styles))
+            if is_new:
+                rows.style_table[0] = style.row()
             rows.layers.fill(self._open[-1])
             rows.details.fill(0)
             yield rows
+            self._styles.setdefault(style, old.styles)
             self.counts, self._revision, self._shapes = new, new_serial(), self._shapes.union(shapes)
 
     def style_index(self, style: Style) -> int:
         """Its row of the table. Hold the lock from before this until its items are added."""
         if style not in self._styles:
-            with self.adding(Counts(styles=1)) as rows:
-                rows.style_table[0] = style.row()
-            self._styles[style] = len(self._styles)
+            with self.adding(Counts(), style=style):
+                pass
         return self._styles[style]
 
     def source_index(self, source: TextureSource, smallest: float) -> int:

@@ -3,19 +3,23 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import Bounds, finite, fraction, number
+from inkplane.picture.arguments import Bounds, coordinates, finite, flag, fraction, number, numbers, one_box, one_point
 from inkplane.picture.batch import disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.builder import Builder
 from inkplane.picture.color import Color, Colors, one_color
+from inkplane.picture.copies import Copies
+from inkplane.picture.fills import closed_rings
 from inkplane.picture.items import FILL, NEAREST, SMOOTH, STROKE
 from inkplane.picture.sprites import Sprites, sprite_bounds
-from inkplane.picture.strokes import ink_bounds, union
-from inkplane.picture.style import ERASER, Style
+from inkplane.picture.strokes import union
+from inkplane.picture.style import EVENODD, PLAIN, Style
+from inkplane.picture.texture import new_serial
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.view import View
 
@@ -40,7 +44,9 @@ class Picture:
 
     def stroke(self, points: ArrayLike, *, width: ArrayLike = 2, color: Colors = "black", erase: bool = False) -> None:
         """Add one stroke through `points`, shape (P, 2). `width` may be one per point; NaN is a gap."""
-        self._builder.strokes(one_stroke(points, width, color, erase))
+        if erase is False and self._builder.pending.path(STROKE, points, width, color):
+            return
+        self._builder.strokes(one_stroke(points, width, color, flag(erase, "erase")))
 
     def strokes(
         self,
@@ -52,25 +58,104 @@ class Picture:
         erase: ArrayLike = False,
     ) -> None:
         """Add many strokes: `points` is (S, K, 2), a list of paths, or (P, 2) with `offsets` (S + 1,) from 0 to P."""
+        if erase is False and offsets is None and self._builder.pending.path(STROKE, _only(points), width, color):
+            return
         self._builder.strokes(many_strokes(points, offsets, width, color, erase))
+
+    def line(self, start: ArrayLike, end: ArrayLike, *, width: float = 1, color: Color = "black") -> None:
+        """Add one straight line."""
+        if not self._builder.pending.line(start, end, width, color):
+            self._builder.strokes(line_strokes(one_point(start, "start"), one_point(end, "end"), width, color))
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, *, width: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a straight, round-capped line from each of `starts` to each of `ends`, both (N, 2)."""
-        self._builder.strokes(line_strokes(starts, ends, width, color))
+        if not self._builder.pending.line(_only(starts), _only(ends), width, color):
+            self._builder.strokes(line_strokes(starts, ends, width, color))
+
+    def disc(self, center: ArrayLike, *, radius: float = 1, color: Color = "black") -> None:
+        """Add one filled circle."""
+        if not self._builder.pending.disc(center, radius, color):
+            self.discs(one_point(center, "center"), radius=radius, color=color)
 
     def discs(self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
-        self._builder.strokes(disc_strokes(centers, radius, color), radius_per_width=1)
+        if not self._builder.pending.disc(_only(centers), radius, color):
+            self._builder.strokes(disc_strokes(centers, radius, color), radius_per_width=1)
+
+    def rect(self, box: ArrayLike, *, color: Color = "black", radius: float = 0) -> None:
+        """Fill one box: (left, top, right, bottom). `radius` rounds its corners."""
+        if not (type(radius) is int and not radius and self._builder.pending.rect(box, color)):
+            self._builder.rects(one_box(box, "box"), color, radius, Style())
+
+    def rects(
+        self, boxes: ArrayLike, *, color: Colors = "black", radius: ArrayLike = 0, seamless: bool = False
+    ) -> None:
+        """Fill each of `boxes`, shape (N, 4). For `seamless`, see `polygons`."""
+        if not (
+            type(radius) is int and not radius and seamless is False and self._builder.pending.rect(_only(boxes), color)
+        ):
+            self._builder.rects(boxes, color, radius, _fill_style("nonzero", seamless))
 
     def polygon(self, points: ArrayLike, *, color: Colors = "black", rule: str = "nonzero") -> None:
         """Fill the outline through `points`, shape (P, 2), by the rule "nonzero" or "evenodd". NaN starts a ring."""
-        self._builder.fills(one_stroke(points, 0, color, False), _fill_style(rule))
+        style = _fill_style(rule, False)
+        if not self._builder.pending.path(FILL, points, 0, color, EVENODD if style.evenodd else PLAIN):
+            self._builder.fills(one_stroke(points, 0, color, False), style)
 
     def polygons(
-        self, points: ArrayLike, offsets: ArrayLike | None = None, *, color: Colors = "black", rule: str = "nonzero"
+        self,
+        points: ArrayLike,
+        offsets: ArrayLike | None = None,
+        *,
+        color: Colors = "black",
+        rule: str = "nonzero",
+        seamless: bool = False,
     ) -> None:
-        """Fill many outlines, given as for `strokes`."""
-        self._builder.fills(many_strokes(points, offsets, 0, color, False), _fill_style(rule))
+        """Fill many outlines, given as for `strokes`.
+
+        `seamless` says that they do not overlap. Their coverages then add, so nothing shows between neighbours.
+        """
+        style = _fill_style(rule, seamless)
+        number = EVENODD if style.evenodd else PLAIN
+        if offsets is not None or not self._builder.pending.path(FILL, _only(points), 0, color, number):
+            self._builder.fills(many_strokes(points, offsets, 0, color, False), style)
+
+    def shapes(
+        self,
+        outline: ArrayLike,
+        positions: ArrayLike,
+        *,
+        scale: ArrayLike = 1,
+        angle: ArrayLike = 0,
+        color: Colors = "black",
+        edge: Colors | None = None,
+        edge_width: ArrayLike = 1,
+    ) -> None:
+        """Fill a copy of `outline`, shape (P, 2), with its origin at each of `positions`, shape (N, 2).
+
+        `edge` is the color of a stroke around each, drawn right after its fill.
+        """
+        rings = closed_rings(coordinates(outline, "outline", "P"))
+        copies = Copies(rings, np.zeros(len(rings)), positions, scale, angle, color, edge, edge_width)
+        self._builder.copies(copies, Style())
+
+    def sprite(
+        self,
+        image: HasTexture,
+        position: ArrayLike,
+        *,
+        angle: float = 0,
+        scale: ArrayLike = 1,
+        opacity: float = 1,
+        smooth: bool = True,
+        source: ArrayLike | None = None,
+    ) -> None:
+        """Add one image. `scale` may be (x, y)."""
+        sprites = _sprites(image, position, angle, scale, opacity, smooth, source)
+        if not self._builder.pending.sprite(sprites, position):
+            scales = numbers(scale, "scale")
+            scales = scales[None] if scales.shape == (2,) else scales
+            self._builder.sprites(sprites._replace(positions=one_point(position, "position"), scale=scales))
 
     def sprites(
         self,
@@ -81,13 +166,16 @@ class Picture:
         scale: ArrayLike = 1,
         opacity: ArrayLike = 1,
         smooth: bool = True,
+        source: ArrayLike | None = None,
     ) -> None:
         """Add an `Image`, or a `Surface` as it is now, centred on each of `positions`, shape (N, 2).
 
-        `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative.
+        `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative. `source` is the part
+        of the image to show: a box in its pixels, or (N, 4).
         """
-        texture, sampling = texture_of(image), SMOOTH if smooth else NEAREST
-        self._builder.sprites(Sprites(texture, positions, angle, scale, opacity, sampling, unit=unit_of(image)))
+        sprites = _sprites(image, positions, angle, scale, opacity, smooth, source)
+        if isinstance(scale, tuple) or not self._builder.pending.sprite(sprites, _only(positions)):
+            self._builder.sprites(sprites)
 
     def text(
         self,
@@ -110,7 +198,7 @@ class Picture:
         (x, y), tint = finite(position, "position", 2), one_color(color)
         if not 0 <= number(size, "size") < 1e200:
             raise ValueError(f"size must be from 0 to 1e200, not {size!r}")
-        if align not in list(ALIGNS):
+        if not isinstance(align, str) or align not in ALIGNS:
             raise ValueError(f"align must be 'left', 'center' or 'right', not {align!r:.60}")
         file = default_font(text) if font is None else os.fspath(font)
         for piece, dx, dy in laid_out(text, float(size), file, ALIGNS[align]):
@@ -128,9 +216,10 @@ class Picture:
     @property
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the ink with its width, erasers left out; None when there is none."""
-        with self._builder.reading() as (items, *_):
-            inked = ((items.shapes == STROKE) & (items.styles != ERASER)) | (items.shapes == FILL)
-            return union([ink_bounds(items.points, items.radii, items.offsets, inked), sprite_bounds(items)])
+        from inkplane.picture.lowering.keeping import ink_bounds
+
+        with self._builder.reading() as contents:
+            return union([ink_bounds(contents), sprite_bounds(contents.items)])
 
     def clear(self) -> None:
         """Remove everything, keeping the memory for the next frame."""
@@ -147,7 +236,30 @@ def builder_of(picture: Picture) -> Builder:
     return picture._builder
 
 
-def _fill_style(rule: str) -> Style:
+def _only(values: Any) -> Any:
+    """The one item of a list, a tuple or an array; otherwise None."""
+    kind = type(values)
+    return (
+        values[0]
+        if (kind is list or kind is tuple or (kind is np.ndarray and values.ndim)) and len(values) == 1
+        else None
+    )
+
+
+def _fill_style(rule: str, seamless: bool) -> Style:
     if not isinstance(rule, str) or rule not in ("nonzero", "evenodd"):
         raise ValueError(f"rule must be 'nonzero' or 'evenodd', not {rule!r:.60}")
-    return Style(evenodd=rule == "evenodd")
+    return Style(evenodd=rule == "evenodd", seam=new_serial() if flag(seamless, "seamless") else 0)
+
+
+def _sprites(
+    image: HasTexture,
+    positions: ArrayLike,
+    angle: ArrayLike,
+    scale: ArrayLike,
+    opacity: ArrayLike,
+    smooth: bool,
+    cells: ArrayLike | None,
+) -> Sprites:
+    sampling = SMOOTH if flag(smooth, "smooth") else NEAREST
+    return Sprites(texture_of(image), positions, angle, scale, opacity, sampling, (1, 1, 1, 1), unit_of(image), cells)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Bounds, check_no_infinity, coordinates, numbers, one_or_each
+from inkplane.picture.arguments import Array, Bounds, check_no_infinity, coordinates, numbers, one_or_each
 from inkplane.picture.color import Rgba
-from inkplane.picture.growable import count_into
+from inkplane.picture.growable import count_into, look_up
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import COS, HEIGHT, IMAGE, MOSAIC, SAMPLING, SIN, SOURCE, WIDTH, Counts, Items
+from inkplane.picture.sheets import number_cells
 from inkplane.picture.strokes import box_around
 from inkplane.picture.texture import TextureSource
 
@@ -27,11 +28,12 @@ class Sprites(NamedTuple):
     sampling: int
     tint: Rgba = (1, 1, 1, 1)
     unit: tuple[float, float] = (1, 1)  # canvas units to a texel
+    cells: ArrayLike | None = None  # boxes in the source, which is then a sheet
 
 
 def add_sprites(items: ItemList, sprites: Sprites) -> None:
     """As in batch.py, values are checked once they are in the picture's spare rows."""
-    source, positions, angle, scale, opacity, sampling, tint, unit = sprites
+    source, positions, angle, scale, opacity, sampling, tint, unit, cells = sprites
     centers = coordinates(positions, "positions", "N")
     count = len(centers)
     angles, opacities = one_or_each(angle, "angle", count), one_or_each(opacity, "opacity", count)
@@ -40,6 +42,7 @@ def add_sprites(items: ItemList, sprites: Sprites) -> None:
         raise ValueError(
             f"scale must be one value or have shape ({count},), ({count}, 2) or (1, 2), not {scales.shape}"
         )
+    boxes = None if cells is None else _cell_boxes(cells, count)
     if not count:
         return
     with items.adding(Counts(count, count, count), IMAGE) as rows, np.errstate(over="ignore"):
@@ -57,20 +60,33 @@ def add_sprites(items: ItemList, sprites: Sprites) -> None:
         np.cos(spare, out=table[:, COS])
         np.sin(spare, out=table[:, SIN])
 
+        shown = [source] if boxes is None else number_cells(source.texture(1), boxes, table[:, SOURCE])
         smallest = np.inf
         for axis, field in enumerate((WIDTH, HEIGHT)):
             table[:, field] = spare[:] = scales[:, axis] if scales.ndim == 2 else scales
             if not np.abs(spare, out=spare).max() * unit[axis] < _LARGEST:
                 raise ValueError("scale must be finite")
             smallest = min(smallest, float(spare.min()) * unit[axis])
-            table[:, field] *= source.size[axis] * unit[axis]
+            spare[:] = source.size[axis] if boxes is None else boxes[:, 2 + axis]
+            if boxes is not None:
+                spare -= boxes[:, axis]
+            spare *= unit[axis]
+            table[:, field] *= spare
         np.hypot(table[:, WIDTH], table[:, HEIGHT], out=spare)
         spare /= 2
 
-        table[:, SOURCE] = items.source_index(source, smallest if sampling else np.inf)
+        indices = [items.source_index(each, smallest if sampling else np.inf) for each in shown]
+        look_up(np.array(indices), table[:, SOURCE], table[:, SOURCE])
         table[:, SAMPLING], table[:, MOSAIC:] = sampling, 0
         count_into(rows.offsets, items.counts.points, 1)
         count_into(rows.details, items.counts.sprites, 1)
+
+
+def _cell_boxes(cells: ArrayLike, count: int) -> Array:
+    boxes = numbers(cells, "source")
+    if boxes.shape not in ((4,), (1, 4), (count, 4)) and (count or boxes.size):
+        raise ValueError(f"source must be one box or have shape ({count}, 4), not {boxes.shape}")
+    return boxes.reshape(-1, 4)
 
 
 def sprite_bounds(items: Items) -> Bounds | None:

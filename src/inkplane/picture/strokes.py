@@ -38,14 +38,6 @@ def select(strokes: Strokes, which: Array) -> Strokes:
     )
 
 
-def ink_bounds(points: Array, radii: Array, offsets: Array, counted: Array) -> Bounds | None:
-    """The box around the discs of the `counted` strokes."""
-    keep = np.repeat(counted, np.diff(offsets))
-    if not keep.all():
-        points, radii = points[keep], radii[keep]
-    return box_around(points, radii, radii)
-
-
 def box_around(points: Array, reach_x: Array, reach_y: Array) -> Bounds | None:
     """The box that reaches this far from each point that is not a gap; None if there is no such point."""
     x, y = points.T

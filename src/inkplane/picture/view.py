@@ -82,6 +82,12 @@ class Placement(NamedTuple):
         middle = width / 2 * scale, height / 2 * scale
         return ScreenSpace(*view.center, min(view.zoom * scale, most), *turn(view.angle), *middle, *pixel)
 
+    def box_in_view(self) -> Bounds:
+        """On the canvas, around all that can reach the surface's pixels."""
+        view, (width, height), scale = self
+        margin = 3 / min(scale)  # for soft edges
+        return box_under(view, (-margin, -margin, width + margin, height + margin), (width, height))
+
 
 def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:
     """The box on the canvas around a rectangle of the surface. It is infinite where the numbers overflow."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import Array, counting_number, extent, fraction, number, numbers
+from inkplane.picture.arguments import Array, counting_number, extent, flag, fraction, number, numbers
 from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.contents import Contents
 from inkplane.picture.picture import Drawable, Picture, builder_of
@@ -93,11 +93,11 @@ class Surface(HasTexture):
         deadline = time.perf_counter() + budget_ms / 1000
         with self._drawing(thing, view) as (contents, placement):
             self._scan = self._scan or RollingScan(self._renderer)
-            return self._scan.advance(contents, placement, deadline, interlace)
+            return self._scan.advance(contents, placement, deadline, flag(interlace, "interlace"))
 
     def pixels(self, out: Array | None = None, *, format: str = "rgba") -> Array:
         """A (height, width, 4) uint8 copy in device pixels: straight "rgba", or "bgra_premultiplied"."""
-        if format not in ("rgba", "bgra_premultiplied"):
+        if not isinstance(format, str) or format not in ("rgba", "bgra_premultiplied"):
             raise ValueError(f"format must be 'rgba' or 'bgra_premultiplied', not {format!r}")
         if out is None:
             out = np.empty(self._shape, np.uint8)

@@ -5,6 +5,14 @@
 
 @group(0) @binding(8) var<storage, read_write> carry: array<vec4u>;
 
+struct Style {
+    blend: u32,
+    evenodd: u32,
+    seamless: u32,
+}
+
+@group(0) @binding(11) var<storage> styles: array<Style>;
+
 const OPAQUE = 1.0 / 512.0;
 
 var<private> red: vec4f;
@@ -13,6 +21,7 @@ var<private> blue: vec4f;
 var<private> light: vec4f;
 var<private> coverage: vec4f;  // of the current stroke, not yet blended
 var<private> windings: mat4x4f;  // of the current fill: a column for each cell of the pixels
+var<private> seam_light: vec4f;  // what reached the first item of the current style
 var<private> held: array<vec4f, MAX_DEPTH + 1u>;
 var<private> holding: u32;  // a bit for each depth at which `held` may not be 0
 
@@ -20,6 +29,10 @@ var<private> holding: u32;  // a bit for each depth at which `held` may not be 0
 var<private> current: Item;
 var<private> depth: u32;
 var<private> open_layers: array<u32, MAX_DEPTH>;
+
+fn style_of(item: Item) -> Style {
+    return styles[item.kind >> 3u];
+}
 
 fn paint(weight: vec4f, r: vec4f, g: vec4f, b: vec4f) {
     red += weight * r;
@@ -41,16 +54,20 @@ fn hand_back(at: u32) {
 
 fn end_stroke() {
     if HAS_FILLS && shape_of(current) == FILL {
-        coverage = filled(windings, is_evenodd(current));
+        coverage = filled(windings, style_of(current).evenodd != 0u);
         windings = mat4x4f();
     }
     if any(coverage > vec4f(0.0)) {
         let share = coverage * current.color.a;
-        if blend_of(current) == ERASE {
+        if style_of(current).blend == ERASE {
             hold(depth, share);
         } else {
-            paint(light * share, current.color.rrrr, current.color.gggg, current.color.bbbb);
-            light -= light * share;
+            var taken = light * share;
+            if HAS_SEAMS && style_of(current).seamless != 0u {
+                taken = min(seam_light * share, light);
+            }
+            paint(taken, current.color.rrrr, current.color.gggg, current.color.bbbb);
+            light -= taken;
         }
         coverage = vec4f(0.0);
     }
@@ -68,6 +85,7 @@ fn change_layer(path: u32) {
     while same < min(depth, wanted) && open_layers[same] == extras[path + 1u + 2u * same] {
         same++;
     }
+    let moves = same != depth || same != wanted;  // not so where a page only names the layer anew
     leave_layers(same);
     for (; depth < wanted; depth++) {
         open_layers[depth] = extras[path + 1u + 2u * depth];
@@ -76,11 +94,17 @@ fn change_layer(path: u32) {
             hold(depth + 1u, vec4f(1.0 - opacity));
         }
     }
+    if HAS_SEAMS && moves {
+        seam_light = light;
+    }
 }
 
 fn begin_item(item: Item) {
     if item.serial != current.serial {
         end_stroke();
+        if HAS_SEAMS && item.kind != current.kind {
+            seam_light = light;
+        }
     }
     current = item;
 }
@@ -88,7 +112,8 @@ fn begin_item(item: Item) {
 // A tile's part of `carry` is HEADER vectors that thread 0 writes, then planes of one vector a thread.
 const HEADER = 4u;
 const WINDINGS = 5u;
-const HELD = WINDINGS + 4u * u32(HAS_FILLS);
+const SEAM = WINDINGS + 4u * u32(HAS_FILLS);
+const HELD = SEAM + u32(HAS_SEAMS);
 const NO_PATH = 0xffffffffu;
 
 fn tile_in_carry(index: u32, deepest: u32) -> u32 {
@@ -105,7 +130,10 @@ fn load_state(base: u32, thread: u32) {
     blue = bitcast<vec4f>(carry[at + 2u * GROUP]);
     light = bitcast<vec4f>(carry[at + 3u * GROUP]);
     coverage = bitcast<vec4f>(carry[at + 4u * GROUP]);
-    for (var cell = 0u; cell < HELD - WINDINGS; cell++) {
+    if HAS_SEAMS {
+        seam_light = bitcast<vec4f>(carry[at + SEAM * GROUP]);
+    }
+    for (var cell = 0u; cell < SEAM - WINDINGS; cell++) {
         windings[cell] = bitcast<vec4f>(carry[at + (WINDINGS + cell) * GROUP]);
     }
     for (var level = 0u; level <= depth; level++) {
@@ -130,7 +158,10 @@ fn save_state(base: u32, thread: u32) {
     carry[at + 2u * GROUP] = bitcast<vec4u>(blue);
     carry[at + 3u * GROUP] = bitcast<vec4u>(light);
     carry[at + 4u * GROUP] = bitcast<vec4u>(coverage);
-    for (var cell = 0u; cell < HELD - WINDINGS; cell++) {
+    if HAS_SEAMS {
+        carry[at + SEAM * GROUP] = bitcast<vec4u>(seam_light);
+    }
+    for (var cell = 0u; cell < SEAM - WINDINGS; cell++) {
         carry[at + (WINDINGS + cell) * GROUP] = bitcast<vec4u>(windings[cell]);
     }
     for (var level = 0u; level <= depth; level++) {

@@ -26,21 +26,13 @@ struct View {
 struct Item {
     color: vec4f,
     serial: u32,  // its place in the whole picture, from 1
-    kind: u32,    // a byte each: its shape, its blend, and whether its rule is even-odd
+    kind: u32,    // its style << 3 | its shape
     path: u32,    // in `extras`: its depth, then a layer's number and opacity for each level down
     sprite: u32,  // in `extras`: see below. For a fill, its left, top, right and bottom as float64
 }
 
 fn shape_of(item: Item) -> u32 {
-    return item.kind & 255u;
-}
-
-fn blend_of(item: Item) -> u32 {
-    return (item.kind >> 8u) & 255u;
-}
-
-fn is_evenodd(item: Item) -> bool {
-    return ((item.kind >> 16u) & 255u) != 0u;
+    return item.kind & 7u;
 }
 
 // A sprite in `extras`: cos, sin, width and height as float64, then the rest of its row as f32.
