@@ -1,5 +1,6 @@
-"""10,000 sprites of 64 by 64 at 1920 by 1080, beside pygame-ce."""
+"""10,000 sprites of 64 by 64 at 1920 by 1080, and a new 720p array in each frame, beside pygame-ce."""
 
+import itertools
 import os
 
 import numpy as np
@@ -12,6 +13,7 @@ os.environ.update(SDL_VIDEODRIVER="dummy", PYGAME_HIDE_SUPPORT_PROMPT="1")
 import pygame
 
 COUNT = 10_000
+VIDEO = 1280, 720
 
 
 def patterned_disc():
@@ -60,6 +62,75 @@ def race(screen, turned, opacity):
     ]
 
 
+def video_frames(channels, opaque):
+    """Eight different arrays, as from a decoder, so that none is still in the nearer caches when its turn comes."""
+    frames = np.random.default_rng(2).integers(0, 256, (8, VIDEO[1], VIDEO[0], channels), np.uint8)
+    if opaque:
+        frames[..., 3:] = 255
+    return frames
+
+
+def race_new_arrays(screen, name, channels, opaque):
+    frames = video_frames(channels, opaque)
+    picture, surface, out = ip.Picture(), ip.Surface(*VIDEO, threads=2), np.empty((VIDEO[1], VIDEO[0], 4), np.uint8)
+    kept = pygame.Surface(VIDEO, pygame.SRCALPHA if channels == 4 else 0)
+
+    def ours(frame):
+        picture.clear()
+        picture.sprites(ip.Image(frame), [(VIDEO[0] / 2, VIDEO[1] / 2)])
+        surface.clear("white")
+        surface.draw(picture)
+
+    def ours_read_out(frame):
+        ours(frame)
+        surface.pixels(out, format="bgra_premultiplied")
+
+    def show(image):
+        if not opaque:
+            screen.fill("white")
+        screen.blit(image, (0, 0))
+
+    def make_surface(frame):
+        show(pygame.surfarray.make_surface(frame[..., :3].swapaxes(0, 1)))
+
+    def blit_array(frame):
+        """Straight to the screen where it can; surfarray takes alpha only as a plane of its own."""
+        pygame.surfarray.blit_array(screen if opaque else kept, frame[..., :3].swapaxes(0, 1))
+        if not opaque:
+            pygame.surfarray.pixels_alpha(kept)[:] = frame[..., 3].T
+            show(kept)
+
+    def frombuffer(frame):
+        image = pygame.image.frombuffer(frame, VIDEO, "RGB" if channels == 3 else "RGBX" if opaque else "RGBA")
+        show(image if opaque else image.convert_alpha())  # blending is far quicker in the screen's own order
+
+    def in_turn(contestant):
+        upcoming = itertools.cycle(frames)
+        return lambda: contestant(next(upcoming))
+
+    peers = [make_surface] * opaque + [blit_array, frombuffer]
+    ours(frames[0])
+    for peer in peers:
+        peer(frames[0])
+        shown = pygame.surfarray.array3d(screen).swapaxes(0, 1).astype(int)
+        assert np.abs(surface.pixels()[..., :3] - shown).max() <= 2, peer.__name__
+    ms = best_ms({each.__name__: in_turn(each) for each in (ours, ours_read_out, *peers)})
+    surfarray = min(ms["blit_array"], ms.get("make_surface", np.inf))
+    columns = "ours", "ours_read_out", "make_surface", "blit_array", "frombuffer"
+    times = [f"{ms[each]:.2f}" if each in ms else "no alpha" for each in columns]
+    return [name, *times, f"{ms['ours'] / surfarray:.2f}", f"{ms['ours'] / ms['frombuffer']:.2f}"]
+
+
+def print_new_arrays():
+    screen = pygame.display.set_mode(VIDEO)
+    kinds = ("RGB", 3, True), ("RGBA, opaque", 4, True), ("RGBA, translucent", 4, False)
+    times = ["inkplane, ms", "with `pixels`", "`make_surface`", "`blit_array`", "`frombuffer`"]
+    print_table(
+        ["new array", *times, "cost over the faster `surfarray`", "cost over `frombuffer`"],
+        (race_new_arrays(screen, *kind) for kind in kinds),
+    )
+
+
 if __name__ == "__main__":
     print_machine()
     print("pygame-ce runs on one thread, inkplane on two. inkplane's time includes building the picture.")
@@ -68,3 +139,4 @@ if __name__ == "__main__":
         ["sprites", "opacity", "inkplane, ms", "pygame-ce, ms", "times as fast", "mean difference, levels"],
         (race(display, turned, opacity) for turned in (True, False) for opacity in (1, 0.5)),
     )
+    print_new_arrays()
