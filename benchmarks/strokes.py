@@ -1,4 +1,4 @@
-"""The scenes beside Skia, Blend2D and Cairo: speed, error against the oracle, and scaling."""
+"""The scenes beside native Blend2D, and Skia and Cairo from Python: speed, error against the oracle, and scaling."""
 
 import argparse
 import inspect
@@ -8,16 +8,22 @@ from statistics import geometric_mean
 import inkplane as ip
 import oracle
 import scenes
-from peers import PEERS
+from native_blend2d import native_blend2d
+from peers import cairo, skia
 from timing import best_ms, print_machine, print_table
+
+PEERS = {"native Blend2D": native_blend2d, "skia": skia, "cairo": cairo}
 
 
 def frame(picture, threads):
     surface = ip.Surface(scenes.WIDTH, scenes.HEIGHT, renderer="cpu", threads=threads)
 
+    pixels = surface.pixels()
+
     def draw():
         surface.clear("white")
         surface.draw(picture)
+        surface.pixels(pixels)
 
     return draw, surface
 
@@ -27,8 +33,9 @@ def race(name):
     picture = scenes.picture(scene)
     (one, _), (two, surface) = frame(picture, 1), frame(picture, 2)
     peers = {peer: prepare(scene) for peer, prepare in PEERS.items()}
-    ours = {1: one, 2: two, "build": lambda: scenes.picture(scene), "pixels": surface.pixels}
+    ours = {1: one, 2: two, "build": lambda: scenes.picture(scene), "alone": native_blend2d(scene, threads=0)[0]}
     ms = best_ms(ours | {peer: draw for peer, (draw, _) in peers.items()})
+    ms["native Blend2D"] = min(ms["native Blend2D"], ms["alone"])
     images = [surface.pixels()[..., :3], *[read() for _, read in peers.values()]]
     return ms, [oracle.crop_error(scene, image, scenes.crop_side(name)) for image in images]
 
@@ -51,7 +58,7 @@ def scaling(name):
 
 def chart(path, names, times):
     """Bars of how many times as fast inkplane is."""
-    picture, colors, left, unit = ip.Picture(), {"skia": "#2f6fde", "blend2d": "#f08c2e"}, 70, 9
+    picture, colors, left, unit = ip.Picture(), {"skia": "#2f6fde", "native Blend2D": "#f08c2e"}, 70, 9
     for row, (name, ms) in enumerate(zip(names, times, strict=True)):
         picture.text(name, (left - 10, 68 + 40 * row), size=14, align="right")
         for place, (peer, color) in enumerate(colors.items()):
@@ -61,7 +68,7 @@ def chart(path, names, times):
     picture.text("Times as fast as", (left, 28), size=16)
     picture.text("Skia", (left + 124, 28), size=16, color=colors["skia"])
     picture.text("and", (left + 161, 28), size=16)
-    picture.text("Blend2D", (left + 194, 28), size=16, color=colors["blend2d"])
+    picture.text("native Blend2D", (left + 194, 28), size=16, color=colors["native Blend2D"])
     ip.export(picture, path, region=(0, 0, picture.bounds[2] + 16, 52 + 40 * len(names)), scale=2)
 
 
@@ -78,16 +85,18 @@ def main():
         on_gpu.main(names)
         return
     print_machine()
-    print("The peers run on one thread, through their Python bindings. inkplane's time is clear plus draw.")
+    print(
+        "From clear to pixels in memory. Native Blend2D has the better of two threads and one; the bindings have one."
+    )
     times, errors = zip(*map(race, names), strict=True)
     if arguments.chart:
         chart(arguments.chart, names, times)
-    columns = [2, 1, *PEERS, "build", "pixels"]
+    columns = [2, 1, *PEERS, "build"]
     print_table(
-        ["ms", "2 threads", "1 thread", *PEERS, "build", "pixels()"],
+        ["ms", "2 threads", "1 thread", *PEERS, "build"],
         [[name, *[f"{ms[column]:.2f}" for column in columns]] for name, ms in zip(names, times, strict=True)],
     )
-    pairs = [(peer, threads) for threads in (2, 1) for peer in PEERS]
+    pairs = [(peer, 2) for peer in PEERS] + [("alone", 1)]
     ratios = [[ms[peer] / ms[threads] for peer, threads in pairs] for ms in times]
     made = [index for index, name in enumerate(names) if name in scenes.SCENES] or range(len(names))
     ratios.append(list(map(geometric_mean, zip(*[ratios[index] for index in made], strict=True))))

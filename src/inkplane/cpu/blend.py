@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, COVERAGE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
+from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
 from inkplane.jit import inlined
-from inkplane.jit.lanes import Lanes, below, load, lowest_bit, splat, store, vmax
+from inkplane.jit.lanes import Lanes, below, load, lowest_bit, store, vmax
 from inkplane.picture.arguments import Array
-from inkplane.picture.color import Rgba
 
 OPAQUE = 1 / 512  # less light than this cannot change an 8-bit pixel
 _DARK = 2.0**-24  # a floor, well above denormals, which are slow. A test for 0 would become a masked store, slow on Zen
@@ -55,19 +54,3 @@ def lit_blocks(blocks: Array, among: Mask) -> Mask:
         store(blocks, block * BLOCK_FLOATS + LIGHT, vmax(light, _DARK))
         lit |= Mask(below(OPAQUE, light) != NO_BLOCKS) << np.uint64(block)
     return lit
-
-
-@inlined
-def blend_blocks(blocks: Array, touched: Mask, solid: Mask, color: Rgba) -> None:
-    """Paint the blocks that hold coverage, and those covered wholly, and leave them with none."""
-    edge = touched & ~solid
-    while edge:
-        block = lowest_bit(edge)
-        edge &= edge - ONE
-        paint(blocks, block, load(blocks, block * BLOCK_FLOATS + COVERAGE), color)
-        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
-    while solid:
-        block = lowest_bit(solid)
-        solid &= solid - ONE
-        paint(blocks, block, splat(1.0), color)
-        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))

@@ -1,6 +1,5 @@
 """A fill's edges in device pixels, made once for all tiles, and how a tile skips those that pass it by.
 
-header  the row before a fill's edges, which holds their number.
 group   16 edges: one vector.
 chain   for group g of a fill with many: the groups from g on, as many as g's lowest set bit. So short
         chains lie inside long ones, as in a skip list. A chain's row holds its box.
@@ -13,9 +12,8 @@ a tile costs about the edges that cross it, however many the fill has.
 import math
 
 from inkplane.cpu.far import seen_from
-from inkplane.cpu.layout import BOX, CONVEX, RING_Y, TANGLED, TILE, Frame
+from inkplane.cpu.layout import ANTICLOCKWISE, CLOCKWISE, RING_Y, TANGLED, TILE, Frame
 from inkplane.jit import helper, inlined, unsigned
-from inkplane.jit.lanes import as_field
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.items import COPY, POSE_A, POSE_B, POSE_C, POSE_D, POSE_OUTLINE, Items
 
@@ -70,12 +68,50 @@ def mapped(mapping: Mapping, x: float, y: float) -> Point:
 
 
 @inlined
-def write_edges(items: Items, frame: Frame, item: int, edges: Array, header: int) -> tuple[int, Bounds]:
-    """Gives their number, and their box, which is inside out if there are none."""
-    (first, stop), mapping = corners_of(items, item), mapping_of(items, frame, item)
-    guard = -_GUARD, -_GUARD, frame.columns * TILE + _GUARD, frame.rows * TILE + _GUARD
-    left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
-    at, a, a_is_near = header + 1, (math.nan, math.nan), False
+def upright_box(items: Items, first: int, stop: int, mapping: Mapping) -> tuple[bool, Bounds]:
+    """Are these corners a rectangle whose sides are level and upright on the screen? And if so, its box."""
+    if stop - first != 5 or not ((mapping[3] == 0) & (mapping[4] == 0) | (mapping[2] == 0) & (mapping[5] == 0)):
+        return False, (0.0, 0.0, 0.0, 0.0)
+    points = items.points[unsigned(first) :]
+    x0, y0, x2, y2 = points[0, 0], points[0, 1], points[2, 0], points[2, 1]
+    x1, y1, x3, y3 = points[1, 0], points[1, 1], points[3, 0], points[3, 1]
+    is_box = (y1 == y0) & (x1 == x2) & (y3 == y2) & (x3 == x0) | (x1 == x0) & (y1 == y2) & (x3 == x2) & (y3 == y0)
+    a, b = mapped(mapping, x0, y0), mapped(mapping, x2, y2)
+    box = min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])
+    return is_box & (points[4, 0] == x0) & (abs(a[0] + a[1]) + abs(b[0] + b[1]) < _LARGEST), box
+
+
+@inlined
+def write_edges(items: Items, frame: Frame, item: int, mapping: Mapping, edges: Array, at: int) -> tuple[int, Bounds]:
+    """Of an item with corners, from row `at`. Gives their number, and their box."""
+    first, stop = corners_of(items, item)
+    a = mapped(mapping, items.points[unsigned(first), 0], items.points[unsigned(first), 1])
+    left, top, right, bottom, total = a[0], a[1], a[0], a[1], a[0] + a[1]
+    for edge in range(stop - first - 1):
+        b = mapped(mapping, items.points[unsigned(first + edge + 1), 0], items.points[unsigned(first + edge + 1), 1])
+        _put(edges, at + edge, a, b)
+        left, top = b[0] if b[0] < left else left, b[1] if b[1] < top else top
+        right, bottom = b[0] if b[0] > right else right, b[1] if b[1] > bottom else bottom
+        a, total = b, total + (b[0] + b[1])
+    guard, box = (
+        (-_GUARD, -_GUARD, frame.columns * TILE + _GUARD, frame.rows * TILE + _GUARD),
+        (left, top, right, bottom),
+    )
+    if abs(total) < _LARGEST:
+        if (left > guard[0]) & (top > guard[1]) & (right < guard[2]) & (bottom < guard[3]):
+            return stop - first - 1, box
+        if (right < guard[0]) | (bottom < guard[1]) | (left > guard[2]) | (top > guard[3]):
+            return 0, box
+    return _write_warily(items, frame, item, mapping, edges, at, guard)
+
+
+@helper
+def _write_warily(
+    items: Items, frame: Frame, item: int, mapping: Mapping, edges: Array, start: int, guard: Bounds
+) -> tuple[int, Bounds]:
+    """The same, where there are gaps or far corners."""
+    (first, stop), box = corners_of(items, item), (math.inf, math.inf, -math.inf, -math.inf)
+    at, a, a_is_near = start, (math.nan, math.nan), False
     for point in range(first, stop):
         b = mapped(mapping, items.points[unsigned(point), 0], items.points[unsigned(point), 1])
         is_near = (b[0] > guard[0]) & (b[1] > guard[1]) & (b[0] < guard[2]) & (b[1] < guard[3])
@@ -86,11 +122,10 @@ def write_edges(items: Items, frame: Frame, item: int, edges: Array, header: int
                 b = _overflowed(items, frame, item, point)
             if not math.isnan(a[0] + b[0]):
                 at = _put_far(edges, at, a, b, guard)
-        left, top = b[0] if b[0] < left else left, b[1] if b[1] < top else top
-        right, bottom = b[0] if b[0] > right else right, b[1] if b[1] > bottom else bottom
+        if not math.isnan(b[0]):
+            box = min(box[0], b[0]), min(box[1], b[1]), max(box[2], b[0]), max(box[3], b[1])
         a, a_is_near = b, is_near
-    edges[unsigned(header), 0] = as_field(at - header - 1)
-    return at - header - 1, (left, top, right, bottom)
+    return at - start, box
 
 
 @inlined
@@ -147,12 +182,10 @@ def _cut(a: Point, b: Point, low: float, high: float) -> tuple[Point, Point]:
 
 @inlined
 def form_of(edges: Array, first: int, count: int) -> int:
-    """BOX, CONVEX or TANGLED."""
-    if count <= 3:
-        return CONVEX
+    """CLOCKWISE or ANTICLOCKWISE if it is one convex ring, and else TANGLED. There must be an edge."""
     last = edges[unsigned(first + count - 1)]
     x, y, dx, dy = last[2], last[3], last[2] - last[0], last[3] - last[1]
-    lefts = rights = reversals = slanted = 0
+    lefts = rights = reversals = 0
     rising = dy < 0
     for at in range(first, first + count):
         edge = edges[unsigned(at)]
@@ -160,12 +193,11 @@ def form_of(edges: Array, first: int, count: int) -> int:
         turn = dx * next_dy - dy * next_dx
         lefts, rights = lefts + (turn < 0), rights + (turn > 0)
         reversals += (next_dy < 0) != rising
-        slanted += (next_dx != 0) & (next_dy != 0)
         goes_on = (edge[0] == x) & (edge[1] == y) & ((turn != 0) | (dx * next_dx + dy * next_dy > 0))
         if (not goes_on) | ((lefts > 0) & (rights > 0)) | (reversals > 2):
             return TANGLED
         x, y, dx, dy, rising = edge[2], edge[3], next_dx, next_dy, next_dy < 0
-    return CONVEX if slanted else BOX
+    return ANTICLOCKWISE if lefts else CLOCKWISE
 
 
 @inlined

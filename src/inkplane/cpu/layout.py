@@ -35,7 +35,7 @@ OVERRUN = 128  # spare entries after a list of segments, for whole vectors and f
 RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
 
 # The forms of a box in the table (see boxes.py): fills by how their coverage is found, and all other items.
-BOX, CONVEX, TANGLED, SMALL_COPY, PAINTED = range(5)
+PAINTED, BOX, CLOCKWISE, ANTICLOCKWISE, TANGLED, SMALL_COPY = range(6)  # the two between are convex
 STRIP_FLOATS = 16 * (1 + 2 * TILE + 4)  # see winding.py: a step, the columns, and room to run over
 RING_Y, CHAIN_FIELDS = 4, 5  # a chain's row (see edges.py) starts with its box
 
@@ -124,6 +124,7 @@ class Scratch(NamedTuple):
     ]  # from a painter: two masks, and a running count of the groups of edges that it has walked
     spare: Vector[np.uint32]  # two for each pixel of the tile, for a painter
     windings: Vector[np.float32]  # STRIP_FLOATS for each strip; 0 between fills
+    coverage: Vector[np.float32]  # of the fill at hand, block by block
     group: Vector[np.float32]  # the edges being added to them
     spans: Vector[np.int32]  # the first column of each in the strip, and then the last
     edges: Matrix[np.float32]  # a small copy's
@@ -166,6 +167,7 @@ def new_scratch(segments: int) -> Scratch:
         report=np.zeros(8, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
         windings=aligned_zeros(6 * STRIP_FLOATS, np.float32),
+        coverage=aligned_zeros(TILE_PIXELS, np.float32),
         group=aligned_zeros(8 * 16, np.float32),
         spans=aligned_zeros(2 * 16, np.int32),
         edges=np.zeros((1024, 4), np.float32),

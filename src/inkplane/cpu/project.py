@@ -32,7 +32,7 @@ def project(
     """
     top, bottom = (only[0] * TILE - 2) * frame.pixel_height - 1, (only[1] * TILE + 2) * frame.pixel_height + 1
     culls = only[1] - only[0] < frame.rows
-    room, outline = (0, 0), (-1, False, (0.0, 0.0, 0.0, 0.0))
+    room, outline = (0, 0), (-1, (0.0, 0.0, 0.0, 0.0))
     while True:
         chunk = reserve(tickets, 1)
         if chunk >= len(chunks) - 1:

@@ -28,7 +28,7 @@ _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking 
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
-_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fills, COPY: paint_fills}
+_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fills}
 
 
 def describe() -> str:
@@ -85,7 +85,7 @@ class CpuRenderer:
         edges = int(self._segments.edges_wanted[0])
         jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
         wanted = contents.textures(self._placement)  # keeps the textures alive
-        for shape in contents.shapes & _PAINTERS.keys():
+        for shape in {FILL if shape == COPY else shape for shape in contents.shapes} & _PAINTERS.keys():
             self._painters[shape] = _PAINTERS[shape].address
         draw = Draw(
             contents.items,

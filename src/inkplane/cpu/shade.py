@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from inkplane.cpu.binning import bin_row, bin_tile
-from inkplane.cpu.blend import add_color, blend_blocks, lit_blocks, take_light
+from inkplane.cpu.blend import add_color, lit_blocks, paint, take_light
 from inkplane.cpu.coverage import (
     ANY,
     DOT,
@@ -55,6 +55,7 @@ from inkplane.cpu.layout import (
     SEGMENT_FIELDS,
     STUB,
     TILE,
+    TILE_PIXELS,
     Draw,
     Frame,
     Mask,
@@ -80,10 +81,11 @@ from inkplane.jit.lanes import (
 )
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
-from inkplane.picture.items import Items
+from inkplane.picture.items import FILL, Items
 from inkplane.picture.style import ERASE
 
 _WHOLE: Any = np.float32(1)
+_BUSY = 8  # segments in a tile, from which most of its blocks are likely to change
 _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after which Python may see Ctrl+C
 
 
@@ -125,6 +127,9 @@ def _shade_tile(
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
     layer, shaded, scratch.seam[0] = signed(0), 0, -1
     count = bin_tile(segments, scratch, count, column)
+    if count >= _BUSY:
+        for block in range(64):  # they will be written in the end, and memory is slow
+            prefetch(target.pixels, (row * frame.columns + column) * TILE_PIXELS + 16 * block)
     for first in range(0, count, BATCH):
         size = min(count - first, BATCH)
         more = first + size < count
@@ -144,7 +149,7 @@ def _shade_tile(
                 if scratch.batch[unsigned(STUB * BATCH_ROOM + entry)] != PAINTED:
                     start, entry = entry, _last_fill(items, scratch, entry, size, boxes)
                     fills = lent[0], lent[1], first, start, entry + 1, column, row, live, bare
-                    finished = call_back(draw.painters[items.shapes[item]], fills)
+                    finished = call_back(draw.painters[FILL], fills)
                     blended |= scratch.report[0]
                 elif near:
                     finished = call_back(
@@ -188,7 +193,7 @@ def _shade_tile(
                 if erases:
                     _erase(scratch, signed(items.depths[layer]), touched, solid, color[3])
                 else:
-                    blend_blocks(blocks, touched, solid, color)
+                    _blend(blocks, touched, solid, color)
                 if color[3] == 1:
                     live &= ~solid
                 touched = solid = NO_BLOCKS
@@ -208,7 +213,7 @@ def _last_fill(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mas
     layer = items.layers[unsigned(scratch.owners[entry])]
     for after in range(entry + 1, size):
         is_fill = bool(boxes >> Mask(after) & ONE) & (scratch.batch[unsigned(STUB * BATCH_ROOM + after)] != PAINTED)
-        if not is_fill or items.layers[unsigned(scratch.owners[unsigned(after)])] != layer:
+        if not is_fill or (len(items.parents) > 1 and items.layers[unsigned(scratch.owners[unsigned(after)])] != layer):
             return after - 1
     return size - 1
 
@@ -305,6 +310,22 @@ def _gather_coverage(shape: Shape, frame: Frame, grid: Array, blocks: Array, nea
         near &= near - ONE
         at = block * BLOCK_FLOATS + COVERAGE
         store(blocks, at, vmax(cover(shape, frame, grid, lanes, block, formula, _WHOLE), load(blocks, at)))
+
+
+@inlined
+def _blend(blocks: Array, touched: Mask, solid: Mask, color: Rgba) -> None:
+    """Paint the blocks that hold coverage, and those covered wholly, and leave them with none."""
+    edge = touched & ~solid
+    while edge:
+        block = lowest_bit(edge)
+        edge &= edge - ONE
+        paint(blocks, block, load(blocks, block * BLOCK_FLOATS + COVERAGE), color)
+        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
+    while solid:
+        block = lowest_bit(solid)
+        solid &= solid - ONE
+        paint(blocks, block, splat(1.0), color)
+        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
 
 
 @helper

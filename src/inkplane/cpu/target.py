@@ -9,6 +9,7 @@ from inkplane.jit.lanes import (
     below,
     load,
     lowest_bit,
+    prefetch,
     reserve,
     splat,
     splat_int,
@@ -51,30 +52,41 @@ def flood_tile(target: Target, tile: int, color: tuple[float, float, float, floa
 @helper
 def finish_tile(target: Target, scratch: Scratch, tile: int, changed: Mask) -> None:
     """Put what the target holds behind the changed blocks, round once, and reset the scratch."""
-    blocks, stored, erased, zero = scratch.blocks, target.stored[tile], scratch.holding[0], splat(0.0)
+    stored, erased = target.stored[tile], scratch.holding[0]
     target.stored[tile] = stored | changed
     scratch.holding[0] = 0
-    while changed:
-        block = lowest_bit(changed)
-        changed &= changed - ONE
-        at = block * BLOCK_FLOATS
-        red, green, blue, alpha = unpack(_words(target, tile, stored, block))
-        light = load(blocks, at + LIGHT)
-        alpha = (alpha - 255.0) * light + 255.5
-        if erased:
-            alpha = vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0)
-            store(scratch.held, block * 16, zero)
-        words = pack(
-            vmin(load(blocks, at + RED) * 255.0 + (red * light + 0.5), alpha),
-            vmin(load(blocks, at + GREEN) * 255.0 + (green * light + 0.5), alpha),
-            vmin(load(blocks, at + BLUE) * 255.0 + (blue * light + 0.5), alpha),
-            alpha,
-        )
-        store(target.pixels, tile * TILE_PIXELS + block * 16, words)
-        store(blocks, at + RED, zero)
-        store(blocks, at + GREEN, zero)
-        store(blocks, at + BLUE, zero)
-        store(blocks, at + LIGHT, splat(1.0))
+    flat, on_flat, on_stored = unpack(splat_int(target.flat[tile])), changed & ~stored, changed & stored
+    while on_flat:
+        _finish_block(target, scratch, tile, lowest_bit(on_flat), flat, bool(erased))
+        on_flat &= on_flat - ONE
+    while on_stored:
+        behind = unpack(load(target.pixels, tile * TILE_PIXELS + lowest_bit(on_stored) * 16))
+        _finish_block(target, scratch, tile, lowest_bit(on_stored), behind, bool(erased))
+        on_stored &= on_stored - ONE
+
+
+@inlined
+def _finish_block(
+    target: Target, scratch: Scratch, tile: int, block: int, behind: tuple[Lanes, ...], erased: bool
+) -> None:
+    blocks, at, zero = scratch.blocks, block * BLOCK_FLOATS, splat(0.0)
+    red, green, blue, alpha = behind
+    light = load(blocks, at + LIGHT)
+    alpha = (alpha - 255.0) * light + 255.5
+    if erased:
+        alpha = vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0)
+        store(scratch.held, block * 16, zero)
+    words = pack(
+        vmin(load(blocks, at + RED) * 255.0 + (red * light + 0.5), alpha),
+        vmin(load(blocks, at + GREEN) * 255.0 + (green * light + 0.5), alpha),
+        vmin(load(blocks, at + BLUE) * 255.0 + (blue * light + 0.5), alpha),
+        alpha,
+    )
+    store(target.pixels, tile * TILE_PIXELS + block * 16, words)
+    store(blocks, at + RED, zero)
+    store(blocks, at + GREEN, zero)
+    store(blocks, at + BLUE, zero)
+    store(blocks, at + LIGHT, splat(1.0))
 
 
 @inlined
@@ -109,6 +121,7 @@ def read(
             for x in range(0, width, 4):
                 tile = (top + row) * columns + (x >> 5)
                 block = (y & 28) * 2 + (x >> 2 & 7)
+                prefetch(target.pixels, (tile + 4) * TILE_PIXELS + 16 * block)
                 words = _convert(_words(target, tile, target.stored[unsigned(tile)], block), straight, swapped)
                 if x + 4 <= width and y + 4 <= height:
                     store_rows(out, y * width + x, width, words)

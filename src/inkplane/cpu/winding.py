@@ -15,8 +15,6 @@ import numpy as np
 from inkplane.cpu.edges import FEW_EDGES, groups_in_chain
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
-    BLOCK_FLOATS,
-    COVERAGE,
     NO_BLOCKS,
     ONE,
     RING_Y,
@@ -30,7 +28,6 @@ from inkplane.jit.lanes import (
     Lanes,
     below,
     highest_bit,
-    int_in,
     load,
     load_fours,
     lowest_bit,
@@ -116,7 +113,7 @@ def _add_group(
 ) -> Mask:
     """Up to 16 edges, to the strips with any of these blocks. Gives a byte for each strip: its columns changed."""
     group, side = scratch.group, TILE * fine
-    x0, y0, x1, y1 = load_fours(edges, 4 * first)
+    x0, y0, x1, y1 = load_fours(edges, 4 * first, count)
     x0, y0, x1, y1 = (x0 - corner[0]) * fine, (y0 - corner[1]) * fine, (x1 - corner[0]) * fine, (y1 - corner[1]) * fine
     top, bottom = vmin(y0, y1), vmax(y0, y1)
     counted = ~(ALL_BLOCKS << Mask(min(count, 16))) & below(_LEVEL, bottom - top)
@@ -166,9 +163,15 @@ def _add_steps(scratch: Scratch, start: float, end: float, top: float, among: Ma
 
 @inlined
 def _add_edges(
-    scratch: Scratch, edges: Array, chains: Array, header: int, corner: tuple[float, float], among: Mask, fine: int
+    scratch: Scratch,
+    edges: Array,
+    chains: Array,
+    first: int,
+    count: int,
+    corner: tuple[float, float],
+    among: Mask,
+    fine: int,
 ) -> Mask:
-    first, count = header + 1, signed(int_in(edges[unsigned(header), 0]))
     changed, group, chained = NO_BLOCKS, 0, (count > FEW_EDGES) & (len(chains) > 0)
     while 16 * group < count:
         scratch.report[2] += ONE
@@ -212,25 +215,24 @@ def _next_pixels(windings: Array, at: int, winding: Lanes, evenodd: bool, fine: 
 
 
 @inlined
-def _keep(blocks: Array, block: int, coverage: Lanes, among: Mask) -> Mask:
-    """Gives the block's bit if it is wanted and has any. Otherwise it is left with no coverage."""
-    wanted = Mask(below(FAINT, coverage) != NO_BLOCKS) & among >> Mask(block)
-    store(blocks, block * BLOCK_FLOATS + COVERAGE, coverage * single(wanted))
-    return wanted << Mask(block)
+def _keep(kept: Array, block: int, coverage: Lanes) -> Mask:
+    """Gives the block's bit if it has any."""
+    store(kept, 16 * block, coverage)
+    return Mask(below(FAINT, coverage) != NO_BLOCKS) << Mask(block)
 
 
 @inlined
-def _keep_column(blocks: Array, block: int, parts: tuple[Lanes, ...], among: Mask, fine: int) -> Mask:
+def _keep_column(kept: Array, block: int, parts: tuple[Lanes, ...], fine: int) -> Mask:
     if fine == 2:
         upper, lower = (parts[0] + parts[1]) * 0.25, (parts[2] + parts[3]) * 0.25
-        return _keep(blocks, block, upper, among) | _keep(blocks, block + 8, lower, among)
-    touched = _keep(blocks, block, parts[0], among) | _keep(blocks, block + 8, parts[1], among)
-    return touched | _keep(blocks, block + 16, parts[2], among) | _keep(blocks, block + 24, parts[3], among)
+        return _keep(kept, block, upper) | _keep(kept, block + 8, lower)
+    touched = _keep(kept, block, parts[0]) | _keep(kept, block + 8, parts[1])
+    return touched | _keep(kept, block + 16, parts[2]) | _keep(kept, block + 24, parts[3])
 
 
 @inlined
 def _fill_between(
-    blocks: Array, strip: int, first: int, stop: int, winding: Lanes, evenodd: bool, among: Mask, fine: int
+    kept: Array, strip: int, first: int, stop: int, winding: Lanes, evenodd: bool, fine: int
 ) -> tuple[Mask, Mask]:
     """Columns of blocks that no edge crosses."""
     covered = _inside(winding, evenodd)
@@ -238,11 +240,11 @@ def _fill_between(
         return NO_BLOCKS, NO_BLOCKS
     if not below(covered, 1 - FAINT):
         columns = Mask((1 << stop) - (1 << first)) * Mask(0x0101010101010101)
-        return NO_BLOCKS, columns & _blocks_of(strip, fine) & among
+        return NO_BLOCKS, columns & _blocks_of(strip, fine)
     covered, touched = covered * fine, NO_BLOCKS
     parts = transpose_fours(covered, covered, covered, covered)
     for column in range(first, stop):
-        touched |= _keep_column(blocks, strip * (32 // fine) + column, parts, among, fine)
+        touched |= _keep_column(kept, strip * (32 // fine) + column, parts, fine)
     return touched, NO_BLOCKS
 
 
@@ -251,34 +253,35 @@ def cover_tile(
     scratch: Scratch,
     edges: Array,
     chains: Array,
-    header: int,
+    first: int,
+    count: int,
     corner: tuple[float, float],
     evenodd: bool,
     among: Mask,
     fine: int,
 ) -> tuple[Mask, Mask]:
-    """Of these blocks, those that now hold some coverage, and those that are covered wholly.
+    """Of these blocks, those that have some in `scratch.coverage`, and those that are covered wholly.
 
     `corner` is the tile's, as float32. With no `chains`, all edges are looked at.
     """
-    changed = _add_edges(scratch, edges, chains, header, corner, among, fine)
-    windings, blocks, touched, solid = scratch.windings, scratch.blocks, NO_BLOCKS, NO_BLOCKS
+    changed = _add_edges(scratch, edges, chains, first, count, corner, among, fine)
+    windings, kept, touched, solid = scratch.windings, scratch.coverage, NO_BLOCKS, NO_BLOCKS
     for strip in range(_strip_of(lowest_bit(among), fine), _strip_of(highest_bit(among), fine) + 1):
         columns, at = changed >> Mask(8 * strip) & _ROW_OF_BLOCKS, _start_of(strip, fine)
-        first, stop = min(lowest_bit(columns), 8), highest_bit(columns) + 1
+        begin, stop = min(lowest_bit(columns), 8), highest_bit(columns) + 1
         winding = load(windings, at)
         store(windings, at, splat(0.0))
-        more, whole = _fill_between(blocks, strip, signed(0), first, winding, evenodd, among, fine)
+        more, whole = _fill_between(kept, strip, signed(0), begin, winding, evenodd, fine)
         touched, solid = touched | more, solid | whole
         if not columns:
             continue
-        for column in range(first, stop):
+        for column in range(begin, stop):
             start = at + 16 + 64 * fine * column
             winding, a = _next_pixels(windings, start, winding, evenodd, fine)
             winding, b = _next_pixels(windings, start + 16 * fine, winding, evenodd, fine)
             winding, c = _next_pixels(windings, start + 32 * fine, winding, evenodd, fine)
             winding, d = _next_pixels(windings, start + 48 * fine, winding, evenodd, fine)
-            touched |= _keep_column(blocks, strip * (32 // fine) + column, transpose_fours(a, b, c, d), among, fine)
-        more, whole = _fill_between(blocks, strip, stop, signed(8), winding, evenodd, among, fine)
+            touched |= _keep_column(kept, strip * (32 // fine) + column, transpose_fours(a, b, c, d), fine)
+        more, whole = _fill_between(kept, strip, stop, signed(8), winding, evenodd, fine)
         touched, solid = touched | more, solid | whole
-    return touched, solid
+    return touched & among, solid & among

@@ -185,10 +185,20 @@ def highest_bit(bits: np.uint64) -> int:
 
 
 @_intrinsic
-def load_fours(array: Array, index: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The columns of 16 rows of four float32."""
+def load_fours(array: Array, index: Any, rows: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The columns of 16 rows of four float32. Past the first `rows`, at least one, lanes hold any of the rows read."""
 
 
 @_intrinsic
 def transpose_fours(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """In each quarter of the lanes, the transposition of 4 by 4: result k has lane k of each argument's quarter."""
+
+
+@_intrinsic
+def load_across(array: Array, index: Any) -> Lanes:
+    """Four float32, one for each column of a block of 4 by 4."""
+
+
+@_intrinsic
+def load_down(array: Array, index: Any) -> Lanes:
+    """Four float32, one for each of its rows."""

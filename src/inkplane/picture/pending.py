@@ -17,14 +17,15 @@ import numpy as np
 
 from inkplane.jit import Vector, kernel
 from inkplane.picture.color import Rgba, one_color
+from inkplane.picture.image import Image
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import COS, FILL, HEIGHT, IMAGE, SAMPLING, SHAPES, SIN, SOURCE, STROKE, WIDTH, Counts
 from inkplane.picture.mixed import Mixed, mixed_room
 from inkplane.picture.rects import CORNERS, put_box
 from inkplane.picture.sheets import one_cell
-from inkplane.picture.sprites import Sprites
 from inkplane.picture.style import PLAIN
 from inkplane.picture.texture import Texture
+from inkplane.picture.textured import texture_of, unit_of
 
 _RECT = SHAPES  # a kind of record: a fill, given by two corners
 _KIND, _STYLE, _COUNT, _RADIUS, _COLOR, _POINTS = 0, 1, 2, 3, 4, 8
@@ -35,6 +36,7 @@ _LARGEST = 1e300
 _WRONG = TypeError, ValueError, OverflowError, struct.error
 _pack = [struct.Struct(f"{_POINTS + 2 * points}d").pack for points in range(_MOST_POINTS + 1)]
 _pack_image = struct.Struct(f"{_POINTS + 2 + _IMAGE_NUMBERS}d").pack
+_BYTE, _ARRAY = np.uint8, np.ndarray  # looking them up in NumPy takes a tenth of a call
 _named_color = functools.lru_cache(maxsize=1024)(one_color)
 
 
@@ -42,12 +44,18 @@ def _rgba(color: Any) -> Rgba:
     kind = type(color)
     if kind is str:
         return _named_color(color)
-    if kind is np.ndarray and color.dtype.kind == "f":
+    if kind is _ARRAY and color.dtype.kind == "f":
         color = color.tolist()
     elif kind is not tuple and kind is not list:
         return one_color(color)
-    red, green, blue, alpha = color if len(color) == 4 else (*color, 1)
-    if 0 <= red <= 1 and 0 <= green <= 1 and 0 <= blue <= 1 and 0 <= alpha <= 1 and type(red) is not np.uint8:
+    red, green, blue, alpha = color if len(color) == 4 else (*color, 1.0)
+    if (
+        0.0 <= red <= 1.0
+        and 0.0 <= green <= 1.0
+        and 0.0 <= blue <= 1.0
+        and 0.0 <= alpha <= 1.0
+        and type(red) is not _BYTE
+    ):
         return red, green, blue, alpha
     return one_color(color)
 
@@ -56,7 +64,7 @@ def plain(values: Any) -> Any:
     """As a list or a tuple. Raises TypeError for what only NumPy can read rightly."""
     if type(values) is tuple or type(values) is list:
         return values
-    if type(values) is np.ndarray and values.size <= 2 * _MOST_POINTS:
+    if type(values) is _ARRAY and values.size <= 2 * _MOST_POINTS:
         return values.tolist()
     raise TypeError
 
@@ -67,7 +75,8 @@ class Pending:
     def __init__(self, items: ItemList) -> None:
         self._items = items
         self._packed = bytearray()
-        self._sources: dict[Texture, list[Any]] = {}  # its number here, and the fewest units that a texel gets
+        self._uses: dict[Texture, _Use] = {}
+        self._images: dict[Image, _Use] = {}
         self._dropped = False
 
     def disc(self, center: Any, radius: Any, color: Any, style: int = PLAIN) -> bool:
@@ -76,7 +85,7 @@ class Pending:
             if not (radius >= 0 and math.hypot(x, y, radius) < _LARGEST):
                 return False
             red, green, blue, alpha = _rgba(color)
-            return self._keep(_pack[1](STROKE, style, 1, radius, red, green, blue, alpha, x, y))
+            return self._keep(_pack[1](STROKE, style, 1.0, radius, red, green, blue, alpha, x, y))
         except _WRONG:
             return False
 
@@ -96,7 +105,7 @@ class Pending:
             if not math.hypot(left, top, right, bottom) < _LARGEST:
                 return False
             red, green, blue, alpha = _rgba(color)
-            return self._keep(_pack[2](_RECT, style, 2, 0, red, green, blue, alpha, left, top, right, bottom))
+            return self._keep(_pack[2](_RECT, style, 2.0, 0.0, red, green, blue, alpha, left, top, right, bottom))
         except _WRONG:
             return False
 
@@ -112,24 +121,32 @@ class Pending:
         except _WRONG:
             return False
 
-    def sprite(self, sprites: Sprites, position: Any, style: int = PLAIN) -> bool:
-        """At `position`, in place of their own."""
-        fields: tuple[Any, ...] = sprites
-        source, _, angle, scale, opacity, sampling, _, unit, cell = fields
+    def sprite(
+        self,
+        image: Any,
+        position: Any,
+        angle: Any,
+        scale: Any,
+        opacity: Any,
+        smooth: Any,
+        cell: Any,
+        style: int = PLAIN,
+    ) -> bool:
         try:
-            (x, y), (across, down) = plain(position), scale if type(scale) is tuple else (scale, scale)
-            texture = source if cell is None else one_cell(source, plain(cell))
-            width, height = float(across) * unit[0] * texture.size[0], float(down) * unit[1] * texture.size[1]
-            if not (0 <= opacity <= 1 and math.hypot(x, y, angle, across, down, width, height) < _LARGEST):
+            x, y = position if type(position) is tuple else plain(position)
+            across, down = scale if type(scale) is tuple else (scale, scale)
+            if not (0 <= opacity <= 1 and type(smooth) is bool and math.hypot(x, y, angle, across, down) < 1e200):
                 return False
-            use = self._sources.get(texture) or self._new_source(texture)
-            if sampling:
-                smallest = min(abs(width) / texture.size[0], abs(height) / texture.size[1])
-                if smallest < use[1]:
-                    with self._items.lock:
-                        use[1] = min(use[1], smallest)
+            use = self._images.get(image) if cell is None else None
+            use = use or self._use_of(image, cell)
+            if smooth and not abs(across) >= use.least_scale <= abs(down):
+                with self._items.lock:
+                    use.least_scale = min(use.least_scale, abs(across), abs(down))
+            width, height = use.width * float(across), use.height * float(down)
             return self._keep(
-                _pack_image(IMAGE, style, 1, 0, 1, 1, 1, opacity, x, y, use[0], sampling, angle, width, height)
+                _pack_image(
+                    IMAGE, style, 1.0, 0.0, 1.0, 1.0, 1.0, opacity, x, y, use.number, smooth, angle, width, height
+                )
             )
         except _WRONG:
             return False
@@ -144,7 +161,7 @@ class Pending:
             if count and not self._dropped:
                 shapes, sources = (
                     [FILL][:fills] + [IMAGE][:images],
-                    [(each, use[1]) for each, use in self._sources.items()],
+                    [(each, use.least_scale * use.unit) for each, use in self._uses.items()],
                 )
                 with mixed_room(self._items, Counts(points, count, images), shapes, sources) as room:
                     _unpack(numbers, room)
@@ -161,9 +178,22 @@ class Pending:
             self.flush()
         return True
 
-    def _new_source(self, texture: Texture) -> list[Any]:
+    def _use_of(self, image: Any, cell: Any) -> "_Use":
+        texture = texture_of(image) if cell is None else one_cell(texture_of(image), plain(cell))
         with self._items.lock:
-            return self._sources.setdefault(texture, [len(self._sources), math.inf])
+            use = self._uses.setdefault(texture, _Use(len(self._uses), texture, unit_of(image)))
+        if cell is None and type(image) is Image:  # a surface's pixels change
+            self._images[image] = use
+        return use
+
+
+class _Use:
+    """A texture that some record shows."""
+
+    def __init__(self, number: int, texture: Texture, unit: tuple[float, float]) -> None:
+        self.number, self.unit = number, min(unit)
+        self.width, self.height = texture.size[0] * unit[0], texture.size[1] * unit[1]
+        self.least_scale = math.inf  # of those that are smooth
 
 
 @kernel

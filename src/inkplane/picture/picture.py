@@ -151,11 +151,12 @@ class Picture:
         source: ArrayLike | None = None,
     ) -> None:
         """Add one image. `scale` may be (x, y)."""
-        sprites = _sprites(image, position, angle, scale, opacity, smooth, source)
-        if not self._builder.pending.sprite(sprites, position):
+        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source):
             scales = numbers(scale, "scale")
             scales = scales[None] if scales.shape == (2,) else scales
-            self._builder.sprites(sprites._replace(positions=one_point(position, "position"), scale=scales))
+            self._builder.sprites(
+                _sprites(image, one_point(position, "position"), angle, scales, opacity, smooth, source)
+            )
 
     def sprites(
         self,
@@ -173,9 +174,9 @@ class Picture:
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative. `source` is the part
         of the image to show: a box in its pixels, or (N, 4).
         """
-        sprites = _sprites(image, positions, angle, scale, opacity, smooth, source)
-        if isinstance(scale, tuple) or not self._builder.pending.sprite(sprites, _only(positions)):
-            self._builder.sprites(sprites)
+        position = None if isinstance(scale, tuple) else _only(positions)
+        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source):
+            self._builder.sprites(_sprites(image, positions, angle, scale, opacity, smooth, source))
 
     def text(
         self,

@@ -41,7 +41,7 @@ def _cell(sheet: Texture, box: Box) -> Texture:
 
 def one_cell(sheet: Texture, box: Sequence[float]) -> Texture:
     """Raises ValueError unless the box is whole pixels within the sheet."""
-    known = _cells_of.get(sheet, {}).get(tuple(box))  # type: ignore[arg-type]
+    known = sheet in _cells_of and _cells_of[sheet].get(tuple(box))  # type: ignore[arg-type]
     return known or _cell(sheet, tuple(_checked(sheet, np.array([box], float))[0].tolist()))
 
 

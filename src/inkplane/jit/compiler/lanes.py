@@ -330,16 +330,19 @@ def _shuffled(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
 
 
 @intrinsic
-def load_fours(_: Any, array: Any, index: Any) -> Any:
+def load_fours(_: Any, array: Any, index: Any, rows: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        starts = [builder.add(values[1], _I64(WIDTH * part)) for part in range(4)]
+        starts = [values[1]]
+        for part in range(1, 4):  # memory that is not wanted is not touched
+            wanted = builder.icmp_signed(">", values[2], _I64(4 * part))
+            starts.append(builder.select(wanted, builder.add(values[1], _I64(WIDTH * part)), values[1]))
         parts = [builder.load(_address(context, builder, array, values[0], at, WIDTH), align=4) for at in starts]
         for _ in range(2):  # each round parts the even lanes from the odd
             pairs = (parts[:2], parts[2:])
             parts = [_shuffled(builder, a, b, list(range(odd, 2 * WIDTH, 2))) for odd in (0, 1) for a, b in pairs]
         return context.make_tuple(builder, signature.return_type, parts)
 
-    return types.UniTuple(_FLOATS, 4)(array, types.intp), lower
+    return types.UniTuple(_FLOATS, 4)(array, types.intp, types.intp), lower
 
 
 @intrinsic
@@ -355,3 +358,17 @@ def transpose_fours(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, results)
 
     return types.UniTuple(_FLOATS, 4)(_FLOATS, _FLOATS, _FLOATS, _FLOATS), lower
+
+
+def _four_spread(order: list[int]) -> Any:
+    def typer(_: Any, array: Any, index: Any) -> Any:
+        def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            four = builder.load(_address(context, builder, array, values[0], values[1], 4), align=4)
+            return _shuffled(builder, four, four, order)
+
+        return _FLOATS(array, types.intp), lower
+
+    return intrinsic(typer)
+
+
+load_across, load_down = _four_spread([0, 1, 2, 3] * 4), _four_spread(sorted([0, 1, 2, 3] * 4))
