@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.picture.color import rgb
+from inkplane.picture.gradient import Gradient
 from inkplane.picture.image import Image
+from inkplane.picture.path import Path
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
@@ -20,9 +22,11 @@ if TYPE_CHECKING:
 __all__ = [
     "Document",
     "Drawable",
+    "Gradient",
     "Image",
     "InkplaneError",
     "InkplaneWarning",
+    "Path",
     "Picture",
     "Surface",
     "View",

@@ -9,7 +9,7 @@ from inkplane.cli.options import Seconds, checked_by
 from inkplane.formats.clip import clip_kind
 
 _TAKE_FILES = "circles", "wireframe", "mode7"
-DEMOS = "fountain", "spirograph", "stamps", *_TAKE_FILES
+DEMOS = "fountain", "glow", "spirograph", "stamps", *_TAKE_FILES
 _SECONDS_IN_A_FILE = 6
 
 

@@ -11,6 +11,9 @@ but lies `slant` times the pixel's distance from the centre line toward the thic
 
 A stroke under a pixel wide is drawn one pixel wide and fainter. Its ink goes as width along its
 length and as width squared in its round ends; `stub` is the ends' share, 1 for a dot.
+Such a stroke may pass through one pixel many times, and the maximum would count only one *pass*. So
+each segment also adds its width times the length of it that lies abreast of the pixel. Along one pass
+those add up to no more than the maximum, so joints get no beads; the pixel takes the larger.
 """
 
 import math
@@ -24,21 +27,25 @@ from inkplane.cpu.layout import (
     AX,
     AY,
     BATCH_ROOM,
+    BLOCK_FLOATS,
     BLOCK_X,
     BLOCK_Y,
     BR,
     BX,
     BY,
     COS,
+    COVERAGE,
     FLARE,
     HALF,
     LANE_X,
     LANE_Y,
     NO_BLOCKS,
+    ONE,
     RADIUS,
     SIN,
     SLANT,
     STUB,
+    SUMMED,
     TILE,
     Frame,
     Mask,
@@ -47,7 +54,20 @@ from inkplane.cpu.layout import (
     V,
 )
 from inkplane.jit import inlined, unsigned
-from inkplane.jit.lanes import Lanes, below, load, splat, store, truncate, vabs, vmax, vmin, vsqrt, where_below
+from inkplane.jit.lanes import (
+    Lanes,
+    below,
+    load,
+    lowest_bit,
+    splat,
+    store,
+    truncate,
+    vabs,
+    vmax,
+    vmin,
+    vsqrt,
+    where_below,
+)
 from inkplane.picture.arguments import Array
 
 Shape = tuple[float, float, float, float, float, float, float, float, float]
@@ -58,6 +78,7 @@ BLOCK_REACH = np.float32(2.64)  # centre to corner pixel, 2.12; the edge's ramp,
 WIDE = 8  # below this radius, too few blocks lie wholly inside to repay finding them
 _HALF: Any = np.float32(0.5)  # a plain 0.5 would turn the arithmetic to float64
 _ZERO: Any = np.float32(0)
+_WHOLE: Any = np.float32(1)
 _EVERY_ROW = Mask(0x0101010101010101)
 
 
@@ -182,17 +203,26 @@ def lanes_of(shape: Shape, grid: Array) -> tuple[Lanes, Lanes]:
 def cover(
     shape: Shape, frame: Frame, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int, full: float
 ) -> Lanes:
-    """The coverage of a block's pixels, times `full`: at most that, and negative outside."""
-    x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
+    """A plain segment's coverage of a block's pixels, times `full`: at most that, and negative outside."""
     if formula == DOT:  # its axes are the screen's
-        u, v = lanes[0] + x, lanes[1] + y
+        u, v = lanes[0] + grid[unsigned(BLOCK_X + block)], lanes[1] + grid[unsigned(BLOCK_Y + block)]
         return vmin((shape[RADIUS] + _HALF) * full - vsqrt(u * u + v * v) * full, full)
+    return vmin((shape[RADIUS] + _HALF) * full - locate(shape, frame, grid, lanes, block, formula)[0] * full, full)
+
+
+@inlined
+def locate(
+    shape: Shape, frame: Frame, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """For a block's pixels: the distance to the nearest disc's centre and its radius, and u and |v|.
+
+    All but u count in device pixels across the edge.
+    """
+    x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
     u, v = lanes[0] + (x * shape[COS] + y * shape[SIN]), lanes[1] + (y * shape[COS] - x * shape[SIN])
     along, radius = _nearest(shape, u, v, formula)
-    distance = vabs(v) if formula == STRAIGHT else vsqrt(along * along + v * v)
-    if formula != ANY:
-        return vmin((shape[RADIUS] + _HALF) * full - distance * full, full)
-    if frame.pixel_width != frame.pixel_height:  # count in device pixels across the edge
+    distance, aside = vabs(v) if formula == STRAIGHT else vsqrt(along * along + v * v), vabs(v)
+    if formula == ANY and frame.pixel_width != frame.pixel_height:
         # Beside a flank, take the flank's normal: the way to the pixel vanishes on the centre line.
         reach = vabs(u + vabs(v) * shape[SLANT])
         along = where_below(reach, shape[HALF], -shape[SLANT], along)
@@ -200,7 +230,38 @@ def cover(
         ex = (along * shape[COS] - v * shape[SIN]) * frame.pixel_width
         ey = (along * shape[SIN] + v * shape[COS]) * frame.pixel_height
         pixels = vsqrt((along * along + v * v + 1e-12) / (ex * ex + ey * ey + 1e-12))
-        distance, radius = distance * pixels, radius * pixels
+        distance, radius, aside = distance * pixels, radius * pixels, aside * pixels
+    return distance, radius, u, aside
+
+
+@inlined
+def cover_with_passes(
+    shape: Shape, scratch: Scratch, block: int, distance: Lanes, radius: Lanes, u: Lanes, aside: Lanes
+) -> Lanes:
+    """The coverage for any segment, from what `locate` gave. A thin one is added to the stroke's passes."""
     width = vmin(radius + radius, 1.0)
-    fade = width * (width * (shape[STUB] * full) + (full - shape[STUB] * full))
-    return vmin(vmax(radius, 0.5) + 0.5 - distance, 1.0) * fade
+    coverage = vmin(vmax(radius, 0.5) + 0.5 - distance, 1.0) * (width * (width * shape[STUB] + (_WHOLE - shape[STUB])))
+    if shape[RADIUS] - abs(shape[FLARE]) * shape[HALF] >= _HALF or not shape[HALF]:
+        return coverage
+    abreast = vmax(vmin(u + 0.5, shape[HALF]) - vmax(u - 0.5, -shape[HALF]), 0.0)
+    passes = where_below(width, 1.0, width, 0.0) * vmax(1.0 - aside, 0.0) * abreast
+    passes += load(scratch.passes, 16 * block) * np.float32(scratch.stroke[SUMMED] >> Mask(block) & ONE)
+    store(scratch.passes, 16 * block, passes)
+    scratch.stroke[SUMMED] |= ONE << Mask(block)
+    return vmax(coverage, vmin(passes, 1.0))
+
+
+@inlined
+def gather(shape: Shape, frame: Frame, grid: Array, scratch: Scratch, near: Mask, formula: int) -> None:
+    """Raise the coverage of these blocks to the segment's."""
+    lanes, blocks = lanes_of(shape, grid), scratch.blocks
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        if formula == ANY:
+            distance, radius, u, aside = locate(shape, frame, grid, lanes, block, formula)
+            coverage = cover_with_passes(shape, scratch, block, distance, radius, u, aside)
+        else:
+            coverage = cover(shape, frame, grid, lanes, block, formula, _WHOLE)
+        at = block * BLOCK_FLOATS + COVERAGE
+        store(blocks, at, vmax(coverage, load(blocks, at)))

@@ -5,61 +5,47 @@ veil  the fills so far that covered the whole tile, as one premultiplied color a
       color that it would show through the veil, which comes to the same.
 """
 
-import numpy as np
-
 from inkplane.cpu.blend import OPAQUE, add_color, lit_blocks, paint
 from inkplane.cpu.boxes import unpack
-from inkplane.cpu.edges import FEW_EDGES, Point, form_of, mapping_of, write_edges
+from inkplane.cpu.compositing import composite
+from inkplane.cpu.edges import FEW_EDGES
+from inkplane.cpu.fill_coverage import box_coverage, box_in, cover_fill, holds_tile, spread_box
+from inkplane.cpu.gradients import colors_in, ramp_in
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     AR,
-    AX,
-    AY,
     BLOCK_FLOATS,
     BOX,
-    BX,
-    BY,
-    CLOCKWISE,
     ITEM,
     LIGHT,
     NO_BLOCKS,
     ONE,
     SMALL_COPY,
     STUB,
-    TANGLED,
     TILE,
     Draw,
-    Frame,
     Mask,
     Scratch,
 )
 from inkplane.cpu.target import flood_tile
-from inkplane.cpu.winding import cover_tile
 from inkplane.jit import Callback, inlined, signed, single, unsigned
 from inkplane.jit.lanes import (
-    Lanes,
-    below,
     count_bits,
     int_in,
     load,
-    load_across,
-    load_down,
-    load_fours,
     lowest_bit,
     prefetch,
     splat,
     store,
-    vabs,
-    vmax,
     vmin,
 )
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.color import Rgba
+from inkplane.picture.style import FLAT, GRADIENT, NORMAL
 
 _AHEAD = 6  # fills whose edges are on their way from memory
 _REFRESH = 200  # blocks blended, times their alpha, after which it pays to find out which are still live
 _NO_VEIL = (single(0), single(0), single(0), single(1))
-_STARTS = np.arange(TILE, dtype=np.float32)
 
 
 @Callback
@@ -81,21 +67,22 @@ def paint_fills(
             continue
         style, fields = items.style_table[items.styles[item]], table[unsigned(scratch.picked[unsigned(first + at)])]
         color = items.colors[item, 0], items.colors[item, 1], items.colors[item, 2], items.colors[item, 3]
-        touched, solid, is_box = among, NO_BLOCKS, (fields[STUB] == BOX) & (not style.seamless)
+        is_plain = (style.blend == NORMAL) & (style.paint == FLAT) & (not style.seamless)
+        touched, solid, is_box = among, NO_BLOCKS, (fields[STUB] == BOX) & is_plain
         if not is_box:
-            touched, solid = _cover(draw, scratch, fields, signed(item), corner, style.evenodd, among)
-        elif _holds_tile(_box_in(fields, draw.frame, corner)):
+            touched, solid = cover_fill(draw, scratch, fields, signed(item), corner, style.evenodd, among)
+        elif holds_tile(box_in(fields, draw.frame, corner)):
             touched, solid = NO_BLOCKS, among
-        if style.seamless:
+        if not is_plain:
             veil = _lift(scratch.blocks, veil, live)
-            _blend_seamless(scratch, signed(items.styles[item]), touched, solid, color)
+            _composite(draw, scratch, signed(item), column, row, touched, solid)
         elif solid == ALL_BLOCKS and color[3] == 1 and bare and not painted:
             flood_tile(draw.target, row * draw.frame.columns + column, color)
             return True
         elif solid == live:
             veil = _thickened(veil, color)
         elif is_box:
-            _paint_box(scratch, _box_in(fields, draw.frame, corner), among, _seen_through(veil, color))
+            _paint_box(scratch, box_in(fields, draw.frame, corner), among, _seen_through(veil, color))
         else:
             _blend(scratch, touched, solid, _seen_through(veil, color))
         changed = touched | solid
@@ -149,80 +136,11 @@ def _ask_for(draw: Draw, scratch: Scratch, picked: int) -> None:
 
 
 @inlined
-def _cover(
-    draw: Draw, scratch: Scratch, fields: Array, item: int, corner: Point, evenodd: bool, among: Mask
-) -> tuple[Mask, Mask]:
-    """As `cover_tile`, for the fill with this row of the table."""
-    (form, first, count), edges, chains = unpack(fields), draw.segments.edges, draw.segments.chains
-    if form == BOX:
-        return _cover_box(scratch, _box_in(fields, draw.frame, corner), among)
-    if form == SMALL_COPY:
-        first, edges, chains, mapping = signed(0), scratch.edges, chains[:0], mapping_of(draw.items, draw.frame, item)
-        count, _ = write_edges(draw.items, draw.frame, item, mapping, edges, first)
-        if not count:
-            return NO_BLOCKS, NO_BLOCKS
-        form = form_of(edges, first, count)
-    if form == TANGLED:
-        return cover_tile(scratch, edges, chains, first, count, corner, evenodd, among, signed(2))
-    if (
-        count <= 16 and count_bits(among) > 32
-    ):  # most tiles of a large one lie wholly outside an edge, or inside them all
-        x0, y0, x1, y1 = load_fours(edges, 4 * first, count)
-        dx, dy, counted = x1 - x0, y1 - y0, ~(ALL_BLOCKS << Mask(count))
-        inward = (dx * (corner[1] + TILE / 2 - y0) - dy * (corner[0] + TILE / 2 - x0)) * (
-            1 if form == CLOCKWISE else -1
-        )
-        reach = (vabs(dx) + vabs(dy)) * (TILE / 2)
-        if below(inward + reach, 0.0) & counted:
-            return NO_BLOCKS, NO_BLOCKS
-        if not below(inward, reach) & counted:
-            return NO_BLOCKS, among
-    return cover_tile(scratch, edges, chains, first, count, corner, False, among, signed(1))
-
-
-@inlined
-def _box_in(fields: Array, frame: Frame, corner: Point) -> Bounds:
-    """In pixels from the tile's corner."""
-    across, down, (x, y) = single(1 / frame.pixel_width), single(1 / frame.pixel_height), corner
-    return fields[AX] * across - x, fields[AY] * down - y, fields[BX] * across - x, fields[BY] * down - y
-
-
-@inlined
-def _holds_tile(box: Bounds) -> bool:
-    return (box[0] <= 0) & (box[1] <= 0) & (box[2] >= TILE) & (box[3] >= TILE)
-
-
-@inlined
-def _spread_box(sides: Array, box: Bounds) -> None:
-    """How much of each of the tile's columns it covers, and then of each row."""
-    for half in range(4):
-        starts = load(_STARTS, 16 * (half & 1))
-        store(sides, 16 * half, vmax(vmin(box[2 + half // 2] - starts, 1.0) - vmax(box[half // 2] - starts, 0.0), 0.0))
-
-
-@inlined
-def _box_coverage(sides: Array, block: int) -> Lanes:
-    return load_across(sides, 4 * (block & 7)) * load_down(sides, TILE + 4 * (block >> 3))
-
-
-@inlined
-def _cover_box(scratch: Scratch, box: Bounds, among: Mask) -> tuple[Mask, Mask]:
-    if _holds_tile(box):
-        return NO_BLOCKS, among
-    _spread_box(scratch.group, box)
-    rest = among
-    while rest:
-        store(scratch.coverage, 16 * lowest_bit(rest), _box_coverage(scratch.group, lowest_bit(rest)))
-        rest &= rest - ONE
-    return among, NO_BLOCKS
-
-
-@inlined
 def _paint_box(scratch: Scratch, box: Bounds, among: Mask, color: Rgba) -> None:
-    _spread_box(scratch.group, box)
+    spread_box(scratch.group, box)
     rest = among
     while rest:
-        paint(scratch.blocks, lowest_bit(rest), _box_coverage(scratch.group, lowest_bit(rest)), color)
+        paint(scratch.blocks, lowest_bit(rest), box_coverage(scratch.group, lowest_bit(rest)), color)
         rest &= rest - ONE
 
 
@@ -242,21 +160,30 @@ def _blend(scratch: Scratch, touched: Mask, solid: Mask, color: Rgba) -> None:
 
 
 @inlined
-def _blend_seamless(scratch: Scratch, style: int, touched: Mask, solid: Mask, color: Rgba) -> None:
-    """The fills of one call do not overlap, so each takes its share of the light that reached the first."""
-    blocks, rest = scratch.blocks, touched | solid
-    if scratch.seam[0] != style:
-        scratch.seam[0] = style
+def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, touched: Mask, solid: Mask) -> None:
+    items, rest = draw.items, touched | solid
+    style, own = items.style_table[items.styles[item]], items.colors[item]
+    depth, color = signed(items.depths[items.layers[item]]), (splat(own[0]), splat(own[1]), splat(own[2]), splat(1.0))
+    seamless = style.seamless and style.blend == NORMAL
+    if seamless and scratch.seam[0] != items.styles[item]:
+        scratch.seam[0] = items.styles[item]
         for block in range(64):
-            store(scratch.seam_light, 16 * block, load(blocks, block * BLOCK_FLOATS + LIGHT))
+            store(scratch.seam_light, 16 * block, load(scratch.blocks, block * BLOCK_FLOATS + LIGHT))
+    if style.paint == GRADIENT and rest:
+        ramp = ramp_in(draw, signed(items.paints[item]), column, row)
     while rest:
         block = lowest_bit(rest)
         rest &= rest - ONE
-        at = block * BLOCK_FLOATS
-        coverage, light = (
-            splat(1.0) if solid >> Mask(block) & ONE else load(scratch.coverage, 16 * block),
-            load(blocks, at + LIGHT),
-        )
-        taken = vmin(coverage * color[3] * load(scratch.seam_light, 16 * block), light)
-        store(blocks, at + LIGHT, light - taken)
-        add_color(blocks, block, taken, color[0], color[1], color[2])
+        share = (splat(1.0) if solid >> Mask(block) & ONE else load(scratch.coverage, 16 * block)) * own[3]
+        if style.paint == GRADIENT:
+            red, green, blue, alpha = colors_in(ramp, items.numbers, block)
+            color, share = (red, green, blue, splat(1.0)), share * alpha
+        if (
+            seamless
+        ):  # the fills of one call do not overlap, so each takes its share of the light that reached the first
+            light = load(scratch.blocks, block * BLOCK_FLOATS + LIGHT)
+            taken = vmin(share * load(scratch.seam_light, 16 * block), light)
+            store(scratch.blocks, block * BLOCK_FLOATS + LIGHT, light - taken)
+            add_color(scratch.blocks, block, taken, color[0], color[1], color[2])
+        else:
+            composite(draw, scratch, signed(style.blend), depth, block, color, share)

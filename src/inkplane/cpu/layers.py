@@ -2,15 +2,16 @@
 
 A layer of opacity 0.3 lets its contents use 0.3 of the light that reaches it. The rest is *held*,
 and is handed back for what lies behind the layer. An eraser moves light from its layer's strokes
-to the same store. So both only lower the light, and the early exit works as it does for ink.
+to the same store, and so does a clip, for what lies outside it. So all only
+lower the light, and the early exit works as it does for ink.
 What is held at depth 0, outside any layer, is never handed back: it becomes transparency.
 """
 
 from inkplane.cpu.blend import lit_blocks, take_light
-from inkplane.cpu.layout import ALL_BLOCKS, BLOCK_FLOATS, LIGHT, NO_BLOCKS, ONE, TILE_PIXELS, Mask, Scratch
+from inkplane.cpu.layout import ALL_BLOCKS, BLOCK_FLOATS, LIGHT, NO_BLOCKS, ONE, STUB, TILE_PIXELS, Draw, Mask, Scratch
 from inkplane.jit import helper, inlined, signed
-from inkplane.jit.lanes import Lanes, load, lowest_bit, splat, store
-from inkplane.picture.items import Items
+from inkplane.jit.lanes import Lanes, call_back, load, lowest_bit, splat, store
+from inkplane.picture.items import CLIP
 
 
 @inlined
@@ -35,9 +36,11 @@ def hand_back(scratch: Scratch, depth: int) -> Mask:
 
 
 @helper
-def change_layer(items: Items, scratch: Scratch, old: int, new: int, live: Mask) -> tuple[Mask, Mask]:
+def change_layer(
+    draw: Draw, scratch: Scratch, lent: tuple[int, int], old: int, new: int, column: int, row: int, live: Mask
+) -> tuple[Mask, Mask]:
     """Leave layers up to the common parent, then enter down to `new`. Gives the live and the changed blocks."""
-    changed, steps = NO_BLOCKS, 0
+    items, changed, steps = draw.items, NO_BLOCKS, 0
     while old != new:
         if old > new:  # a parent has the lower number
             changed |= hand_back(scratch, signed(items.depths[old]))
@@ -53,6 +56,9 @@ def change_layer(items: Items, scratch: Scratch, old: int, new: int, live: Mask)
             changed = scratch.holding[depth] = ALL_BLOCKS
             for block in range(64):
                 hold(scratch, depth, block, splat(1 - opacity))
+        if draw.segments.clips[layer, STUB]:
+            call_back(draw.painters[CLIP], (lent[0], lent[1], layer, column, row))
+            changed |= scratch.report[0]
     return live & ~changed | lit_blocks(scratch.blocks, changed), changed
 
 

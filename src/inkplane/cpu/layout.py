@@ -14,7 +14,7 @@ import numpy as np
 
 from inkplane.jit import Matrix, Vector
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import MAX_DEPTH, Items
+from inkplane.picture.items import MAX_DEPTH, SHAPES, Items
 from inkplane.picture.tiles import TILE as TILE
 
 TILE_PIXELS = TILE * TILE
@@ -38,6 +38,15 @@ RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
 PAINTED, BOX, CLOCKWISE, ANTICLOCKWISE, TANGLED, SMALL_COPY = range(6)  # the two between are convex
 STRIP_FLOATS = 16 * (1 + 2 * TILE + 4)  # see winding.py: a step, the columns, and room to run over
 RING_Y, CHAIN_FIELDS = 4, 5  # a chain's row (see edges.py) starts with its box
+
+# A stroke on its way has three masks (see shade.py and coverage.py), and so do blends (see compositing.py).
+TOUCHED, SOLID, SUMMED = range(3)
+ADDED, FOLDED = range(2)
+OUTER_FLOATS = 128
+DEPTHS = MAX_DEPTH + 2  # of layers: the picture itself, and one that lowering may add
+
+# The painters besides those of shapes.
+BRUSHES, PAINTERS = SHAPES, SHAPES + 1
 
 # Positions: of a block's pixels around its centre, and of block centres in their tile.
 LANE_X, LANE_Y, BLOCK_X, BLOCK_Y = 0, 16, 32, 96
@@ -71,6 +80,8 @@ class Segments(NamedTuple):
     ends: Vector[np.int64]
     edges: Matrix[np.float32]  # (rows, 4): fills' edges, from one end to the other (see edges.py)
     chains: Matrix[np.float32]  # (rows / 16, CHAIN_FIELDS)
+    tints: Matrix[np.float32]  # (slots, 8), if any stroke has a color for each point (see brushes.py)
+    clips: Matrix[np.float32]  # for each layer, its clip as a row of the table; all 0 if it has none
     edges_wanted: Vector[np.int64]  # one number: the rows reserved, which may be more than there are
 
 
@@ -128,6 +139,13 @@ class Scratch(NamedTuple):
     group: Vector[np.float32]  # the edges being added to them
     spans: Vector[np.int32]  # the first column of each in the strip, and then the last
     edges: Matrix[np.float32]  # a small copy's
+    stroke: Vector[np.uint64]  # the masks of the stroke at hand
+    passes: Vector[np.float32]  # a thin stroke's ink, summed (see coverage.py)
+    closeness: Vector[np.float32]  # a soft stroke's; 0 between strokes
+    brush: Vector[np.float32]  # the red, green and blue of each block of a stroke with many colors
+    blending: Vector[np.uint64]  # the masks of blocks that have been added to, and multiplied
+    added: Vector[np.float32]  # alpha; 0 between tiles
+    outer: Vector[np.float32]  # OUTER_FLOATS for each block
     seam: Vector[np.int64]  # one number: the style of the last seamless fill in this tile, or -1
     seam_light: Vector[np.float32]  # the light that reached the first fill of that style
 
@@ -161,9 +179,9 @@ def new_scratch(segments: int) -> Scratch:
         near=np.zeros(BATCH_ROOM, Mask),
         inside=np.zeros(BATCH_ROOM, Mask),
         blocks=blocks,
-        held=aligned_zeros((MAX_DEPTH + 1) * TILE_PIXELS, np.float32),
-        holding=np.zeros(MAX_DEPTH + 1, Mask),
-        path=np.zeros(MAX_DEPTH, np.int32),
+        held=aligned_zeros(DEPTHS * TILE_PIXELS, np.float32),
+        holding=np.zeros(DEPTHS, Mask),
+        path=np.zeros(DEPTHS, np.int32),
         report=np.zeros(8, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
         windings=aligned_zeros(6 * STRIP_FLOATS, np.float32),
@@ -171,6 +189,13 @@ def new_scratch(segments: int) -> Scratch:
         group=aligned_zeros(8 * 16, np.float32),
         spans=aligned_zeros(2 * 16, np.int32),
         edges=np.zeros((1024, 4), np.float32),
+        stroke=np.zeros(8, Mask),
+        passes=aligned_zeros(TILE_PIXELS, np.float32),
+        closeness=aligned_zeros(TILE_PIXELS, np.float32),
+        brush=aligned_zeros(3 * TILE_PIXELS, np.float32),
+        blending=np.zeros(8, Mask),
+        added=aligned_zeros(TILE_PIXELS, np.float32),
+        outer=aligned_zeros(64 * OUTER_FLOATS, np.float32),
         seam=np.zeros(8, np.int64),
         seam_light=aligned_zeros(TILE_PIXELS, np.float32),
     )

@@ -6,11 +6,13 @@ import numpy as np
 
 from inkplane.cpu.boxes import add_copy, add_fill, add_painted
 from inkplane.cpu.coverage import DOT_INK
-from inkplane.cpu.far import FAR, Disc, bring_near, fits, to_screen
-from inkplane.cpu.layout import AR, AX, AY, BR, BX, BY, ITEM, STUB, TILE, Frame, Segments
+from inkplane.cpu.far import FAR, Disc, bring_near, fits, relative, to_screen
+from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, reserve
-from inkplane.picture.items import COPY, FILL, OUTLINE, STROKE, Items
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import CLIP, COPY, FILL, OUTLINE, STROKE, Items
+from inkplane.picture.style import TINTS
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
@@ -42,7 +44,7 @@ def project(
         for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
             point, stop = items.offsets[item], items.offsets[item + 1]
             shape = items.shapes[unsigned(item)]
-            if culls and shape != COPY and _misses(items, frame, point, stop, top, bottom):
+            if culls and shape != COPY and shape != CLIP and _misses(items, frame, point, stop, top, bottom):
                 continue
             if shape == STROKE:
                 while point < stop:
@@ -50,12 +52,15 @@ def project(
                         point += 1
                     else:
                         slot, point = _project_run(items, frame, segments, slot, item, point, stop)
-            elif shape in (FILL, COPY):
-                done = False
+            elif shape in (FILL, COPY, CLIP):
+                done, before = False, slot
                 if shape == COPY:
                     slot, outline, done = add_copy(items, frame, segments, slot, item, outline)
                 if not done:
                     slot, room = add_fill(items, frame, segments, slot, item, room)
+                if shape == CLIP:
+                    _set_clip(segments, items.layers[item], slot, slot < before)
+                    slot = before
             elif shape != OUTLINE:
                 slot = add_painted(items, frame, segments, slot, item)
         segments.firsts[chunk], segments.ends[chunk] = slot, end
@@ -86,18 +91,21 @@ def _project_run(
     start, end_slot = first, slot
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
     a = to_screen(items, frame, unsigned(first))
-    thinnest = a[2]
+    style = items.style_table[items.styles[unsigned(item)]]
+    thinnest, tinted = a[2], style.paint == TINTS
     while True:
         b = to_screen(items, frame, unsigned(end))
-        thinnest = min(thinnest, b[2])
+        thinnest, before = min(thinnest, b[2]), slot
         if fits(a, b):
             slot = _add(frame, segments, slot, item, a, b)
         else:
             slot = _add_far(items, frame, segments, slot, item, start, end)
+        if tinted and slot < before:
+            _set_tints(items, frame, segments, slot, item, start, end, fits(a, b))
         a, start, end = b, end, end + 1
         if end >= stop or _is_gap(items, end):
             break
-    if thinnest < 0.5 and slot < end_slot:
+    if thinnest < (1.0 if style.softness else 0.5) and slot < end_slot:
         _set_stubs(items, frame, segments, slot, end_slot, first, end)
     return slot, end
 
@@ -148,3 +156,37 @@ def _set_stubs(items: Items, frame: Frame, segments: Segments, slot: int, end_sl
     for each in range(max(slot, 0), end_slot):
         if segments.table[each, AR] != VAST_MARK:
             segments.table[each, STUB] = DOT_INK / (length + DOT_INK)
+
+
+@inlined
+def _set_clip(segments: Segments, layer: int, slot: int, shows: bool) -> None:
+    """From the row that it was given as a fill. One out of view is an empty box."""
+    for field in range(SEGMENT_FIELDS):
+        segments.clips[layer, field] = segments.table[slot, field] if shows else BOX * (field == STUB)
+
+
+@inlined
+def _set_tints(
+    items: Items, frame: Frame, segments: Segments, slot: int, item: int, start: int, end: int, whole: bool
+) -> None:
+    """The color at the middle of the segment in this slot, and its change from there to the far end."""
+    first, (low, high) = items.paints[unsigned(item)] - items.offsets[unsigned(item)], (0.0, 1.0)
+    if not whole:
+        low, high = _shares_of(items, frame, segments.table[slot], start, end)
+    for channel in range(4):
+        a, b = items.tints[unsigned(first + start), channel], items.tints[unsigned(first + end), channel]
+        segments.tints[unsigned(slot), channel] = a + (b - a) * ((low + high) / 2)
+        segments.tints[unsigned(slot), 4 + channel] = (b - a) * ((high - low) / 2)
+
+
+@helper
+def _shares_of(items: Items, frame: Frame, fields: Array, start: int, end: int) -> tuple[float, float]:
+    """How far along a far segment the two ends of its stand-in lie."""
+    (x, y, _), (to_x, to_y, _) = relative(items, frame, start, 0.0, 0.0), relative(items, frame, end, 0.0, 0.0)
+    length = math.hypot(to_x - x, to_y - y)
+    if not 0 < length < math.inf:
+        return 0.5, 0.5
+    cos, sin = (to_x - x) / length, (to_y - y) / length
+    low = ((fields[AX] - x) * cos + (fields[AY] - y) * sin) / length
+    high = ((fields[BX] - x) * cos + (fields[BY] - y) * sin) / length
+    return min(max(low, 0.0), 1.0), min(max(high, 0.0), 1.0)

@@ -5,6 +5,8 @@ import functools
 import numpy as np
 
 from inkplane.cpu import layout
+from inkplane.cpu.brushes import paint_strokes
+from inkplane.cpu.clips import enter_clip
 from inkplane.cpu.fill import paint_fills
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.plane import paint_plane
@@ -17,7 +19,8 @@ from inkplane.cpu.workers import share_out
 from inkplane.jit.machine import core_count, describe_processor
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import COPY, FILL, IMAGE, PLANE, SHAPES, Items
+from inkplane.picture.growable import with_room
+from inkplane.picture.items import CLIP, COPY, FILL, IMAGE, PLANE, Items
 from inkplane.picture.lowering.keeping import Lowering
 from inkplane.picture.lowering.layout import FOR_CPU
 from inkplane.picture.texture import Texture, rows_of
@@ -28,7 +31,13 @@ _CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking 
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
-_PAINTERS = {IMAGE: paint_sprite, PLANE: paint_plane, FILL: paint_fills}
+_PAINTERS = {
+    IMAGE: paint_sprite,
+    PLANE: paint_plane,
+    FILL: paint_fills,
+    CLIP: enter_clip,
+    layout.BRUSHES: paint_strokes,
+}
 
 
 def describe() -> str:
@@ -46,10 +55,11 @@ class CpuRenderer:
         self._lowering = Lowering(FOR_CPU)
         self._snapshots = Snapshots(self._size)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
+        self._tints, self._clips = np.empty((2, 0, layout.SEGMENT_FIELDS), np.float32)
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._edges, self._chains = np.empty((0, 4), np.float32), np.empty((0, layout.CHAIN_FIELDS), np.float32)
         self._scratch: list[Scratch] = []
-        self._painters = np.zeros(SHAPES, np.int64)
+        self._painters = np.zeros(layout.PAINTERS, np.int64)
         self._tallies = np.zeros((self._threads, 8), np.int64)  # a cache line each
 
     @property
@@ -85,8 +95,11 @@ class CpuRenderer:
         edges = int(self._segments.edges_wanted[0])
         jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
         wanted = contents.textures(self._placement)  # keeps the textures alive
-        for shape in {FILL if shape == COPY else shape for shape in contents.shapes} & _PAINTERS.keys():
-            self._painters[shape] = _PAINTERS[shape].address
+        needed = {FILL if shape == COPY else shape for shape in contents.shapes}
+        if not contents.items.style_table["simple"].all():
+            needed.add(layout.BRUSHES)
+        for painter in needed & _PAINTERS.keys():
+            self._painters[painter] = _PAINTERS[painter].address
         draw = Draw(
             contents.items,
             self._frame,
@@ -140,11 +153,25 @@ class CpuRenderer:
             room = max(points, len(self._table) * 3 // 2)
             table = aligned_zeros(room * layout.SEGMENT_FIELDS, np.float32).reshape(room, -1)
             self._table, (self._tops, self._bottoms) = table, np.zeros((2, room + layout.OVERRUN), np.int16)
+        self._tints = with_room(self._tints, 0, len(self._table) if len(items.tints) else 0)
+        self._clips = with_room(self._clips, 0, len(items.parents))
+        self._clips[: len(items.parents)] = 0
         count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
         chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
         firsts, ends, wanted = np.zeros((3, count), np.int64)
         only = bands.start, bands.stop
-        segments = Segments(self._table, self._tops, self._bottoms, firsts, ends, self._edges, self._chains, wanted)
+        segments = Segments(
+            self._table,
+            self._tops,
+            self._bottoms,
+            firsts,
+            ends,
+            self._edges,
+            self._chains,
+            self._tints,
+            self._clips,
+            wanted,
+        )
         if points:
             share_out(
                 lambda _, tickets: project(items, frame, segments, chunks, only, tickets), min(self._threads, count)

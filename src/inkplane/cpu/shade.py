@@ -14,12 +14,11 @@ it changed and those that it made opaque. If the tile is *bare*, with nothing in
 write the finished pixels to the target, and give True.
 """
 
-from typing import Any
-
 import numpy as np
 
 from inkplane.cpu.binning import bin_row, bin_tile
 from inkplane.cpu.blend import add_color, lit_blocks, paint, take_light
+from inkplane.cpu.compositing import settle
 from inkplane.cpu.coverage import (
     ANY,
     DOT,
@@ -29,6 +28,7 @@ from inkplane.cpu.coverage import (
     blocks_in,
     cover,
     find_blocks,
+    gather,
     lanes_of,
     prepare,
     shape_of,
@@ -36,6 +36,7 @@ from inkplane.cpu.coverage import (
 from inkplane.cpu.far import VAST, bring_near
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
 from inkplane.cpu.layout import (
+    ADDED,
     ALL_BLOCKS,
     AR,
     AX,
@@ -44,18 +45,23 @@ from inkplane.cpu.layout import (
     BATCH_ROOM,
     BLOCK_FLOATS,
     BR,
+    BRUSHES,
     BX,
     BY,
     COVERAGE,
+    FOLDED,
     HALF,
     ITEM,
     NO_BLOCKS,
     ONE,
     PAINTED,
     SEGMENT_FIELDS,
+    SOLID,
     STUB,
+    SUMMED,
     TILE,
     TILE_PIXELS,
+    TOUCHED,
     Draw,
     Frame,
     Mask,
@@ -84,7 +90,6 @@ from inkplane.picture.color import Rgba
 from inkplane.picture.items import FILL, Items
 from inkplane.picture.style import ERASE
 
-_WHOLE: Any = np.float32(1)
 _BUSY = 8  # segments in a tile, from which most of its blocks are likely to change
 _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after which Python may see Ctrl+C
 
@@ -109,6 +114,8 @@ def shade(draw: Draw, scratch: Scratch, tally: Vector[np.int64], tickets: Vector
             if changed:
                 if draw.isolated:
                     hand_back(scratch, signed(0))
+                if scratch.blending[ADDED] | scratch.blending[FOLDED]:
+                    settle(draw, scratch, row * draw.frame.columns + column)
                 finish_tile(draw.target, scratch, row * draw.frame.columns + column, changed)
             shaded += blocks
         tally[0] += shaded
@@ -141,7 +148,7 @@ def _shade_tile(
         while (entry := entry + 1) < size:
             item = unsigned(owners[entry])
             if items.layers[item] != layer:
-                live, dimmed = change_layer(items, scratch, layer, signed(items.layers[item]), live)
+                live, dimmed = change_layer(draw, scratch, lent, layer, signed(items.layers[item]), column, row, live)
                 layer = signed(items.layers[item])
                 changed |= dimmed
             if boxes >> Mask(entry) & ONE:
@@ -162,12 +169,20 @@ def _shade_tile(
                 painted, dark = scratch.report[0], scratch.report[1]
                 live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
                 continue
+            style = items.style_table[items.styles[item]]
+            if not style.simple:
+                start, entry = entry, _last_alike(items, scratch, entry, size, boxes)
+                call_back(
+                    draw.painters[BRUSHES], (lent[0], lent[1], first, start, entry + 1, plains, column, row, live)
+                )
+                blended, shaded = blended | scratch.report[0], shaded + count_bits(scratch.report[0])
+                continue
             color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
             solid |= scratch.inside[entry] & live
             near = scratch.near[entry] & live & ~solid
             shape = shape_of(scratch.batch, entry)
             plain, last = plains >> Mask(entry) & ONE, owners[entry + 1] != owners[entry]
-            erases = items.style_table[items.styles[item]].blend == ERASE
+            erases = style.blend == ERASE
             if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
                 flood_tile(target, row * frame.columns + column, color)
                 return NO_BLOCKS, shaded
@@ -184,9 +199,9 @@ def _shade_tile(
             else:
                 touched |= near
                 if plain:
-                    _gather_coverage(shape, frame, grid, blocks, near, signed(PLAIN))
+                    gather(shape, frame, grid, scratch, near, signed(PLAIN))
                 else:
-                    _gather_coverage(shape, frame, grid, blocks, near, signed(ANY))
+                    gather(shape, frame, grid, scratch, near, signed(ANY))
             if last and touched | solid:
                 shaded += count_bits(touched | solid)
                 blended |= touched | solid
@@ -196,14 +211,15 @@ def _shade_tile(
                     _blend(blocks, touched, solid, color)
                 if color[3] == 1:
                     live &= ~solid
-                touched = solid = NO_BLOCKS
+                touched = solid = scratch.stroke[SUMMED] = NO_BLOCKS
         changed |= blended
         if more:
             live = live & ~blended | lit_blocks(blocks, blended)
-            if not (live | touched | solid) and not holds_light(scratch, signed(items.depths[layer])):
+            gathered = touched | solid | scratch.stroke[TOUCHED] | scratch.stroke[SOLID]
+            if not (live | gathered) and not holds_light(scratch, signed(items.depths[layer])):
                 break
     if layer:
-        change_layer(items, scratch, layer, signed(0), live)
+        change_layer(draw, scratch, lent, layer, signed(0), column, row, live)
     return changed, shaded
 
 
@@ -214,6 +230,21 @@ def _last_fill(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mas
     for after in range(entry + 1, size):
         is_fill = bool(boxes >> Mask(after) & ONE) & (scratch.batch[unsigned(STUB * BATCH_ROOM + after)] != PAINTED)
         if not is_fill or (len(items.parents) > 1 and items.layers[unsigned(scratch.owners[unsigned(after)])] != layer):
+            return after - 1
+    return size - 1
+
+
+@inlined
+def _last_alike(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mask) -> int:
+    """Of the batch's strokes that follow this one in its style and layer with nothing between."""
+    item = unsigned(scratch.owners[entry])
+    for after in range(entry + 1, size):
+        other = unsigned(scratch.owners[unsigned(after)])
+        if (
+            bool(boxes >> Mask(after) & ONE)
+            | (items.styles[other] != items.styles[item])
+            | (items.layers[other] != items.layers[item])
+        ):
             return after - 1
     return size - 1
 
@@ -300,16 +331,6 @@ def _paint_at_once(
         near &= near - ONE
         share = vmax(cover(shape, frame, grid, lanes, block, formula, color[3]), 0.0)
         add_color(blocks, block, take_light(blocks, block, share), color[0], color[1], color[2])
-
-
-@inlined
-def _gather_coverage(shape: Shape, frame: Frame, grid: Array, blocks: Array, near: Mask, formula: int) -> None:
-    lanes = lanes_of(shape, grid)
-    while near:
-        block = lowest_bit(near)
-        near &= near - ONE
-        at = block * BLOCK_FLOATS + COVERAGE
-        store(blocks, at, vmax(cover(shape, frame, grid, lanes, block, formula, _WHOLE), load(blocks, at)))
 
 
 @inlined

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.cpu.blend import blend_premultiplied
+from inkplane.cpu.compositing import composite
 from inkplane.cpu.effects import distort, distorts, recolor, recolors
 from inkplane.cpu.far import to_screen
 from inkplane.cpu.layout import (
@@ -49,7 +50,8 @@ from inkplane.jit.lanes import (
     where_below,
 )
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
+from inkplane.picture.items import COS, HEIGHT, MOSAIC, SAMPLING, SHEAR, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
+from inkplane.picture.style import NORMAL
 
 _EXACT = 1e-6  # texels: nearer than this to whole pixels, filtering changes nothing
 _CORNER = 2.13  # pixels from a block's centre to its corner pixel's
@@ -67,7 +69,7 @@ class Axis(NamedTuple):
 
 @inlined
 def _axis(frame: Frame, dx: float, dy: float, cos: float, sin: float, side: float, texels: int) -> Axis:
-    """From the sprite's middle to the tile's is (dx, dy); the axis points along (cos, sin)."""
+    """From the sprite's middle to the tile's is (dx, dy); the axis counts along (cos, sin), which a shear lengthens."""
     density = texels / (side * frame.zoom)
     density = math.copysign(min(max(abs(density), 1e-25), 1e12), density)
     place = (dx * cos + dy * sin) * density + texels / 2
@@ -157,11 +159,12 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
     dx, dy = (2 * column + 1) * middle_x - x, (2 * row + 1) * middle_y - y
     cos, sin = sprite[COS] * frame.cos - sprite[SIN] * frame.sin, sprite[SIN] * frame.cos + sprite[COS] * frame.sin
     u = _axis(frame, dx, dy, cos, sin, sprite[WIDTH], full.width)
-    v = _axis(frame, dx, dy, -sin, cos, sprite[HEIGHT], full.height)
+    v = _axis(frame, dx, dy, -sin - sprite[SHEAR] * cos, cos - sprite[SHEAR] * sin, sprite[HEIGHT], full.height)
     if not abs(u.offset) + abs(v.offset) < 1e15:
         scratch.report[0] = scratch.report[1] = NO_BLOCKS
         return False
 
+    blend = signed(items.style_table[items.styles[item]].blend)
     bent, recolored = distorts(sprite), recolors(sprite)
     shrink = max(u.per_pixel, v.per_pixel) * max(sprite[MOSAIC], 1.0)
     aligned = (
@@ -190,6 +193,7 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
     if (
         aligned
         and bare
+        and blend == NORMAL
         and rest & inside == ALL_BLOCKS
         and not recolored
         and _untinted(tint)
@@ -222,6 +226,9 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
         if recolored:
             color = recolor(sprite, color)
         color = color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3]
-        dark |= blend_premultiplied(scratch.blocks, block, color, weight)
+        if blend == NORMAL:
+            dark |= blend_premultiplied(scratch.blocks, block, color, weight)
+        else:
+            composite(draw, scratch, blend, signed(items.depths[items.layers[item]]), block, color, weight)
     scratch.report[0], scratch.report[1] = painted, dark
     return False

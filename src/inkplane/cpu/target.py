@@ -43,6 +43,12 @@ def _words(target: Target, tile: int, stored: Mask, block: int) -> Lanes:
 
 
 @inlined
+def pixels_behind(target: Target, tile: int, block: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """What a block holds now, premultiplied, in 0..255."""
+    return unpack(_words(target, tile, target.stored[tile], block))
+
+
+@inlined
 def flood_tile(target: Target, tile: int, color: tuple[float, float, float, float]) -> None:
     """Make a tile one opaque color, without touching its pixels."""
     red, green, blue = int(color[0] * 255 + 0.5), int(color[1] * 255 + 0.5), int(color[2] * 255 + 0.5)
@@ -74,7 +80,7 @@ def _finish_block(
     light = load(blocks, at + LIGHT)
     alpha = (alpha - 255.0) * light + 255.5
     if erased:
-        alpha = vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0)
+        alpha = vmin(vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0), 255.5)
         store(scratch.held, block * 16, zero)
     words = pack(
         vmin(load(blocks, at + RED) * 255.0 + (red * light + 0.5), alpha),

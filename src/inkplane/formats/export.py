@@ -16,7 +16,6 @@ from inkplane.formats.render import background_of, is_document
 from inkplane.picture.arguments import Bounds, positive, rectangle
 from inkplane.picture.camera import HasCamera
 from inkplane.picture.color import Color, Rgba
-from inkplane.picture.items import MOSAIC
 from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
@@ -97,9 +96,9 @@ def _write_vector(
 ) -> None:
     from inkplane.formats.pdf import write_pdf
     from inkplane.formats.svg import write_svg
-    from inkplane.formats.vector import Page, Part, document_parts, ink_count, picture_parts
+    from inkplane.formats.vector import Page, Part, document_parts, ink_count, picture_parts, shortfalls
 
-    done, lacking = 0, False
+    done, lacking = 0, set[str]()
 
     def written(count: int) -> None:
         nonlocal done
@@ -118,10 +117,8 @@ def _write_vector(
         part.add_to(picture, View(View.fit(box, size).center, scale), size)
         with builder_of(picture).reading() as contents:
             parts += picture_parts(contents, box)
-            lacking |= bool(contents.items.sprites[:, MOSAIC:].any())
-    if lacking:
-        warnings.warn(
-            "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects", InkplaneWarning, stacklevel=3
-        )
+            lacking |= shortfalls(contents, suffix)
+    for warning in sorted(lacking):
+        warnings.warn(warning, InkplaneWarning, stacklevel=3)
     total = max(ink_count(parts), 1)
     (write_svg if suffix == ".svg" else write_pdf)(file, parts, page, paper)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.formats.figures import Figures, Shading
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import FILL
-from inkplane.picture.strokes import Strokes, links_of, offsets_of
-from inkplane.picture.style import Style
+from inkplane.picture.items import CLOSED, STROKE
+from inkplane.picture.strokes import links_of, offsets_of
+from inkplane.picture.style import ROUND, Style
 
 
 class Syntax(NamedTuple):
@@ -20,18 +21,11 @@ class Syntax(NamedTuple):
 
     move: str
     line: str
+    close: str
     cubic: tuple[str, str, str]  # for each of its points
     quad: str
     circle: str
     circle_numbers: Array
-
-
-class Figures(NamedTuple):
-    """Strokes and fills. A negative width marks a control point of a cubic."""
-
-    strokes: Strokes
-    shapes: Array
-    styles: list[Style]
 
 
 class Path(NamedTuple):
@@ -39,6 +33,8 @@ class Path(NamedTuple):
     color: list[float]
     width: float | None  # None if it is filled
     style: Style
+    shading: Shading | None
+    circle: tuple[float, ...] = ()  # if it is a disc: its centre and radius
 
 
 def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
@@ -56,16 +52,26 @@ def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
     after_control = np.roll(controls, 1)
     templates = np.array([syntax.move, syntax.line, syntax.move + syntax.line, *syntax.cubic], object)
     steps = templates[np.select([controls, after_control], [3 + after_control, 5], joined + 2 * alone)]
+    closes = np.r_[(~real & (strokes.widths == 2 * CLOSED))[1:], False][: len(real)]
+    steps[closes[real]] += syntax.close
     line_points, line_offsets = np.repeat(points, 1 + alone, axis=0), offsets_of(1 + alone)[offsets]
     for stroke in np.flatnonzero(np.diff(offsets)):
         own, color = slice(*offsets[stroke : stroke + 2]), strokes.colors[stroke].tolist()
-        widest, style = radii[own].max(), figures.styles[stroke]
-        if widest != radii[own].min() and not style.curved:
+        widest, style, shading = radii[own].max(), figures.styles[stroke], figures.shadings[stroke]
+        is_stroke = figures.shapes[stroke] == STROKE
+        if is_stroke and not widest:
+            continue
+        if is_stroke and own.stop - own.start == 1 and style.cap == ROUND:
+            circle = *points[own.start].tolist(), float(widest)
+            yield Path(_filled_in(syntax.circle, circles[own]), color, None, style, shading, circle)
+        elif widest != radii[own].min() and not style.curved:
             sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
-            yield Path(_filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None, style)
-        elif widest or figures.shapes[stroke] == FILL:
+            yield Path(
+                _filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None, style, shading
+            )
+        else:
             numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
-            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style)
+            yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style, shading)
 
 
 def _filled_in(template: str, rows: Array) -> str:

@@ -1,5 +1,6 @@
 """Writing PDF: layers are transparency groups and optional content, and erasers are soft masks."""
 
+import itertools
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
@@ -7,10 +8,12 @@ from typing import Any, BinaryIO
 import numpy as np
 import pydyf
 
-from inkplane.formats.outlines import Syntax, paths_of
+from inkplane.formats.figures import Shading
+from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.placed import Images, Placed, image_of
 from inkplane.formats.vector import Masked, Page, Part, Run, with_masks
 from inkplane.picture.color import Rgba
+from inkplane.picture.style import ADD, BEVEL, BUTT, MITER, MULTIPLY, ROUND, SQUARE
 
 POINTS = 72 / 96
 _LARGEST_SIDE = 14_400  # in the page's own unit, which a larger page must enlarge
@@ -19,11 +22,14 @@ _CIRCLE = np.r_[1, _QUARTER, _QUARTER * 1j, -_QUARTER, _QUARTER * -1j]
 SYNTAX = Syntax(
     move="%.3f %.3f m ",
     line="%.3f %.3f l ",
+    close="h ",
     cubic=("%.3f %.3f ", "%.3f %.3f ", "%.3f %.3f c "),
     quad="%.3f %.3f m" + " %.3f %.3f l" * 3 + "\n",
     circle="%.3f %.3f m" + (" %.3f" * 6 + " c") * 4 + "\n",
     circle_numbers=np.stack([np.ones(13) + 0j, np.ones(13) * 1j, _CIRCLE]).view(np.float64),
 )
+_CAPS, _JOINS = {BUTT: 0, ROUND: 1, SQUARE: 2}, {MITER: 0, ROUND: 1, BEVEL: 2}
+_BLENDS = {ADD: "Screen", MULTIPLY: "Multiply"}
 
 
 def write_pdf(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
@@ -32,9 +38,7 @@ def write_pdf(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -
     scale = POINTS / unit
     paper = f"q {writer.paint(background)} {writer.rectangle} f Q" if background[3] else ""
     drawing = writer.form(writer.operators(parts))
-    contents = writer.stream(
-        [f"{scale:.12f} 0 0 {-scale:.12f} 0 {page.height * scale:.6f} cm {paper} {drawing} Do"], {}
-    )
+    contents = writer.stream([f"{scale:.12f} 0 0 {-scale:.12f} 0 {page.height * scale:.6f} cm {paper} {drawing} Do"])
     box = pydyf.Array([0, 0, page.width * scale, page.height * scale])
     facts = {"Type": "/Page", "Parent": writer.pdf.pages.reference, "MediaBox": box, "UserUnit": unit}
     writer.pdf.add_page(pydyf.Dictionary(facts | {"Contents": contents, "Resources": writer.resources.reference}))
@@ -49,8 +53,12 @@ class _Writer:
         self.pdf, self._page = pydyf.PDF(), page
         self.layers: list[bytes] = []
         self.rectangle = f"0 0 {page.width:.6f} {page.height:.6f} re"
-        self._states, self._forms = pydyf.Dictionary(), pydyf.Dictionary()
-        self.resources = pydyf.Dictionary({"ExtGState": self._states, "XObject": self._forms})
+        self._states, self._forms, self._patterns = pydyf.Dictionary(), pydyf.Dictionary(), pydyf.Dictionary()
+        self._shadings: dict[Shading, str] = {}
+        self._blended = 0  # how many items have had a blend mode
+        self.resources = pydyf.Dictionary(
+            {"ExtGState": self._states, "XObject": self._forms, "Pattern": self._patterns}
+        )
         self.pdf.add_object(self.resources)
 
     def operators(self, parts: list[Part]) -> Iterator[str]:
@@ -60,15 +68,14 @@ class _Writer:
             elif isinstance(part, Images):
                 yield from map(self._image, self._page.sprites(part))
             elif isinstance(part, Masked):
-                mask = self._forms[self.form(self._mask(part.erasers))[1:]]
-                state = f"M{len(self._states)}"
-                self._states[state] = pydyf.Dictionary({"SMask": pydyf.Dictionary({"S": "/Luminosity", "G": mask})})
-                yield f"q /{state} gs {self._opacity(1)} {self.form(self.operators(part.parts))} Do Q"
+                mask = self._masked_by(self._mask(part.erasers))
+                yield f"q {mask} {self._opacity(1)} {self.form(self.operators(part.parts))} Do Q"
             else:
-                yield f"q {self._opacity(part.opacity)} {self.form(self.operators(part.parts), part.name)} Do Q"
+                clip = f"{self._outline(part.clip)} W n" if part.clip else ""
+                yield f"q {clip} {self._opacity(part.opacity)} {self.form(self.operators(part.parts), part.name)} Do Q"
 
     def form(self, operators: Iterable[str], layer: str | None = None) -> str:
-        group = pydyf.Dictionary({"S": "/Transparency", "I": "true", "CS": "/DeviceRGB"})
+        group = pydyf.Dictionary({"S": "/Transparency", "CS": "/DeviceRGB"})
         box = pydyf.Array([0, 0, self._page.width, self._page.height])
         facts = {
             "Type": "/XObject",
@@ -80,18 +87,14 @@ class _Writer:
         if layer is not None:
             self.layers.append(self._add(pydyf.Dictionary({"Type": "/OCG", "Name": pydyf.String(layer)})))
             facts["OC"] = self.layers[-1]
-        reference = self.stream(operators, facts)
+        blended, packed = self._blended, _packed(operators)
+        group["I"] = str(self._blended == blended).lower()  # what blends must see what lies behind its group
+        reference = self._add(pydyf.Stream([packed], facts | {"Filter": "/FlateDecode"}))
         self._forms[f"F{len(self._forms)}"] = reference
         return f"/F{len(self._forms) - 1}"
 
-    def stream(self, operators: Iterable[str], facts: dict[str, Any]) -> bytes:
-        """Compressed as it comes, so that the text is never all in memory."""
-        packer = zlib.compressobj(3)
-        pieces = [
-            packer.compress(b"1 J 1 j\n"),
-            *filter(None, (packer.compress(f"{each}\n".encode()) for each in operators)),
-        ]
-        return self._add(pydyf.Stream([b"".join([*pieces, packer.flush()])], facts | {"Filter": "/FlateDecode"}))
+    def stream(self, operators: Iterable[str]) -> bytes:
+        return self._add(pydyf.Stream([_packed(operators)], {"Filter": "/FlateDecode"}))
 
     def paint(self, color: Sequence[float]) -> str:
         rgb = " ".join(f"{channel:.4f}" for channel in color[:3])
@@ -104,14 +107,72 @@ class _Writer:
 
     def _paths(self, run: Run) -> Iterator[str]:
         for figures in self._page.batches(run):
-            for text, color, width, style in paths_of(figures, SYNTAX):
-                ink = self.paint([0, 0, 0, color[3]] if run.erases else color)
-                if width is not None:
-                    yield f"{ink} {width:.5f} w {text}S"
-                elif style.seam and color[3] == 1:  # the thinnest line around it covers the seams
-                    yield f"{ink} 0 w {text}B{'*' * style.evenodd}"
+            for path in paths_of(figures, SYNTAX):
+                ink, looks = self.paint([0, 0, 0, path.color[3]] if run.erases else path.color), self._looks(path)
+                if path.shading:
+                    looks += self._shading(path.shading.in_black() if run.erases else path.shading)
+                if path.width is not None:
+                    drawn = f"{path.width:.5f} w {path.text}S"
+                elif path.style.seam and path.color[3] == 1:  # the thinnest line around it covers the seams
+                    drawn = f"0 w {path.text}B{'*' * path.style.evenodd}"
                 else:
-                    yield f"{ink} {text}f{'*' * style.evenodd}"
+                    drawn = f"{path.text}f{'*' * path.style.evenodd}"
+                yield f"q {ink} {looks}{drawn} Q" if looks else f"{ink} {drawn}"
+
+    def _outline(self, clip: Run) -> str:
+        text = "".join(path.text for figures in self._page.batches(clip) for path in paths_of(figures, SYNTAX))
+        return text or "0 0 0 0 re"
+
+    def _looks(self, path: Path) -> str:
+        style, looks = path.style, self._blend(path.style.blend)
+        if style.outlined:
+            looks += f"{_CAPS[style.cap]} J {_JOINS[style.join]} j {style.miter_limit:.5f} M "
+        if style.dash:
+            looks += (
+                f"[{' '.join(f'{min(length, 1e9):.7f}' for length in style.dash)}] {min(style.dash_offset, 1e9):.7f} d "
+            )
+        return looks
+
+    def _blend(self, blend: int) -> str:
+        if blend not in _BLENDS:
+            return ""
+        self._states[_BLENDS[blend]] = pydyf.Dictionary({"BM": f"/{_BLENDS[blend]}"})
+        self._blended += 1
+        return f"/{_BLENDS[blend]} gs "
+
+    def _masked_by(self, operators: Iterable[str]) -> str:
+        mask = self._forms[self.form(operators)[1:]]
+        state = f"M{len(self._states)}"
+        self._states[state] = pydyf.Dictionary({"SMask": pydyf.Dictionary({"S": "/Luminosity", "G": mask})})
+        return f"/{state} gs"
+
+    def _shading(self, shading: Shading) -> str:
+        """Operators that make it the paint. Its alphas are a mask."""
+        if shading not in self._shadings:
+            operators = self._pattern(shading)
+            if any(stop[4] < 1 for stop in shading.stops):
+                greys = shading._replace(stops=tuple((stop[0], *[stop[4]] * 3) for stop in shading.stops))
+                operators += self._masked_by([f"{self._pattern(greys)}{self.rectangle} f"]) + " "
+            self._shadings[shading] = operators
+        return self._shadings[shading]
+
+    def _pattern(self, shading: Shading) -> str:
+        first, last = shading.stops[0], shading.stops[-1]
+        stops = [(0.0, *first[1:]), *shading.stops, (1.0, *last[1:])]
+        spans = [(start, end) for start, end in itertools.pairwise(stops) if end[0] > start[0]]
+        ramps = [
+            pydyf.Dictionary(
+                {"FunctionType": 2, "Domain": "[0 1]", "N": 1, "C0": _array(start[1:4]), "C1": _array(end[1:4])}
+            )
+            for start, end in spans
+        ]
+        function = {"FunctionType": 3, "Domain": "[0 1]", "Functions": pydyf.Array(ramps)}
+        function |= {"Bounds": _array([end[0] for _, end in spans[:-1]]), "Encode": _array([0, 1] * len(spans))}
+        facts = {"ShadingType": 2 + shading.radial, "Coords": "[0 0 0 0 0 1]" if shading.radial else "[0 0 1 0]"}
+        facts |= {"ColorSpace": "/DeviceRGB", "Extend": "[true true]", "Function": pydyf.Dictionary(function)}
+        name, pattern = f"P{len(self._patterns)}", {"PatternType": 2, "Matrix": _array(shading.matrix)}
+        self._patterns[name] = self._add(pydyf.Dictionary(pattern | {"Shading": pydyf.Dictionary(facts)}))
+        return f"/Pattern cs /{name} scn /Pattern CS /{name} SCN "
 
     def _image(self, sprite: Placed) -> str:
         name = f"I{sprite.source.serial}_{bytes(round(255 * c) for c in sprite.color[:3]).hex()}_{sprite.smooth:d}"
@@ -123,7 +184,7 @@ class _Writer:
             mask = self._add(pydyf.Stream([alpha], facts | {"ColorSpace": "/DeviceGray"}))
             self._forms[name] = self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB", "SMask": mask}))
         matrix = " ".join(f"{number:.3f}" for number in sprite.matrix)
-        return f"q {self._opacity(sprite.color[3])} {matrix} cm 1 0 0 -1 0 1 cm /{name} Do Q"
+        return f"q {self._blend(sprite.blend)}{self._opacity(sprite.color[3])} {matrix} cm 1 0 0 -1 0 1 cm /{name} Do Q"
 
     def _opacity(self, opacity: float) -> str:
         thousandths = round(opacity * 1000)
@@ -134,3 +195,17 @@ class _Writer:
     def _add(self, thing: Any) -> bytes:
         self.pdf.add_object(thing)
         return thing.reference
+
+
+def _array(numbers: Iterable[float]) -> str:
+    return f"[{' '.join(f'{number:.7f}' for number in numbers)}]"
+
+
+def _packed(operators: Iterable[str]) -> bytes:
+    """Compressed as it comes, so that the text is never all in memory."""
+    packer = zlib.compressobj(3)
+    pieces = [
+        packer.compress(b"1 J 1 j\n"),
+        *filter(None, (packer.compress(f"{each}\n".encode()) for each in operators)),
+    ]
+    return b"".join([*pieces, packer.flush()])

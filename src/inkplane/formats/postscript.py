@@ -41,7 +41,7 @@ def _operators(parts: list[Part], page: Page) -> Iterator[str]:
             yield from (_image(sprite, page) for sprite in page.sprites(part))
         elif isinstance(part, Run):
             for figures in page.batches(part):
-                for text, color, width, style in paths_of(figures, SYNTAX):
+                for text, color, width, style, *_ in paths_of(figures, SYNTAX):
                     paint = f"{width:.5f} w stroke" if width else "eofill" if style.evenodd else "fill"
                     yield f"{_ink(color)} {text}{paint}"
 

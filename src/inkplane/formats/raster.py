@@ -42,7 +42,7 @@ def write_raster(
     def bands() -> Iterator[Array]:
         piece_width = math.ceil(width / math.ceil(width / _WIDEST_PIECE))
         piece_height = math.ceil(height / math.ceil(height / min(_BAND_PIXELS // width, _WIDEST_PIECE)))
-        paint = painter(thing, (piece_width, piece_height), background, renderer)
+        paint = painter(thing, (piece_width, piece_height), background, renderer, scale)
         band = np.empty((piece_height, width, 4), np.uint8)
         for top in range(0, height, piece_height):
             for left in range(0, width, piece_width):

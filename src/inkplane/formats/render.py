@@ -7,7 +7,7 @@ from inkplane.lazy import is_instance
 from inkplane.picture.arguments import Array, extent
 from inkplane.picture.color import Color, Rgba, one_color
 from inkplane.picture.view import View
-from inkplane.surface.access import show_only
+from inkplane.surface.access import magnify, show_only
 from inkplane.surface.surface import Surface, Thing, check_view, parts_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def background_of(thing: Thing, background: Color | None) -> Rgba:
 
 
 def painter(
-    thing: Thing, size: Sequence[int], background: Rgba, renderer: str | None
+    thing: Thing, size: Sequence[int], background: Rgba, renderer: str | None, magnified: float = 1
 ) -> Callable[[View | None], Surface]:
     """Gives the thing on its background through any view, on one surface that each call reuses."""
     if is_document(thing):  # a viewport draws it in pieces, so memory does not grow with the ink in view
@@ -56,6 +56,7 @@ def painter(
 
         return paint
     surface = Surface(size[0], size[1], renderer=renderer)
+    magnify(surface, magnified)
     return lambda view: show_only(surface, thing, view, background)
 
 

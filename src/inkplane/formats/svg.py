@@ -8,21 +8,25 @@ from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
-from inkplane.formats.outlines import Syntax, paths_of
+from inkplane.formats.figures import Shading
+from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.placed import Images, Placed, image_of
 from inkplane.formats.vector import Masked, Page, Part, Run, as_text, with_masks
 from inkplane.picture.color import Rgba
+from inkplane.picture.style import ADD, CAPS, JOINS, MITER, MULTIPLY
 from inkplane.picture.text import Piece
 from inkplane.surface.encode import png_bytes
 
 _SYNTAX = Syntax(
     move="M%.3f %.3f",
     line="L%.3f %.3f",
+    close="z",
     cubic=("C%.3f %.3f", " %.3f %.3f", " %.3f %.3f"),
     quad="M%.3f %.3fL%.3f %.3f %.3f %.3f %.3f %.3fz",
     circle="M%.3f %.3fa%.3f %.3f 0 0 1 %.3f 0 %.3f %.3f 0 0 1 %.3f 0z",
     circle_numbers=np.array([[1, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0], [1, 0, 1, 1, -2, 1, 1, 2]]),
 )
+_BLENDS = {ADD: "mix-blend-mode:screen", MULTIPLY: "mix-blend-mode:multiply"}
 
 
 def write_svg(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
@@ -39,10 +43,12 @@ def write_svg(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -
         file.write(line.encode() + b"\n")
 
 
-def _elements(parts: list[Part], page: Page, size: str, masks: Iterator[int], defined: dict[int, str]) -> Iterator[str]:
+def _elements(
+    parts: list[Part], page: Page, size: str, masks: Iterator[int], defined: dict[object, str]
+) -> Iterator[str]:
     for part in with_masks(parts):
         if isinstance(part, Run):
-            yield from _paths(part, page)
+            yield from _paths(part, page, defined)
             continue
         if isinstance(part, Images):
             for sprite in page.sprites(part):
@@ -54,26 +60,73 @@ def _elements(parts: list[Part], page: Page, size: str, masks: Iterator[int], de
             name = f"erased{next(masks)}"
             yield f'<mask id="{name}" maskUnits="userSpaceOnUse" x="0" y="0" {size}><rect {size} fill="#fff"/>'
             for run in part.erasers:
-                yield from _paths(run, page)
+                yield from _paths(run, page, defined)
             yield f'</mask><g mask="url(#{name})">'
         else:
             opacity = f' opacity="{part.opacity:.4g}"' if part.opacity < 1 else ""
+            if part.clip:
+                name = f"clip{next(masks)}"
+                outline = "".join(
+                    path.text for figures in page.batches(part.clip) for path in paths_of(figures, _SYNTAX)
+                )
+                yield f'<clipPath id="{name}"><path d="{outline or "M0 0"}"/></clipPath>'
+                opacity += f' clip-path="url(#{name})"'
             layer = f' inkscape:groupmode="layer" inkscape:label={quoteattr(part.name or "")}'
             yield f"<g{opacity}>" if part.name is None else f"<g{layer}{opacity}><title>{escape(part.name)}</title>"
         yield from _elements(part.parts, page, size, masks, defined)
         yield "</g>"
 
 
-def _paths(run: Run, page: Page) -> Iterator[str]:
+def _paths(run: Run, page: Page, defined: dict[object, str]) -> Iterator[str]:
     for figures in page.batches(run):
-        for text, color, width, style in paths_of(figures, _SYNTAX):
-            ink = [0, 0, 0, color[3]] if run.erases else color
-            paint = _paint("fill", ink) if width is None else f'{_paint("stroke", ink)} stroke-width="{width:.5g}"'
-            rule = ' fill-rule="evenodd"' * style.evenodd + ' shape-rendering="crispEdges"' * bool(style.seam)
-            yield f'<path {paint}{rule} d="{text}"/>'
+        for path in paths_of(figures, _SYNTAX):
+            kind, ink = (
+                "fill" if path.width is None else "stroke",
+                [0, 0, 0, path.color[3]] if run.erases else path.color,
+            )
+            paint = _paint(kind, ink)
+            if shading := path.shading and (path.shading.in_black() if run.erases else path.shading):
+                if shading not in defined:
+                    defined[shading] = f"gradient{len(defined) + 1}"
+                    yield _gradient(shading, defined[shading])
+                paint = f'{kind}="url(#{defined[shading]})"'
+            if path.circle:
+                yield '<circle cx="{:.3f}" cy="{:.3f}" r="{:.5g}"'.format(*path.circle) + f" {paint}{_looks(path)}/>"
+            else:
+                yield f'<path {paint}{_looks(path)} d="{path.text}"/>'
 
 
-def _image(sprite: Placed, page: Page, defined: dict[int, str]) -> str:
+def _looks(path: Path) -> str:
+    style, looks = path.style, dict[str, object]()
+    if path.width is None:
+        looks = {"fill-rule": style.evenodd and "evenodd", "shape-rendering": style.seam and "crispEdges"}
+    else:
+        looks = {
+            "stroke-width": f"{path.width:.5g}",
+            "stroke-linecap": style.cap and CAPS[style.cap],
+            "stroke-linejoin": style.join and JOINS[style.join],
+            "stroke-miterlimit": style.join == MITER and f"{style.miter_limit:.6g}",
+            "stroke-dasharray": " ".join(f"{length:.7g}" for length in style.dash),
+            "stroke-dashoffset": style.dash and style.dash_offset and f"{style.dash_offset:.7g}",
+        }
+    looks["style"] = _BLENDS.get(style.blend)
+    return "".join(f' {name}="{value}"' for name, value in looks.items() if value)
+
+
+def _gradient(shading: Shading, name: str) -> str:
+    kind, ends = ("radialGradient", 'cx="0" cy="0" r="1"') if shading.radial else ("linearGradient", 'x1="0" x2="1"')
+    matrix = " ".join(f"{number:.7g}" for number in shading.matrix)
+    stops = "".join(
+        f'<stop offset="{place:.7g}" stop-color="{_hex(color)}" stop-opacity="{color[3]:.4g}"/>'
+        for place, *color in shading.stops
+    )
+    return (
+        f'<defs><{kind} id="{name}" gradientUnits="userSpaceOnUse" {ends} gradientTransform="matrix({matrix})">'
+        f"{stops}</{kind}></defs>"
+    )
+
+
+def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
     definition = ""
     if sprite.source.serial not in defined:
         name = defined[sprite.source.serial] = f"image{len(defined) + 1}"
@@ -82,7 +135,8 @@ def _image(sprite: Placed, page: Page, defined: dict[int, str]) -> str:
             f'<defs><image id="{name}" width="1" height="1" preserveAspectRatio="none" '
             f'xlink:href="data:image/png;base64,{data}"/></defs>'
         )
-    crisp = "" if sprite.smooth else ' image-rendering="optimizeSpeed" style="image-rendering:pixelated"'
+    css = ";".join(filter(None, [_BLENDS.get(sprite.blend), "image-rendering:pixelated" * (not sprite.smooth)]))
+    crisp = ' image-rendering="optimizeSpeed"' * (not sprite.smooth) + f' style="{css}"' * bool(css)
     return (
         f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{sprite.color[3]:.4g}"{crisp} '
         f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
@@ -102,5 +156,8 @@ def _text(sprite: Placed, piece: Piece) -> str:
 
 
 def _paint(kind: str, color: Sequence[float]) -> str:
-    digits = bytes(round(channel * 255) for channel in color[:3]).hex()
-    return f'{kind}="#{digits}"' + (f' {kind}-opacity="{color[3]:.4g}"' if color[3] < 1 else "")
+    return f'{kind}="{_hex(color)}"' + (f' {kind}-opacity="{color[3]:.4g}"' if color[3] < 1 else "")
+
+
+def _hex(color: Sequence[float]) -> str:
+    return "#" + bytes(round(channel * 255) for channel in color[:3]).hex()

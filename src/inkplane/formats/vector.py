@@ -3,26 +3,27 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from inkplane.canvas.records import ERASES
 from inkplane.canvas.scene import by_layer
-from inkplane.formats.outlines import Figures
+from inkplane.formats.approximate import simplified
+from inkplane.formats.figures import Figures, figures_of, plain_figures
 from inkplane.formats.placed import Images, Placed, placed
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import IMAGE, PLANE, STROKE
+from inkplane.picture.items import CLIP, IMAGE, MOSAIC, PLANE
 from inkplane.picture.lowering.keeping import for_export
-from inkplane.picture.strokes import Strokes, select
-from inkplane.picture.style import ERASE, Style
+from inkplane.picture.strokes import Strokes
+from inkplane.picture.style import ADD, ERASE, MULTIPLY, TINTS
 
 if TYPE_CHECKING:
     from inkplane.canvas.document import Document
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
-_FARTHEST = 1e15
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,6 +39,7 @@ class Group(NamedTuple):
     name: str | None
     opacity: float
     parts: list["Part"]
+    clip: Run | None = None
 
 
 Part = Run | Images | Group
@@ -59,11 +61,7 @@ class Page:
         """In page units."""
         for start in range(0, len(run.which), _BATCH):
             figures = run.fetch(run.which[start : start + _BATCH])
-            points, widths = figures.strokes.points, figures.strokes.widths.astype(np.float64)
-            with np.errstate(over="ignore"):
-                points = ((points - self._origin) * self.scale).clip(-_FARTHEST, _FARTHEST)
-                widths = np.where(widths < 0, widths, np.minimum(widths * self.scale, _FARTHEST))
-            yield figures._replace(strokes=figures.strokes._replace(points=points, widths=widths))
+            yield simplified(figures.on_page(self._origin, self.scale))
             self._progress(0 if run.erases else len(figures.shapes))
 
     def sprites(self, images: Images) -> Iterator[Placed]:
@@ -98,6 +96,32 @@ def ink_count(parts: list[Part]) -> int:
     )
 
 
+def shortfalls(contents: Contents, suffix: str) -> set[str]:
+    """What the format will not show as a renderer does: a warning for each."""
+    items, name = contents.items, suffix[1:].upper()
+    styles = [contents.styles[style] for style in np.unique(items.styles).tolist()]
+    blends = np.isin(items.style_table["blend"], (ADD, MULTIPLY))[items.styles]
+    erases = items.style_table["blend"][items.styles] == ERASE
+    isolating = (items.opacities < 1).any() or CLIP in contents.shapes
+    tapers = np.diff(items.radii, prepend=0) != 0
+    tapers[items.offsets[:-1][items.offsets[:-1] < len(tapers)]] = False
+    tapered = np.searchsorted(items.offsets, np.flatnonzero(tapers), "right") - 1
+    found = {
+        "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects": items.sprites[:, MOSAIC:].any(),
+        f"{name} has no soft strokes, so they are written as bands": any(style.softness for style in styles),
+        f"{name} has no colors along a stroke, so it is cut into pieces": any(style.paint == TINTS for style in styles),
+        f"{name} cannot add, so that is written as 'screen'": any(style.blend == ADD for style in styles),
+        f"{name} leaves out the dashes of a stroke whose width changes": any(
+            contents.styles[style].dash and not contents.styles[style].curved
+            for style in np.unique(items.styles[tapered]).tolist()
+        ),
+        f"in {name}, what blends under an eraser, or in a faded or clipped layer, may not see what lies behind that": (
+            blends.any() and (erases.any() or (isolating and items.layers[blends].any() and suffix == ".svg"))
+        ),
+    }
+    return {warning for warning, applies in found.items() if applies}
+
+
 def document_parts(document: "Document", region: Bounds) -> list[Part]:
     from inkplane.canvas.document import history_of  # only now, since it loads SQLite
 
@@ -117,20 +141,18 @@ def picture_parts(contents: Contents, region: Bounds) -> list[Part]:
     contents = for_export(contents, region)
     items = contents.items
     erases, images = items.style_table["blend"][items.styles] == ERASE, items.shapes == IMAGE
-    strokes = Strokes(items.points, 2 * items.radii, items.offsets, items.colors, erases)
+    fetch, clips = partial(figures_of, contents), np.flatnonzero(items.shapes == CLIP)
+    clip_of = {int(items.layers[clip]): Run(fetch, np.array([clip]), True) for clip in clips}
     groups = {0: Group(None, 1, [])}
 
     def group(layer: int) -> Group:
         if layer not in groups:
-            groups[layer] = Group(None, float(items.opacities[layer]), [])
+            name = as_text(contents.names[layer]) if layer in contents.names else None
+            groups[layer] = Group(name, float(items.opacities[layer]), [], clip_of.get(layer))
             group(int(items.parents[layer])).parts.append(groups[layer])
         return groups[layer]
 
-    def fetch(some: Array) -> Figures:
-        styles = [contents.styles[style] for style in items.styles[some].tolist()]
-        return Figures(select(strokes, some), items.shapes[some], styles)
-
-    kept = np.flatnonzero(items.shapes != PLANE)
+    kept = np.flatnonzero((items.shapes != PLANE) & (items.shapes != CLIP))
     for which in _split(kept, items.layers[kept], images[kept], erases[kept]):
         part = Images(contents, which) if images[which[0]] else Run(fetch, which, bool(erases[which[0]]))
         group(int(items.layers[which[0]])).parts.append(part)
@@ -139,7 +161,7 @@ def picture_parts(contents: Contents, region: Bounds) -> list[Part]:
 
 def _runs(strokes_at: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Part]:
     def fetch(some: Array) -> Figures:
-        return Figures(strokes_at(some), np.full(len(some), STROKE), [Style()] * len(some))
+        return plain_figures(strokes_at(some))
 
     return [Run(fetch, which[places], bool(erases[places[0]])) for places in _split(np.arange(len(which)), erases)]
 

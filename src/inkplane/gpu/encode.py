@@ -8,27 +8,28 @@ import xxhash
 from inkplane.gpu.programs import DOT, GAP, JOINED
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.items import (
+    CLIP,
     COS,
     FILL,
     HEIGHT,
     IMAGE,
     MAX_DEPTH,
-    MOSAIC,
     PLANE,
     PLANE_ROWS,
     SAMPLING,
+    SHEAR,
     SOURCE,
     SPRITE_FIELDS,
     Items,
 )
 from inkplane.picture.strokes import box_around, links_of, offsets_of, point_indices, union
+from inkplane.picture.style import GRADIENT, TINTS
 
 POINT = np.dtype([("xy", "f8", 2), ("radius", "f8"), ("link", "u4"), ("log_length", "f4")])
-_STYLE = np.dtype([("blend", "u4"), ("evenodd", "u4"), ("seamless", "u4")])
 ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), ("kind", "u4"), ("path", "u4"), ("sprite", "u4")])
 _SPRITE = np.dtype([("pose", "f8", 4), ("rest", "f4", SPRITE_FIELDS - 4)])
-_PATH_WORDS = 1 + 2 * MAX_DEPTH
-MOST_EXTRA_BYTES = _SPRITE.itemsize + 4 * _PATH_WORDS  # for one point: a sprite in a layer of its own
+_PATH_WORDS = 1 + 2 * (MAX_DEPTH + 1)
+MOST_EXTRA_BYTES = _SPRITE.itemsize + 4 * _PATH_WORDS + 16  # for one point: a sprite in a layer of its own, and a color
 
 
 class Encoded(NamedTuple):
@@ -61,12 +62,17 @@ def digest(items: Items, start: int, end: int) -> int:
         sprites,
     ):
         result.update(array.reshape(-1).data)
+    # All the colors for points: where there are any, they are mostly the whole picture's.
+    result.update(
+        items.paints[owners].tobytes() + items.style_table["paint"][: items.styles[owners].max() + 1].tobytes()
+    )
+    result.update(items.tints.reshape(-1).data)
     result.update(items.parents[tree].tobytes() + items.opacities[tree].tobytes())
     return result.intdigest()
 
 
-def encode(items: Items, start: int, end: int, first_item: int, first_extra: int) -> Encoded:
-    """Points `start` to `end`, for a page that already has so many items and words of extras."""
+def encode(items: Items, start: int, end: int, first_point: int, first_item: int, first_extra: int) -> Encoded:
+    """Points `start` to `end`, for a page that already has so many points, items and words of extras."""
     span = _owners_of(items, start, end)
     offsets = items.offsets[span.start : span.stop + 1]
     counts = np.diff(offsets.clip(start, end))
@@ -93,9 +99,20 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
     rows["sprite"] = first_extra + _PATH_WORDS * len(layers) + _SPRITE.itemsize // 4 * firsts
     extras = np.concatenate([_paths(items, layers), _sprites(items.sprites[details])])
 
+    paints = items.style_table["paint"][items.styles[owners]]
+    rows["color"][paints == GRADIENT, 0] = items.paints[owners[paints == GRADIENT]]
+    if (paints == TINTS).any():
+        # A shape finds its two colors by its point's number in the page.
+        tints, tinted = np.zeros((len(points), 4), np.float32), owners[paints == TINTS]
+        firsts, ends = items.offsets[tinted].clip(lead), items.offsets[tinted + 1].clip(max=end)
+        own_tints = point_indices(items.paints[tinted] + firsts - items.offsets[tinted], ends - firsts)
+        tints[point_indices(firsts - start + 1, ends - firsts)] = items.tints[own_tints]
+        rows["sprite"][paints == TINTS] = (first_extra + len(extras) - 4 * first_point) % 2**32
+        extras = np.concatenate([extras, tints.reshape(-1).view(np.uint32)])
+
     radii = items.radii[lead:end]
     bounds = box_around(items.points[lead:end], radii, radii)
-    if len(fills := np.flatnonzero(shapes == FILL)):
+    if len(fills := np.flatnonzero((shapes == FILL) | (shapes == CLIP))):
         # An edge matters wherever its fill does, even if the page's own points lie out of view.
         whole, starts = items.points[offsets[0] : offsets[-1]], items.offsets[owners] - offsets[0]
         boxes = np.c_[np.fmin.reduceat(whole, starts), np.fmax.reduceat(whole, starts)][fills]
@@ -103,11 +120,6 @@ def encode(items: Items, start: int, end: int, first_item: int, first_extra: int
         extras = np.concatenate([extras, boxes.reshape(-1).view(np.uint32)])
         bounds = union([bounds, box_around(boxes.reshape(-1, 2), *np.zeros((2, 1)))])
     return Encoded(points, rows, extras, bounds)
-
-
-def encode_styles(items: Items) -> bytes:
-    """All of a picture's, which its pages share."""
-    return items.style_table[list(_STYLE.names or ())].astype(_STYLE).tobytes()
 
 
 def _detail_rows(details: Array, shapes: Array) -> tuple[Array, Array]:
@@ -141,5 +153,5 @@ def _paths(items: Items, layers: Array) -> Array:
 def _sprites(table: Array) -> Array:
     rows = np.empty(len(table), _SPRITE)
     rows["pose"] = table[:, COS : HEIGHT + 1]
-    rows["rest"] = table[:, [SOURCE, SAMPLING, *range(MOSAIC, SPRITE_FIELDS)]].clip(-1e30, 1e30)
+    rows["rest"] = table[:, [SOURCE, SAMPLING, *range(SHEAR, SPRITE_FIELDS)]].clip(-1e30, 1e30)
     return rows.view(np.uint32)

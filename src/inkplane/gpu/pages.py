@@ -53,7 +53,7 @@ class Page:
             points, rows, extras = self.buffers = self.buffers or tuple(GrowingBuffer(device) for _ in range(3))
             if start == self.start:
                 points.used = rows.used = extras.used = 0
-            new = encode(items, start, end, rows.used // ITEM.itemsize, extras.used // 4)
+            new = encode(items, start, end, start - self.start, rows.used // ITEM.itemsize, extras.used // 4)
             points.append((new.points[1:] if points.used else new.points).view("u4"))
             rows.append(new.items.view("u4"))
             extras.append(new.extras)

@@ -13,24 +13,33 @@ GAP, DOT, JOINED = 0, 1, 2  # what ends at a point
 
 _PARTS = {
     "project": ["wide", "layout", "edge", "project"],
-    "shade": ["layout", "words", "coverage", "texels", "sprite", "plane", "fill", "blend", "shade"],
+    "shade": ["layout", "words", "coverage", "texels", "sprite", "plane", "fill", "paint", "blend", "carry", "shade"],
     "pixels": ["words", "pixels"],
     "atlas": ["words", "texels", "atlas"],
     "present": ["texels", "present"],
 }
 
 
+_PLANES = {"FILLS": 4, "SEAMS": 1, "BRUSHES": 3, "BLENDS": 9}
 _FEATURES: dict[str, Callable[[Contents], object]] = {
     "IMAGES": lambda contents: items.IMAGE in contents.shapes,
     "PLANES": lambda contents: items.PLANE in contents.shapes,
-    "FILLS": lambda contents: items.FILL in contents.shapes,
+    "FILLS": lambda contents: {items.FILL, items.CLIP} & contents.shapes,
     "SEAMS": lambda contents: contents.items.style_table["seamless"].any(),
+    "BRUSHES": lambda contents: len(contents.items.tints) or contents.items.style_table["softness"].any(),
+    "GRADIENTS": lambda contents: len(contents.items.gradients),
+    "BLENDS": lambda contents: (contents.items.style_table["blend"] > style.ERASE).any(),
 }
 
 
 def features_of(contents: Contents) -> frozenset[str]:
     """What a picture needs of the shaders. They leave out the rest, which would only take registers."""
     return frozenset(name for name, has in _FEATURES.items() if has(contents))
+
+
+def carried_planes(features: frozenset[str], deepest: int) -> int:
+    """How many vectors a thread keeps between pages (see carry.wgsl)."""
+    return 7 + deepest + sum(count for name, count in _PLANES.items() if name in features)
 
 
 def source_of(module: str, features: frozenset[str]) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 from inkplane.errors import InkplaneError
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
-from inkplane.gpu.encode import encode_styles
 from inkplane.gpu.pages import Page
-from inkplane.gpu.programs import GROUP, features_of
+from inkplane.gpu.programs import GROUP, carried_planes, features_of
+from inkplane.gpu.styles import encode_styles
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.lowering.keeping import Lowering
@@ -79,8 +79,8 @@ class GpuRenderer:
             self._upload_styles(contents)
             self._features = features_of(contents)
             deepest = int(contents.items.depths.max())
-            planes = 6 + deepest + 4 * ("FILLS" in self._features) + ("SEAMS" in self._features)
-            carried = 16 * (4 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
+            planes = carried_planes(self._features, deepest)
+            carried = 16 * (5 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
             for rows, pixels in self._slabs:
                 bands = range(max(rows.start // TILE, tiles.top), min(-(-rows.stop // TILE), tiles.bottom))
@@ -162,7 +162,7 @@ class GpuRenderer:
             self._table, self._epoch = table, object()
 
     def _upload_styles(self, contents: Contents) -> None:
-        table = encode_styles(contents.items)
+        table = encode_styles(contents.items, self._placement.screen())
         if len(table) > self._device.binding_bytes:
             raise InkplaneError(f"the picture has {len(contents.styles):,} styles, more than the GPU can hold")
         if table != self._style_table:

@@ -202,3 +202,13 @@ def load_across(array: Array, index: Any) -> Lanes:
 @_intrinsic
 def load_down(array: Array, index: Any) -> Lanes:
     """Four float32, one for each of its rows."""
+
+
+@_intrinsic
+def bits_of(floats: Lanes) -> Lanes:
+    """The ints with the same bits."""
+
+
+@_intrinsic
+def floats_of(ints: Lanes) -> Lanes:
+    """The reverse of `bits_of`."""

@@ -79,6 +79,7 @@ def look_of(costume: Costume, pose: Pose, effects: dict[str, float], detail: flo
         pose.sin,
         pose.width,
         pose.height,
+        0,
         *bends,
         hue,
         clamp(brightness, -100, 100) / 100,

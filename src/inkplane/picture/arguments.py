@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -65,6 +66,13 @@ def number(value: Any, name: str) -> float:
     if array.ndim or not math.isfinite(array):
         raise ValueError(f"{name} must be one finite number, not {value!r:.60}")
     return float(array)
+
+
+def choice(value: Any, name: str, choices: Iterable[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        *others, last = map(repr, choices)
+        raise ValueError(f"{name} must be {', '.join(others)} or {last}, not {_shown(value)}")
+    return value
 
 
 def positive(value: Any, name: str) -> float:

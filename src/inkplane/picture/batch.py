@@ -15,6 +15,7 @@ from inkplane.picture.arguments import Array, check_no_infinity, coordinates, nu
 from inkplane.picture.color import Colors, color_table, copy_colors
 from inkplane.picture.containers import entries_of
 from inkplane.picture.growable import STEP, count_into, steps
+from inkplane.picture.records import changed
 from inkplane.picture.strokes import offsets_of
 
 
@@ -27,6 +28,7 @@ class Batch(NamedTuple):
     colors: Array
     erase: Array
     closes: bool = False  # the source has K - 1 points a stroke, and the last repeats the first
+    whole: bool = False  # a stroke with any NaN is left out, as a line always is
 
     @property
     def stroke_count(self) -> int:
@@ -75,7 +77,9 @@ class Batch(NamedTuple):
             else:
                 target[...] = source
         check_no_infinity(out, " and ".join(self.sources))
-        if len(targets) == 2 and np.isnan(out.min(initial=0)):  # a line with one end is no line, not a dot
+        if (self.whole or len(targets) == 2) and np.isnan(
+            out.min(initial=0)
+        ):  # a line with one end is no line, not a dot
             for part in steps(len(shaped)):
                 shaped[part][np.isnan(shaped[part]).any(axis=(1, 2))] = np.nan
 
@@ -141,6 +145,14 @@ def line_strokes(starts: ArrayLike, ends: ArrayLike, width: ArrayLike, color: Co
     if first.shape != last.shape:
         raise ValueError(f"starts and ends must have the same shape, not {first.shape} and {last.shape}")
     return _batch({"starts": first, "ends": last}, (len(first), 2), None, width, color, False)
+
+
+def curve_strokes(controls: ArrayLike, width: ArrayLike, color: Colors) -> Batch:
+    points = coordinates(controls, "controls", "N", "3 or 4")
+    points = points if len(points) else np.empty((0, 4, 2))
+    if points.shape[1] not in (3, 4):
+        raise ValueError(f"controls must have shape (N, 3, 2) or (N, 4, 2), not {points.shape}")
+    return changed(_batch({"controls": points}, points.shape[:2], None, width, color, False), whole=True)
 
 
 def disc_strokes(centers: ArrayLike, radius: ArrayLike, color: Colors) -> Batch:

@@ -1,23 +1,27 @@
 """The builder: the one way for other packages to add to a picture, or to read it."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 
 from numpy.typing import ArrayLike
 
+from inkplane.picture.arguments import Array
 from inkplane.picture.batch import Batch
-from inkplane.picture.color import Colors
 from inkplane.picture.contents import Contents
 from inkplane.picture.copies import Copies, add_copies
 from inkplane.picture.fills import add_fills
-from inkplane.picture.item_list import ItemList
-from inkplane.picture.items import STROKE, Counts, Items
+from inkplane.picture.item_list import ItemList, Layer
+from inkplane.picture.items import Counts, Items
 from inkplane.picture.mixed import Mixed, Sources, mixed_room
+from inkplane.picture.paint import Ink, Paint
 from inkplane.picture.pending import Pending
 from inkplane.picture.plane import Plane, add_plane
+from inkplane.picture.records import changed
 from inkplane.picture.rects import add_rects
 from inkplane.picture.sprites import Sprites, add_sprites
-from inkplane.picture.style import Style
+from inkplane.picture.stroke_rows import add_strokes
+from inkplane.picture.style import PLAIN, STANDARD_STYLES, Style
+from inkplane.picture.transform import Affine, nested
 
 
 class Builder:
@@ -35,7 +39,7 @@ class Builder:
 
     def __getstate__(self) -> Contents:
         with self.reading() as contents:
-            return contents._replace(items=Items(*[array.copy() for array in contents.items]), owner=None)
+            return changed(contents, items=Items(*[array.copy() for array in contents.items]), owner=None)
 
     def __setstate__(self, contents: Contents) -> None:
         Builder.__init__(self)
@@ -45,22 +49,21 @@ class Builder:
         """What has been added so far. It stays as it is until the block ends."""
         return self._items.reading()
 
-    def strokes(self, batch: Batch, radius_per_width: float = 0.5) -> None:
-        with self._items.adding(Counts(batch.point_count, batch.stroke_count), STROKE) as rows:
-            batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.styles)
-            rows.radii[:] *= radius_per_width
+    def strokes(self, batch: Batch, paint: Paint, style: Style, marks: Array | None = None) -> None:
+        """`marks` spreads over the points, and where it is negative it takes the place of their radii."""
+        add_strokes(self._items, batch, paint, style, marks)
 
-    def fills(self, batch: Batch, style: Style) -> None:
-        add_fills(self._items, batch, style)
+    def fills(self, batch: Batch, paint: Paint, style: Style, marks: Array | None = None) -> None:
+        add_fills(self._items, batch, paint, style, marks)
 
-    def rects(self, boxes: ArrayLike, color: Colors, radius: ArrayLike, style: Style) -> None:
+    def rects(self, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
         add_rects(self._items, boxes, color, radius, style)
 
     def copies(self, copies: Copies, style: Style) -> None:
         add_copies(self._items, copies, style)
 
-    def sprites(self, sprites: Sprites) -> None:
-        add_sprites(self._items, sprites)
+    def sprites(self, sprites: Sprites, style: Style = STANDARD_STYLES[PLAIN]) -> None:
+        add_sprites(self._items, sprites, style)
 
     def plane(self, plane: Plane) -> None:
         add_plane(self._items, plane)
@@ -75,14 +78,32 @@ class Builder:
         """Copy in another picture's items and layers."""
         self._items.extend(contents)
 
-    def open_layer(self, opacity: float) -> None:
-        self._items.open_layer(opacity)
+    @contextmanager
+    def layer(self, layer: Layer) -> Iterator[None]:
+        self._items.open_layer(layer)
+        try:
+            yield
+        finally:
+            self._items.close_layer()
 
-    def close_layer(self) -> None:
-        self._items.close_layer()
+    @contextmanager
+    def transformed(self, affine: Affine) -> Iterator[None]:
+        """What the block adds is mapped by this, and then by any transform around it."""
+        with self._list.lock:
+            outer = self._list.affine
+            self._set_affine(nested(outer, affine))
+        try:
+            yield
+        finally:
+            self._set_affine(outer)
+
+    def _set_affine(self, affine: Affine) -> None:
+        with self._list.lock:
+            self._items.affine = affine
+            self.pending.follow_transform()
 
     def clear(self) -> None:
-        """Drop the items. Layers that are open stay open."""
+        """Drop the items. Open layers, clips and transforms stay in force."""
         with self._list.lock:
             self.pending.drop()
             self.pending = Pending(self._list)

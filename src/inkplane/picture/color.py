@@ -32,6 +32,13 @@ def one_color(value: Color, name: str = "color") -> Rgba:
     return red, green, blue, alpha
 
 
+def any_colors(value: Colors, name: str) -> Array:
+    """However many there are, as float32 RGBA."""
+    table = _table(value, name)
+    copy_colors(table, rgba := np.empty((len(table), 4), np.float32), name)
+    return rgba
+
+
 def color_table(value: Colors, count: int, name: str = "color") -> Array:
     """One row of RGB or RGBA, or one for each of `count` items. `copy_colors` checks their range."""
     table = _table(value, name)

@@ -14,6 +14,7 @@ class Contents(NamedTuple):
     styles: list[Style]  # one for each row of the items' `style_table`
     sources: list[TextureSource]  # what the sprites' SOURCE counts in
     smallest: list[float]  # for each source, the fewest canvas units that a smooth sprite gives one of its pixels
+    names: dict[int, str]  # of the layers that have one
     shapes: frozenset[int]  # those of its items; strokes may be left out
     revision: int  # equal only for the same contents of the same picture
     lineage: int  # equal while items have only been added

@@ -1,5 +1,6 @@
 """Copies of one outline, which is stored once."""
 
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from inkplane.picture.color import Colors, color_table, copy_colors
 from inkplane.picture.growable import count_into
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import COPY, EDGE, OUTLINE, POSE_A, POSE_B, POSE_C, POSE_D, POSE_OUTLINE, Counts
+from inkplane.picture.paint import Ink, paint_of
+from inkplane.picture.records import changed
 from inkplane.picture.style import Style
 from inkplane.picture.view import turn
 
@@ -24,7 +27,7 @@ class Copies(NamedTuple):
     positions: ArrayLike
     scale: ArrayLike
     angle: ArrayLike
-    color: Colors
+    color: Ink
     edge: Colors | None
     edge_width: ArrayLike
 
@@ -34,14 +37,18 @@ def add_copies(items: ItemList, copies: Copies, style: Style) -> None:
     positions = coordinates(copies.positions, "positions", "N")
     count, corners, each = len(positions), len(copies.radii), 1 if copies.edge is None else 2
     scales, angles = one_or_each(copies.scale, "scale", count), one_or_each(copies.angle, "angle", count)
-    widths, colors = one_or_each(copies.edge_width, "edge_width", count), color_table(copies.color, count)
+    widths, (colors, paint) = one_or_each(copies.edge_width, "edge_width", count), paint_of(copies.color, count)
     edge_colors = None if copies.edge is None else color_table(copies.edge, count, "edge")
     if np.nanmax(np.abs(copies.points), initial=0) >= _LARGEST:
         raise ValueError("outline must be within 1e100")
     if not count:
         return
     added = Counts(corners + each * count, 1 + each * count, poses=angles.size)
-    with items.adding(added, *(COPY, OUTLINE, EDGE)[: 1 + each], style=style) as rows:
+    style, shapes = changed(style, curved=bool(copies.radii.any())), (COPY, OUTLINE, EDGE)[: 1 + each]
+    with items.lock, ExitStack() as stack:
+        edge_style = items.style_index(style)
+        rows = stack.enter_context(items.adding(paint.counts(added), *shapes, style=changed(style, paint=paint.kind)))
+        paint.write(rows, items.counts, rows.paints[1::each])
         rows.points[:corners], rows.radii[:corners] = copies.points, copies.radii
         rows.shapes[0], rows.colors[0] = OUTLINE, 0
         count_into(rows.offsets[1:], items.counts.points + corners, 1)
@@ -53,6 +60,7 @@ def add_copies(items: ItemList, copies: Copies, style: Style) -> None:
         count_into(rows.details[1::each], items.counts.poses, angles.size > 1)
         if edge_colors is not None:
             radii[:, 1], rows.shapes[2::2], rows.details[2::2] = widths, EDGE, rows.details[1::2]
+            rows.styles[2::2] = edge_style
             _check_sizes(radii[:, 1], "edge_width")
             radii[:, 1] /= 2
             copy_colors(edge_colors, rows.colors[2::2], "edge")

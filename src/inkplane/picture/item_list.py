@@ -3,15 +3,19 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
 from inkplane.jit import Vector, kernel
+from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
 from inkplane.picture.items import (
+    CLIP,
     COPY,
     EDGE,
+    FIRST_STOP,
     IMAGE,
     MAX_DEPTH,
     PLANE,
@@ -21,11 +25,24 @@ from inkplane.picture.items import (
     Items,
     no_items,
 )
-from inkplane.picture.style import PLAIN, STANDARD_STYLES, Style
+from inkplane.picture.records import changed
+from inkplane.picture.style import GRADIENT, PLAIN, STANDARD_STYLES, TINTS, Style
 from inkplane.picture.texture import TextureSource, new_serial
+from inkplane.picture.transform import IDENTITY, Affine, growth, least_stretch, map_rows
 
 MAX_ROWS = 2**31 - 1024  # renderers index with 32 bits, and round up to whole vectors
 _OFFSETS = Items._fields.index("offsets")
+
+
+class Clip(NamedTuple):
+    points: Array  # closed rings
+    radii: Array  # 0, but for control points
+
+
+class Layer(NamedTuple):
+    opacity: float
+    clip: Clip | None = None
+    name: str | None = None
 
 
 class ItemList:
@@ -33,20 +50,26 @@ class ItemList:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
+        self.affine = IDENTITY  # maps what is added
         self._room = _new_room()
-        self._open = [0]
+        self._open: list[tuple[int, Layer, Affine]] = [(0, Layer(1), IDENTITY)]
         self._readers = 0
         self.counts = Counts()
         self._styles: dict[Style, int] = {}
         self._shapes: frozenset[int] = frozenset()
         self.clear()
 
+    @property
+    def depth(self) -> int:
+        """Of the open layer."""
+        return len(self._open) - 1
+
     @contextmanager
     def reading(self) -> Iterator[Contents]:
         with self.lock:
             self._readers += 1
             items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.lengths(), strict=True)])
-            tables = list(self._styles), list(self._sources), list(self._smallest)
+            tables = list(self._styles), list(self._sources), list(self._smallest), dict(self._names)
             contents = Contents(items, *tables, self._shapes, self._revision, self._lineage, self)
         try:
             yield contents
@@ -59,38 +82,51 @@ class ItemList:
         """Spare rows to fill, in the open layer and this style. They count only if the block ends well.
 
         Their offsets start with the last one so far, and `counts` says where the rest start. `shapes`
-        are theirs, and they start as the first.
+        are theirs, and they start as the first. Afterwards they are mapped by `affine`.
         """
         with self.lock:
-            old, is_new = self.counts, style not in self._styles
-            added = added._replace(styles=1) if is_new else added
-            new = Counts(*[had + more for had, more in zip(old, added, strict=True)])
-            if max(new) > MAX_ROWS:
-                raise ValueError(f"a picture holds at most {MAX_ROWS:,} points, items or layers")
-            starts, ends = list(old.lengths()), new.lengths()
-            # Through a list: a tuple made from an iterator is resized, and each one counts toward a collection.
-            self._room = Items(*list(map(with_room, self._room, starts, ends)))
-            starts[_OFFSETS] -= 1
-            rows = Items(*[array[start:end] for array, start, end in zip(self._room, starts, ends, strict=True)])
-            rows.shapes.fill(shapes[0] if shapes else 0)
-            rows.styles.fill(self._styles.get(style, old.styles))
-            if is_new:
-                rows.style_table[0] = style.row()
-            rows.layers.fill(self._open[-1])
-            rows.details.fill(0)
-            yield rows
-            self._styles.setdefault(style, old.styles)
-            self.counts, self._revision, self._shapes = new, new_serial(), self._shapes.union(shapes)
+            number = self.style_index(style)
+            with self._spare(added) as rows:
+                rows.shapes.fill(shapes[0] if shapes else 0)
+                rows.styles.fill(number)
+                rows.layers.fill(self._open[-1][0])
+                rows.paints.fill(0)
+                rows.details.fill(0)
+                yield rows
+                self._shapes = self._shapes.union(shapes)
+
+    @contextmanager
+    def _spare(self, added: Counts) -> Iterator[Items]:
+        old = self.counts
+        new = Counts(*[had + more for had, more in zip(old, added, strict=True)])
+        if max(new) > MAX_ROWS:
+            raise ValueError(f"a picture holds at most {MAX_ROWS:,} points, items or layers")
+        starts, ends = list(old.lengths()), new.lengths()
+        # Through a list: a tuple made from an iterator is resized, and each one counts toward a collection.
+        self._room = Items(*list(map(with_room, self._room, starts, ends)))
+        starts[_OFFSETS] -= 1
+        yield Items(*[array[start:end] for array, start, end in zip(self._room, starts, ends, strict=True)])
+        if self.affine != IDENTITY and added.items:
+            if not growth(self.affine):
+                new = changed(old, layers=new.layers)
+            elif not map_rows(self._room, old, new, self.affine):
+                raise ValueError("the transform takes these points or sizes past the largest numbers")
+        self.counts, self._revision = new, new_serial()
 
     def style_index(self, style: Style) -> int:
         """Its row of the table. Hold the lock from before this until its items are added."""
+        style = style.grown(growth(self.affine) or 1) if style.dash else style
         if style not in self._styles:
-            with self.adding(Counts(), style=style):
-                pass
+            first_dash = self.counts.numbers
+            with self._spare(Counts(styles=1, numbers=len(style.dash))) as rows:
+                rows.style_table[0], rows.numbers[:] = style.row(first_dash), style.dash
+            self._styles[style] = len(self._styles)
         return self._styles[style]
 
     def source_index(self, source: TextureSource, smallest: float) -> int:
         """Call this while adding the sprites that show it."""
+        if self.affine != IDENTITY and growth(self.affine):
+            smallest *= min(least_stretch(self.affine), 1)
         index = self._sources.setdefault(source, len(self._sources))
         if index == len(self._smallest):
             self._smallest.append(smallest)
@@ -98,26 +134,46 @@ class ItemList:
         return index
 
     def clear(self) -> None:
-        """Drop the items. Layers that are open stay open."""
+        """Drop the items. Layers that are open stay open, with their clips, and the transform stays."""
         with self.lock:
-            opacities = [self._room.opacities[layer] for layer in self._open[1:]]
             if self._readers:
                 self._room = _new_room()
-            self.counts, self._open = Counts(styles=len(STANDARD_STYLES), layers=1), [0]
+            self.counts, (first, *others), in_force = (
+                Counts(styles=len(STANDARD_STYLES), layers=1),
+                self._open,
+                self.affine,
+            )
+            self._open = [first]
             self._revision = self._lineage = new_serial()
             self._styles = {style: index for index, style in enumerate(STANDARD_STYLES)}
             self._sources: dict[TextureSource, int] = {}
             self._smallest: list[float] = []
+            self._names: dict[int, str] = {}
             self._shapes = frozenset()
-            for opacity in opacities:
-                self.open_layer(opacity)
+            for _, layer, self.affine in others:
+                self.open_layer(layer)
+            self.affine = in_force
 
-    def open_layer(self, opacity: float) -> None:
+    def open_layer(self, layer: Layer) -> None:
         with self.lock:
-            with self.adding(Counts(layers=1)) as rows:
-                _check_depth(len(self._open))
-                rows.parents[0], rows.opacities[0], rows.depths[0] = self._open[-1], opacity, len(self._open)
-            self._open.append(self.counts.layers - 1)
+            check_depth(self.depth + 1)
+            number = self.counts.layers
+            with self._spare(Counts(layers=1)) as rows:
+                rows.parents[0], rows.opacities[0], rows.depths[0] = self._open[-1][0], layer.opacity, self.depth + 1
+            self._open.append((number, layer, self.affine))
+            try:
+                if layer.clip:
+                    self._add_clip(layer.clip)
+            except BaseException:
+                self._open.pop()
+                raise
+            if layer.name is not None:
+                self._names[number] = layer.name
+
+    def _add_clip(self, clip: Clip) -> None:
+        with self.adding(Counts(len(clip.radii), 1), CLIP, style=Style(curved=bool(clip.radii.any()))) as rows:
+            rows.points[:], rows.radii[:], rows.colors[:] = clip.points, clip.radii, 1
+            rows.offsets[1] = rows.offsets[0] + len(clip.radii)
 
     def close_layer(self) -> None:
         with self.lock:
@@ -126,32 +182,41 @@ class ItemList:
     def extend(self, contents: Contents) -> None:
         """Add another picture's items and layers to the open layer."""
         other = contents.items
-        added = Counts(
-            len(other.radii), len(other.shapes), len(other.sprites), len(other.poses), layers=len(other.parents) - 1
-        )
+        sizes = other.radii, other.shapes, other.sprites, other.poses, other.tints, other.gradients, other.numbers
+        added = changed(Counts(*[len(array) for array in sizes]), layers=len(other.parents) - 1)
         with self.lock:
-            depth = len(self._open) - 1
-            _check_depth(depth + int(other.depths.max()))
+            check_depth(self.depth + int(other.depths.max()))
             # Two copies of one seamless call may well overlap.
-            styles = [style._replace(seam=new_serial()) if style.seam else style for style in contents.styles]
+            styles = [changed(style, seam=new_serial()) if style.seam else style for style in contents.styles]
             style_rows = np.array(list(map(self.style_index, styles)), np.int32)
             with self.adding(added, *contents.shapes) as rows:
                 old = self.counts
-                layers = np.r_[self._open[-1], old.layers : old.layers + added.layers].astype(np.int32)
+                layers = np.r_[self._open[-1][0], old.layers : old.layers + added.layers].astype(np.int32)
                 sources = np.array(list(map(self.source_index, contents.sources, contents.smallest)), np.int32)
-                for name in ("points", "radii", "shapes", "colors", "sprites", "poses"):
+                for name in (
+                    "points",
+                    "radii",
+                    "shapes",
+                    "colors",
+                    "sprites",
+                    "poses",
+                    "tints",
+                    "gradients",
+                    "numbers",
+                ):
                     getattr(rows, name)[:] = getattr(other, name)
                 _renumber(other, old, style_rows, layers, sources, rows)
                 rows.parents[:], rows.opacities[:] = layers[other.parents[1:]], other.opacities[1:]
-                rows.depths[:] = other.depths[1:] + depth
+                rows.depths[:] = other.depths[1:] + self.depth
+            self._names |= {int(layers[layer]): name for layer, name in contents.names.items()}
 
 
 def _new_room() -> Items:
     room = no_items()
-    return room._replace(style_table=np.array([style.row() for style in STANDARD_STYLES], room.style_table.dtype))
+    return changed(room, style_table=np.array([style.row(0) for style in STANDARD_STYLES], room.style_table.dtype))
 
 
-def _check_depth(depth: int) -> None:
+def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise ValueError(f"layers nest at most {MAX_DEPTH} deep")
 
@@ -164,6 +229,8 @@ def _renumber(
     for item, shape in enumerate(other.shapes):
         out.offsets[item + 1] = old.points + other.offsets[item + 1]
         out.styles[item], out.layers[item] = styles[other.styles[item]], layers[other.layers[item]]
+        paint = other.style_table[other.styles[item]].paint
+        out.paints[item] = other.paints[item] + (old.tints if paint == TINTS else old.gradients * (paint == GRADIENT))
         if shape in (IMAGE, PLANE):
             out.details[item] = old.sprites + other.details[item]
         elif shape in (COPY, EDGE):
@@ -172,3 +239,5 @@ def _renumber(
         out.sprites[row, SOURCE] = sources[int(other.sprites[row, SOURCE])]
     for row in range(len(other.poses)):
         out.poses[row, POSE_OUTLINE] += old.items
+    for row in range(len(other.gradients)):
+        out.gradients[row, FIRST_STOP] += old.numbers

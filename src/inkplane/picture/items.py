@@ -16,19 +16,27 @@ PLANE = 3  # a point, and a radius that reaches everywhere; its first row of `sp
 OUTLINE = 4  # as a fill, but it only lends its rings to copies, and never shows itself
 COPY = 5  # a fill of an outline: where its origin goes, and a scale; its row of `poses`
 EDGE = 6  # a stroke around the copy just before it: the same point and pose, and half its width
-SHAPES = 7
+CLIP = 7  # as a fill, but it never shows: the rest of its layer shows only inside it
+SHAPES = 8
+CLOSED = -2.0  # the radius of a gap after a closed subpath
 
-MAX_DEPTH = 8
+MAX_DEPTH = 8  # of layers. Lowering may add one more
+
+# A gradient's row: whether it is radial, its stops in `numbers`, its origin, and a matrix as a pose's. That takes a
+# place, less the origin, to (u, v); the gradient runs from 0 to 1 along u, or along the distance from (0, 0).
+RADIAL, STOP_COUNT, FIRST_STOP, GRADIENT_X, GRADIENT_Y, GRADIENT_A = range(6)
+GRADIENT_FIELDS, STOP_FIELDS = GRADIENT_A + 4, 5  # a stop is its place, and then its color
 
 # A pose's row: the matrix that takes an outline's (x, y) to (A x + C y, B x + D y), and the outline's item.
 POSE_A, POSE_B, POSE_C, POSE_D, POSE_OUTLINE, POSE_FIELDS = range(6)
 
 # A sprite's row. Its image is a rectangle of WIDTH by HEIGHT canvas units, mirrored where that is
-# negative, turned clockwise about its middle. The rest are Scratch's effects, in the order applied:
+# negative, whose top falls by SHEAR for each unit across, turned clockwise about its middle.
+# The rest are Scratch's effects, in the order applied:
 # copies a side, cells across and down, radians at the middle, an exponent, turns of hue, and light
 # to add. Each is 0 when off, except that FISHEYE is stored less 1.
-SOURCE, SAMPLING, COS, SIN, WIDTH, HEIGHT = range(6)
-MOSAIC, CELLS_X, CELLS_Y, WHIRL, FISHEYE, HUE, BRIGHTNESS, SPRITE_FIELDS = range(6, 14)
+SOURCE, SAMPLING, COS, SIN, WIDTH, HEIGHT, SHEAR = range(7)
+MOSAIC, CELLS_X, CELLS_Y, WHIRL, FISHEYE, HUE, BRIGHTNESS, SPRITE_FIELDS = range(7, 15)
 NEAREST, SMOOTH, SMOOTH_IF_SHRUNK = 0, 1, 2
 
 # A plane takes three such rows, whose sources are its `Cells` (see plane.py). Its own fields lie where
@@ -58,12 +66,16 @@ class Items(NamedTuple):
     offsets: Vector[np.int64]  # (N + 1,)
     shapes: Vector[np.uint8]  # (N,)
     colors: Matrix[np.float32]  # (N, 4), straight alpha
+    paints: Vector[np.int32]  # (N,): as its style says, its first row of `tints`, or its row of `gradients`
     styles: Vector[np.int32]  # (N,): its row of `style_table`
     layers: Vector[np.int32]  # (N,)
     details: Vector[np.int32]  # (N,): as its shape says, else 0
 
     sprites: Matrix[np.float64]  # (M, SPRITE_FIELDS)
     poses: Matrix[np.float64]  # (K, POSE_FIELDS)
+    tints: Matrix[np.float32]  # (T, 4): a color for each point of an item
+    gradients: Matrix[np.float64]  # (G, GRADIENT_FIELDS)
+    numbers: Vector[np.float64]  # dashes and stops
     style_table: Annotated[Array, 1, STYLE]
 
     parents: Vector[np.int32]  # (L,), for each layer
@@ -78,28 +90,15 @@ class Counts(NamedTuple):
     items: int = 0
     sprites: int = 0
     poses: int = 0
+    tints: int = 0
+    gradients: int = 0
+    numbers: int = 0
     styles: int = 0
     layers: int = 0
 
     def lengths(self) -> tuple[int, ...]:
         """Of each array of `Items`."""
-        points, items, sprites, poses, styles, layers = self
-        return (
-            points,
-            points,
-            items + 1,
-            items,
-            items,
-            items,
-            items,
-            items,
-            sprites,
-            poses,
-            styles,
-            layers,
-            layers,
-            layers,
-        )
+        return *[self.points] * 2, self.items + 1, *[self.items] * 6, *self[2:-1], *[self.layers] * 3
 
 
 def no_items() -> Items:
@@ -110,11 +109,15 @@ def no_items() -> Items:
         offsets=np.zeros(1, np.int64),
         shapes=np.empty(0, np.uint8),
         colors=np.empty((0, 4), np.float32),
+        paints=np.empty(0, np.int32),
         styles=np.empty(0, np.int32),
         layers=np.empty(0, np.int32),
         details=np.empty(0, np.int32),
         sprites=np.empty((0, SPRITE_FIELDS)),
         poses=np.empty((0, POSE_FIELDS)),
+        tints=np.empty((0, 4), np.float32),
+        gradients=np.empty((0, GRADIENT_FIELDS)),
+        numbers=np.empty(0),
         style_table=np.empty(0, STYLE),
         parents=np.zeros(1, np.int32),
         opacities=np.ones(1, np.float32),

@@ -23,7 +23,7 @@ from inkplane.picture.items import COS, FILL, HEIGHT, IMAGE, SAMPLING, SHAPES, S
 from inkplane.picture.mixed import Mixed, mixed_room
 from inkplane.picture.rects import CORNERS, put_box
 from inkplane.picture.sheets import one_cell
-from inkplane.picture.style import PLAIN
+from inkplane.picture.style import PLAIN, Style
 from inkplane.picture.texture import Texture
 from inkplane.picture.textured import texture_of, unit_of
 
@@ -77,12 +77,27 @@ class Pending:
         self._packed = bytearray()
         self._uses: dict[Texture, _Use] = {}
         self._images: dict[Image, _Use] = {}
+        self._numbers: dict[Style, int] = {}
         self._dropped = False
+        self.follow_transform()
+
+    def follow_transform(self) -> None:
+        """Call it with nothing waiting, whenever the transform changes. What one could make too large is refused."""
+        *matrix, x, y = map(abs, self._items.affine)
+        self._largest = (_LARGEST - x - y) / max(sum(matrix), 1)
+        self._numbers = {}
+
+    def number_of(self, style: Style) -> int:
+        """To give as a `style`."""
+        if style not in self._numbers:
+            with self._items.lock:
+                self._numbers[style] = PLAIN if self._dropped else self._items.style_index(style)
+        return self._numbers[style]
 
     def disc(self, center: Any, radius: Any, color: Any, style: int = PLAIN) -> bool:
         try:
             x, y = center if type(center) is tuple else plain(center)
-            if not (radius >= 0 and math.hypot(x, y, radius) < _LARGEST):
+            if not (radius >= 0 and math.hypot(x, y, radius) < self._largest):
                 return False
             red, green, blue, alpha = _rgba(color)
             return self._keep(_pack[1](STROKE, style, 1.0, radius, red, green, blue, alpha, x, y))
@@ -92,7 +107,7 @@ class Pending:
     def line(self, start: Any, end: Any, width: Any, color: Any, style: int = PLAIN) -> bool:
         try:
             (x0, y0), (x1, y1) = plain(start), plain(end)
-            if not (width >= 0 and math.hypot(x0, y0, x1, y1, width) < _LARGEST):
+            if not (width >= 0 and math.hypot(x0, y0, x1, y1, width) < self._largest):
                 return False
             red, green, blue, alpha = _rgba(color)
             return self._keep(_pack[2](STROKE, style, 2, width / 2, red, green, blue, alpha, x0, y0, x1, y1))
@@ -102,7 +117,7 @@ class Pending:
     def rect(self, box: Any, color: Any, style: int = PLAIN) -> bool:
         try:
             left, top, right, bottom = box if type(box) is tuple else plain(box)
-            if not math.hypot(left, top, right, bottom) < _LARGEST:
+            if not math.hypot(left, top, right, bottom) < self._largest:
                 return False
             red, green, blue, alpha = _rgba(color)
             return self._keep(_pack[2](_RECT, style, 2.0, 0.0, red, green, blue, alpha, left, top, right, bottom))
@@ -115,7 +130,7 @@ class Pending:
             if not 0 < len(points) <= _MOST_POINTS:
                 return False
             flat = [number for x, y in map(plain, plain(points)) for number in (x, y)]
-            if not (width >= 0 and math.hypot(width, *flat) < _LARGEST):
+            if not (width >= 0 and math.hypot(width, *flat) < self._largest):
                 return False
             return self._keep(_pack[len(points)](shape, style, len(points), width / 2, *_rgba(color), *flat))
         except _WRONG:
@@ -135,7 +150,11 @@ class Pending:
         try:
             x, y = position if type(position) is tuple else plain(position)
             across, down = scale if type(scale) is tuple else (scale, scale)
-            if not (0 <= opacity <= 1 and type(smooth) is bool and math.hypot(x, y, angle, across, down) < 1e200):
+            if not (
+                0 <= opacity <= 1
+                and type(smooth) is bool
+                and math.hypot(x, y, angle, across, down) * 1e100 < self._largest
+            ):
                 return False
             use = self._images.get(image) if cell is None else None
             use = use or self._use_of(image, cell)

@@ -1,27 +1,45 @@
-"""The picture: an ordered list of things to draw."""
+"""The picture: an ordered list of things to draw.
+
+Each call first offers a single plain item to `pending`, which is a hundred times as quick for one.
+"""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Protocol, runtime_checkable
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, Unpack, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import Bounds, coordinates, finite, flag, fraction, number, numbers, one_box, one_point
-from inkplane.picture.batch import disc_strokes, line_strokes, many_strokes, one_stroke
+from inkplane.picture.arguments import (
+    Bounds,
+    choice,
+    finite,
+    flag,
+    fraction,
+    number,
+    numbers,
+    one_box,
+    one_point,
+)
+from inkplane.picture.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.builder import Builder
 from inkplane.picture.color import Color, Colors, one_color
 from inkplane.picture.copies import Copies
-from inkplane.picture.fills import closed_rings
+from inkplane.picture.fills import clip_of, outline_of
+from inkplane.picture.item_list import Layer
 from inkplane.picture.items import FILL, NEAREST, SMOOTH, STROKE
-from inkplane.picture.sprites import Sprites, sprite_bounds
-from inkplane.picture.strokes import union
-from inkplane.picture.style import EVENODD, PLAIN, Style
+from inkplane.picture.paint import Ink, painted
+from inkplane.picture.path import Path, paths_in, trace
+from inkplane.picture.records import changed
+from inkplane.picture.sprites import Sprites
+from inkplane.picture.style import PLAIN, Blending, Brushing, Sizing, Stroking, Style, style_of
 from inkplane.picture.texture import new_serial
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
+from inkplane.picture.transform import affine_of
 from inkplane.picture.view import View
+
+Paths = ArrayLike | list[Path] | tuple[Path, ...]
 
 
 @runtime_checkable
@@ -35,109 +53,170 @@ class Drawable(Protocol):
 class Picture:
     """Things to draw, bottom first, in canvas units.
 
-    Each style argument is one value or one per item. Calls copy what they are given, and a call
-    that raises leaves the picture as it was.
+    A width, size or color is one value or one per item. Calls copy what they are given, and a call
+    that raises leaves the picture as it was. `style` is one value for the whole call:
+
+    - every call takes `blend`: "normal", "add" or "multiply";
+    - all but polygons and rects take `units`: "canvas", or "screen" for sizes that no zoom changes;
+    - discs and strokes take `softness`, from 0 to 4;
+    - strokes take `cap`, `join`, `miter_limit`, `dash`, `dash_offset` and `closed`, which mean what they do in SVG.
     """
 
     def __init__(self) -> None:
         self._builder = Builder()
 
-    def stroke(self, points: ArrayLike, *, width: ArrayLike = 2, color: Colors = "black", erase: bool = False) -> None:
-        """Add one stroke through `points`, shape (P, 2). `width` may be one per point; NaN is a gap."""
-        if erase is False and self._builder.pending.path(STROKE, points, width, color):
-            return
-        self._builder.strokes(one_stroke(points, width, color, flag(erase, "erase")))
+    def stroke(
+        self,
+        points: ArrayLike | Path,
+        *,
+        width: ArrayLike = 2,
+        color: Ink = "black",
+        erase: bool = False,
+        **style: Unpack[Stroking],
+    ) -> None:
+        """Add one stroke through `points`, shape (P, 2), or along a path. NaN is a gap.
+
+        `width` and `color` may be one per point.
+        """
+        pending, erase = self._builder.pending, flag(erase, "erase")
+        if isinstance(points, Path):
+            self.strokes([points], width=width, color=color, erase=erase, **style)
+        elif erase or not pending.path(STROKE, points, width, color, self._number(style, Stroking) if style else PLAIN):
+            batch = painted(lambda ink: one_stroke(points, width, ink, erase), color, per_point=True)
+            self._builder.strokes(*batch, style_of(style, Stroking))
 
     def strokes(
         self,
-        points: ArrayLike,
+        points: Paths,
         offsets: ArrayLike | None = None,
         *,
         width: ArrayLike = 2,
-        color: Colors = "black",
+        color: Ink = "black",
         erase: ArrayLike = False,
+        **style: Unpack[Stroking],
     ) -> None:
-        """Add many strokes: `points` is (S, K, 2), a list of paths, or (P, 2) with `offsets` (S + 1,) from 0 to P."""
-        if erase is False and offsets is None and self._builder.pending.path(STROKE, _only(points), width, color):
+        """Add many strokes: `points` is (S, K, 2), a list of any lengths or of paths, or (P, 2) with `offsets`."""
+        pending, number = self._builder.pending, self._number(style, Stroking) if style else PLAIN
+        if erase is False and offsets is None and pending.path(STROKE, _only(points), width, color, number):
             return
-        self._builder.strokes(many_strokes(points, offsets, width, color, erase))
+        places, marks, starts = _traced(points, offsets, filled=False)
+        batch = painted(lambda ink: many_strokes(places, starts, width, ink, erase), color, per_point=marks is None)
+        self._builder.strokes(*batch, style_of(style, Stroking), marks)
 
-    def line(self, start: ArrayLike, end: ArrayLike, *, width: float = 1, color: Color = "black") -> None:
+    def curves(
+        self, controls: ArrayLike, *, width: ArrayLike = 2, color: Ink = "black", **style: Unpack[Stroking]
+    ) -> None:
+        """Add Bézier curves: `controls` is (N, 3, 2) for quadratic ones, or (N, 4, 2) for cubic ones."""
+        batch, paint = painted(lambda ink: curve_strokes(controls, width, ink), color, per_point=False)
+        marks = np.r_[0.0, [-1.0] * (batch.shape[1] - 2), 0.0]
+        self._builder.strokes(batch, paint, style_of(style, Stroking), marks)
+
+    def line(
+        self, start: ArrayLike, end: ArrayLike, *, width: float = 1, color: Ink = "black", **style: Unpack[Stroking]
+    ) -> None:
         """Add one straight line."""
-        if not self._builder.pending.line(start, end, width, color):
-            self._builder.strokes(line_strokes(one_point(start, "start"), one_point(end, "end"), width, color))
+        if not self._builder.pending.line(start, end, width, color, self._number(style, Stroking) if style else PLAIN):
+            self.lines(one_point(start, "start"), one_point(end, "end"), width=width, color=color, **style)
 
-    def lines(self, starts: ArrayLike, ends: ArrayLike, *, width: ArrayLike = 1, color: Colors = "black") -> None:
-        """Add a straight, round-capped line from each of `starts` to each of `ends`, both (N, 2)."""
-        if not self._builder.pending.line(_only(starts), _only(ends), width, color):
-            self._builder.strokes(line_strokes(starts, ends, width, color))
+    def lines(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        width: ArrayLike = 1,
+        color: Ink = "black",
+        **style: Unpack[Stroking],
+    ) -> None:
+        """Add a straight line from each of `starts` to each of `ends`, both (N, 2)."""
+        number = self._number(style, Stroking) if style else PLAIN
+        if not self._builder.pending.line(_only(starts), _only(ends), width, color, number):
+            batch = painted(lambda ink: line_strokes(starts, ends, width, ink), color, per_point=True)
+            self._builder.strokes(*batch, style_of(style, Stroking))
 
-    def disc(self, center: ArrayLike, *, radius: float = 1, color: Color = "black") -> None:
+    def disc(self, center: ArrayLike, *, radius: float = 1, color: Ink = "black", **style: Unpack[Brushing]) -> None:
         """Add one filled circle."""
-        if not self._builder.pending.disc(center, radius, color):
-            self.discs(one_point(center, "center"), radius=radius, color=color)
+        if not self._builder.pending.disc(center, radius, color, self._number(style, Brushing) if style else PLAIN):
+            self.discs(one_point(center, "center"), radius=radius, color=color, **style)
 
-    def discs(self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> None:
+    def discs(
+        self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Ink = "black", **style: Unpack[Brushing]
+    ) -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
-        if not self._builder.pending.disc(_only(centers), radius, color):
-            self._builder.strokes(disc_strokes(centers, radius, color), radius_per_width=1)
+        if not self._builder.pending.disc(
+            _only(centers), radius, color, self._number(style, Brushing) if style else PLAIN
+        ):
+            batch = painted(lambda ink: disc_strokes(centers, radius, ink), color, per_point=False)
+            self._builder.strokes(*batch, style_of(style, Brushing))
 
-    def rect(self, box: ArrayLike, *, color: Color = "black", radius: float = 0) -> None:
+    def rect(self, box: ArrayLike, *, color: Ink = "black", radius: float = 0, **style: Unpack[Blending]) -> None:
         """Fill one box: (left, top, right, bottom). `radius` rounds its corners."""
-        if not (type(radius) is int and not radius and self._builder.pending.rect(box, color)):
-            self._builder.rects(one_box(box, "box"), color, radius, Style())
+        number = self._number(style, Blending) if style else PLAIN
+        if type(radius) is not int or radius or not self._builder.pending.rect(box, color, number):
+            self._builder.rects(one_box(box, "box"), color, radius, style_of(style, Blending))
 
     def rects(
-        self, boxes: ArrayLike, *, color: Colors = "black", radius: ArrayLike = 0, seamless: bool = False
+        self,
+        boxes: ArrayLike,
+        *,
+        color: Ink = "black",
+        radius: ArrayLike = 0,
+        seamless: bool = False,
+        **style: Unpack[Blending],
     ) -> None:
         """Fill each of `boxes`, shape (N, 4). For `seamless`, see `polygons`."""
-        if not (
-            type(radius) is int and not radius and seamless is False and self._builder.pending.rect(_only(boxes), color)
-        ):
-            self._builder.rects(boxes, color, radius, _fill_style("nonzero", seamless))
+        is_plain = type(radius) is int and not radius and seamless is False and not style
+        if not (is_plain and self._builder.pending.rect(_only(boxes), color)):
+            self._builder.rects(boxes, color, radius, _fill_style(style, "nonzero", seamless))
 
-    def polygon(self, points: ArrayLike, *, color: Colors = "black", rule: str = "nonzero") -> None:
-        """Fill the outline through `points`, shape (P, 2), by the rule "nonzero" or "evenodd". NaN starts a ring."""
-        style = _fill_style(rule, False)
-        if not self._builder.pending.path(FILL, points, 0, color, EVENODD if style.evenodd else PLAIN):
-            self._builder.fills(one_stroke(points, 0, color, False), style)
+    def polygon(
+        self, points: ArrayLike | Path, *, color: Ink = "black", rule: str = "nonzero", **style: Unpack[Blending]
+    ) -> None:
+        """Fill a path, or the outline through `points`, (P, 2), by "nonzero" or "evenodd". NaN starts a ring."""
+        pending, own = self._builder.pending, _fill_style(style, rule, False)
+        if isinstance(points, Path):
+            self.polygons([points], color=color, rule=rule, **style)
+        elif not pending.path(FILL, points, 0, color, pending.number_of(own)):
+            self._builder.fills(*painted(lambda ink: one_stroke(points, 0, ink, False), color, per_point=False), own)
 
     def polygons(
         self,
-        points: ArrayLike,
+        points: Paths,
         offsets: ArrayLike | None = None,
         *,
-        color: Colors = "black",
+        color: Ink = "black",
         rule: str = "nonzero",
         seamless: bool = False,
+        **style: Unpack[Blending],
     ) -> None:
         """Fill many outlines, given as for `strokes`.
 
         `seamless` says that they do not overlap. Their coverages then add, so nothing shows between neighbours.
         """
-        style = _fill_style(rule, seamless)
-        number = EVENODD if style.evenodd else PLAIN
-        if offsets is not None or not self._builder.pending.path(FILL, _only(points), 0, color, number):
-            self._builder.fills(many_strokes(points, offsets, 0, color, False), style)
+        pending, own = self._builder.pending, _fill_style(style, rule, seamless)
+        if offsets is None and pending.path(FILL, _only(points), 0, color, pending.number_of(changed(own, seam=0))):
+            return
+        places, marks, starts = _traced(points, offsets, filled=True)
+        batch = painted(lambda ink: many_strokes(places, starts, 0, ink, False), color, per_point=False)
+        self._builder.fills(*batch, own, marks)
 
     def shapes(
         self,
-        outline: ArrayLike,
+        outline: ArrayLike | Path,
         positions: ArrayLike,
         *,
         scale: ArrayLike = 1,
         angle: ArrayLike = 0,
-        color: Colors = "black",
+        color: Ink = "black",
         edge: Colors | None = None,
         edge_width: ArrayLike = 1,
+        **style: Unpack[Sizing],
     ) -> None:
-        """Fill a copy of `outline`, shape (P, 2), with its origin at each of `positions`, shape (N, 2).
+        """Fill a copy of `outline`, a path or (P, 2), with its origin at each of `positions`, shape (N, 2).
 
         `edge` is the color of a stroke around each, drawn right after its fill.
         """
-        rings = closed_rings(coordinates(outline, "outline", "P"))
-        copies = Copies(rings, np.zeros(len(rings)), positions, scale, angle, color, edge, edge_width)
-        self._builder.copies(copies, Style())
+        copies = Copies(*outline_of(outline, "outline"), positions, scale, angle, color, edge, edge_width)
+        self._builder.copies(copies, style_of(style, Sizing))
 
     def sprite(
         self,
@@ -149,13 +228,15 @@ class Picture:
         opacity: float = 1,
         smooth: bool = True,
         source: ArrayLike | None = None,
+        **style: Unpack[Sizing],
     ) -> None:
         """Add one image. `scale` may be (x, y)."""
-        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source):
-            scales = numbers(scale, "scale")
+        number = self._number(style, Sizing) if style else PLAIN
+        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source, number):
+            scales, place = numbers(scale, "scale"), one_point(position, "position")
             scales = scales[None] if scales.shape == (2,) else scales
-            self._builder.sprites(
-                _sprites(image, one_point(position, "position"), angle, scales, opacity, smooth, source)
+            self.sprites(
+                image, place, angle=angle, scale=scales, opacity=opacity, smooth=smooth, source=source, **style
             )
 
     def sprites(
@@ -168,6 +249,7 @@ class Picture:
         opacity: ArrayLike = 1,
         smooth: bool = True,
         source: ArrayLike | None = None,
+        **style: Unpack[Sizing],
     ) -> None:
         """Add an `Image`, or a `Surface` as it is now, centred on each of `positions`, shape (N, 2).
 
@@ -175,8 +257,11 @@ class Picture:
         of the image to show: a box in its pixels, or (N, 4).
         """
         position = None if isinstance(scale, tuple) else _only(positions)
-        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source):
-            self._builder.sprites(_sprites(image, positions, angle, scale, opacity, smooth, source))
+        number = self._number(style, Sizing) if style else PLAIN
+        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source, number):
+            sampling, unit = SMOOTH if flag(smooth, "smooth") else NEAREST, unit_of(image)
+            sprites = Sprites(texture_of(image), positions, angle, scale, opacity, sampling, unit=unit, cells=source)
+            self._builder.sprites(sprites, style_of(style, Sizing))
 
     def text(
         self,
@@ -187,6 +272,7 @@ class Picture:
         color: Color = "black",
         font: PathLike | None = None,
         align: str = "left",
+        **style: Unpack[Blending],
     ) -> None:
         """Add text whose first baseline starts at `position`. `size` is the em; `font` is a font file.
 
@@ -199,20 +285,27 @@ class Picture:
         (x, y), tint = finite(position, "position", 2), one_color(color)
         if not 0 <= number(size, "size") < 1e200:
             raise ValueError(f"size must be from 0 to 1e200, not {size!r}")
-        if not isinstance(align, str) or align not in ALIGNS:
-            raise ValueError(f"align must be 'left', 'center' or 'right', not {align!r:.60}")
         file = default_font(text) if font is None else os.fspath(font)
-        for piece, dx, dy in laid_out(text, float(size), file, ALIGNS[align]):
-            self._builder.sprites(Sprites(piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint))
+        for piece, dx, dy in laid_out(text, float(size), file, ALIGNS[choice(align, "align", ALIGNS)]):
+            sprites = Sprites(piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint)
+            self._builder.sprites(sprites, style_of(style, Blending))
 
-    @contextmanager
-    def layer(self, opacity: float = 1) -> Iterator[None]:
-        """Group what the `with` block adds: it fades as one, and its erasers reach nothing outside it."""
-        self._builder.open_layer(fraction(opacity, "opacity"))
-        try:
-            yield
-        finally:
-            self._builder.close_layer()
+    def layer(
+        self, opacity: float = 1, *, clip: ArrayLike | Path | None = None, name: str | None = None
+    ) -> AbstractContextManager[None]:
+        """Group what the `with` block adds: it fades as one, and its erasers reach nothing outside it.
+
+        It shows only inside `clip`: a box, points or a path. SVG and PDF keep its `name`.
+        """
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"name must be a str, not {type(name).__name__}")
+        return self._builder.layer(Layer(fraction(opacity, "opacity"), None if clip is None else clip_of(clip), name))
+
+    def transform(
+        self, *, offset: ArrayLike = (0, 0), angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
+    ) -> AbstractContextManager[None]:
+        """Scale, turn and then move what the `with` block adds; or map it by a 2 by 3 matrix. Pens stay round."""
+        return self._builder.transformed(affine_of(offset, angle, scale, matrix))
 
     @property
     def bounds(self) -> Bounds | None:
@@ -220,16 +313,19 @@ class Picture:
         from inkplane.picture.lowering.keeping import ink_bounds
 
         with self._builder.reading() as contents:
-            return union([ink_bounds(contents), sprite_bounds(contents.items)])
+            return ink_bounds(contents)
 
     def clear(self) -> None:
-        """Remove everything, keeping the memory for the next frame."""
+        """Remove everything, keeping the memory for the next frame. Open layers, clips and transforms stay in force."""
         self._builder.clear()
 
     def add_to(self, picture: "Picture", view: View, size: tuple[int, int]) -> None:
         """Copy this picture's items into `picture`."""
         with self._builder.reading() as contents:
             picture._builder.extend(contents)
+
+    def _number(self, style: Any, allowed: type) -> int:
+        return self._builder.pending.number_of(style_of(style, allowed))
 
 
 def builder_of(picture: Picture) -> Builder:
@@ -247,20 +343,16 @@ def _only(values: Any) -> Any:
     )
 
 
-def _fill_style(rule: str, seamless: bool) -> Style:
-    if not isinstance(rule, str) or rule not in ("nonzero", "evenodd"):
-        raise ValueError(f"rule must be 'nonzero' or 'evenodd', not {rule!r:.60}")
-    return Style(evenodd=rule == "evenodd", seam=new_serial() if flag(seamless, "seamless") else 0)
+def _traced(points: Any, offsets: Any, filled: bool) -> tuple[Any, Any, Any]:
+    """Points, marks and offsets. There are marks only for paths."""
+    paths = [points] if isinstance(points, Path) else paths_in(points)
+    if paths and offsets is not None:
+        raise ValueError("offsets cannot be given with paths")
+    return trace(paths, filled) if paths else (points, None, offsets)
 
 
-def _sprites(
-    image: HasTexture,
-    positions: ArrayLike,
-    angle: ArrayLike,
-    scale: ArrayLike,
-    opacity: ArrayLike,
-    smooth: bool,
-    cells: ArrayLike | None,
-) -> Sprites:
-    sampling = SMOOTH if flag(smooth, "smooth") else NEAREST
-    return Sprites(texture_of(image), positions, angle, scale, opacity, sampling, (1, 1, 1, 1), unit_of(image), cells)
+def _fill_style(keywords: Blending, rule: str, seamless: bool) -> Style:
+    style = style_of(keywords, Blending)
+    if choice(rule, "rule", ("nonzero", "evenodd")) == "nonzero" and seamless is False:
+        return style
+    return changed(style, evenodd=rule == "evenodd", seam=new_serial() if flag(seamless, "seamless") else 0)

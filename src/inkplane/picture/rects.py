@@ -7,10 +7,12 @@ from numpy.typing import ArrayLike
 
 from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture.arguments import Array, check_no_infinity, numbers, one_or_each
-from inkplane.picture.color import Colors, color_table, copy_colors
+from inkplane.picture.color import copy_colors
 from inkplane.picture.growable import count_into
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import FILL, Counts
+from inkplane.picture.paint import Ink, paint_of
+from inkplane.picture.records import changed
 from inkplane.picture.style import Style
 
 CORNERS, _ROUNDED_POINTS = 5, 13  # the first is there again at the end
@@ -26,20 +28,22 @@ def boxes_of(value: ArrayLike, name: str) -> Array:
     return boxes
 
 
-def add_rects(items: ItemList, boxes: ArrayLike, color: Colors, radius: ArrayLike, style: Style) -> None:
+def add_rects(items: ItemList, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
     """As in batch.py, values are checked once they are in the picture's spare rows."""
     sides = boxes_of(boxes, "boxes")
     count = len(sides)
-    radii, colors = one_or_each(radius, "radius", count), color_table(color, count)
+    radii, (colors, paint) = one_or_each(radius, "radius", count), paint_of(color, count)
     rounded = bool(radii.any())
     each = _ROUNDED_POINTS if rounded else CORNERS
-    with items.adding(Counts(each * count, count), FILL, style=style._replace(curved=rounded)) as rows:
+    style = changed(style, curved=rounded, paint=paint.kind)
+    with items.adding(paint.counts(Counts(each * count, count)), FILL, style=style) as rows:
         given, given_radii = rows.points.reshape(count, 2 * each)[:, :4], rows.radii[::each]
         given[:], given_radii[:] = sides, radii
         check_no_infinity(given, "boxes")
         if count and not (given_radii.min() >= 0 and given_radii.max() < math.inf):
             raise ValueError("radius must be finite, and not negative")
         copy_colors(colors, rows.colors, "color")
+        paint.write(rows, items.counts, rows.paints)
         count_into(rows.offsets, items.counts.points, each)
         _write_corners(rows.points, rows.radii, each)
 

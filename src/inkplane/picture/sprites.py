@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, Bounds, check_no_infinity, coordinates, numbers, one_or_each
+from inkplane.picture.arguments import Array, check_no_infinity, coordinates, numbers, one_or_each
 from inkplane.picture.color import Rgba
 from inkplane.picture.growable import count_into, look_up
 from inkplane.picture.item_list import ItemList
-from inkplane.picture.items import COS, HEIGHT, IMAGE, MOSAIC, SAMPLING, SIN, SOURCE, WIDTH, Counts, Items
+from inkplane.picture.items import COS, HEIGHT, IMAGE, SAMPLING, SHEAR, SIN, SOURCE, WIDTH, Counts
 from inkplane.picture.sheets import number_cells
-from inkplane.picture.strokes import box_around
+from inkplane.picture.style import Style
 from inkplane.picture.texture import TextureSource
 
 _LARGEST = 1e300
@@ -31,7 +31,7 @@ class Sprites(NamedTuple):
     cells: ArrayLike | None = None  # boxes in the source, which is then a sheet
 
 
-def add_sprites(items: ItemList, sprites: Sprites) -> None:
+def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
     """As in batch.py, values are checked once they are in the picture's spare rows."""
     source, positions, angle, scale, opacity, sampling, tint, unit, cells = sprites
     centers = coordinates(positions, "positions", "N")
@@ -45,7 +45,7 @@ def add_sprites(items: ItemList, sprites: Sprites) -> None:
     boxes = None if cells is None else _cell_boxes(cells, count)
     if not count:
         return
-    with items.adding(Counts(count, count, count), IMAGE) as rows, np.errstate(over="ignore"):
+    with items.adding(Counts(count, count, count), IMAGE, style=style) as rows, np.errstate(over="ignore"):
         rows.points[:] = centers
         check_no_infinity(rows.points, "positions")
         rows.colors[:], rows.colors[:, 3] = tint, opacities
@@ -77,7 +77,7 @@ def add_sprites(items: ItemList, sprites: Sprites) -> None:
 
         indices = [items.source_index(each, smallest if sampling else np.inf) for each in shown]
         look_up(np.array(indices), table[:, SOURCE], table[:, SOURCE])
-        table[:, SAMPLING], table[:, MOSAIC:] = sampling, 0
+        table[:, SAMPLING], table[:, SHEAR:] = sampling, 0
         count_into(rows.offsets, items.counts.points, 1)
         count_into(rows.details, items.counts.sprites, 1)
 
@@ -87,10 +87,3 @@ def _cell_boxes(cells: ArrayLike, count: int) -> Array:
     if boxes.shape not in ((4,), (1, 4), (count, 4)) and (count or boxes.size):
         raise ValueError(f"source must be one box or have shape ({count}, 4), not {boxes.shape}")
     return boxes.reshape(-1, 4)
-
-
-def sprite_bounds(items: Items) -> Bounds | None:
-    images = np.flatnonzero(items.shapes == IMAGE)
-    cos, sin, width, height = np.abs(items.sprites[items.details[images], COS : HEIGHT + 1].T)
-    reach = np.stack([cos * width + sin * height, sin * width + cos * height]) / 2
-    return box_around(items.points[items.offsets[images]], *reach)

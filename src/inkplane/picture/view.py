@@ -74,9 +74,10 @@ class Placement(NamedTuple):
     view: View
     size: tuple[int, int]
     scale: tuple[float, float]
+    magnified: float = 1  # how much an export enlarges sizes that are on the screen
 
     def screen(self) -> ScreenSpace:
-        view, (width, height), (scale_x, scale_y) = self
+        view, (width, height), (scale_x, scale_y), _ = self
         scale, least, most = min(scale_x, scale_y), sys.float_info.min, sys.float_info.max
         pixel = max(scale / scale_x, least), max(scale / scale_y, least)
         middle = width / 2 * scale, height / 2 * scale
@@ -84,7 +85,7 @@ class Placement(NamedTuple):
 
     def box_in_view(self) -> Bounds:
         """On the canvas, around all that can reach the surface's pixels."""
-        view, (width, height), scale = self
+        view, (width, height), scale, _ = self
         margin = 3 / min(scale)  # for soft edges
         return box_under(view, (-margin, -margin, width + margin, height + margin), (width, height))
 

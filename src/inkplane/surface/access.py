@@ -49,3 +49,8 @@ def show_only(surface: Surface, thing: Thing, view: View | None, background: Col
 def redraw_tiles(surface: Surface, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:
     """Give some tiles the very pixels that `show_only` would, and wait for them."""
     surface._redraw(tiles, background, picture, view)
+
+
+def magnify(surface: Surface, factor: float) -> None:
+    """From now on, make sizes that are in the surface's units so much larger, as an export's `scale` does."""
+    surface._magnified = factor

@@ -7,8 +7,13 @@ from typing import Any
 import numpy as np
 
 from inkplane.errors import InkplaneError
+from inkplane.picture.gradient import Gradient
 from inkplane.picture.image import Image
+from inkplane.picture.items import CLAMP
+from inkplane.picture.path import Path
 from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.plane import Cells, Plane
+from inkplane.picture.textured import texture_of
 from inkplane.picture.view import Placement, View
 from inkplane.surface.seam import Renderer, Screen
 
@@ -84,7 +89,7 @@ def _automatic(process: int) -> tuple[str, str]:
 
 
 def _probe(name: str) -> np.ndarray:
-    """A small picture with every kind of item, far from the origin."""
+    """A small picture with every kind of primitive and paint, far from the origin."""
     rng, size, center = np.random.default_rng(0), (96, 72), 2.0**32
     picture = Picture()
     picture.discs([(center, center + 1e9)], radius=1e9, color="gold")
@@ -94,6 +99,16 @@ def _probe(name: str) -> np.ndarray:
         picture.strokes(
             points, width=rng.uniform(0, 5, (150, 3)), color=rng.random((150, 4)), erase=rng.random(150) < 0.2
         )
+    with picture.transform(offset=(center, center)), picture.layer(clip=Path().arc((0, 0), 30, 0, 360)):
+        sky = Gradient.radial((5, 0), 30, ["red", "#00f8"])
+        picture.polygons(rng.uniform(-40, 40, (6, 5, 2)), color=sky, blend="multiply", rule="evenodd")
+        picture.rects([(-20, -20, 0.5, 0), (0.5, -20, 20, 0)], color="#0a08", seamless=True)
+        picture.strokes(rng.uniform(-40, 40, (6, 3, 2)), width=9, color=rng.random((6, 3, 4)), softness=2, blend="add")
+        picture.stroke(rng.uniform(-9, 9, (60, 2)), width=0.2)
+    checkers = texture_of(Image(rng.random((4, 4, 4)) * (1, 1, 1, 0.3)))
+    rays: list[list[float]] = [[1, 0, 0], [0, 1, 0], [0, 0.002, 1]]
+    ground = Cells(checkers, checkers, checkers)
+    builder_of(picture).plane(Plane(ground, (0, 0, 90, 90), (center, center), (45, 45), rays, True, CLAMP, None))
     renderer, pixels = open_renderer(name, *size, None), np.empty((size[1], size[0], 4), np.uint8)
     with builder_of(picture).reading() as contents:
         renderer.prepare(contents, Placement(View((center, center), 1.1, 10), size, (1, 1)))

@@ -45,6 +45,7 @@ class Surface(HasTexture):
         self._choice = choose_renderer(renderer)
         self._threads = None if threads is None else counting_number(threads, "threads")
         self._gathered = Picture()
+        self._magnified = 1.0
         self._scan: RollingScan | None = None
         self._texture: Texture | None = None  # the last snapshot, while the pixels are unchanged
         self._lock = threading.RLock()
@@ -150,7 +151,7 @@ class Surface(HasTexture):
         view = check_view(view, self._size)
         with self._lock, builder_of(self._picture_of(thing, view)).reading() as contents:
             self._texture = None
-            yield contents, Placement(view, self._size, self._scale)
+            yield contents, Placement(view, self._size, self._scale, self._magnified)
 
     def _picture_of(self, thing: Thing, view: View) -> Picture:
         if type(thing) is Picture:

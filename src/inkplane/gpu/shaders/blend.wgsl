@@ -1,44 +1,29 @@
-// One thread's four pixels, blended front to back as in cpu/blend.py and cpu/layers.py.
-//
-// A picture of several pages takes several passes. Between them this state waits in `carry`, in
-// f32, so a stroke or a layer that spans two pages is still blended once.
-
-@group(0) @binding(8) var<storage, read_write> carry: array<vec4u>;
-
-struct Style {
-    blend: u32,
-    evenodd: u32,
-    seamless: u32,
-}
-
-@group(0) @binding(11) var<storage> styles: array<Style>;
+// One thread's four pixels, blended front to back as in cpu/blend.py, cpu/layers.py and cpu/compositing.py.
 
 const OPAQUE = 1.0 / 512.0;
+const DEPTHS = MAX_DEPTH + 2u;
+const TRIFLE = 1.0 / 2048.0;
 
+var<private> pixel_x: vec4f;  // the pixels' centres on the screen
+var<private> pixel_y: vec4f;
 var<private> red: vec4f;
 var<private> green: vec4f;
 var<private> blue: vec4f;
 var<private> light: vec4f;
 var<private> coverage: vec4f;  // of the current stroke, not yet blended
+var<private> brush: mat3x4f;  // its red, green and blue if it has many colors; else first its closeness, if it is soft
 var<private> windings: mat4x4f;  // of the current fill: a column for each cell of the pixels
 var<private> seam_light: vec4f;  // what reached the first item of the current style
-var<private> held: array<vec4f, MAX_DEPTH + 1u>;
+var<private> added: vec4f;  // alpha
+var<private> outer: mat4x4f;  // whitened red, green and blue, and transparency
+var<private> gains: mat4x4f;
+var<private> held: array<vec4f, DEPTHS>;
 var<private> holding: u32;  // a bit for each depth at which `held` may not be 0
 
 // These are the same for the whole tile.
 var<private> current: Item;
 var<private> depth: u32;
-var<private> open_layers: array<u32, MAX_DEPTH>;
-
-fn style_of(item: Item) -> Style {
-    return styles[item.kind >> 3u];
-}
-
-fn paint(weight: vec4f, r: vec4f, g: vec4f, b: vec4f) {
-    red += weight * r;
-    green += weight * g;
-    blue += weight * b;
-}
+var<private> open_layers: array<u32, 12>;
 
 fn hold(at: u32, share: vec4f) {
     held[at] += light * share;
@@ -52,25 +37,126 @@ fn hand_back(at: u32) {
     holding &= ~(1u << at);
 }
 
+fn fold(isolated: bool) {
+    var clear = -added;
+    if !isolated {
+        clear += held[0];
+        held[0] = vec4f(0.0);
+    }
+    outer += mat4x4f(gains[0] * (red + clear), gains[1] * (green + clear), gains[2] * (blue + clear), gains[3] * clear);
+    red = vec4f(0.0);
+    green = vec4f(0.0);
+    blue = vec4f(0.0);
+    added = vec4f(0.0);
+}
+
+fn multiply(color: mat4x4f, share: vec4f) {
+    // All the light that is held is in `held`'s open depths; those beyond are 0. No loop: see `blend_batch`.
+    let behind = light + select(vec4f(0.0), held[0], job.isolated != 0u)
+        + held[1] + held[2] + held[3] + held[4] + held[5] + held[6] + held[7] + held[8] + held[9];
+    let weight = share * light / max(behind, vec4f(1e-30));
+    fold(job.isolated != 0u);
+    gains[0] *= 1.0 - weight * (color[3] - color[0]);
+    gains[1] *= 1.0 - weight * (color[3] - color[1]);
+    gains[2] *= 1.0 - weight * (color[3] - color[2]);
+    gains[3] *= 1.0 - weight * color[3];
+}
+
+// `color` has a column for each channel, premultiplied.
+fn composite(style: Style, color: mat4x4f, share: vec4f) {
+    if style.blend == ERASE {
+        hold(depth, share * color[3]);
+        return;
+    }
+    if HAS_BLENDS && style.blend == MULTIPLY {
+        multiply(color, share);
+        return;
+    }
+    var weight = light * share;
+    if HAS_SEAMS && style.seamless && style.blend == NORMAL {
+        weight = min(seam_light * share, light);
+    }
+    red += weight * color[0];
+    green += weight * color[1];
+    blue += weight * color[2];
+    if HAS_BLENDS && style.blend == ADD {
+        added += weight * color[3];
+    } else {
+        light = max(light - weight * color[3], vec4f(0.0));
+    }
+}
+
+fn gather(shape: Shape) {
+    let near = locate(shape, pixel_x, pixel_y);
+    if HAS_BRUSHES && (style_of(current).softness != 0.0 || style_of(current).paint == TINTS) {
+        gather_brush(shape, near, style_of(current));
+    } else {
+        coverage = max(coverage, cover_with_passes(shape, near));
+    }
+}
+
+// For a stroke with a color for each point, `shape.item` says where its two ends' colors are.
+fn gather_brush(shape: Shape, near: Nearest, style: Style) {
+    let distance = near.outside + near.radius;
+    let closeness = 1.0 - distance / max(near.radius, vec4f(1.0));
+    if style.paint != TINTS {
+        coverage = max(coverage, cover(shape, near, 1.0));
+        brush[0] = max(brush[0], closeness);
+        return;
+    }
+    var share: vec4f;
+    if style.softness != 0.0 {
+        share = cover(shape, near, 1.0) * softened(closeness, style.softness);
+    } else {
+        share = cover_with_passes(shape, near);
+    }
+    let before = shape.item & 0x7fffffffu;
+    let start = tint_at(before + 4u * (shape.item >> 31u));
+    let change = tint_at(before + 4u) - start;
+    let along = select(saturate(near.share), vec4f(0.5), all(shape.c == vec2f(0.0)));
+    let loss = TRIFLE / (select(max(shape.a.z, shape.a.z + shape.b.z), 1e6, shape.form == VAST) + 1.0);
+    share = max(share, vec4f(0.0)) * (start.a + along * change.a) * (1.0 - distance * loss);
+    let better = share > coverage;
+    brush[0] = select(brush[0], start.r + along * change.r, better);
+    brush[1] = select(brush[1], start.g + along * change.g, better);
+    brush[2] = select(brush[2], start.b + along * change.b, better);
+    coverage = max(coverage, share);
+}
+
 fn end_stroke() {
-    if HAS_FILLS && shape_of(current) == FILL {
-        coverage = filled(windings, style_of(current).evenodd != 0u);
+    let style = style_of(current);
+    if is_filled(current) {
+        coverage = filled(windings, style.evenodd);
         windings = mat4x4f();
+        if shape_of(current) == CLIP {
+            hold(depth, 1.0 - coverage);
+            coverage = vec4f(0.0);
+        }
     }
     if any(coverage > vec4f(0.0)) {
-        let share = coverage * current.color.a;
-        if style_of(current).blend == ERASE {
-            hold(depth, share);
-        } else {
-            var taken = light * share;
-            if HAS_SEAMS && style_of(current).seamless != 0u {
-                taken = min(seam_light * share, light);
-            }
-            paint(taken, current.color.rrrr, current.color.gggg, current.color.bbbb);
-            light -= taken;
+        var share = coverage * current.color.a;
+        var color = mat4x4f(current.color.rrrr, current.color.gggg, current.color.bbbb, vec4f(1.0));
+        if HAS_BRUSHES && style.paint == TINTS {
+            color = mat4x4f(brush[0], brush[1], brush[2], vec4f(1.0));
+        } else if HAS_BRUSHES && style.softness != 0.0 {
+            share *= softened(brush[0], style.softness);
         }
+        if HAS_GRADIENTS && style.paint == GRADIENT {
+            let gradient = u32(current.color.r);
+            color = transpose(mat4x4f(
+                gradient_color(gradient, vec2f(pixel_x.x, pixel_y.x)),
+                gradient_color(gradient, vec2f(pixel_x.y, pixel_y.y)),
+                gradient_color(gradient, vec2f(pixel_x.z, pixel_y.z)),
+                gradient_color(gradient, vec2f(pixel_x.w, pixel_y.w)),
+            ));
+            share *= color[3];
+            color[3] = vec4f(1.0);
+        }
+        composite(style, color, share);
         coverage = vec4f(0.0);
     }
+    passes = vec4f(0.0);
+    brush = mat3x4f();
 }
 
 fn leave_layers(down_to: u32) {
@@ -107,64 +193,4 @@ fn begin_item(item: Item) {
         }
     }
     current = item;
-}
-
-// A tile's part of `carry` is HEADER vectors that thread 0 writes, then planes of one vector a thread.
-const HEADER = 4u;
-const WINDINGS = 5u;
-const SEAM = WINDINGS + 4u * u32(HAS_FILLS);
-const HELD = SEAM + u32(HAS_SEAMS);
-const NO_PATH = 0xffffffffu;
-
-fn tile_in_carry(index: u32, deepest: u32) -> u32 {
-    return index * (HEADER + (HELD + 1u + deepest) * GROUP);
-}
-
-fn load_state(base: u32, thread: u32) {
-    let header = carry[base];
-    current = Item(bitcast<vec4f>(carry[base + 1u]), header.x, header.y, NO_PATH, 0u);
-    depth = header.z;
-    let at = base + HEADER + thread;
-    red = bitcast<vec4f>(carry[at]);
-    green = bitcast<vec4f>(carry[at + GROUP]);
-    blue = bitcast<vec4f>(carry[at + 2u * GROUP]);
-    light = bitcast<vec4f>(carry[at + 3u * GROUP]);
-    coverage = bitcast<vec4f>(carry[at + 4u * GROUP]);
-    if HAS_SEAMS {
-        seam_light = bitcast<vec4f>(carry[at + SEAM * GROUP]);
-    }
-    for (var cell = 0u; cell < SEAM - WINDINGS; cell++) {
-        windings[cell] = bitcast<vec4f>(carry[at + (WINDINGS + cell) * GROUP]);
-    }
-    for (var level = 0u; level <= depth; level++) {
-        held[level] = bitcast<vec4f>(carry[at + (HELD + level) * GROUP]);
-        holding |= u32(any(held[level] > vec4f(0.0))) << level;
-    }
-    for (var level = 0u; level < depth; level++) {
-        open_layers[level] = carry[base + 2u + level / 4u][level % 4u];
-    }
-}
-
-fn save_state(base: u32, thread: u32) {
-    if thread == 0u {
-        carry[base] = vec4u(current.serial, current.kind, depth, 0u);
-        carry[base + 1u] = bitcast<vec4u>(current.color);
-        carry[base + 2u] = vec4u(open_layers[0], open_layers[1], open_layers[2], open_layers[3]);
-        carry[base + 3u] = vec4u(open_layers[4], open_layers[5], open_layers[6], open_layers[7]);
-    }
-    let at = base + HEADER + thread;
-    carry[at] = bitcast<vec4u>(red);
-    carry[at + GROUP] = bitcast<vec4u>(green);
-    carry[at + 2u * GROUP] = bitcast<vec4u>(blue);
-    carry[at + 3u * GROUP] = bitcast<vec4u>(light);
-    carry[at + 4u * GROUP] = bitcast<vec4u>(coverage);
-    if HAS_SEAMS {
-        carry[at + SEAM * GROUP] = bitcast<vec4u>(seam_light);
-    }
-    for (var cell = 0u; cell < SEAM - WINDINGS; cell++) {
-        carry[at + (WINDINGS + cell) * GROUP] = bitcast<vec4u>(windings[cell]);
-    }
-    for (var level = 0u; level <= depth; level++) {
-        carry[at + (HELD + level) * GROUP] = bitcast<vec4u>(held[level]);
-    }
 }

@@ -24,21 +24,27 @@ struct View {
 }
 
 struct Item {
-    color: vec4f,
+    color: vec4f,  // with a gradient, its red is the number of that
     serial: u32,  // its place in the whole picture, from 1
     kind: u32,    // its style << 3 | its shape
     path: u32,    // in `extras`: its depth, then a layer's number and opacity for each level down
-    sprite: u32,  // in `extras`: see below. For a fill, its left, top, right and bottom as float64
+    sprite: u32,  // in `extras`: see below. For a fill, its left, top, right and bottom as float64.
+                  // For a stroke with a color for each point, where that of the page's point 0 would be
 }
 
 fn shape_of(item: Item) -> u32 {
     return item.kind & 7u;
 }
 
+fn is_filled(item: Item) -> bool {
+    return HAS_FILLS && (shape_of(item) == FILL || shape_of(item) == CLIP);
+}
+
 // A sprite in `extras`: cos, sin, width and height as float64, then the rest of its row as f32.
 const SPRITE_SOURCE = 8u;
 const SPRITE_SAMPLING = 9u;
-const SPRITE_EFFECTS = 10u;
+const SPRITE_SHEAR = 10u;
+const SPRITE_EFFECTS = 11u;
 const SPRITE_WORDS = SPRITE_FIELDS + 4u;
 
 const SWEPT = 0u;   // a: x, y, radius, stub.  b: dx, dy, dr, slant.  c: (dx, dy) / length squared
@@ -54,7 +60,7 @@ struct Shape {
     b: vec4f,
     c: vec2f,
     form: u32,
-    item: u32,
+    item: u32,  // and in its top bit, whether it is a lone dot
 }
 
 struct Level {

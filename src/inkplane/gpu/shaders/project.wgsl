@@ -152,7 +152,9 @@ fn make_sprite(disc: Disc, at: u32) {
     let size = levels[u32(extra(at + SPRITE_SOURCE)) * LEVELS].size;
     let zoom = from_f64(view.zoom);
     let u = sprite_axis(dot2(dx, own_cos, dy, own_sin), turn, mul(wide_extra(at + 4u), zoom), size.x);
-    let v = sprite_axis(dot2(dy, own_cos, negated(dx), own_sin), vec2f(-turn.y, turn.x), mul(wide_extra(at + 6u), zoom), size.y);
+    let shear = extra(at + SPRITE_SHEAR);
+    let down = sub(dot2(dy, own_cos, negated(dx), own_sin), mul(dot2(dx, own_cos, dy, own_sin), from_f32(shear)));
+    let v = sprite_axis(down, vec2f(-turn.y, turn.x) - shear * turn, mul(wide_extra(at + 6u), zoom), size.y);
     shape = Shape(u, v, origin, SPRITE, 0u);
 }
 
@@ -165,7 +167,7 @@ fn make_shape(index: u32) {
     } else if HAS_PLANES && shape_of(items[item]) == PLANE {
         shape = Shape(vec4f(on_screen(last).xy, 1.0 / max(to_f32(from_f64(view.zoom)), 1e-18), 0.0), vec4f(0.0), vec2f(0.0), GROUND, 0u);
         box = -NOWHERE;
-    } else if HAS_FILLS && shape_of(items[item]) == FILL {
+    } else if is_filled(items[item]) {
         make_edge(points[index - u32((point.link & 3u) == JOINED)], point, items[item].sprite);
     } else {
         let first = disc_of(points[index - u32((point.link & 3u) == JOINED)]);
@@ -178,7 +180,7 @@ fn make_shape(index: u32) {
             make_far(first, last, stub);
         }
     }
-    shape.item = item;
+    shape.item = item | (u32((point.link & 3u) == DOT) << 31u);
 }
 
 @compute @workgroup_size(GROUP)

@@ -122,19 +122,21 @@ fn regions_touched(shape: Shape, item: Item, x: f32, y: vec4f) -> u32 {
 
 fn fetch(tile: vec2u, slot: u32, entry: u32) {
     let shape = shapes[slot];
-    let item = items[shape.item];
+    let item = items[shape.item & 0x7fffffffu];
     let x = (f32(tile.x * TILE) + vec2f(8.0, 24.0)) * view.pixel.x;
     let y = (f32(tile.y * TILE) + vec4f(4.0, 12.0, 20.0, 28.0)) * view.pixel.y;
     batch_shapes[entry] = shape;
+    if HAS_BRUSHES {  // the colors of the point before its own, and of that.
+        batch_shapes[entry].item = (item.sprite + 4u * (page.x - slot - 1u)) | (shape.item & 0x80000000u);
+    }
     batch_items[entry] = item;
     batch_regions[entry] = regions_touched(shape, item, x.x, y) | (regions_touched(shape, item, x.y, y) << 1u);
 }
 
 fn blend_colors(by_pixel: mat4x4f) {
     let colors = transpose(by_pixel);
-    let weight = light * current.color.a;
-    paint(weight, colors[0] * current.color.r, colors[1] * current.color.g, colors[2] * current.color.b);
-    light = max(light - weight * colors[3], vec4f(0.0));
+    let tinted = mat4x4f(colors[0] * current.color.r, colors[1] * current.color.g, colors[2] * current.color.b, colors[3]);
+    composite(style_of(current), tinted, current.color.aaaa);
 }
 
 fn blend_shape(shape: Shape, x: vec4f, y: vec4f) {
@@ -154,7 +156,7 @@ fn blend_shape(shape: Shape, x: vec4f, y: vec4f) {
     } else if HAS_FILLS && shape.form == EDGE_OF_FILL {
         windings += windings_of(shape, x, y);
     } else {
-        coverage = max(coverage, cover(shape, x, y));
+        gather(shape);
     }
 }
 
@@ -200,12 +202,20 @@ fn finish(corner: vec2u) {
     if job.isolated != 0u {
         hand_back(0u);
     }
+    if HAS_BLENDS {
+        fold(false);
+    }
     for (var lane = 0u; lane < 4u; lane++) {
         let pixel = corner + vec2u(lane & 1u, lane >> 1u);
         if all(pixel < view.size) {
             let at = (pixel.y - job.top) * view.size.x + pixel.x;
             let own = vec4f(red[lane], green[lane], blue[lane], 1.0 - light[lane] - held[0][lane]);
-            let color = own + unpack4x8unorm(pixels[at]) * light[lane];
+            let behind = unpack4x8unorm(pixels[at]);
+            var color = own + behind * light[lane];
+            if HAS_BLENDS {
+                let whitened = transpose(outer)[lane] + transpose(gains)[lane] * light[lane] * (vec4f(behind.rgb, 0.0) + 1.0 - behind.a);
+                color = saturate(vec4f(whitened.rgb, 1.0) - whitened.a);
+            }
             pixels[at] = to_word(min(color, color.aaaa));
         }
     }
@@ -222,6 +232,9 @@ fn shade(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thre
     let y = (vec4f(rows) + 0.5) * view.pixel.y;
     light = vec4f(columns < view.size.xxxx) * vec4f(rows < view.size.yyyy);
     current.path = NO_PATH;
+    pixel_x = x;
+    pixel_y = y;
+    gains = mat4x4f(vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
 
     // The carry is read only once this pass has something to add, or is the last.
     let base = tile_in_carry(id.x, job.deepest);

@@ -272,6 +272,7 @@ def _reinterpreted(source: Any, result: Any) -> Any:
     return intrinsic(typer)
 
 
+bits_of, floats_of = _reinterpreted(_FLOATS, _INTS), _reinterpreted(_INTS, _FLOATS)
 as_field, int_in = _reinterpreted(types.int32, types.float32), _reinterpreted(types.float32, types.int32)
 
 

@@ -1,4 +1,4 @@
-"""Curves become straight pieces, finely only where that shows.
+"""Stage one: an item's points become a trace, and its curves straight pieces, finely only where that shows.
 
 A point with a negative radius is a *control point*, and the radius is minus its weight. Two in a row
 make a cubic. One alone makes a conic: a quadratic if its weight is 1, and else an arc of an ellipse,
@@ -8,70 +8,113 @@ piece  part of a curve: its four control points, and how often it has been halve
 """
 
 import math
+from typing import NamedTuple
 
 from inkplane.jit import helper, inlined, unsigned
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import Items
+from inkplane.picture.items import CLOSED, Items
 from inkplane.picture.lowering.layout import (
+    ARC,
     DEEPEST_SPLIT,
     FOR_BOUNDS,
     FOR_EXPORT,
     NOWHERE,
-    Affine,
+    TINT,
     Scope,
     Work,
     grown,
     misses,
-    moved,
+    place_of,
     put,
+    put_between,
+    put_gap,
+    scaled,
+    size_of,
 )
+from inkplane.picture.transform import Affine, moved
 
 Weighted = tuple[float, float, float]
 Piece = tuple[Weighted, Weighted, Weighted, Weighted]
+Powers = tuple[float, float, float, float]
 
 # Pixels from a chord to its arc. Corners are then moved out by two thirds of that, so that the chords
 # lie as much outside as inside, and the error is at most 0.08.
-_SAG = 0.11
+SAG = 0.11
+_OUTLINE_SAG = 0.05  # where the corners must stay on the curve
 _MOST_CHORDS = 48  # for one piece. One that needs more is halved, so that parts out of view are found
 _BOUNDS_SAG = 1e-6  # of a curve's size
+_MEASURED_DEPTH = 3  # a dashed curve is halved so often even out of view, so that its length is right to 1e-7
+_GAUSS = (0.5 - math.sqrt(0.15), 5 / 18), (0.5, 8 / 18), (0.5 + math.sqrt(0.15), 5 / 18)  # Legendre's three points
+
+
+class Pen(NamedTuple):
+    """What a trace is for."""
+
+    radius: float  # for all its points; negative to take their own, times `scale`
+    scale: float
+    reach: float  # how far from the line its ink may extend
+    sure: float  # and how far it surely does
+    outlined: bool  # so curves need true directions at their ends
+    measured: bool  # and true lengths
+    closed: bool
+    first_tint: int  # or -1
+
+
+NO_PEN = Pen(0.0, 1.0, 0.0, 0.0, False, False, False, -1)  # for what is filled
 
 
 @inlined
-def trace_item(
-    items: Items, item: int, affine: Affine, radius: float, reaches: tuple[float, float], scope: Scope, work: Work
-) -> int:
-    """The item's points through `affine`, into `work.trace`. Gives their number.
-
-    They get `radius`, unless that is negative. `reaches` are how far from the line its ink may
-    extend, and how far it surely does.
-    """
-    count, point, stop = 0, items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]
+def trace_item(items: Items, item: int, affine: Affine, pen: Pen, scope: Scope, work: Work) -> int:
+    """The item's points through `affine`, into `work.traced`. Gives the number of rows."""
+    trace, first, stop = work.traced, items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]
+    count, point, run = 0, first, 0
     while point < stop:
-        x, y, weight = _weighted(items, point, affine)
-        if items.radii[unsigned(point)] >= 0:
-            count = put(work.trace, count, x, y, items.radii[unsigned(point)] if radius < 0 else radius)
-            point += 1
-            continue
-        start, first, second = _weighted(items, point - 1, affine), (x, y, weight), _weighted(items, point + 1, affine)
-        if items.radii[unsigned(point + 1)] < 0:
-            piece, point = (start, first, second, _weighted(items, point + 2, affine)), point + 2
+        own, (x, y, weight) = items.radii[unsigned(point)], _weighted(items, point, affine)
+        if math.isnan(x + y):
+            count = _end_run(trace, run, count, pen.closed or own == CLOSED)
+            run = count
+        elif own >= 0:
+            if pen.first_tint >= 0 and count < len(trace):
+                for channel in range(4):
+                    trace[count, TINT + channel] = items.tints[pen.first_tint + point - first, channel]
+            count = put(trace, count, complex(x, y), own * pen.scale if pen.radius < 0 else pen.radius, 0.0)
         else:
-            piece, point = (start, _mix(start, first, 2 / 3), _mix(second, first, 2 / 3), second), point + 1
-        own = items.radii[unsigned(point)] if radius < 0 else radius
-        if scope.purpose != FOR_EXPORT:
-            count = _flatten(piece, own, reaches, scope, work, count)
-        elif weight == 1:
-            count = _add_cubic(work.trace, count, _plain(piece[1]), _plain(piece[2]), _plain(piece[3]), own)
-        else:
-            count = _add_arc(work.trace, count, _plain(start), _plain(first), _plain(second), weight, own)
+            start, control, after = (
+                _weighted(items, point - 1, affine),
+                (x, y, weight),
+                _weighted(items, point + 1, affine),
+            )
+            if items.radii[unsigned(point + 1)] < 0:
+                piece, point = (start, control, after, _weighted(items, point + 2, affine)), point + 2
+            else:
+                piece, point = conic(start, control, after), point + 1
+            radius = items.radii[unsigned(point)] * pen.scale if pen.radius < 0 else pen.radius
+            if math.isnan(size_of(_plain(piece[0]) + _plain(piece[1]) + _plain(piece[2]) + _plain(piece[3]))):
+                count = run = put_gap(trace, count, 0.0)
+            elif scope.purpose != FOR_EXPORT:
+                count = flatten(piece, radius, pen, scope, work.pieces, trace, count)
+            elif weight == 1:
+                count = _add_cubic(trace, count, _plain(piece[1]), _plain(piece[2]), _plain(piece[3]), radius)
+            else:
+                count = _add_arc(trace, count, _plain(start), _plain(control), _plain(after), weight, radius)
         point += 1
-    return count
+    return _end_run(trace, run, count, True) if pen.closed and count > run else count
+
+
+@inlined
+def _end_run(trace: Array, first: int, count: int, closed: bool) -> int:
+    if not closed or count - first < 2:
+        return put_gap(trace, count, 0.0)
+    if count > len(trace):
+        return count + 2
+    if place_of(trace[first]) != place_of(trace[count - 1]):
+        count = put_between(trace, count, trace[first], trace[first], 1.0)
+    return put_gap(trace, count, CLOSED)
 
 
 @inlined
 def _add_cubic(trace: Array, count: int, first: complex, second: complex, end: complex, radius: float) -> int:
-    count = put(trace, put(trace, count, first.real, first.imag, -1.0), second.real, second.imag, -1.0)
-    return put(trace, count, end.real, end.imag, radius)
+    return put(trace, put(trace, put(trace, count, first, -1.0, 0.0), second, -1.0, 0.0), end, radius, 0.0)
 
 
 @helper
@@ -94,19 +137,18 @@ def _weighted(items: Items, point: int, affine: Affine) -> Weighted:
 
 
 @inlined
+def conic(start: Weighted, control: Weighted, end: Weighted) -> Piece:
+    return start, _mix(start, control, 2 / 3), _mix(end, control, 2 / 3), end
+
+
+@inlined
 def _mix(a: Weighted, b: Weighted, share: float) -> Weighted:
     return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share
 
 
 @inlined
 def _plain(point: Weighted) -> complex:
-    return complex(point[0] / point[2], point[1] / point[2])
-
-
-@inlined
-def _size(vector: complex) -> float:
-    size = math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
-    return size if 1e-150 < size < 1e150 else abs(vector.real) + abs(vector.imag)
+    return complex(point[0], point[1]) if point[2] == 1 else complex(point[0] / point[2], point[1] / point[2])
 
 
 @inlined
@@ -129,64 +171,82 @@ def _pop(pieces: Array, at: int) -> tuple[Piece, float]:
 
 
 @helper
-def _flatten(piece: Piece, radius: float, reaches: tuple[float, float], scope: Scope, work: Work, count: int) -> int:
+def flatten(piece: Piece, radius: float, pen: Pen, scope: Scope, pieces: Array, trace: Array, count: int) -> int:
     """Add all of its points but the first."""
-    waiting, depth, sag = 0, 0.0, _SAG / scope.detail
+    waiting, depth, sag, begins = 0, 0.0, (_OUTLINE_SAG if pen.outlined else SAG) / scope.detail, True
     while True:
         a, b, c, d = _plain(piece[0]), _plain(piece[1]), _plain(piece[2]), _plain(piece[3])
         if scope.purpose == FOR_BOUNDS and not depth:
-            sag = _BOUNDS_SAG * (_size(b - a) + _size(c - b) + _size(d - c))
-        bend = max(_size((a - b) + (c - b)), _size((b - c) + (d - c))) * (1.0 if piece[1][2] == 1 else 1.15)
-        chords = math.sqrt(0.75 * bend / max(sag, 4e-15 * _size(a)))  # Wang's bound, and no finer than float64
-        if not (chords > 1 and depth < DEEPEST_SPLIT and _matters(a, b, c, d, reaches, scope)):
-            count = put(work.trace, count, d.real, d.imag, radius)
-        elif chords <= _MOST_CHORDS:
-            count = _add_chords(piece, math.ceil(chords), radius, scope.purpose != FOR_BOUNDS, work.trace, count)
-        else:
+            sag = _BOUNDS_SAG * (size_of(b - a) + size_of(c - b) + size_of(d - c))
+        bend = max(size_of((a - b) + (c - b)), size_of((b - c) + (d - c))) * (1.0 if piece[1][2] == 1 else 1.15)
+        chords = math.sqrt(0.75 * bend / max(sag, 4e-15 * size_of(a), 1e-300))  # Wang's bound, no finer than float64
+        shows = chords > 1 and depth < DEEPEST_SPLIT and _matters(a, b, c, d, pen, scope)
+        if (chords > _MOST_CHORDS and shows) or (pen.measured and chords > 1 and depth < _MEASURED_DEPTH):
             ab, bc, cd = _mix(piece[0], piece[1], 0.5), _mix(piece[1], piece[2], 0.5), _mix(piece[2], piece[3], 0.5)
             abc, bcd = _mix(ab, bc, 0.5), _mix(bc, cd, 0.5)
             middle, depth = _mix(abc, bcd, 0.5), depth + 1
-            _push(work.pieces, waiting, (middle, bcd, cd, piece[3]), depth)
+            _push(pieces, waiting, (middle, bcd, cd, piece[3]), depth)
             piece, waiting = (piece[0], ab, abc, middle), waiting + 1
             continue
+        first, steps = count, math.ceil(chords) if shows else 1
+        centred = not pen.outlined and scope.purpose != FOR_BOUNDS
+        outward = 1 / (12 * steps * steps) if centred else 0.0  # times the second derivative
+        curve = _powers(piece, 0, outward), _powers(piece, 1, outward), _powers(piece, 2, outward)
+        # A flat end is square to its chord. So chords halve toward the curve's ends, until that is true enough.
+        tilt = pen.reach * bend / max(size_of(b - a) + size_of(c - b) + size_of(d - c), 1e-300) / steps / sag
+        halvings = min(math.ceil(math.log2(4 * tilt)), 12) if pen.outlined and 0.25 < tilt < math.inf else 0
+        for halving in range(halvings if begins else 0, 0, -1):
+            count = put(trace, count, _point_at(curve, 0.5**halving / steps), radius, 1.0)
+        for step in range(1, steps):
+            count = put(trace, count, _point_at(curve, step / steps), radius, 1.0)
+        for halving in range(1 + (begins and steps == 1), 0 if waiting else halvings + 1):
+            count = put(trace, count, _point_at(curve, 1 - 0.5**halving / steps), radius, 1.0)
+        count, begins = put(trace, count, d, radius, 1.0), False
+        if pen.measured and count <= len(trace):
+            _measure(piece, trace, first, count)
         if not waiting:
+            if count <= len(trace):
+                trace[count - 1, ARC] *= -1
             return count
         waiting -= 1
-        piece, depth = _pop(work.pieces, waiting)
+        piece, depth = _pop(pieces, waiting)
 
 
 @inlined
-def _matters(a: complex, b: complex, c: complex, d: complex, reaches: tuple[float, float], scope: Scope) -> bool:
+def _matters(a: complex, b: complex, c: complex, d: complex, pen: Pen, scope: Scope) -> bool:
     """Could the edge of the ink along a piece with this hull come into view?"""
     hull, (left, top, right, bottom) = NOWHERE, scope.box
     for point in (a, b, c, d):
         hull = grown(hull, point.real, point.imag, 0.0)
-    if misses(hull, scope.box, reaches[0]):
+    if misses(hull, scope.box, pen.reach):
         return False
-    if not reaches[0] > right - left:
+    if not pen.reach > right - left:
         return True
     # A stroke wider than the view: go by the circles around both.
-    apart = _size(complex(hull[0] + hull[2] - left - right, hull[1] + hull[3] - top - bottom)) / 2
-    slack = (_size(complex(hull[2] - hull[0], hull[3] - hull[1])) + _size(complex(right - left, bottom - top))) / 2
-    return reaches[1] - slack < apart < reaches[0] + slack
+    apart = size_of(complex(hull[0] + hull[2] - left - right, hull[1] + hull[3] - top - bottom)) / 2
+    slack = (size_of(complex(hull[2] - hull[0], hull[3] - hull[1])) + size_of(complex(right - left, bottom - top))) / 2
+    return pen.sure - slack < apart < pen.reach + slack
+
+
+@helper
+def _measure(piece: Piece, trace: Array, first: int, stop: int) -> None:
+    """Share the piece's true length among its rows, so that dashes lie where they do whatever is in view."""
+    x, y, w = _powers(piece, 0, 0.0), _powers(piece, 1, 0.0), _powers(piece, 2, 0.0)
+    length = chords = 0.0
+    for half in range(2):
+        for place, weight in _GAUSS:
+            t = (half + place) / 2
+            here, heading = complex(_value(x, t), _value(y, t)), complex(_slope(x, t), _slope(y, t))
+            length += size_of(heading - scaled(here, _slope(w, t) / _value(w, t))) / _value(w, t) * weight / 2
+    for row in range(first, stop):
+        trace[row, ARC] = size_of(place_of(trace[row]) - place_of(trace[row - 1]))
+        chords += trace[row, ARC]
+    for row in range(first, stop):
+        trace[row, ARC] = max(trace[row, ARC] * (length / chords) if chords else 0.0, 1e-300)
 
 
 @inlined
-def _add_chords(piece: Piece, chords: int, radius: float, centred: bool, trace: Array, count: int) -> int:
-    step = 1 / chords
-    outward = step * step / 12 if centred else 0.0  # times the second derivative
-    x, y, w = _powers(piece, 0, outward), _powers(piece, 1, outward), _powers(piece, 2, outward)
-    rational = piece[1][2] != 1 or piece[0][2] != 1
-    for chord in range(1, chords):
-        t = chord * step
-        share = 1 / _value(w, t) if rational else 1.0
-        count = put(trace, count, _value(x, t) * share, _value(y, t) * share, radius)
-    end = _plain(piece[3])
-    return put(trace, count, end.real, end.imag, radius)
-
-
-@inlined
-def _powers(piece: Piece, axis: int, outward: float) -> tuple[float, float, float, float]:
+def _powers(piece: Piece, axis: int, outward: float) -> Powers:
     """One coordinate as a polynomial, less `outward` times its second derivative."""
     a, b, c, d = piece[0][axis], piece[1][axis], piece[2][axis], piece[3][axis]
     square, cube = 3 * ((a - b) + (c - b)), (d - a) + 3 * (b - c)
@@ -194,5 +254,15 @@ def _powers(piece: Piece, axis: int, outward: float) -> tuple[float, float, floa
 
 
 @inlined
-def _value(powers: tuple[float, float, float, float], t: float) -> float:
+def _value(powers: Powers, t: float) -> float:
     return powers[0] + t * (powers[1] + t * (powers[2] + t * powers[3]))
+
+
+@inlined
+def _slope(powers: Powers, t: float) -> float:
+    return powers[1] + t * (2 * powers[2] + 3 * t * powers[3])
+
+
+@inlined
+def _point_at(curve: tuple[Powers, Powers, Powers], t: float) -> complex:
+    return _plain((_value(curve[0], t), _value(curve[1], t), _value(curve[2], t)))

@@ -8,29 +8,36 @@ import numpy as np
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
-from inkplane.picture.items import COPY, EDGE, FILL, OUTLINE, Counts, Items, no_items
+from inkplane.picture.items import CLIP, COPY, EDGE, FILL, MAX_DEPTH, OUTLINE, Counts, Items, no_items
 from inkplane.picture.lowering.layout import (
     DEEPEST_SPLIT,
+    EVERYWHERE,
     FOR_BOUNDS,
     FOR_CPU,
     FOR_EXPORT,
+    FOR_GPU,
+    LAYERS,
+    PIECE_FIELDS,
+    TALLIES,
     TRACE_FIELDS,
     Lowered,
     Scope,
     Work,
 )
 from inkplane.picture.lowering.stages import OUTLINE_FIELDS, lower
+from inkplane.picture.records import changed
 from inkplane.picture.texture import new_serial
-from inkplane.picture.view import Placement
+from inkplane.picture.view import Placement, turn
 
-_EVERYWHERE = -math.inf, -math.inf, math.inf, math.inf
 _MARGIN = 0.25  # of the view on each side, so that a pan goes some way before it lowers again
-_MOST_POINTS = 2**28  # 6 GB
+_MOST_POINTS = 2**27  # 3 GB
+_COPIED = "sprites", "poses", "parents", "opacities", "depths"
 
 
 def needs_lowering(contents: Contents, purpose: int) -> bool:
-    copies = {EDGE} if purpose == FOR_CPU else {COPY, EDGE}
-    return bool(copies & contents.shapes) or bool(contents.items.style_table["curved"].any())
+    items, unknown = contents.items, {EDGE} if purpose == FOR_CPU else {COPY, EDGE, CLIP}
+    has_far_tints = purpose == FOR_GPU and len(items.tints)
+    return bool(unknown & contents.shapes or items.style_table["lowered"].any() or has_far_tints)
 
 
 class Primitives:
@@ -39,7 +46,11 @@ class Primitives:
     def __init__(self) -> None:
         self._room = Lowered(*[getattr(no_items(), name) for name in Lowered._fields])
         self._work = Work(
-            np.empty((256, TRACE_FIELDS)), np.empty((DEEPEST_SPLIT + 2, 13)), np.empty((0, OUTLINE_FIELDS))
+            *_traces(256),
+            np.empty((DEEPEST_SPLIT + 2, PIECE_FIELDS)),
+            np.empty((0, OUTLINE_FIELDS)),
+            np.empty(MAX_DEPTH, np.int64),
+            np.empty(TALLIES, np.int64),
         )
         self._counts, self._serial = Counts(), 0
         self.source: tuple[int, Scope] | None = None  # the revision that they were made from, and for what
@@ -48,38 +59,62 @@ class Primitives:
         """Gives the ink's box, if that is the purpose."""
         items, self.source = contents.items, None
         outlines = with_room(self._work.outlines, 0, len(items.shapes) if len(items.poses) else 0)
-        self._work = self._work._replace(outlines=outlines)
-        self._reserve(Counts(poses=len(items.poses) * (scope.purpose == FOR_CPU)))
+        self._work = changed(self._work, outlines=outlines)
+        counts = Counts(sprites=len(items.sprites), poses=len(items.poses), layers=len(items.parents))
         while True:
-            points, count, longest, ink = lower(items, scope, self._work, self._room)
+            self._reserve(counts)
+            for name in _COPIED:
+                getattr(self._room, name)[: len(getattr(items, name))] = getattr(items, name)
+            self._work.tally.fill(0)
+            self._work.tally[LAYERS] = len(items.parents)
+            ink = lower(items, scope, self._work, self._room)
+            points, count, tints, layers, longest = self._work.tally.tolist()
             if max(points, longest) > _MOST_POINTS:
                 raise ValueError(
-                    f"the picture's curves and copies come to more than {_MOST_POINTS:,} points in this view"
+                    f"the picture's curves, dashes and copies come to over {_MOST_POINTS:,} points in this view"
                 )
-            if longest <= len(self._work.trace) and points <= len(self._room.radii) and count <= len(self._room.shapes):
-                break
-            self._work = self._work._replace(trace=_roomy(self._work.trace, longest))
-            self._reserve(Counts(points, count))
-        self._counts = Counts(points, count, poses=len(items.poses) * (scope.purpose == FOR_CPU))
-        self.source, self._serial = (contents.revision, scope), new_serial()
-        return ink
+            counts = changed(counts, points=points, items=count, tints=tints, layers=layers)
+            if longest > len(self._work.traced):
+                self._work = Work(*_traces(longest * 5 // 4), *self._work[3:])
+            elif all(len(array) >= length for array, length in zip(self._room, _lengths(counts), strict=True)):
+                self._counts, self.source, self._serial = counts, (contents.revision, scope), new_serial()
+                return ink
 
     def of(self, contents: Contents) -> Contents:
         """In place of `contents`, which must be equal to those that they were made from."""
         assert self.source
-        lengths = dict(zip(Items._fields, self._counts.lengths(), strict=True))
-        columns = {name: array[: lengths[name]] for name, array in self._room._asdict().items()}
-        gone = {EDGE} if self.source[1].purpose == FOR_CPU else {EDGE, COPY, OUTLINE}
-        shapes = (contents.shapes | ({FILL} if COPY in contents.shapes else set())) - gone
-        items = contents.items._replace(**columns)
-        return contents._replace(items=items, shapes=shapes, revision=self._serial, lineage=self._serial, owner=self)
+        scope, used = self.source[1], zip(Lowered._fields, self._room, _lengths(self._counts), strict=True)
+        items = changed(contents.items, **{name: array[:length] for name, array, length in used})
+        shapes = set(contents.shapes) - ({EDGE} if scope.purpose == FOR_CPU else {EDGE, COPY, OUTLINE})
+        if COPY in contents.shapes or (items.style_table["cap"] | items.style_table["join"]).any():
+            shapes.add(FILL)
+        if len(items.parents) > len(contents.items.parents):
+            shapes.add(CLIP)
+        shrunk = min(math.hypot(*scope.unit), 1)
+        return changed(
+            contents,
+            items=items,
+            smallest=[size * shrunk for size in contents.smallest],
+            shapes=frozenset(shapes),
+            revision=self._serial,
+            lineage=self._serial,
+            owner=self,
+        )
 
     def _reserve(self, counts: Counts) -> None:
-        lengths = dict(zip(Items._fields, counts.lengths(), strict=True))
-        self._room = Lowered(*[_roomy(array, lengths[name]) for name, array in self._room._asdict().items()])
+        room = Lowered(*[_roomy(array, length) for array, length in zip(self._room, _lengths(counts), strict=True)])
+        self._room = changed(room, offsets=_roomy(room.offsets, len(room.shapes) + 1))
         self._room.offsets[0] = 0
-        if len(self._room.offsets) <= len(self._room.shapes):
-            self._room = self._room._replace(offsets=np.zeros(len(self._room.shapes) + 1, np.int64))
+
+
+def _traces(rows: int) -> tuple[Array, Array, Array]:
+    return np.zeros((rows, TRACE_FIELDS)), np.zeros((rows, TRACE_FIELDS)), np.zeros((rows, TRACE_FIELDS))
+
+
+def _lengths(counts: Counts) -> list[int]:
+    """Of each array of `Lowered`."""
+    lengths = dict(zip(Items._fields, counts.lengths(), strict=True))
+    return [lengths[name] for name in Lowered._fields]
 
 
 def _roomy(array: Array, needed: int) -> Array:
@@ -95,14 +130,18 @@ class Lowering:
         self._current: Primitives | None = None
 
     def prepare(self, contents: Contents, placement: Placement) -> Contents:
-        """What to draw. It is lowered again only after a change, an octave of zoom or a long pan."""
+        """What to draw. It is lowered again only after a change, an octave of zoom or a long pan.
+
+        With sizes on the screen, any zoom or turn is such a change.
+        """
         self._current = None
         if needs_lowering(contents, self._purpose):
             primitives = self._kept.get(contents.owner) or self._kept.setdefault(contents.owner, Primitives())
             box, detail = placement.box_in_view(), _octave_above(placement.view.zoom * max(placement.scale))
+            unit = _unit_of(placement) if contents.items.style_table["screen"].any() else (1.0, 0.0)
             revision, scope = primitives.source or (None, None)
-            if not (scope and revision == contents.revision and scope.detail == detail and _holds(scope.box, box)):
-                primitives.make(contents, Scope(self._purpose, _widened(box), detail))
+            if not (scope and revision == contents.revision and scope[2:] == (detail, unit) and _holds(scope.box, box)):
+                primitives.make(contents, Scope(self._purpose, _widened(box), detail, unit))
             self._current = primitives
         return self.primitives(contents)
 
@@ -121,10 +160,15 @@ def for_export(contents: Contents, region: Bounds) -> Contents:
 
 
 def ink_bounds(contents: Contents) -> Bounds | None:
-    """Around the strokes and fills, erasers left out."""
-    box = Primitives().make(contents, Scope(FOR_BOUNDS, _EVERYWHERE, 1.0))
+    """Around all but erasers and planes, cut to the boxes of the clips."""
+    box = Primitives().make(contents, Scope(FOR_BOUNDS, EVERYWHERE, 1.0))
     left, top, right, bottom = np.nan_to_num(box).tolist()
     return (left, top, right, bottom) if box[0] <= box[2] else None
+
+
+def _unit_of(placement: Placement) -> tuple[float, float]:
+    (cos, sin), zoom = turn(-placement.view.angle), min(max(placement.view.zoom / placement.magnified, 1e-150), 1e150)
+    return cos / zoom, sin / zoom
 
 
 def _octave_above(detail: float) -> float:
@@ -138,4 +182,4 @@ def _holds(outer: Bounds, inner: Bounds) -> bool:
 def _widened(box: Bounds) -> Bounds:
     left, top, right, bottom = box
     across, down = _MARGIN * (right - left), _MARGIN * (bottom - top)
-    return (left - across, top - down, right + across, bottom + down) if math.isfinite(across + down) else _EVERYWHERE
+    return (left - across, top - down, right + across, bottom + down) if math.isfinite(across + down) else EVERYWHERE

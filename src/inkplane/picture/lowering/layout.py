@@ -1,6 +1,7 @@
 """The memory that the stages share.
 
-trace  an item's points on their way, a row each, in canvas units. A NaN is a gap.
+trace  an item's points on their way, a row each, in canvas units. A NaN is a gap, and a gap whose radius
+       is CLOSED ends a run that has come back to its start.
 
 A stage that runs out of room goes on counting, so that a second try can have enough.
 """
@@ -13,26 +14,37 @@ import numpy as np
 from inkplane.jit import Matrix, Vector, inlined, unsigned
 from inkplane.picture.arguments import Array, Bounds
 
-X, Y, RADIUS, TRACE_FIELDS = range(4)
+# A row of a trace. ARC is 0 at a corner. Inside a curve, it is the true length from the row before, negated if
+# this row ends the curve. The last four are a color, if the item has one for each point.
+X, Y, RADIUS, ARC, TINT = range(5)
+TRACE_FIELDS = TINT + 4
 DEEPEST_SPLIT = 120  # halvings of a curve; float64 tells no more apart, but near the origin
-
-Affine = tuple[float, float, float, float, float, float]  # (x, y) goes to (a x + c y + e, b x + d y + f)
-IDENTITY: Affine = 1.0, 0.0, 0.0, 1.0, 0.0, 0.0
+PIECE_FIELDS = 13
+NOWHERE = math.inf, math.inf, -math.inf, -math.inf
+EVERYWHERE = -math.inf, -math.inf, math.inf, math.inf
 
 # What the result is for.
 FOR_CPU, FOR_GPU, FOR_EXPORT, FOR_BOUNDS = range(4)
+
+# What has been used, or would have been with enough room.
+POINTS, ITEMS, TINTS_USED, LAYERS, TRACE_ROWS, TALLIES = range(6)
 
 
 class Scope(NamedTuple):
     purpose: int
     box: Bounds  # what lies outside may be left out, or be wrong
     detail: float  # the most device pixels to a canvas unit that it will be seen at
+    unit: tuple[float, float] = (1.0, 0.0)  # one unit to the right on the surface, on the canvas
 
 
 class Work(NamedTuple):
-    trace: Matrix[np.float64]
-    pieces: Matrix[np.float64]  # (DEEPEST_SPLIT + 2, 13): a curve's, waiting to be flattened
-    outlines: Matrix[np.float64]  # if there are copies, for each item: its copies' largest scale, and its new number
+    traced: Matrix[np.float64]  # three traces of one length, for the stages in turn
+    dashed: Matrix[np.float64]
+    outlined: Matrix[np.float64]
+    pieces: Matrix[np.float64]  # a curve's, waiting to be flattened
+    outlines: Matrix[np.float64]  # if there are copies, a row for each item (see stages.py)
+    clips: Vector[np.int64]  # the clips in force: their items
+    tally: Vector[np.int64]
 
 
 class Lowered(NamedTuple):
@@ -43,23 +55,71 @@ class Lowered(NamedTuple):
     offsets: Vector[np.int64]
     shapes: Vector[np.uint8]
     colors: Matrix[np.float32]
+    paints: Vector[np.int32]
     styles: Vector[np.int32]
     layers: Vector[np.int32]
     details: Vector[np.int32]
+    sprites: Matrix[np.float64]
     poses: Matrix[np.float64]
+    tints: Matrix[np.float32]
+    parents: Vector[np.int32]
+    opacities: Vector[np.float32]
+    depths: Vector[np.uint8]
 
 
 @inlined
-def put(trace: Array, count: int, x: float, y: float, radius: float) -> int:
+def put(trace: Array, count: int, place: complex, radius: float, arc: float) -> int:
     if count < len(trace):
         row = trace[unsigned(count)]
-        row[X], row[Y], row[RADIUS] = x, y, radius
+        row[X], row[Y], row[RADIUS], row[ARC] = place.real, place.imag, radius, arc
     return count + 1
 
 
 @inlined
-def moved(affine: Affine, x: float, y: float) -> tuple[float, float]:
-    return affine[0] * x + affine[2] * y + affine[4], affine[1] * x + affine[3] * y + affine[5]
+def put_gap(trace: Array, count: int, mark: float) -> int:
+    return put(trace, count, complex(math.nan, math.nan), mark, 0.0)
+
+
+@inlined
+def put_between(trace: Array, count: int, a: Array, b: Array, share: float) -> int:
+    """A row part of the way from one to another. At the far end it is that one exactly."""
+    if count < len(trace):
+        row = trace[unsigned(count)]
+        for field in range(TRACE_FIELDS):
+            row[field] = b[field] if share == 1 else a[field] + (b[field] - a[field]) * share
+        row[ARC] = b[ARC]
+    return count + 1
+
+
+@inlined
+def place_of(row: Array) -> complex:
+    return complex(row[X], row[Y])
+
+
+@inlined
+def is_gap(trace: Array, row: int) -> bool:
+    return math.isnan(trace[unsigned(row), X] + trace[unsigned(row), Y])
+
+
+@inlined
+def run_from(trace: Array, first: int, count: int) -> int:
+    """The row after the last of the run that starts here."""
+    while first < count and not is_gap(trace, first):
+        first += 1
+    return first
+
+
+@inlined
+def size_of(vector: complex) -> float:
+    """Its length; or for one so long or short that its square is lost, near enough."""
+    size = math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
+    return size if 1e-150 < size < 1e150 else abs(vector.real) + abs(vector.imag)
+
+
+@inlined
+def scaled(vector: complex, factor: float) -> complex:
+    """Half the work of `*`, which would make the factor complex first."""
+    return complex(vector.real * factor, vector.imag * factor)
 
 
 @inlined
@@ -78,6 +138,3 @@ def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
     if math.isnan(x + y):
         return box
     return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)
-
-
-NOWHERE = math.inf, math.inf, -math.inf, -math.inf

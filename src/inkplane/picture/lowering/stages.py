@@ -1,12 +1,12 @@
 """The kernel that takes each item through its stages."""
 
 import math
-
-import numpy as np
+from typing import Any
 
 from inkplane.jit import helper, inlined, kernel, signed, unsigned
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.items import (
+    CLIP,
     COPY,
     EDGE,
     FILL,
@@ -14,22 +14,23 @@ from inkplane.picture.items import (
     OUTLINE,
     PLANE,
     POSE_A,
-    POSE_B,
-    POSE_C,
-    POSE_D,
-    POSE_FIELDS,
     POSE_OUTLINE,
     STROKE,
     Items,
 )
-from inkplane.picture.lowering.curves import trace_item
+from inkplane.picture.lowering.curves import NO_PEN, Pen, trace_item
+from inkplane.picture.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, period_of
+from inkplane.picture.lowering.emit import emit, emit_as_it_is, emit_clip, open_layer
 from inkplane.picture.lowering.layout import (
+    EVERYWHERE,
     FOR_BOUNDS,
     FOR_CPU,
-    IDENTITY,
+    FOR_EXPORT,
+    FOR_GPU,
+    ITEMS,
     NOWHERE,
     RADIUS,
-    Affine,
+    TRACE_ROWS,
     Lowered,
     Scope,
     Work,
@@ -37,80 +38,210 @@ from inkplane.picture.lowering.layout import (
     Y,
     grown,
     misses,
+    size_of,
 )
-from inkplane.picture.style import ERASE
+from inkplane.picture.lowering.outlines import outline_strokes
+from inkplane.picture.style import ERASE, MITER, ROUND, SQUARE, TINTS
+from inkplane.picture.transform import IDENTITY, Affine, composed, map_sprite, matrix_at, put_matrix, sprite_matrix
 
-Used = tuple[int, int]  # points and items
-_LARGEST_SCALE, _NEW_NUMBER, _REACH = range(3)  # of `work.outlines`
-OUTLINE_FIELDS = 3
-_LARGEST = float(np.finfo(np.float64).max)
-_LARGEST_KEPT = 256  # pixels from a curved copy's origin, past which it is flattened for itself
+_LARGEST_SCALE, _NEW_NUMBER, _REACH, OUTLINE_FIELDS = range(4)  # of `work.outlines`
+_LARGEST_KEPT = 256  # pixels from a copy's origin, past which it is flattened for itself
 
 
 @kernel
-def lower(items: Items, scope: Scope, work: Work, out: Lowered) -> tuple[int, int, int, Bounds]:
-    """Gives how many points, items and rows of a trace it needs, and for FOR_BOUNDS the ink's box.
+def lower(items: Items, scope: Scope, work: Work, out: Lowered) -> Bounds:
+    """`out` starts with copies of the sprites, poses and layers, and `work.tally` with the number of those layers.
 
-    The result is whole only if there was room for those.
+    The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
+    nothing is written, and it gives the ink's box.
     """
-    used, longest, ink = (signed(0), signed(0)), 0, NOWHERE
+    ink, window, clips = NOWHERE, EVERYWHERE, 0
     if len(items.poses):
         _survey_outlines(items, scope, work)
-    for item in range(len(items.shapes)):
-        shape, source, affine, radius, own_scope = signed(items.shapes[item]), item, IDENTITY, -1.0, scope
-        first, style = items.offsets[item], items.style_table[items.styles[item]]
-        if scope.purpose == FOR_BOUNDS and (style.blend == ERASE or shape in (IMAGE, PLANE)):
+    for item in range(len(items.shapes) + 1):
+        # A clip comes after the rest of its layer, since that is where the GPU must meet it first.
+        while clips and (item == len(items.shapes) or not _is_within(items, item, work.clips[clips - 1])):
+            clips -= 1
+            _lower_clip(items, work.clips[clips], scope, work, out)
+            window = _window_of(items, scope, work, clips)
+        if item == len(items.shapes):
+            break
+        if items.shapes[item] == CLIP:
+            work.clips[clips], clips = item, clips + 1
+            window = _window_of(items, scope, work, clips)
             continue
-        if shape == OUTLINE:
-            if not work.outlines[item, _LARGEST_SCALE]:
-                continue
-            work.outlines[item, _NEW_NUMBER] = used[1]
-            everywhere = -math.inf, -math.inf, math.inf, math.inf
-            own_scope = Scope(scope.purpose, everywhere, scope.detail * work.outlines[item, _LARGEST_SCALE])
-        elif shape in (COPY, EDGE):
-            radius = items.radii[first] if shape == EDGE else 0.0
-            affine, reach = _pose_of(items, work, item - (shape == EDGE))
-            if misses((affine[4], affine[5], affine[4], affine[5]), scope.box, reach + radius):
-                continue
-            if shape == COPY and _is_kept(scope, reach):
-                affine, radius = IDENTITY, -1.0
-            else:
-                shape, source = STROKE if shape == EDGE else FILL, int(items.poses[items.details[item], POSE_OUTLINE])
-        elif misses(_box_of(items, item), scope.box, 0.0):
-            continue
-
-        reach = radius if radius >= 0 else items.radii[first] if first < len(items.radii) else 0.0
-        count = trace_item(items, source, affine, radius, (reach, reach), own_scope, work)
-        longest = max(longest, count)
-        if count > len(work.trace):
-            continue
-        if scope.purpose == FOR_BOUNDS:
-            for row in range(count):
-                ink = grown(ink, work.trace[row, X], work.trace[row, Y], work.trace[row, RADIUS])
-        else:
-            used = _emit(items, item, shape, work.trace, count, out, used)
-    for pose in range(min(len(items.poses), len(out.poses))):
-        for field in range(POSE_FIELDS):
-            out.poses[pose, field] = items.poses[pose, field]
+        left, top, right, bottom = _lower_item(items, item, scope, work, out)
+        left, top, right, bottom = (
+            max(left, window[0]),
+            max(top, window[1]),
+            min(right, window[2]),
+            min(bottom, window[3]),
+        )
+        if left <= right and top <= bottom:
+            ink = min(ink[0], left), min(ink[1], top), max(ink[2], right), max(ink[3], bottom)
+    for pose in range(len(items.poses)):
         out.poses[pose, POSE_OUTLINE] = work.outlines[int(items.poses[pose, POSE_OUTLINE]), _NEW_NUMBER]
-    return used[0], used[1], longest, ink
+    return ink
 
 
 @inlined
-def _box_of(items: Items, item: int) -> Bounds:
-    box = NOWHERE
+def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered) -> Bounds:
+    """Gives its box if that is the purpose."""
+    shape, first, style = signed(items.shapes[item]), items.offsets[item], items.style_table[items.styles[item]]
+    scale = size_of(complex(scope.unit[0], scope.unit[1])) if style.screen else 1.0
+    if first == items.offsets[item + 1] or (scope.purpose == FOR_BOUNDS and (style.blend == ERASE or shape == PLANE)):
+        return NOWHERE
+    source, affine, radius = item, IDENTITY, -1.0
+    if shape in (IMAGE, PLANE):
+        return _lower_image(items, item, style, scope, work, out)
+    if shape == OUTLINE:
+        if not work.outlines[item, _LARGEST_SCALE]:
+            return NOWHERE
+        work.outlines[item, _NEW_NUMBER] = work.tally[ITEMS]
+        scope = Scope(scope.purpose, EVERYWHERE, scope.detail * work.outlines[item, _LARGEST_SCALE], scope.unit)
+    elif shape in (COPY, EDGE):
+        radius = items.radii[first] * scale if shape == EDGE else 0.0
+        affine, reach = _pose_of(items, scope, work, item - (shape == EDGE))
+        if not reach < math.inf or misses((affine[4], affine[5], affine[4], affine[5]), scope.box, reach + radius):
+            return NOWHERE
+        if shape == COPY and _is_kept(scope, reach):
+            pose = items.details[item]
+            if style.screen:
+                put_matrix(out.poses[pose], POSE_A, composed(_upright(scope), matrix_at(items.poses[pose], POSE_A)))
+            emit_as_it_is(items, item, work, out)
+            return NOWHERE
+        shape, source = STROKE if shape == EDGE else FILL, int(items.poses[items.details[item], POSE_OUTLINE])
+
+    tinted, outlined = style.paint == TINTS, shape == STROKE and (style.cap != ROUND or style.join != ROUND)
+    widest = max(radius, 0.0)
+    if source == item:
+        box, widest = _box_of(items, item)
+        widest *= scale
+    reach = widest * max(style.miter_limit if style.join == MITER else 1.0, 1.415 if style.cap == SQUARE else 1.0)
+    if source == item and misses(box, scope.box, reach):
+        return NOWHERE
+    cuts = tinted and scope.purpose == FOR_GPU  # which cannot tell the colors of a far segment
+    if not (style.lowered or cuts or source != item or scope.purpose == FOR_BOUNDS):
+        emit_as_it_is(items, item, work, out)
+        return NOWHERE
+
+    lengths = items.numbers[style.first_dash : style.first_dash + style.dashes * (scope.purpose <= FOR_GPU)]
+    pattern, tone = Pattern(lengths, scale, style.dash_offset * scale, period_of(lengths, scale)), 1.0
+    if len(lengths) and (is_too_fine(pattern, scope) or not pattern.period < math.inf):
+        pattern, tone = Pattern(lengths[:0], 1.0, 0.0, 1.0), average_tone(pattern, style, widest)
+    dashed = len(pattern.lengths) > 0
+    sure = 0.0 if outlined or dashed or style.softness else widest
+    pen = Pen(
+        radius, scale, reach, sure, outlined, dashed, bool(style.closed), signed(items.paints[item]) if tinted else -1
+    )
+    trace, count = work.traced, trace_item(items, source, affine, pen, scope, work)
+    if not _fits(work, count):
+        return NOWHERE
+    if dashed or (cuts and not outlined):
+        trace, count = work.dashed, cut_dashes(trace, count, pattern, reach + 2 / scope.detail, scope, work.dashed)
+        if not _fits(work, count):
+            return NOWHERE
+    layer = signed(items.layers[item])
+    if outlined and scope.purpose != FOR_EXPORT:
+        if tinted and scope.purpose != FOR_BOUNDS:  # a wider, round stroke in those colors, clipped to the outline
+            layer = open_layer(layer, work, out)
+            emit(items, item, shape, layer, tone, trace[:count], reach + 1 / scope.detail, scope, work, out)
+        trace, count, shape = work.outlined, outline_strokes(trace, count, style, scope, work), signed(FILL)
+        if not _fits(work, count):
+            return NOWHERE
+    if scope.purpose == FOR_BOUNDS:
+        return _box_around(trace[:count])
+    if layer != items.layers[item]:
+        emit_clip(layer, trace[:count], scope, work, out)
+    elif count:
+        emit(items, item, shape, layer, tone, trace[:count], 0.0, scope, work, out)
+    return NOWHERE
+
+
+@inlined
+def _fits(work: Work, count: int) -> bool:
+    work.tally[TRACE_ROWS] = max(work.tally[TRACE_ROWS], count)
+    return count <= len(work.traced)
+
+
+@inlined
+def _box_of(items: Items, item: int) -> tuple[Bounds, float]:
+    """Around its points, and its largest radius."""
+    box, widest = NOWHERE, 0.0
     for point in range(items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]):
         at = unsigned(point)
-        box = grown(box, items.points[at, 0], items.points[at, 1], max(items.radii[at], 0.0))
+        box, widest = grown(box, items.points[at, 0], items.points[at, 1], 0.0), max(widest, items.radii[at])
+    return box, widest
+
+
+@inlined
+def _box_around(trace: Array) -> Bounds:
+    box = NOWHERE
+    for row in range(len(trace)):
+        box = grown(box, trace[row, X], trace[row, Y], trace[row, RADIUS])
     return box
 
 
 @inlined
-def _pose_of(items: Items, work: Work, copy: int) -> tuple[Affine, float]:
+def _upright(scope: Scope) -> Affine:
+    """From the surface's units and directions to the canvas's."""
+    return scope.unit[0], scope.unit[1], -scope.unit[1], scope.unit[0], 0.0, 0.0
+
+
+@helper
+def _lower_image(items: Items, item: int, style: Any, scope: Scope, work: Work, out: Lowered) -> Bounds:
+    point, sprite = items.offsets[item], out.sprites[items.details[item]]
+    x, y = items.points[point, 0], items.points[point, 1]
+    radius = map_sprite(sprite, _upright(scope)) if style.screen else items.radii[point]
+    if scope.purpose == FOR_BOUNDS:
+        a, b, c, d, _, _ = sprite_matrix(sprite)
+        across, down = (abs(a) + abs(c)) / 2, (abs(b) + abs(d)) / 2
+        return grown(grown(NOWHERE, x - across, y - down, 0.0), x + across, y + down, 0.0)
+    if radius <= 1e300 and not misses((x, y, x, y), scope.box, radius):
+        at = emit_as_it_is(items, item, work, out)
+        if at >= 0:
+            out.radii[at] = radius
+    return NOWHERE
+
+
+@inlined
+def _is_within(items: Items, item: int, clip: int) -> bool:
+    layer = items.layers[item]
+    while layer > items.layers[clip]:
+        layer = items.parents[layer]
+    return layer == items.layers[clip]
+
+
+@helper
+def _trace_clip(items: Items, clip: int, scope: Scope, work: Work) -> int:
+    count = trace_item(items, clip, IDENTITY, NO_PEN, scope, work)
+    return count if _fits(work, count) else 0
+
+
+@inlined
+def _lower_clip(items: Items, clip: int, scope: Scope, work: Work, out: Lowered) -> None:
+    if scope.purpose != FOR_BOUNDS:
+        emit_clip(signed(items.layers[clip]), work.traced[: _trace_clip(items, clip, scope, work)], scope, work, out)
+
+
+@helper
+def _window_of(items: Items, scope: Scope, work: Work, clips: int) -> Bounds:
+    """For FOR_BOUNDS, what the boxes of the clips in force have in common."""
+    left, top, right, bottom = EVERYWHERE
+    for clip in work.clips[: clips if scope.purpose == FOR_BOUNDS else 0]:
+        box = _box_around(work.traced[: _trace_clip(items, clip, scope, work)])
+        left, top, right, bottom = max(left, box[0]), max(top, box[1]), min(right, box[2]), min(bottom, box[3])
+    return left, top, right, bottom
+
+
+@inlined
+def _pose_of(items: Items, scope: Scope, work: Work, copy: int) -> tuple[Affine, float]:
     """From a copy's outline to the canvas, and how far it then reaches from its origin."""
     point, pose = unsigned(items.offsets[unsigned(copy)]), items.poses[unsigned(items.details[unsigned(copy)])]
-    scale = items.radii[point]
-    a, b, c, d = pose[POSE_A] * scale, pose[POSE_B] * scale, pose[POSE_C] * scale, pose[POSE_D] * scale
+    matrix, scale = matrix_at(pose, POSE_A), items.radii[point]
+    if items.style_table[items.styles[unsigned(copy)]].screen:
+        matrix = composed(_upright(scope), matrix)
+    a, b, c, d = matrix[0] * scale, matrix[1] * scale, matrix[2] * scale, matrix[3] * scale
     reach = work.outlines[int(pose[POSE_OUTLINE]), _REACH] * _stretch(a, b, c, d)
     return (a, b, c, d, items.points[point, 0], items.points[point, 1]), reach
 
@@ -118,7 +249,7 @@ def _pose_of(items: Items, work: Work, copy: int) -> tuple[Affine, float]:
 @inlined
 def _stretch(a: float, b: float, c: float, d: float) -> float:
     """The most by which a matrix lengthens anything."""
-    return (math.sqrt((a + d) ** 2 + (b - c) ** 2) + math.sqrt((a - d) ** 2 + (b + c) ** 2)) / 2
+    return (size_of(complex(a + d, b - c)) + size_of(complex(a - d, b + c))) / 2
 
 
 @inlined
@@ -131,36 +262,11 @@ def _survey_outlines(items: Items, scope: Scope, work: Work) -> None:
     """An outline comes before its copies."""
     for item, shape in enumerate(items.shapes):
         if shape == OUTLINE:
-            left, top, right, bottom = _box_of(items, item)
-            reach = math.hypot(max(-left, right), max(-top, bottom)) if left <= right else 0.0
-            work.outlines[item, _LARGEST_SCALE], work.outlines[item, _NEW_NUMBER], work.outlines[item, _REACH] = (
-                0,
-                0,
-                reach,
-            )
+            (left, top, right, bottom), own = _box_of(items, item)[0], work.outlines[item]
+            own[_LARGEST_SCALE] = own[_NEW_NUMBER] = 0
+            own[_REACH] = math.hypot(max(-left, right), max(-top, bottom)) if left <= right else math.nan
         elif shape == COPY:
-            (a, b, c, d, _, _), reach = _pose_of(items, work, item)
+            (a, b, c, d, _, _), reach = _pose_of(items, scope, work, item)
             if _is_kept(scope, reach):
                 own = work.outlines[int(items.poses[items.details[item], POSE_OUTLINE])]
                 own[_LARGEST_SCALE] = max(own[_LARGEST_SCALE], _stretch(a, b, c, d), 1e-300)
-
-
-@inlined
-def _emit(items: Items, item: int, shape: int, trace: Array, count: int, out: Lowered, used: Used) -> Used:
-    """A primitive with the item's paint, style and layer."""
-    first, new = used
-    if first + count <= len(out.radii) and new < len(out.shapes):
-        for row in range(count):
-            at, own = unsigned(first + row), trace[unsigned(row)]
-            out.points[at, 0], out.points[at, 1], out.radii[at] = _finite(own[X]), _finite(own[Y]), own[RADIUS]
-        out.offsets[new + 1], out.shapes[new], out.styles[new] = first + count, shape, items.styles[item]
-        out.layers[new], out.details[new] = items.layers[item], items.details[item]
-        for channel in range(4):
-            out.colors[new, channel] = items.colors[item, channel]
-    return first + count, new + 1
-
-
-@inlined
-def _finite(value: float) -> float:
-    """What has overflowed on the way stays far out, in the same direction. A gap stays a gap."""
-    return math.copysign(_LARGEST, value) if abs(value) > _LARGEST else value

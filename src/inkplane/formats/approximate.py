@@ -1,0 +1,80 @@
+"""What no vector format can say, as plain strokes that look much the same."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.formats.figures import Figures, Shading
+from inkplane.picture.arguments import Array
+from inkplane.picture.items import STROKE
+from inkplane.picture.strokes import Strokes, offsets_of
+from inkplane.picture.style import BUTT, FLAT, TINTS, Style
+
+_BANDS = 12  # of a soft stroke
+_STEPS = 24  # of color, from one end of a channel to the other
+
+
+class _Figure(NamedTuple):
+    points: Array
+    widths: Array
+    color: Array
+    shape: int
+    style: Style
+    shading: Shading | None
+
+
+def simplified(figures: Figures) -> Figures:
+    """With soft strokes as bands, and strokes of many colors as short pieces."""
+    if not any(style.softness or style.paint == TINTS for style in set(figures.styles)):
+        return figures
+    strokes, plain = figures.strokes, list[_Figure]()
+    for index, style in enumerate(figures.styles):
+        own = slice(*strokes.offsets[index : index + 2])
+        geometry = strokes.points[own], strokes.widths[own], strokes.colors[index], figures.shapes[index]
+        whole = _Figure(*geometry, style, figures.shadings[index])
+        pieces = list(_pieces(whole, figures.tints[own])) if style.paint == TINTS else [whole]
+        plain += _bands(pieces, style.softness) if style.softness else pieces
+    if not plain:
+        return figures._replace(strokes=strokes._replace(offsets=strokes.offsets[:1]))
+    points, widths, colors, shapes, styles, shadings = zip(*plain, strict=True)
+    offsets = offsets_of(list(map(len, widths)))
+    strokes = Strokes(
+        np.concatenate(points), np.concatenate(widths), offsets, np.array(colors), np.zeros(len(plain), bool)
+    )
+    return Figures(strokes, np.array(shapes), list(styles), list(shadings), figures.tints[:0])
+
+
+def _pieces(figure: _Figure, tints: Array) -> Iterator[_Figure]:
+    """Translucent ones end flat, so that they do not darken where they meet."""
+    rows, travelled = np.c_[figure.points, figure.widths, tints * figure.color], 0.0
+    real = np.r_[False, ~np.isnan(figure.points).any(axis=1), False]
+    style = figure.style._replace(paint=FLAT, closed=False)
+    flat_ended = style._replace(cap=BUTT) if style.softness or (rows[real[1:-1], 6] < 1).any() else style
+    for at, row in enumerate(rows):
+        if real[at + 1] and not (real[at] or real[at + 2]):
+            yield _Figure(row[None, :2], row[2:3], row[3:], STROKE, style, None)
+        if not (real[at + 1] and real[at + 2]):
+            travelled = 0.0
+            continue
+        count = max(int(np.ceil(np.abs(rows[at + 1, 3:] - row[3:]).max() * _STEPS)), 1)
+        between, length = (
+            np.linspace(row, rows[at + 1], count + 1),
+            float(np.hypot(*rows[at + 1, :2] - row[:2])) / count,
+        )
+        for step in range(count):
+            ends, own = between[step : step + 2], flat_ended._replace(dash_offset=style.dash_offset + travelled)
+            yield _Figure(ends[:, :2], ends[:, 2], ends[:, 3:].mean(axis=0), STROKE, own, None)
+            travelled += length
+
+
+def _bands(pieces: list[_Figure], softness: float) -> Iterator[_Figure]:
+    """Ever narrower copies, each with the alpha that brings the sum to what the formula gives there."""
+    outside = 0.0
+    for band in range(_BANDS, 0, -1):
+        level = (1 - (band - 0.5) / _BANDS) ** softness
+        for piece in pieces:
+            alpha = piece.color[3] * (level - outside) / (1 - piece.color[3] * outside)
+            widths = np.where(piece.widths < 0, piece.widths, piece.widths * band / _BANDS)
+            yield piece._replace(widths=widths, color=np.r_[piece.color[:3], alpha])
+        outside = level

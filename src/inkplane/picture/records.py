@@ -1,0 +1,12 @@
+"""Changing a named tuple in a frame that must make no garbage."""
+
+from typing import Any, NamedTuple, TypeVar
+
+Record = TypeVar("Record", bound=NamedTuple)
+
+
+def changed(record: Record, **fields: Any) -> Record:
+    """As `_replace`, which parks a resized tuple on CPython's free lists each time, and so sets off the collector."""
+    values = list(map(fields.pop, record._fields, record))
+    assert not fields, fields
+    return tuple.__new__(type(record), values)
