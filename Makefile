@@ -44,6 +44,8 @@ bench:
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/fills.py
 	$(BIN)/python benchmarks/shapes.py
+	$(BIN)/python benchmarks/paths.py
+	$(BIN)/python benchmarks/path_errors.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/turtles.py
 	$(BIN)/python benchmarks/live.py

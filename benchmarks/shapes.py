@@ -14,7 +14,7 @@ PLACES = (_rng.random((CALLS, 2)) * (WIDTH, HEIGHT)).tolist()
 PIXELS = _rng.integers(0, 256, (16, 16, 4), np.uint8)
 
 
-def ours(build):
+def ours(build, paper="white"):
     """From building the picture to pixels in memory."""
     picture, surface = ip.Picture(), ip.Surface(WIDTH, HEIGHT, renderer="cpu", threads=2)
     pixels = surface.pixels()
@@ -22,9 +22,9 @@ def ours(build):
     def frame():
         picture.clear()
         build(picture)
-        surface.clear("white")
+        surface.clear(paper)
         surface.draw(picture)
-        surface.pixels(pixels)
+        return surface.pixels(pixels)
 
     return frame
 

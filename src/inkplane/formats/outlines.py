@@ -64,7 +64,7 @@ def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
         if is_stroke and own.stop - own.start == 1 and style.cap == ROUND:
             circle = *points[own.start].tolist(), float(widest)
             yield Path(_filled_in(syntax.circle, circles[own]), color, None, style, shading, circle)
-        elif widest != radii[own].min() and not style.curved:
+        elif 0 <= radii[own].min() < widest:
             sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
             yield Path(
                 _filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None, style, shading

@@ -41,7 +41,9 @@ Powers = tuple[float, float, float, float]
 # lie as much outside as inside, and the error is at most 0.08.
 SAG = 0.11
 _OUTLINE_SAG = 0.05  # where the corners must stay on the curve
+_FINEST_SAG = 1e-11  # of a stroke's reach: a hundredth of a pixel at a billion pixels wide
 _MOST_CHORDS = 48  # for one piece. One that needs more is halved, so that parts out of view are found
+_MOST_SPLITS = 2**14  # for one curve. Only numbers that have lost all their digits ask for more
 _BOUNDS_SAG = 1e-6  # of a curve's size
 _MEASURED_DEPTH = 3  # a dashed curve is halved so often even out of view, so that its length is right to 1e-7
 _GAUSS = (0.5 - math.sqrt(0.15), 5 / 18), (0.5, 8 / 18), (0.5 + math.sqrt(0.15), 5 / 18)  # Legendre's three points
@@ -54,13 +56,14 @@ class Pen(NamedTuple):
     scale: float
     reach: float  # how far from the line its ink may extend
     sure: float  # and how far it surely does
+    swept: bool  # a curve inks only what lies along its normals, but at its ends
     outlined: bool  # so curves need true directions at their ends
     measured: bool  # and true lengths
     closed: bool
     first_tint: int  # or -1
 
 
-NO_PEN = Pen(0.0, 1.0, 0.0, 0.0, False, False, False, -1)  # for what is filled
+NO_PEN = Pen(0.0, 1.0, 0.0, 0.0, False, False, False, False, -1)  # for what is filled
 
 
 @inlined
@@ -174,17 +177,20 @@ def _pop(pieces: Array, at: int) -> tuple[Piece, float]:
 def flatten(piece: Piece, radius: float, pen: Pen, scope: Scope, pieces: Array, trace: Array, count: int) -> int:
     """Add all of its points but the first."""
     waiting, depth, sag, begins = 0, 0.0, (_OUTLINE_SAG if pen.outlined else SAG) / scope.detail, True
+    splits = 0
     while True:
         a, b, c, d = _plain(piece[0]), _plain(piece[1]), _plain(piece[2]), _plain(piece[3])
         if scope.purpose == FOR_BOUNDS and not depth:
             sag = _BOUNDS_SAG * (size_of(b - a) + size_of(c - b) + size_of(d - c))
         bend = max(size_of((a - b) + (c - b)), size_of((b - c) + (d - c))) * (1.0 if piece[1][2] == 1 else 1.15)
-        chords = math.sqrt(0.75 * bend / max(sag, 4e-15 * size_of(a), 1e-300))  # Wang's bound, no finer than float64
-        shows = chords > 1 and depth < DEEPEST_SPLIT and _matters(a, b, c, d, pen, scope)
-        if (chords > _MOST_CHORDS and shows) or (pen.measured and chords > 1 and depth < _MEASURED_DEPTH):
+        finest = max(4e-15 * size_of(a), _FINEST_SAG * pen.reach, 1e-300)  # the first is what float64 can tell
+        chords = math.sqrt(0.75 * bend / max(sag, finest))  # Wang's bound
+        may_split = 1 < chords < math.inf and depth < DEEPEST_SPLIT and splits < _MOST_SPLITS
+        shows = may_split and _matters(a, b, c, d, begins or not waiting, pen, scope)
+        if (chords > _MOST_CHORDS and shows) or (pen.measured and may_split and depth < _MEASURED_DEPTH):
             ab, bc, cd = _mix(piece[0], piece[1], 0.5), _mix(piece[1], piece[2], 0.5), _mix(piece[2], piece[3], 0.5)
             abc, bcd = _mix(ab, bc, 0.5), _mix(bc, cd, 0.5)
-            middle, depth = _mix(abc, bcd, 0.5), depth + 1
+            middle, depth, splits = _mix(abc, bcd, 0.5), depth + 1, splits + 1
             _push(pieces, waiting, (middle, bcd, cd, piece[3]), depth)
             piece, waiting = (piece[0], ab, abc, middle), waiting + 1
             continue
@@ -213,7 +219,7 @@ def flatten(piece: Piece, radius: float, pen: Pen, scope: Scope, pieces: Array, 
 
 
 @inlined
-def _matters(a: complex, b: complex, c: complex, d: complex, pen: Pen, scope: Scope) -> bool:
+def _matters(a: complex, b: complex, c: complex, d: complex, at_an_end: bool, pen: Pen, scope: Scope) -> bool:
     """Could the edge of the ink along a piece with this hull come into view?"""
     hull, (left, top, right, bottom) = NOWHERE, scope.box
     for point in (a, b, c, d):
@@ -223,9 +229,18 @@ def _matters(a: complex, b: complex, c: complex, d: complex, pen: Pen, scope: Sc
     if not pen.reach > right - left:
         return True
     # A stroke wider than the view: go by the circles around both.
-    apart = size_of(complex(hull[0] + hull[2] - left - right, hull[1] + hull[3] - top - bottom)) / 2
-    slack = (size_of(complex(hull[2] - hull[0], hull[3] - hull[1])) + size_of(complex(right - left, bottom - top))) / 2
-    return pen.sure - slack < apart < pen.reach + slack
+    middle, view_radius = complex(left + right, top + bottom) / 2, size_of(complex(right - left, bottom - top)) / 2
+    apart = size_of(complex(hull[0] + hull[2], hull[1] + hull[3]) / 2 - middle)
+    slack = size_of(complex(hull[2] - hull[0], hull[3] - hull[1])) / 2 + view_radius
+    if not pen.sure - slack < apart < pen.reach + slack:
+        return False
+    ahead = behind = pen.swept and not at_an_end  # of every normal of the piece, the view is
+    for leg in (b - a, c - b, d - c):
+        heading = scaled(leg, 1 / max(size_of(leg), 1e-300))
+        for point in (a, b, c, d):
+            along = (middle.real - point.real) * heading.real + (middle.imag - point.imag) * heading.imag
+            ahead, behind = ahead & (along > view_radius), behind & (along < -view_radius)
+    return not (ahead or behind)
 
 
 @helper

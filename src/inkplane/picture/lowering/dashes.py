@@ -21,8 +21,10 @@ from inkplane.picture.lowering.layout import (
 from inkplane.picture.style import BUTT, SQUARE
 
 _FINEST = 0.7  # pixels to a dash and its gap, below which a pattern becomes its average tone
+_MOST_IN_A_RADIUS = 2048  # dashes, past which it does too: each of them could reach every pixel
+_MOST_IN_VIEW = 2**17  # more than any surface has pixels, however unequal its two scales
 _DOT = 1e-4  # pixels: the length given to a dash that has none, so that its caps know their direction
-_MOST_ROWS = 2**30
+_MOST_ROWS = 2**28  # more than a picture may come to, so counting can stop
 
 
 class Pattern(NamedTuple):
@@ -46,8 +48,10 @@ def period_of(lengths: Array, scale: float) -> float:
 
 
 @inlined
-def is_too_fine(pattern: Pattern, scope: Scope) -> bool:
-    return pattern.period * scope.detail < _FINEST * (len(pattern.lengths) // 2)
+def is_too_fine(pattern: Pattern, radius: float, scope: Scope) -> bool:
+    across = max(scope.box[2] - scope.box[0], scope.box[3] - scope.box[1])
+    finest = max(_FINEST / scope.detail, radius / _MOST_IN_A_RADIUS, across / _MOST_IN_VIEW)
+    return pattern.period < finest * (len(pattern.lengths) // 2)
 
 
 @helper
@@ -147,6 +151,8 @@ def _cut_span(
         if not 0 < length < math.inf:
             continue
         low, high = _seen_part(place_of(a), place_of(b), scope.box, reach)
+        if length > 2 * size_of(place_of(b) - place_of(a)) + 2 / scope.detail:  # a chord for a loop that does not show
+            low, high = 1.0, 0.0
         at, stop = max(low * length, span[0] - start), min(high * length, span[1] - start)
         if drawing and (at > 0 or at >= stop) and start < span[1]:
             made, drawing = put_gap(out, made, 0.0), False

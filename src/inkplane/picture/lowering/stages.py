@@ -41,7 +41,7 @@ from inkplane.picture.lowering.layout import (
     size_of,
 )
 from inkplane.picture.lowering.outlines import outline_strokes
-from inkplane.picture.style import ERASE, MITER, ROUND, SQUARE, TINTS
+from inkplane.picture.style import BUTT, ERASE, MITER, ROUND, SQUARE, TINTS
 from inkplane.picture.transform import IDENTITY, Affine, composed, map_sprite, matrix_at, put_matrix, sprite_matrix
 
 _LARGEST_SCALE, _NEW_NUMBER, _REACH, OUTLINE_FIELDS = range(4)  # of `work.outlines`
@@ -127,13 +127,12 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
 
     lengths = items.numbers[style.first_dash : style.first_dash + style.dashes * (scope.purpose <= FOR_GPU)]
     pattern, tone = Pattern(lengths, scale, style.dash_offset * scale, period_of(lengths, scale)), 1.0
-    if len(lengths) and (is_too_fine(pattern, scope) or not pattern.period < math.inf):
+    if len(lengths) and (is_too_fine(pattern, widest, scope) or not pattern.period < math.inf):
         pattern, tone = Pattern(lengths[:0], 1.0, 0.0, 1.0), average_tone(pattern, style, widest)
     dashed = len(pattern.lengths) > 0
-    sure = 0.0 if outlined or dashed or style.softness else widest
-    pen = Pen(
-        radius, scale, reach, sure, outlined, dashed, bool(style.closed), signed(items.paints[item]) if tinted else -1
-    )
+    sure, swept = 0.0 if outlined or style.softness else widest, not dashed or style.cap == BUTT
+    first_tint = signed(items.paints[item]) if tinted else -1
+    pen = Pen(radius, scale, reach, sure, swept, outlined, dashed, bool(style.closed), first_tint)
     trace, count = work.traced, trace_item(items, source, affine, pen, scope, work)
     if not _fits(work, count):
         return NOWHERE
