@@ -20,7 +20,7 @@ run: .venv/has-base
 
 test: lint
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
-		$(WINDOW_PACKAGES)
+		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei $(WINDOW_PACKAGES)
 	$(BUILD_KERNELS)
 	$(BIN)/pytest -n 2
 	NUMBA_BOUNDSCHECK=1 $(BUILD_KERNELS)
@@ -46,6 +46,7 @@ bench:
 	$(BIN)/python benchmarks/shapes.py
 	$(BIN)/python benchmarks/paths.py
 	$(BIN)/python benchmarks/path_errors.py
+	$(BIN)/python benchmarks/labels.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/turtles.py
 	$(BIN)/python benchmarks/live.py

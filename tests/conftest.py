@@ -10,8 +10,6 @@ from inkplane.gpu.device import DEFAULT_LIMITS
 from support import RENDERERS, missing
 
 TINY_LIMITS = {
-    "max-buffer-size": 2**16,
-    "max-storage-buffer-binding-size": 2**16,
     "max-texture-dimension-2d": 128,
     "max-compute-workgroups-per-dimension": 3,
 }
@@ -39,14 +37,20 @@ def gpu(monkeypatch):
 
 
 @functools.cache
-def _tiny_context():
-    return context.Context(context.adapter(), DEFAULT_LIMITS | TINY_LIMITS)
+def _tiny_context(buffer_bytes):
+    sizes = dict.fromkeys(("max-buffer-size", "max-storage-buffer-binding-size"), buffer_bytes)
+    return context.Context(context.adapter(), DEFAULT_LIMITS | TINY_LIMITS | sizes)
 
 
 @pytest.fixture
-def tiny_gpu(gpu, monkeypatch):
+def tiny_buffer_bytes():
+    return 2**16
+
+
+@pytest.fixture
+def tiny_gpu(gpu, monkeypatch, tiny_buffer_bytes):
     """The same on a device so small that every limit splits the work: pages of 16 points, 2 tiles at a time."""
-    tiny = _tiny_context()
+    tiny = _tiny_context(tiny_buffer_bytes)
     tiny.pages.page_points = 16
     monkeypatch.setattr(context, "_shared", tiny)
     return tiny

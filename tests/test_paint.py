@@ -19,6 +19,12 @@ SOURCE, UNDER = np.array((0.9, 0.4, 0.2, 0.6)), np.array((0.2, 0.8, 0.6, 0.8))
 IMAGE = ip.Image(np.random.default_rng(0).random((6, 8, 3)))
 
 
+@pytest.fixture
+def tiny_buffer_bytes():
+    """Room for one tile's state, with layers and blends."""
+    return 2**17
+
+
 def times_alpha(color):
     color = np.asarray(color, float)
     return np.concatenate([color[..., :3] * color[..., 3:], color[..., 3:]], axis=-1)

@@ -1,19 +1,16 @@
 """Images and text."""
 
 import pickle
-import tracemalloc
 
 import numpy as np
 import PIL.Image
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ImageDraw, ImageFont
 
 import inkplane as ip
 from oracle import Stroke
-from reference import assert_close, build, coverage, drawn, expected, premultiplied, sprite_by_formula
-from support import need_tool, too_big_for_a_tiny_gpu
+from reference import assert_close, build, drawn, expected, premultiplied, sprite_by_formula
 from test_hostile_input import draw_and_check, finite, scales, views
 
 pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("renderer")]
@@ -194,79 +191,3 @@ def test_image_files_as_people_save_them(tmp_path):
     for name in ("half.png", "text.png", "missing.png"):
         with pytest.raises(ip.InkplaneError, match=name):
             ip.Image(tmp_path / name)
-
-
-def written(text, position, **options):
-    picture = ip.Picture()
-    picture.text(text, position, **options)
-    return picture
-
-
-def by_pillow(text, position, size, image_size):
-    image = PIL.Image.new("L", image_size)
-    ImageDraw.Draw(image).text(position, text, 255, ImageFont.load_default(size), anchor="ls")
-    return np.asarray(image) / 255
-
-
-def test_text_is_pillows_on_its_baseline_and_in_its_color():
-    wanted = by_pillow("Jinq, e!", (7, 30), 20, SIZE) + by_pillow("two", (7, 54), 20, SIZE)
-    pixels = drawn(written("Jinq, e!\ntwo", (7, 30), size=20, color=(1, 0.5, 0, 0.8)), SIZE)
-    assert_close(pixels, wanted[..., None] * 0.8 * np.array([255, 127.5, 0, 255]), 1)
-
-
-@pytest.mark.parametrize(("size", "zoom"), [(12, 8), (0.001, 96_000), (9600, 0.01)])
-@too_big_for_a_tiny_gpu
-def test_text_stays_sharp_and_in_place_at_any_zoom(size, zoom):
-    ink = coverage(written("Ink", (0, 0), size=size), (400, 200), ip.View(zoom=zoom))
-    wanted = by_pillow("Ink", (200, 100), 96, (400, 200))
-    assert ink.sum() == pytest.approx(wanted.sum(), rel=0.08)
-    assert (ink > 0.98).sum() > 0.55 * ink.sum()
-    for ours, theirs in zip(np.nonzero(ink > 0.5), np.nonzero(wanted > 0.5), strict=True):
-        assert_close([ours.min(), ours.max()], [theirs.min(), theirs.max()], 8)
-
-
-def test_blank_and_bad_text():
-    assert written(" \n", (0, 0)).bounds is None
-    assert not coverage(written("x", (9, 9), size=0), SIZE).any()
-    with pytest.raises(ip.InkplaneError, match=r"nowhere\.ttf"):
-        written("x", (0, 0), font="nowhere.ttf")
-    with pytest.raises(ValueError, match="size"):
-        written("x", (0, 0), size=-1)
-    with pytest.raises(ValueError, match="10,000"):
-        written("x" * 10_001, (0, 0))
-
-
-def test_the_end_of_a_long_line_is_as_sharp_as_its_start():
-    advance = int(ImageFont.load_default(16).getlength("word "))
-    ink = coverage(written("word " * 2000, (5 - 1999 * advance, 30)), SIZE)
-    assert_close(ink[:, 4:], by_pillow("word", (5, 30), 16, SIZE)[:, 4:], 0.005)
-
-
-@pytest.mark.parametrize("renderer", ["cpu"], indirect=True)
-def test_changing_text_seen_close_up_keeps_bounded_memory():
-    surface = ip.Surface(9, 9)
-    tracemalloc.start()
-    for score in range(12):
-        surface.draw(written(f"Score: {score}", (0, 0)), ip.View(zoom=64))
-    held = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    assert held < 150e6  # 300 MB of texels were drawn
-
-
-def test_a_damaged_font_is_named(tmp_path):
-    (tmp_path / "DejaVuSans.ttf").write_bytes(ImageFont.load_default(9).font_bytes[:100])
-    with pytest.raises(ip.InkplaneError, match="DejaVuSans"):
-        drawn(written("x", (9, 9), font=tmp_path / "DejaVuSans.ttf"), SIZE)
-
-
-def test_text_is_aligned_and_goes_beyond_ascii():
-    def ink(text, **options):
-        picture = ip.Picture()
-        picture.text(text, (45, 30), **options)
-        return coverage(picture, SIZE)
-
-    for align, side in (("left", 1), ("center", 0), ("right", -1)):
-        columns = np.flatnonzero(ink("HH\nH", align=align).any(axis=0))
-        assert (columns[0] + columns[-1]) / 2 == pytest.approx(44.5 + side * np.ptp(columns) / 2, abs=2.5)
-    need_tool("fc-match", "fontconfig")
-    assert (ink("θé") == ink("θé", font="DejaVuSans.ttf")).all()

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from inkplane.formats.export import export
     from inkplane.formats.load import load
     from inkplane.formats.render import render
+    from inkplane.picture.text.font import Font
     from inkplane.window.loop import frames
 
 __all__ = [
     "Document",
     "Drawable",
+    "Font",
     "Gradient",
     "Image",
     "InkplaneError",
@@ -40,6 +42,7 @@ __all__ = [
 # A program pays only for the imports that it uses.
 _ON_FIRST_USE = {
     "Document": "canvas.document",
+    "Font": "picture.text.font",
     "export": "formats.export",
     "frames": "window.loop",
     "load": "formats.load",

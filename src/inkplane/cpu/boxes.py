@@ -80,6 +80,14 @@ def add_painted(items: Items, frame: Frame, segments: Segments, slot: int, item:
 
 
 @inlined
+def add_masks(items: Items, frame: Frame, segments: Segments, slot: int, item: int) -> int:
+    low, high = items.points[items.offsets[item]], items.points[items.offsets[item] + 1]
+    return _add_box(
+        frame, segments, slot, item, (low[0], low[1], high[0], high[1]), signed(PAINTED), signed(0), signed(0)
+    )
+
+
+@inlined
 def add_fill(items: Items, frame: Frame, segments: Segments, slot: int, item: int, room: Room) -> tuple[int, Room]:
     """A fill, or a copy that keeps its edges. With no room for those it is left out, and `edges_wanted` says so."""
     (first, stop), (start, end), mapping = corners_of(items, item), room, mapping_of(items, frame, item)

@@ -111,6 +111,7 @@ class Draw(NamedTuple):
     isolated: bool
     jobs: Matrix[np.int64]  # (row, first column, end column) each
     textures: Textures
+    masks: Vector[np.float32]
     painters: Vector[np.int64]  # an address for each kind of item in the picture (see shade.py)
 
 

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from inkplane.cpu.boxes import add_copy, add_fill, add_painted
+from inkplane.cpu.boxes import add_copy, add_fill, add_masks, add_painted
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, relative, to_screen
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, reserve
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import CLIP, COPY, FILL, OUTLINE, STROKE, Items
+from inkplane.picture.items import CLIP, COPY, FILL, MASKS, OUTLINE, STROKE, Items
 from inkplane.picture.style import TINTS
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
@@ -44,7 +44,7 @@ def project(
         for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
             point, stop = items.offsets[item], items.offsets[item + 1]
             shape = items.shapes[unsigned(item)]
-            if culls and shape != COPY and shape != CLIP and _misses(items, frame, point, stop, top, bottom):
+            if culls and shape not in (COPY, CLIP, MASKS) and _misses(items, frame, point, stop, top, bottom):
                 continue
             if shape == STROKE:
                 while point < stop:
@@ -61,6 +61,8 @@ def project(
                 if shape == CLIP:
                     _set_clip(segments, items.layers[item], slot, slot < before)
                     slot = before
+            elif shape == MASKS:
+                slot = add_masks(items, frame, segments, slot, item)
             elif shape != OUTLINE:
                 slot = add_painted(items, frame, segments, slot, item)
         segments.firsts[chunk], segments.ends[chunk] = slot, end

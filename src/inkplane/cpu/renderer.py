@@ -8,6 +8,7 @@ from inkplane.cpu import layout
 from inkplane.cpu.brushes import paint_strokes
 from inkplane.cpu.clips import enter_clip
 from inkplane.cpu.fill import paint_fills
+from inkplane.cpu.glyphs import paint_masks
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.plane import paint_plane
 from inkplane.cpu.project import project
@@ -20,7 +21,7 @@ from inkplane.jit.machine import core_count, describe_processor
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
-from inkplane.picture.items import CLIP, COPY, FILL, IMAGE, PLANE, Items
+from inkplane.picture.items import CLIP, COPY, FILL, IMAGE, MASKS, PLANE, Items
 from inkplane.picture.lowering.keeping import Lowering
 from inkplane.picture.lowering.layout import FOR_CPU
 from inkplane.picture.texture import Texture, rows_of
@@ -35,6 +36,7 @@ _PAINTERS = {
     IMAGE: paint_sprite,
     PLANE: paint_plane,
     FILL: paint_fills,
+    MASKS: paint_masks,
     CLIP: enter_clip,
     layout.BRUSHES: paint_strokes,
 }
@@ -109,6 +111,7 @@ class CpuRenderer:
             isolated,
             jobs,
             locate(wanted),
+            contents.masks,
             self._painters,
         )
         share_out(

@@ -13,9 +13,10 @@ from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike, replacing
 from inkplane.formats.raster import write_raster
 from inkplane.formats.render import background_of, is_document
-from inkplane.picture.arguments import Bounds, positive, rectangle
+from inkplane.picture.arguments import Bounds, flag, positive, rectangle
 from inkplane.picture.camera import HasCamera
 from inkplane.picture.color import Color, Rgba
+from inkplane.picture.lowering.layout import AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES
 from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
@@ -23,7 +24,7 @@ from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing, parts_of
 
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
-_VECTOR_SUFFIXES = ".svg", ".pdf"
+_VECTOR_SUFFIXES = {".svg": AS_TEXT, ".pdf": AS_TEXT_AND_IMAGES}
 _LARGEST_PAGE = 1e9
 
 
@@ -36,12 +37,14 @@ def export(
     background: Color | None = None,
     renderer: str | None = None,
     progress: Callable[[float], None] | None = None,
+    outlines: bool = False,
 ) -> None:
     """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
 
     `scale` is pixels, or 96ths of an inch, to a canvas unit. `progress` is told the share done, and
     may raise to cancel. The file appears only when it is complete. A drawable with a camera fills the page
-    from (0, 0) to the region's far corner, which is (800, 600) by default.
+    from (0, 0) to the region's far corner, which is (800, 600) by default. With `outlines`, SVG and PDF
+    get the shapes of letters in place of text.
     """
     suffix, scale, paper = check_suffix(path), positive(scale, "scale"), background_of(thing, background)
     if any(isinstance(part, HasCamera) for part in parts_of(thing)):
@@ -54,12 +57,12 @@ def export(
 
         if comes_from(document, path):
             raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
-    report = progress or (lambda _: None)
+    report, outlines = progress or (lambda _: None), flag(outlines, "outlines")
     with replacing(path) as file:
         if suffix in IMAGE_FORMATS:
             write_raster(file, IMAGE_FORMATS[suffix], thing, box, scale, paper, renderer, report)
         else:
-            _write_vector(file, suffix, thing, box, scale, paper, report)
+            _write_vector(file, suffix, thing, box, scale, paper, report, outlines)
 
 
 def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
@@ -92,7 +95,14 @@ def _all_of(thing: Thing) -> Bounds:
 
 
 def _write_vector(
-    file: BinaryIO, suffix: str, thing: Thing, box: Bounds, scale: float, paper: Rgba, report: Callable[[float], None]
+    file: BinaryIO,
+    suffix: str,
+    thing: Thing,
+    box: Bounds,
+    scale: float,
+    paper: Rgba,
+    report: Callable[[float], None],
+    outlines: bool,
 ) -> None:
     from inkplane.formats.pdf import write_pdf
     from inkplane.formats.svg import write_svg
@@ -116,7 +126,7 @@ def _write_vector(
         picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
         part.add_to(picture, View(View.fit(box, size).center, scale), size)
         with builder_of(picture).reading() as contents:
-            parts += picture_parts(contents, box)
+            parts += picture_parts(contents, box, AS_OUTLINES if outlines else _VECTOR_SUFFIXES[suffix])
             lacking |= shortfalls(contents, suffix)
     for warning in sorted(lacking):
         warnings.warn(warning, InkplaneWarning, stacklevel=3)

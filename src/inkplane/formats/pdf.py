@@ -10,8 +10,10 @@ import pydyf
 
 from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
+from inkplane.formats.pdf_fonts import Fonts
 from inkplane.formats.placed import Images, Placed, image_of
 from inkplane.formats.vector import Masked, Page, Part, Run, with_masks
+from inkplane.formats.writing import Writing
 from inkplane.picture.color import Rgba
 from inkplane.picture.style import ADD, BEVEL, BUTT, MITER, MULTIPLY, ROUND, SQUARE
 
@@ -45,6 +47,7 @@ def write_pdf(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -
     if writer.layers:
         order = pydyf.Dictionary({"Order": pydyf.Array(writer.layers[::-1])})
         writer.pdf.catalog["OCProperties"] = pydyf.Dictionary({"OCGs": pydyf.Array(writer.layers), "D": order})
+    writer.fonts.embed()
     writer.pdf.write(file)
 
 
@@ -54,10 +57,11 @@ class _Writer:
         self.layers: list[bytes] = []
         self.rectangle = f"0 0 {page.width:.6f} {page.height:.6f} re"
         self._states, self._forms, self._patterns = pydyf.Dictionary(), pydyf.Dictionary(), pydyf.Dictionary()
+        self.fonts = Fonts(self._add)
         self._shadings: dict[Shading, str] = {}
         self._blended = 0  # how many items have had a blend mode
         self.resources = pydyf.Dictionary(
-            {"ExtGState": self._states, "XObject": self._forms, "Pattern": self._patterns}
+            {"ExtGState": self._states, "XObject": self._forms, "Pattern": self._patterns, "Font": self.fonts.resources}
         )
         self.pdf.add_object(self.resources)
 
@@ -67,6 +71,9 @@ class _Writer:
                 yield from self._paths(part)
             elif isinstance(part, Images):
                 yield from map(self._image, self._page.sprites(part))
+            elif isinstance(part, Writing):
+                for line in self._page.lines(part):
+                    yield f"q {self._blend(line.blend)}{self.paint(line.color)} {self.fonts.show(line)} Q"
             elif isinstance(part, Masked):
                 mask = self._masked_by(self._mask(part.erasers))
                 yield f"q {mask} {self._opacity(1)} {self.form(self.operators(part.parts))} Do Q"

@@ -2,6 +2,8 @@
 
 import base64
 import itertools
+import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
@@ -12,9 +14,9 @@ from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.placed import Images, Placed, image_of
 from inkplane.formats.vector import Masked, Page, Part, Run, as_text, with_masks
+from inkplane.formats.writing import Writing, Written
 from inkplane.picture.color import Rgba
 from inkplane.picture.style import ADD, CAPS, JOINS, MITER, MULTIPLY
-from inkplane.picture.text import Piece
 from inkplane.surface.encode import png_bytes
 
 _SYNTAX = Syntax(
@@ -51,10 +53,10 @@ def _elements(
             yield from _paths(part, page, defined)
             continue
         if isinstance(part, Images):
-            for sprite in page.sprites(part):
-                yield (
-                    _text(sprite, sprite.source) if isinstance(sprite.source, Piece) else _image(sprite, page, defined)
-                )
+            yield from (_image(sprite, page, defined) for sprite in page.sprites(part))
+            continue
+        if isinstance(part, Writing):
+            yield from map(_text, page.lines(part))
             continue
         if isinstance(part, Masked):
             name = f"erased{next(masks)}"
@@ -143,15 +145,20 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
     )
 
 
-def _text(sprite: Placed, piece: Piece) -> str:
-    unit, (family, style) = sprite.matrix[0] / piece.size[0], piece.font_name()
-    x, y = (start - corner * unit for start, corner in zip(sprite.matrix[4:], piece.corner, strict=True))
-    families = quoteattr(f"'{as_text(family)}', {'monospace' if 'Mono' in family else 'sans-serif'}")
-    looks = ' font-weight="bold"' * ("Bold" in style) + ' font-style="italic"' * ("Italic" in style or "Obli" in style)
+def _text(written: Written) -> str:
+    """Viewers shape it themselves, and stretch it to our length if they lack the font."""
+    line, face, size = written.line, written.face, math.hypot(*written.matrix[2:4])
+    *axes, x, y = written.matrix
+    matrix = " ".join(f"{number / size:.6g}" for number in axes) + f" {x:.3f} {y:.3f}"
+    family = re.sub(r"['\\]", "", as_text(face.family))
+    families = quoteattr(f"'{family}', {'monospace' if 'Mono' in family else 'sans-serif'}")
+    looks = f' font-weight="{face.weight}"' * (face.weight != 400) + ' font-style="italic"' * face.italic
+    looks += ' direction="rtl" text-anchor="end"' * line.backward
+    looks += f' style="{_BLENDS.get(written.blend)}"' * (written.blend in _BLENDS)
     return (
-        f'<text x="{x:.3f}" y="{y:.3f}" font-size="{piece.em * unit:.5g}" font-family={families}{looks} '
-        f'textLength="{piece.advance * unit:.3f}" {_paint("fill", sprite.color)} xml:space="preserve">'
-        f"{escape(as_text(piece.text))}</text>"
+        f'<text transform="matrix({matrix})" font-size="{size:.5g}" font-family={families}{looks} '
+        f'textLength="{line.width * size:.3f}" {_paint("fill", written.color)} xml:space="preserve">'
+        f"{escape(as_text(line.text))}</text>"
     )
 
 

@@ -13,10 +13,12 @@ from inkplane.canvas.scene import by_layer
 from inkplane.formats.approximate import simplified
 from inkplane.formats.figures import Figures, figures_of, plain_figures
 from inkplane.formats.placed import Images, Placed, placed
+from inkplane.formats.writing import Writing, Written, written
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLIP, IMAGE, MOSAIC, PLANE
+from inkplane.picture.items import CLIP, IMAGE, MOSAIC, PLANE, TEXT
 from inkplane.picture.lowering.keeping import for_export
+from inkplane.picture.lowering.layout import AS_OUTLINES
 from inkplane.picture.strokes import Strokes
 from inkplane.picture.style import ADD, ERASE, MULTIPLY, TINTS
 
@@ -42,7 +44,7 @@ class Group(NamedTuple):
     clip: Run | None = None
 
 
-Part = Run | Images | Group
+Part = Run | Images | Writing | Group
 
 
 class Masked(NamedTuple):
@@ -67,6 +69,10 @@ class Page:
     def sprites(self, images: Images) -> Iterator[Placed]:
         yield from placed(images, self._origin, self.scale)
         self._progress(len(images.which))
+
+    def lines(self, writing: Writing) -> Iterator[Written]:
+        yield from written(writing, self._origin, self.scale)
+        self._progress(len(writing.which))
 
 
 def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
@@ -106,8 +112,9 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
     tapers = np.diff(items.radii, prepend=0) != 0
     tapers[items.offsets[:-1][items.offsets[:-1] < len(tapers)]] = False
     tapered = np.searchsorted(items.offsets, np.flatnonzero(tapers), "right") - 1
+    effects = items.sprites[items.details[np.isin(items.shapes, (IMAGE, PLANE))], MOSAIC:]
     found = {
-        "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects": items.sprites[:, MOSAIC:].any(),
+        "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects": effects.any(),
         f"{name} has no soft strokes, so they are written as bands": any(style.softness for style in styles),
         f"{name} has no colors along a stroke, so it is cut into pieces": any(style.paint == TINTS for style in styles),
         f"{name} cannot add, so that is written as 'screen'": any(style.blend == ADD for style in styles),
@@ -136,11 +143,14 @@ def document_parts(document: "Document", region: Bounds) -> list[Part]:
         return groups
 
 
-def picture_parts(contents: Contents, region: Bounds) -> list[Part]:
+def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLINES) -> list[Part]:
     """Without its planes."""
-    contents = for_export(contents, region)
+    contents = for_export(contents, region, text_form)
     items = contents.items
-    erases, images = items.style_table["blend"][items.styles] == ERASE, items.shapes == IMAGE
+    erases, kinds = (
+        items.style_table["blend"][items.styles] == ERASE,
+        items.shapes * np.isin(items.shapes, (IMAGE, TEXT)),
+    )
     fetch, clips = partial(figures_of, contents), np.flatnonzero(items.shapes == CLIP)
     clip_of = {int(items.layers[clip]): Run(fetch, np.array([clip]), True) for clip in clips}
     groups = {0: Group(None, 1, [])}
@@ -153,8 +163,10 @@ def picture_parts(contents: Contents, region: Bounds) -> list[Part]:
         return groups[layer]
 
     kept = np.flatnonzero((items.shapes != PLANE) & (items.shapes != CLIP))
-    for which in _split(kept, items.layers[kept], images[kept], erases[kept]):
-        part = Images(contents, which) if images[which[0]] else Run(fetch, which, bool(erases[which[0]]))
+    for which in _split(kept, items.layers[kept], kinds[kept], erases[kept]):
+        part: Part = Run(fetch, which, bool(erases[which[0]]))
+        if kinds[which[0]]:
+            part = Images(contents, which) if kinds[which[0]] == IMAGE else Writing(contents, which)
         group(int(items.layers[which[0]])).parts.append(part)
     return groups[0].parts
 

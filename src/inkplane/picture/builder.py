@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
@@ -22,6 +23,9 @@ from inkplane.picture.sprites import Sprites, add_sprites
 from inkplane.picture.stroke_rows import add_strokes
 from inkplane.picture.style import PLAIN, STANDARD_STYLES, Style
 from inkplane.picture.transform import Affine, nested
+
+if TYPE_CHECKING:
+    from inkplane.picture.text.rows import Texts
 
 
 class Builder:
@@ -64,6 +68,11 @@ class Builder:
 
     def sprites(self, sprites: Sprites, style: Style = STANDARD_STYLES[PLAIN]) -> None:
         add_sprites(self._items, sprites, style)
+
+    def texts(self, texts: "Texts", style: Style) -> None:
+        from inkplane.picture.text.rows import add_texts  # only programs with text need HarfBuzz
+
+        add_texts(self._items, texts, style)
 
     def plane(self, plane: Plane) -> None:
         add_plane(self._items, plane)

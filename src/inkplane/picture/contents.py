@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from inkplane.picture.arguments import Array
 from inkplane.picture.items import Items
 from inkplane.picture.style import Style
 from inkplane.picture.texture import MAX_LEVELS, Texture, TextureSource
@@ -19,6 +22,7 @@ class Contents(NamedTuple):
     revision: int  # equal only for the same contents of the same picture
     lineage: int  # equal while items have only been added
     owner: object  # lives as long as the picture
+    masks: Array = np.empty(0, np.float32)  # what MASKS items count in
 
     def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
         """For each source, the texture to sample and how many of its mip levels are needed."""

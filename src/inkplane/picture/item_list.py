@@ -21,6 +21,7 @@ from inkplane.picture.items import (
     PLANE,
     POSE_OUTLINE,
     SOURCE,
+    TEXT,
     Counts,
     Items,
     no_items,
@@ -231,7 +232,7 @@ def _renumber(
         out.styles[item], out.layers[item] = styles[other.styles[item]], layers[other.layers[item]]
         paint = other.style_table[other.styles[item]].paint
         out.paints[item] = other.paints[item] + (old.tints if paint == TINTS else old.gradients * (paint == GRADIENT))
-        if shape in (IMAGE, PLANE):
+        if shape in (IMAGE, PLANE, TEXT):
             out.details[item] = old.sprites + other.details[item]
         elif shape in (COPY, EDGE):
             out.details[item] = old.poses + other.details[item]

@@ -17,7 +17,9 @@ OUTLINE = 4  # as a fill, but it only lends its rings to copies, and never shows
 COPY = 5  # a fill of an outline: where its origin goes, and a scale; its row of `poses`
 EDGE = 6  # a stroke around the copy just before it: the same point and pose, and half its width
 CLIP = 7  # as a fill, but it never shows: the rest of its layer shows only inside it
-SHAPES = 8
+TEXT = 8  # its position; its row of `sprites`, whose source is a `Labels` and whose rectangle is the em
+MASKS = 9  # only from lowering, in device pixels: two corners, and then each mask's, with its start for a radius
+SHAPES = 10
 CLOSED = -2.0  # the radius of a gap after a closed subpath
 
 MAX_DEPTH = 8  # of layers. Lowering may add one more
@@ -38,6 +40,14 @@ POSE_A, POSE_B, POSE_C, POSE_D, POSE_OUTLINE, POSE_FIELDS = range(6)
 SOURCE, SAMPLING, COS, SIN, WIDTH, HEIGHT, SHEAR = range(7)
 MOSAIC, CELLS_X, CELLS_Y, WHIRL, FISHEYE, HUE, BRIGHTNESS, SPRITE_FIELDS = range(7, 15)
 NEAREST, SMOOTH, SMOOTH_IF_SHRUNK = 0, 1, 2
+
+# For text, in place of the effects: which of the labels, a halo's radius in ems, and whether it hides overlaps.
+LABEL, HALO, SPARING = MOSAIC, CELLS_X, CELLS_Y
+HALO_RADIUS = 0.125
+
+# A mask starts with its box from the glyph's origin. Then come its rows, with a border of 0 that neighbours share.
+MASK_LEFT, MASK_TOP, MASK_WIDTH, MASK_HEIGHT, MASK_HEAD = range(5)
+MASK_BORDER = 3
 
 # A plane takes three such rows, whose sources are its `Cells` (see plane.py). Its own fields lie where
 # the effects would: three rows of a matrix, the texel that they count from, what lies past the edge,

@@ -9,7 +9,7 @@ import numpy as np
 
 from inkplane.jit import Matrix, Vector, kernel
 from inkplane.picture.item_list import ItemList
-from inkplane.picture.items import HEIGHT, IMAGE, SOURCE, STROKE, WIDTH, Counts, Items
+from inkplane.picture.items import HEIGHT, IMAGE, SOURCE, STROKE, TEXT, WIDTH, Counts, Items
 from inkplane.picture.texture import TextureSource
 
 Sources = Sequence[tuple[TextureSource, float]]  # each with the fewest canvas units that one of its pixels gets
@@ -21,10 +21,10 @@ class Mixed(NamedTuple):
     points: Matrix[np.float64]  # for each item in turn, as items.py describes for its shape
     radii: Vector[np.float64]  # an image's is worked out afterwards
     ends: Vector[np.int64]  # for each item, how many of these points there are up to its last
-    shapes: Vector[np.uint8]  # STROKE unless it is set to FILL or IMAGE
+    shapes: Vector[np.uint8]  # STROKE unless it is set to FILL, IMAGE or TEXT
     colors: Matrix[np.float32]
     styles: Vector[np.int32]  # PLAIN unless it is set to ERASER or EVENODD
-    sprites: Matrix[np.float64]  # for each image in turn. SOURCE counts in the sources that were given
+    sprites: Matrix[np.float64]  # for each image or text in turn. SOURCE counts in the sources that were given
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def mixed_room(items: ItemList, counts: Counts, shapes: Sequence[int], sources: 
 def _link_images(rows: Items, sources: Vector[np.int32], first_sprite: int) -> None:
     count = 0
     for item, shape in enumerate(rows.shapes):
-        if shape == IMAGE:
+        if shape in (IMAGE, TEXT):
             sprite = rows.sprites[count]
             sprite[SOURCE] = sources[int(sprite[SOURCE])]
             rows.radii[rows.offsets[item] - rows.offsets[0]] = math.hypot(sprite[WIDTH], sprite[HEIGHT]) / 2

@@ -5,7 +5,8 @@ here takes only plain, valid arguments. For any other it gives False, and the ca
 way, which converts them or names the fault.
 
 record  float64s: its kind, style, number of points, radius and color, then the points, and for an
-        image its source, sampling, angle, width and height.
+        image its source, sampling, angle, width and height. Text has its label for a sampling, and its
+        halo for a radius.
 """
 
 import functools
@@ -19,12 +20,28 @@ from inkplane.jit import Vector, kernel
 from inkplane.picture.color import Rgba, one_color
 from inkplane.picture.image import Image
 from inkplane.picture.item_list import ItemList
-from inkplane.picture.items import COS, FILL, HEIGHT, IMAGE, SAMPLING, SHAPES, SIN, SOURCE, STROKE, WIDTH, Counts
+from inkplane.picture.items import (
+    COS,
+    FILL,
+    HALO,
+    HALO_RADIUS,
+    HEIGHT,
+    IMAGE,
+    LABEL,
+    SAMPLING,
+    SHAPES,
+    SIN,
+    SOURCE,
+    STROKE,
+    TEXT,
+    WIDTH,
+    Counts,
+)
 from inkplane.picture.mixed import Mixed, mixed_room
 from inkplane.picture.rects import CORNERS, put_box
 from inkplane.picture.sheets import one_cell
 from inkplane.picture.style import PLAIN, Style
-from inkplane.picture.texture import Texture
+from inkplane.picture.texture import Texture, TextureSource
 from inkplane.picture.textured import texture_of, unit_of
 
 _RECT = SHAPES  # a kind of record: a fill, given by two corners
@@ -75,7 +92,7 @@ class Pending:
     def __init__(self, items: ItemList) -> None:
         self._items = items
         self._packed = bytearray()
-        self._uses: dict[Texture, _Use] = {}
+        self._uses: dict[object, _Use | _Words] = {}
         self._images: dict[Image, _Use] = {}
         self._numbers: dict[Style, int] = {}
         self._dropped = False
@@ -170,21 +187,59 @@ class Pending:
         except _WRONG:
             return False
 
+    def text(
+        self,
+        text: Any,
+        position: Any,
+        size: Any,
+        color: Any,
+        setting: Any,
+        angle: Any,
+        wrap: Any,
+        halo: Any,
+        style: int,
+    ) -> bool:
+        """`setting` is the font, `align` and `valign`."""
+        try:
+            x, y = position if type(position) is tuple else plain(position)
+            if not (type(text) is str and size > 0 and math.hypot(x, y, angle, size) * 1e100 < self._largest):
+                return False
+            if wrap is not None and not 0 < wrap < _LARGEST:
+                return False
+            words = self._uses.get(setting) or self._words_of(setting)
+            assert isinstance(words, _Words)
+            wrap, ink, rim = (
+                None if wrap is None else float(wrap / size),
+                _rgba(color),
+                halo is not None and _rgba(halo),
+            )
+            if not (text.isascii() and text.isprintable() and len(text) < 1000 and words.pairwise):
+                words.check(text, wrap)  # so that a fault or a warning comes from this call
+            with self._items.lock:
+                rest = x, y, words.number, len(words.strings), angle, size, size
+                record = _pack_image(TEXT, style, 1.0, 0.0, *ink, *rest)
+                words.strings.append(text)
+                words.wraps.append(wrap)
+                return self._keep(_pack_image(TEXT, style, 1.0, HALO_RADIUS, *rim, *rest) + record if rim else record)
+        except _WRONG:
+            return False
+
     def flush(self) -> None:
         """Make them rows. Call it before anything else reads or changes the tables."""
         if not self._packed:
             return
         with self._items.lock:
             numbers = np.frombuffer(bytes(self._packed))
-            points, count, images, fills = _count(numbers)
+            points, count, images, fills, texts = _count(numbers)
             if count and not self._dropped:
-                shapes, sources = (
-                    [FILL][:fills] + [IMAGE][:images],
-                    [(each, use.least_scale * use.unit) for each, use in self._uses.items()],
-                )
+                shapes = [FILL][:fills] + [IMAGE][: images - texts] + [TEXT][:texts]
+                sources = [use.source() for use in self._uses.values()]
                 with mixed_room(self._items, Counts(points, count, images), shapes, sources) as room:
                     _unpack(numbers, room)
             del self._packed[: numbers.nbytes]
+            for use in self._uses.values():
+                if isinstance(use, _Words):
+                    use.strings, use.wraps = [], []
 
     def drop(self) -> None:
         """For good: a call that another thread is still making adds nothing."""
@@ -197,10 +252,15 @@ class Pending:
             self.flush()
         return True
 
+    def _words_of(self, setting: Any) -> "_Words":
+        with self._items.lock:
+            return self._uses.setdefault(setting, _Words(len(self._uses), setting))  # type: ignore[return-value]
+
     def _use_of(self, image: Any, cell: Any) -> "_Use":
         texture = texture_of(image) if cell is None else one_cell(texture_of(image), plain(cell))
         with self._items.lock:
             use = self._uses.setdefault(texture, _Use(len(self._uses), texture, unit_of(image)))
+        assert isinstance(use, _Use)
         if cell is None and type(image) is Image:  # a surface's pixels change
             self._images[image] = use
         return use
@@ -210,21 +270,43 @@ class _Use:
     """A texture that some record shows."""
 
     def __init__(self, number: int, texture: Texture, unit: tuple[float, float]) -> None:
-        self.number, self.unit = number, min(unit)
+        self.number, self._texture, self._unit = number, texture, min(unit)
         self.width, self.height = texture.size[0] * unit[0], texture.size[1] * unit[1]
         self.least_scale = math.inf  # of those that are smooth
 
+    def source(self) -> tuple[TextureSource, float]:
+        return self._texture, self.least_scale * self._unit
+
+
+class _Words:
+    """The strings that records show in one font and alignment. They are shaped together."""
+
+    def __init__(self, number: int, setting: tuple[Any, str, str]) -> None:
+        from inkplane.picture.text import font, rows, shaping  # only programs with text need HarfBuzz
+
+        self.number, self._setting = number, rows.setting_of(*setting)
+        typeface = font.typeface_of(self._setting.font)
+        self.pairwise = typeface.pairwise
+        self.check = lambda text, wrap: shaping.lines_of(text, typeface, wrap)
+        self.strings: list[str] = []
+        self.wraps: list[float | None] = []
+
+    def source(self) -> tuple[TextureSource, float]:
+        from inkplane.picture.text.labels import NO_TEXTURE, Labels
+
+        return Labels(self.strings, self._setting, self.wraps) if self.strings else NO_TEXTURE, math.inf
+
 
 @kernel
-def _count(numbers: Vector[np.float64]) -> tuple[int, int, int, int]:
-    """The points, items, images and fills."""
-    at = points = items = images = fills = 0
+def _count(numbers: Vector[np.float64]) -> tuple[int, int, int, int, int]:
+    """The points, items, images and texts together, fills, and texts."""
+    at = points = items = images = fills = texts = 0
     while at < len(numbers):
         kind, count = int(numbers[at + _KIND]), int(numbers[at + _COUNT])
         points += CORNERS if kind == _RECT else count + (kind == FILL)
-        items, images, fills = items + 1, images + (kind == IMAGE), fills + (kind in (FILL, _RECT))
-        at += _POINTS + 2 * count + _IMAGE_NUMBERS * (kind == IMAGE)
-    return points, items, images, fills
+        items, images, fills = items + 1, images + (kind in (IMAGE, TEXT)), fills + (kind in (FILL, _RECT))
+        at, texts = at + _POINTS + 2 * count + _IMAGE_NUMBERS * (kind in (IMAGE, TEXT)), texts + (kind == TEXT)
+    return points, items, images, fills, texts
 
 
 @kernel
@@ -253,8 +335,8 @@ def _unpack(numbers: Vector[np.float64], room: Mixed) -> None:
         )
         for channel in range(4):
             room.colors[item, channel] = numbers[at + _COLOR + channel]
-        at = first + 2 * count
-        if kind == IMAGE:
+        at, radius = first + 2 * count, numbers[at + _RADIUS]
+        if kind in (IMAGE, TEXT):
             sprite, radians = room.sprites[image], math.radians(np.fmod(numbers[at + 2], 360))
             sprite[:] = 0
             sprite[SOURCE], sprite[SAMPLING], sprite[COS], sprite[SIN] = (
@@ -264,4 +346,6 @@ def _unpack(numbers: Vector[np.float64], room: Mixed) -> None:
                 math.sin(radians),
             )
             sprite[WIDTH], sprite[HEIGHT] = numbers[at + 3], numbers[at + 4]
+            if kind == TEXT:
+                sprite[LABEL], sprite[HALO], sprite[SAMPLING] = numbers[at + 1], radius, 0
             at, image = at + _IMAGE_NUMBERS, image + 1

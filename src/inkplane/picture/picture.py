@@ -3,9 +3,9 @@
 Each call first offers a single plain item to `pending`, which is a hundred times as quick for one.
 """
 
-import os
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, Unpack, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,9 @@ from inkplane.picture.texture import new_serial
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.transform import affine_of
 from inkplane.picture.view import View
+
+if TYPE_CHECKING:
+    from inkplane.picture.text.font import Font
 
 Paths = ArrayLike | list[Path] | tuple[Path, ...]
 
@@ -270,25 +273,49 @@ class Picture:
         *,
         size: float = 16,
         color: Color = "black",
-        font: PathLike | None = None,
+        font: "Font | PathLike | None" = None,
         align: str = "left",
-        **style: Unpack[Blending],
+        valign: str = "baseline",
+        angle: float = 0,
+        wrap: float | None = None,
+        halo: Color | None = None,
+        **style: Unpack[Sizing],
     ) -> None:
-        """Add text whose first baseline starts at `position`. `size` is the em; `font` is a font file.
+        """Add text whose first baseline starts at `position`. `size` is the em; `font` is a `Font`, a family or a file.
 
-        With `align` "center" or "right", each line has its middle or its end there instead.
+        `align` may be "center" or "right", for each line, and `valign` "top", "middle" or "bottom". `angle` turns it
+        about `position`. `wrap` is a width to break lines at, and `halo` the color of a thin rim.
         """
-        from inkplane.picture.text import ALIGNS, default_font, laid_out  # Pillow's fonts are slow to import
+        own = self._number(style, Sizing) if style else PLAIN
+        if not self._builder.pending.text(text, position, size, color, (font, align, valign), angle, wrap, halo, own):
+            looks: Any = {"size": number(size, "size"), "color": one_color(color), "angle": number(angle, "angle")}
+            looks |= {"font": font, "align": align, "valign": valign, "wrap": wrap, "halo": halo}
+            self.texts([text], [finite(position, "position", 2)], **looks, **style)
 
-        if not isinstance(text, str):
-            raise TypeError(f"text must be a str, not {type(text).__name__}")
-        (x, y), tint = finite(position, "position", 2), one_color(color)
-        if not 0 <= number(size, "size") < 1e200:
-            raise ValueError(f"size must be from 0 to 1e200, not {size!r}")
-        file = default_font(text) if font is None else os.fspath(font)
-        for piece, dx, dy in laid_out(text, float(size), file, ALIGNS[choice(align, "align", ALIGNS)]):
-            sprites = Sprites(piece, [(x + dx, y + dy)], 0, piece.unit, tint[3], SMOOTH, tint)
-            self._builder.sprites(sprites, style_of(style, Blending))
+    def texts(
+        self,
+        strings: Iterable[str],
+        positions: ArrayLike,
+        *,
+        size: ArrayLike = 16,
+        color: Colors = "black",
+        font: "Font | PathLike | None" = None,
+        align: str = "left",
+        valign: str = "baseline",
+        angle: ArrayLike = 0,
+        wrap: float | None = None,
+        halo: Colors | None = None,
+        hide_overlaps: bool = False,
+        **style: Unpack[Sizing],
+    ) -> None:
+        """Add a label at each of `positions`, shape (N, 2), as `text` does.
+
+        `hide_overlaps` leaves out each that would touch an earlier one of this call.
+        """
+        from inkplane.picture.text.rows import Texts  # only programs with text need HarfBuzz
+
+        texts = Texts(strings, positions, size, color, font, align, valign, angle, wrap, halo, hide_overlaps)
+        self._builder.texts(texts, style_of(style, Sizing))
 
     def layer(
         self, opacity: float = 1, *, clip: ArrayLike | Path | None = None, name: str | None = None

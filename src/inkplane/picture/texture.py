@@ -78,8 +78,10 @@ class Texture:
 class TextureSource(Protocol):
     """What an image item shows: a texture, or something that can be drawn into one at any size."""
 
-    serial: int
     size: tuple[int, int]
+
+    @property
+    def serial(self) -> int: ...
 
     def texture(self, detail: float) -> Texture:
         """A texture fit for a view of `detail` device pixels to a canvas unit."""

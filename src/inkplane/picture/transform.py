@@ -25,6 +25,7 @@ from inkplane.picture.items import (
     POSE_A,
     SHEAR,
     SIN,
+    TEXT,
     WIDTH,
     Counts,
     Items,
@@ -143,7 +144,7 @@ def map_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> bool:
             if items.radii[point] > 0 and not on_screen and shape != COPY and shape != PLANE:
                 items.radii[point] *= factor
                 fits &= math.isfinite(items.radii[point])
-        if shape == IMAGE and not on_screen:
+        if shape in (IMAGE, TEXT) and not on_screen:
             items.radii[items.offsets[item]] = radius = map_sprite(items.sprites[detail], affine)
             fits &= radius < 1e300
         elif shape == COPY and not on_screen and detail > pose:  # copies that share a pose follow one another

@@ -1,36 +1,26 @@
 """Tk's font descriptions, and text laid out as Tk lays it out."""
 
-import contextlib
 import functools
-import itertools
-import os
+import math
 import re
-import unicodedata
-import warnings
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import ImageFont
 
-from inkplane.errors import InkplaneWarning
-from inkplane.picture.items import IMAGE, STROKE
-from inkplane.picture.text import ALIGNS, Piece, face_of, laid_out
+from inkplane.picture.items import STROKE, TEXT
+from inkplane.picture.text.finder import family_named
+from inkplane.picture.text.font import Font as TypeFont
+from inkplane.picture.text.labels import Labels, Setting
+from inkplane.picture.text.rows import ALIGNS
 from inkplane.turtle.errors import TurtleGraphicsError
 from inkplane.turtle.marks import Look
 
-_FOLDERS = (
-    *("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts"),
-    *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
-    *("$WINDIR/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts"),
-)
 _SANS = "arial", "helvetica", "liberation sans", "nimbus sans", "dejavu sans", "noto sans"
 _STAND_INS = {
     "courier|mono|consol|menlo|fixed": ("courier new", "liberation mono", "nimbus mono ps", "dejavu sans mono"),
     "times|georgia|(?<!sans.)serif": ("times new roman", "liberation serif", "nimbus roman", "dejavu serif"),
 }
 _STYLES = {"normal", "bold", "roman", "italic", "underline", "overstrike"}
-_PLAIN = {"regular", "book", "roman", "normal", "bold", "italic", "oblique"}
 _LARGEST = 100_000
 
 
@@ -60,14 +50,14 @@ def font_of(description: Any) -> Font:
 @functools.lru_cache(maxsize=256)
 def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
     """And how many pixels right of the turtle it ends. The bottom of its box lies one pixel left of the turtle."""
-    file, share, lines = _file_of(font), ALIGNS[align], text.expandtabs().splitlines() or [""]
+    member, share, lines = _member_of(font), ALIGNS[align], text.expandtabs().splitlines() or [""]
     lines += [""] * text.endswith("\n")
-    face, unit = face_of(font.pixels, file)
-    ascent, descent = (metric * unit for metric in face.getmetrics())
-    pieces, widths = zip(*[_laid_out_line(line, font.pixels, file) for line in lines], strict=True)
+    boxes = [member.measure(line, font.pixels) for line in lines]
+    ascent, descent = math.ceil(-boxes[0][1]), math.ceil(boxes[0][3])
+    widths = [round(box[2]) for box in boxes]
     left = -1.5 - int(max(widths) * share)
     baselines = [0.5 + descent + row * (ascent + descent) for row in reversed(range(len(lines)))]
-    middles = [(left + x, baseline - y) for line, baseline in zip(pieces, baselines, strict=True) for _, x, y in line]
+    starts = [(left, baseline) for baseline in baselines]
     rules = [
         (left + x, baseline + height)
         for style, height in (("underline", -descent // 2 - 0.5), ("overstrike", ascent * 3 // 10 + 0.5))
@@ -75,62 +65,15 @@ def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
         for x in (0, width)
         if style in font.styles and width
     ]
-    counts = len(middles), len(rules) // 2
-    sprites = tuple((piece, piece.unit) for line in pieces for piece, _, _ in line)
-    shapes = np.repeat(np.array([IMAGE, STROKE], np.uint8), counts)
-    look = Look(np.reshape(middles + rules, (-1, 2)), np.repeat([1, 2], counts), shapes, sprites, upright=True)
+    counts = len(starts), len(rules) // 2
+    sprites = tuple((Labels([line], Setting(member)), font.pixels) for line in lines)
+    shapes = np.repeat(np.array([TEXT, STROKE], np.uint8), counts)
+    look = Look(np.reshape(starts + rules, (-1, 2)), np.repeat([1, 2], counts), shapes, sprites, upright=True)
     return look, left + 0.5 + max(widths)
 
 
-def _laid_out_line(line: str, pixels: float, file: str | None) -> tuple[list[tuple[Piece, float, float]], int]:
-    """And its width. What the font lacks is taken from another."""
-    pieces, width = [], 0
-    for each, characters in itertools.groupby(line, lambda character: _file_with(character, file)):
-        text, (face, unit) = "".join(characters), face_of(pixels, each)
-        pieces += [(piece, width + x, y) for piece, x, y in laid_out(text, pixels, each)]
-        width += round(face.getlength(text) * unit)
-    return pieces, width
-
-
-@functools.lru_cache(maxsize=2**16)
-def _file_with(character: str, wanted: str | None) -> str | None:
-    if character.isascii() or unicodedata.category(character)[0] in "CZ":
-        return wanted
-    families = _installed()
-    for file in (
-        wanted,
-        *(files.get((False, False)) for files in (families.get("dejavu sans", {}), *families.values())),
-    ):
-        with contextlib.suppress(OSError):  # a font of bitmaps has only its own sizes
-            if file and _glyph(file, character) != _glyph(file, "\U0010ffff"):
-                return file
-    warnings.warn(f"no installed font has {character!r}", InkplaneWarning, stacklevel=1)
-    return wanted
-
-
-def _glyph(file: str, character: str) -> bytes:
-    return bytes(ImageFont.FreeTypeFont(file, 16, layout_engine=ImageFont.Layout.BASIC).getmask(character))
-
-
-def _file_of(font: Font) -> str | None:
+def _member_of(font: Font) -> TypeFont:
     similar = [name for pattern, names in _STAND_INS.items() if re.search(pattern, font.family) for name in names]
     bold, italic = "bold" in font.styles, "italic" in font.styles
-    for family in (font.family, *similar, *_SANS):
-        if files := _installed().get(family):
-            return files.get((bold, italic)) or files.get((False, False)) or next(iter(files.values()))
-    return None
-
-
-@functools.cache
-def _installed() -> dict[str, dict[tuple[bool, bool], str]]:
-    """Files by family, and by whether they are bold and italic."""
-    families: dict[str, dict[tuple[bool, bool], str]] = {}
-    for folder in _FOLDERS:
-        for path in sorted(Path(os.path.expanduser(os.path.expandvars(folder))).rglob("*.[oOtT][tT][fFcC]")):
-            with contextlib.suppress(OSError):
-                family, style = ImageFont.FreeTypeFont(path).getname()
-                words = set(str(style).lower().split())
-                if words <= _PLAIN:
-                    slants = not words.isdisjoint(("italic", "oblique"))
-                    families.setdefault(str(family).lower(), {}).setdefault(("bold" in words, slants), str(path))
-    return families
+    installed = (family for family in (font.family, *similar, *_SANS) if family and family_named(family, bold, italic))
+    return TypeFont(next(installed, None), bold, italic)

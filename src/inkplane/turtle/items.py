@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import COS, FILL, HEIGHT, IMAGE, SAMPLING, SMOOTH, SOURCE, STROKE, WIDTH
+from inkplane.picture.items import COS, FILL, HEIGHT, IMAGE, SAMPLING, SMOOTH, SOURCE, STROKE, TEXT, WIDTH
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.strokes import offsets_of, point_indices
 from inkplane.picture.style import EVENODD
@@ -19,6 +19,7 @@ from inkplane.turtle.marks import POSE_FIELDS, Figure, Mark, Trace
 from inkplane.turtle.vector import Point
 
 _FARTHEST = 1e300
+_SHOWN = IMAGE, TEXT  # the shapes that have a source
 
 
 class Placing(NamedTuple):
@@ -68,7 +69,7 @@ def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> No
         int(lengths.sum()),
         len(order),
         shapes=np.flatnonzero(np.bincount(shapes)).tolist(),
-        images=int((shapes == IMAGE).sum()),
+        images=int(np.isin(shapes, _SHOWN).sum()),
         sources=list(smallest.items()),
     ) as room:
         table.points.take(point_indices(offsets_of(table.lengths)[order], lengths), 0, room.points, "clip")
@@ -86,7 +87,7 @@ def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> No
             )
             room.sprites[:], room.sprites[:, [SAMPLING, COS]] = 0, (SMOOTH, 1)
             room.sprites[:, [SOURCE, WIDTH, HEIGHT]] = rows[
-                np.cumsum(table.shapes == IMAGE)[order[shapes == IMAGE]] - 1
+                np.isin(table.shapes, _SHOWN).cumsum()[order[np.isin(shapes, _SHOWN)]] - 1
             ]
 
 

@@ -16,7 +16,7 @@ class Look(NamedTuple):
     points: Array
     lengths: Array
     shapes: Array
-    sprites: tuple[tuple[TextureSource, float], ...] = ()  # for each image item, with its scale
+    sprites: tuple[tuple[TextureSource, float], ...] = ()  # for each image or text, with its scale
     upright: bool = False  # it never turns, and sits on whole pixels
 
 

@@ -10,7 +10,6 @@ from inkplane.turtle.canvas import ScrolledCanvas
 from inkplane.turtle.colors import spelling
 from inkplane.turtle.config import CONFIG
 from inkplane.turtle.errors import NeedsTk, TurtleGraphicsError
-from inkplane.turtle.fonts import font_of, text_look
 from inkplane.turtle.marks import Figure, Trace, upright_pose
 from inkplane.turtle.navigator import TNavigator
 from inkplane.turtle.screen import Screen, TurtleScreen
@@ -115,6 +114,8 @@ class RawTurtle(Trail):
 
     def write(self, arg: object, move: bool = False, align: str = "left", font: Any = ("Arial", 8, "normal")) -> None:
         """Write `str(arg)` here. `align` is "left", "center" or "right"; `move` goes on to the text's end."""
+        from inkplane.turtle.fonts import font_of, text_look  # only programs that write need HarfBuzz
+
         with self._as_one_step():
             look, end = text_look(str(arg), align.lower(), font_of(font))
             colors = (self._pencolor,) * len(look.shapes)

@@ -1,9 +1,11 @@
 """The F3 overlay: frames per second, and a bar for each recent frame's time."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from inkplane.picture.picture import Picture
+from inkplane.surface.surface import Surface
 from inkplane.window.pacing import HISTORY, Pacer
 
 _LEFT, _BOTTOM, _BAR_WIDTH, _CHART_HEIGHT = 8, 80, 2, 48
@@ -24,6 +26,18 @@ class Overlay(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor("#20232b"))
             _paint_chart(painter, self._pacer)
+            painter.drawImage(0, 0, self._figures())
+
+    def _figures(self) -> QImage:
+        pacer, picture, scale = self._pacer, Picture(), self.devicePixelRatioF()
+        mean, worst = 1000 * sum(pacer.busy) / len(pacer.busy), 1000 * max(pacer.busy)
+        picture.text(f"{pacer.fps:.0f} fps   {mean:.1f} ms, worst {worst:.1f}", (_LEFT, 20), size=13, color="white")
+        surface = Surface(self.width(), _BOTTOM - _CHART_HEIGHT, scale=scale, renderer="cpu", threads=1)
+        surface.draw(picture)
+        pixels = surface.pixels()
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888).copy()
+        image.setDevicePixelRatio(scale)
+        return image
 
 
 def _paint_chart(painter: QPainter, pacer: Pacer) -> None:
@@ -34,9 +48,3 @@ def _paint_chart(painter: QPainter, pacer: Pacer) -> None:
             height = min(seconds / allowed / 2, 1) * _CHART_HEIGHT
             painter.fillRect(QRectF(_LEFT + index * _BAR_WIDTH, _BOTTOM - height, _BAR_WIDTH, height), QColor(color))
     painter.fillRect(QRectF(_LEFT, _BOTTOM - _CHART_HEIGHT / 2, width, 1), QColor(255, 255, 255, 130))
-    font = painter.font()
-    font.setPixelSize(13)
-    painter.setFont(font)
-    painter.setPen(QColor("white"))
-    mean, worst = 1000 * sum(pacer.busy) / len(pacer.busy), 1000 * max(pacer.busy)
-    painter.drawText(QPointF(_LEFT, 20), f"{pacer.fps:.0f} fps   {mean:.1f} ms, worst {worst:.1f}")

@@ -2,14 +2,29 @@
 
 import math
 import weakref
+from collections.abc import Sequence
 
 import numpy as np
 
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
-from inkplane.picture.items import CLIP, COPY, EDGE, FILL, MAX_DEPTH, OUTLINE, Counts, Items, no_items
+from inkplane.picture.items import (
+    CLIP,
+    COPY,
+    EDGE,
+    FILL,
+    IMAGE,
+    MASKS,
+    MAX_DEPTH,
+    OUTLINE,
+    TEXT,
+    Counts,
+    Items,
+    no_items,
+)
 from inkplane.picture.lowering.layout import (
+    AS_OUTLINES,
     DEEPEST_SPLIT,
     EVERYWHERE,
     FOR_BOUNDS,
@@ -18,6 +33,7 @@ from inkplane.picture.lowering.layout import (
     FOR_GPU,
     LAYERS,
     PIECE_FIELDS,
+    SPRITES,
     TALLIES,
     TRACE_FIELDS,
     Lowered,
@@ -25,17 +41,19 @@ from inkplane.picture.lowering.layout import (
     Work,
 )
 from inkplane.picture.lowering.stages import OUTLINE_FIELDS, lower
+from inkplane.picture.lowering.typecase import NO_LETTERING, Typecase, color_glyphs
 from inkplane.picture.records import changed
-from inkplane.picture.texture import new_serial
+from inkplane.picture.texture import TextureSource, new_serial
 from inkplane.picture.view import Placement, turn
 
 _MARGIN = 0.25  # of the view on each side, so that a pan goes some way before it lowers again
 _MOST_POINTS = 2**27  # 3 GB
+_EXPORT_DETAIL = 4.0  # for color glyphs: 384 pixels to the inch
 _COPIED = "sprites", "poses", "parents", "opacities", "depths"
 
 
 def needs_lowering(contents: Contents, purpose: int) -> bool:
-    items, unknown = contents.items, {EDGE} if purpose == FOR_CPU else {COPY, EDGE, CLIP}
+    items, unknown = contents.items, {EDGE, TEXT} if purpose == FOR_CPU else {COPY, EDGE, CLIP, TEXT}
     has_far_tints = purpose == FOR_GPU and len(items.tints)
     return bool(unknown & contents.shapes or items.style_table["lowered"].any() or has_far_tints)
 
@@ -43,7 +61,10 @@ def needs_lowering(contents: Contents, purpose: int) -> bool:
 class Primitives:
     """One picture's, for one scope. The memory is used again."""
 
-    def __init__(self) -> None:
+    def __init__(self, text_form: int = AS_OUTLINES) -> None:
+        self._typecase = Typecase(text_form)
+        self._color_glyphs: Sequence[tuple[TextureSource, float]] = ()
+        self.placement: Placement | None = None  # what its text was made for
         self._room = Lowered(*[getattr(no_items(), name) for name in Lowered._fields])
         self._work = Work(
             *_traces(256),
@@ -55,9 +76,10 @@ class Primitives:
         self._counts, self._serial = Counts(), 0
         self.source: tuple[int, Scope] | None = None  # the revision that they were made from, and for what
 
-    def make(self, contents: Contents, scope: Scope) -> Bounds:
+    def make(self, contents: Contents, scope: Scope, placement: Placement | None = None) -> Bounds:
         """Gives the ink's box, if that is the purpose."""
-        items, self.source = contents.items, None
+        items, self.source, self.placement = contents.items, None, placement
+        text = self._typecase.prepare(contents, scope, placement) if TEXT in contents.shapes else NO_LETTERING
         outlines = with_room(self._work.outlines, 0, len(items.shapes) if len(items.poses) else 0)
         self._work = changed(self._work, outlines=outlines)
         counts = Counts(sprites=len(items.sprites), poses=len(items.poses), layers=len(items.parents))
@@ -66,18 +88,20 @@ class Primitives:
             for name in _COPIED:
                 getattr(self._room, name)[: len(getattr(items, name))] = getattr(items, name)
             self._work.tally.fill(0)
-            self._work.tally[LAYERS] = len(items.parents)
-            ink = lower(items, scope, self._work, self._room)
-            points, count, tints, layers, longest = self._work.tally.tolist()
+            self._work.tally[LAYERS], self._work.tally[SPRITES] = len(items.parents), len(items.sprites)
+            ink = lower(items, scope, text, self._work, self._room)
+            points, count, tints, layers, sprites, longest = self._work.tally.tolist()
             if max(points, longest) > _MOST_POINTS:
                 raise ValueError(
                     f"the picture's curves, dashes and copies come to over {_MOST_POINTS:,} points in this view"
                 )
-            counts = changed(counts, points=points, items=count, tints=tints, layers=layers)
+            counts = changed(counts, points=points, items=count, tints=tints, layers=layers, sprites=sprites)
             if longest > len(self._work.traced):
                 self._work = Work(*_traces(longest * 5 // 4), *self._work[3:])
             elif all(len(array) >= length for array, length in zip(self._room, _lengths(counts), strict=True)):
                 self._counts, self.source, self._serial = counts, (contents.revision, scope), new_serial()
+                added = self._room.sprites[len(items.sprites) : sprites]
+                self._color_glyphs = color_glyphs(added, len(contents.sources), scope.detail) if len(added) else ()
                 return ink
 
     def of(self, contents: Contents) -> Contents:
@@ -90,11 +114,16 @@ class Primitives:
             shapes.add(FILL)
         if len(items.parents) > len(contents.items.parents):
             shapes.add(CLIP)
+        if TEXT in shapes and scope.purpose != FOR_EXPORT:
+            shapes ^= {TEXT}
+            shapes |= {FILL, MASKS if scope.purpose == FOR_CPU else FILL, IMAGE if self._color_glyphs else FILL}
         shrunk = min(math.hypot(*scope.unit), 1)
         return changed(
             contents,
             items=items,
-            smallest=[size * shrunk for size in contents.smallest],
+            sources=contents.sources + [source for source, _ in self._color_glyphs],
+            smallest=[size * shrunk for size in contents.smallest] + [size for _, size in self._color_glyphs],
+            masks=self._typecase.lettering.masks,
             shapes=frozenset(shapes),
             revision=self._serial,
             lineage=self._serial,
@@ -132,7 +161,7 @@ class Lowering:
     def prepare(self, contents: Contents, placement: Placement) -> Contents:
         """What to draw. It is lowered again only after a change, an octave of zoom or a long pan.
 
-        With sizes on the screen, any zoom or turn is such a change.
+        With sizes on the screen, any zoom or turn is such a change; and with text, any move.
         """
         self._current = None
         if needs_lowering(contents, self._purpose):
@@ -140,7 +169,12 @@ class Lowering:
             box, detail = placement.box_in_view(), _octave_above(placement.view.zoom * max(placement.scale))
             unit = _unit_of(placement) if contents.items.style_table["screen"].any() else (1.0, 0.0)
             revision, scope = primitives.source or (None, None)
-            if not (scope and revision == contents.revision and scope[2:] == (detail, unit) and _holds(scope.box, box)):
+            if TEXT in contents.shapes:
+                if (revision, primitives.placement) != (contents.revision, placement):
+                    primitives.make(contents, Scope(self._purpose, box, detail, unit), placement)
+            elif not (
+                scope and revision == contents.revision and scope[2:] == (detail, unit) and _holds(scope.box, box)
+            ):
                 primitives.make(contents, Scope(self._purpose, _widened(box), detail, unit))
             self._current = primitives
         return self.primitives(contents)
@@ -150,12 +184,12 @@ class Lowering:
         return self._current.of(contents) if self._current else contents
 
 
-def for_export(contents: Contents, region: Bounds) -> Contents:
+def for_export(contents: Contents, region: Bounds, text_form: int) -> Contents:
     """With copies written out as fills and strokes, and all curves as cubics."""
     if not needs_lowering(contents, FOR_EXPORT):
         return contents
-    primitives = Primitives()
-    primitives.make(contents, Scope(FOR_EXPORT, region, 1.0))
+    primitives = Primitives(text_form)
+    primitives.make(contents, Scope(FOR_EXPORT, region, _EXPORT_DETAIL))
     return primitives.of(contents)
 
 

@@ -13,6 +13,8 @@ import numpy as np
 
 from inkplane.jit import Matrix, Vector, inlined, unsigned
 from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.items import Items
+from inkplane.picture.transform import Affine
 
 # A row of a trace. ARC is 0 at a corner. Inside a curve, it is the true length from the row before, negated if
 # this row ends the curve. The last four are a color, if the item has one for each point.
@@ -27,7 +29,10 @@ EVERYWHERE = -math.inf, -math.inf, math.inf, math.inf
 FOR_CPU, FOR_GPU, FOR_EXPORT, FOR_BOUNDS = range(4)
 
 # What has been used, or would have been with enough room.
-POINTS, ITEMS, TINTS_USED, LAYERS, TRACE_ROWS, TALLIES = range(6)
+POINTS, ITEMS, TINTS_USED, LAYERS, SPRITES, TRACE_ROWS, TALLIES = range(7)
+
+# What becomes of text: outlines and images, or it stays, or it stays and its color glyphs become images too.
+AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES = range(3)
 
 
 class Scope(NamedTuple):
@@ -45,6 +50,28 @@ class Work(NamedTuple):
     outlines: Matrix[np.float64]  # if there are copies, a row for each item (see stages.py)
     clips: Vector[np.int64]  # the clips in force: their items
     tally: Vector[np.int64]
+
+
+class Lettering(NamedTuple):
+    """All of a picture's labels, as in text/labels.py, and how they are seen."""
+
+    outlines: Items  # an item for each glyph
+    glyph_boxes: Matrix[np.float64]
+    label_boxes: Matrix[np.float64]
+    numbers: Vector[np.int32]
+    places: Matrix[np.float64]
+    spans: Matrix[np.int64]
+    firsts: Vector[np.int64]  # for each source, its first label
+    hidden: Vector[np.uint8]  # for each row of the sprites
+    colored: bool  # some glyph may be an image
+    form: int
+    device: Affine  # from a place less `center` to device pixels
+    center: tuple[float, float]
+    size: tuple[float, float]  # of the surface
+    detail: float  # device pixels to a canvas unit
+    slots: Matrix[np.float64]  # see masks.py
+    masks: Vector[np.float32]
+    used: Vector[np.int64]  # floats, and slots
 
 
 class Lowered(NamedTuple):
@@ -65,6 +92,19 @@ class Lowered(NamedTuple):
     parents: Vector[np.int32]
     opacities: Vector[np.float32]
     depths: Vector[np.uint8]
+
+
+@inlined
+def fits(work: Work, count: int) -> bool:
+    """Do so many rows fit in a trace? If not, they will at the next try."""
+    work.tally[TRACE_ROWS] = max(work.tally[TRACE_ROWS], count)
+    return count <= len(work.traced)
+
+
+@inlined
+def upright(scope: Scope) -> Affine:
+    """From the surface's units and directions to the canvas's."""
+    return scope.unit[0], scope.unit[1], -scope.unit[1], scope.unit[0], 0.0, 0.0
 
 
 @inlined

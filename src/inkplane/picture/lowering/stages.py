@@ -16,6 +16,7 @@ from inkplane.picture.items import (
     POSE_A,
     POSE_OUTLINE,
     STROKE,
+    TEXT,
     Items,
 )
 from inkplane.picture.lowering.curves import NO_PEN, Pen, trace_item
@@ -30,16 +31,19 @@ from inkplane.picture.lowering.layout import (
     ITEMS,
     NOWHERE,
     RADIUS,
-    TRACE_ROWS,
+    Lettering,
     Lowered,
     Scope,
     Work,
     X,
     Y,
+    fits,
     grown,
     misses,
     size_of,
+    upright,
 )
+from inkplane.picture.lowering.lettering import lower_text
 from inkplane.picture.lowering.outlines import outline_strokes
 from inkplane.picture.style import BUTT, ERASE, MITER, ROUND, SQUARE, TINTS
 from inkplane.picture.transform import IDENTITY, Affine, composed, map_sprite, matrix_at, put_matrix, sprite_matrix
@@ -49,8 +53,8 @@ _LARGEST_KEPT = 256  # pixels from a copy's origin, past which it is flattened f
 
 
 @kernel
-def lower(items: Items, scope: Scope, work: Work, out: Lowered) -> Bounds:
-    """`out` starts with copies of the sprites, poses and layers, and `work.tally` with the number of those layers.
+def lower(items: Items, scope: Scope, text: Lettering, work: Work, out: Lowered) -> Bounds:
+    """`out` starts with copies of the sprites, poses and layers, and `work.tally` counts the first and the last.
 
     The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
     nothing is written, and it gives the ink's box.
@@ -70,7 +74,12 @@ def lower(items: Items, scope: Scope, work: Work, out: Lowered) -> Bounds:
             work.clips[clips], clips = item, clips + 1
             window = _window_of(items, scope, work, clips)
             continue
-        left, top, right, bottom = _lower_item(items, item, scope, work, out)
+        if items.shapes[item] == TEXT:
+            left, top, right, bottom = lower_text(
+                items, item, items.style_table[items.styles[item]], scope, text, work, out
+            )
+        else:
+            left, top, right, bottom = _lower_item(items, item, scope, work, out)
         left, top, right, bottom = (
             max(left, window[0]),
             max(top, window[1]),
@@ -107,7 +116,7 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
         if shape == COPY and _is_kept(scope, reach):
             pose = items.details[item]
             if style.screen:
-                put_matrix(out.poses[pose], POSE_A, composed(_upright(scope), matrix_at(items.poses[pose], POSE_A)))
+                put_matrix(out.poses[pose], POSE_A, composed(upright(scope), matrix_at(items.poses[pose], POSE_A)))
             emit_as_it_is(items, item, work, out)
             return NOWHERE
         shape, source = STROKE if shape == EDGE else FILL, int(items.poses[items.details[item], POSE_OUTLINE])
@@ -134,11 +143,11 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
     first_tint = signed(items.paints[item]) if tinted else -1
     pen = Pen(radius, scale, reach, sure, swept, outlined, dashed, bool(style.closed), first_tint)
     trace, count = work.traced, trace_item(items, source, affine, pen, scope, work)
-    if not _fits(work, count):
+    if not fits(work, count):
         return NOWHERE
     if dashed or (cuts and not outlined):
         trace, count = work.dashed, cut_dashes(trace, count, pattern, reach + 2 / scope.detail, scope, work.dashed)
-        if not _fits(work, count):
+        if not fits(work, count):
             return NOWHERE
     layer = signed(items.layers[item])
     if outlined and scope.purpose != FOR_EXPORT:
@@ -146,7 +155,7 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
             layer = open_layer(layer, work, out)
             emit(items, item, shape, layer, tone, trace[:count], reach + 1 / scope.detail, scope, work, out)
         trace, count, shape = work.outlined, outline_strokes(trace, count, style, scope, work), signed(FILL)
-        if not _fits(work, count):
+        if not fits(work, count):
             return NOWHERE
     if scope.purpose == FOR_BOUNDS:
         return _box_around(trace[:count])
@@ -155,12 +164,6 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
     elif count:
         emit(items, item, shape, layer, tone, trace[:count], 0.0, scope, work, out)
     return NOWHERE
-
-
-@inlined
-def _fits(work: Work, count: int) -> bool:
-    work.tally[TRACE_ROWS] = max(work.tally[TRACE_ROWS], count)
-    return count <= len(work.traced)
 
 
 @inlined
@@ -181,17 +184,11 @@ def _box_around(trace: Array) -> Bounds:
     return box
 
 
-@inlined
-def _upright(scope: Scope) -> Affine:
-    """From the surface's units and directions to the canvas's."""
-    return scope.unit[0], scope.unit[1], -scope.unit[1], scope.unit[0], 0.0, 0.0
-
-
 @helper
 def _lower_image(items: Items, item: int, style: Any, scope: Scope, work: Work, out: Lowered) -> Bounds:
     point, sprite = items.offsets[item], out.sprites[items.details[item]]
     x, y = items.points[point, 0], items.points[point, 1]
-    radius = map_sprite(sprite, _upright(scope)) if style.screen else items.radii[point]
+    radius = map_sprite(sprite, upright(scope)) if style.screen else items.radii[point]
     if scope.purpose == FOR_BOUNDS:
         a, b, c, d, _, _ = sprite_matrix(sprite)
         across, down = (abs(a) + abs(c)) / 2, (abs(b) + abs(d)) / 2
@@ -214,7 +211,7 @@ def _is_within(items: Items, item: int, clip: int) -> bool:
 @helper
 def _trace_clip(items: Items, clip: int, scope: Scope, work: Work) -> int:
     count = trace_item(items, clip, IDENTITY, NO_PEN, scope, work)
-    return count if _fits(work, count) else 0
+    return count if fits(work, count) else 0
 
 
 @inlined
@@ -239,7 +236,7 @@ def _pose_of(items: Items, scope: Scope, work: Work, copy: int) -> tuple[Affine,
     point, pose = unsigned(items.offsets[unsigned(copy)]), items.poses[unsigned(items.details[unsigned(copy)])]
     matrix, scale = matrix_at(pose, POSE_A), items.radii[point]
     if items.style_table[items.styles[unsigned(copy)]].screen:
-        matrix = composed(_upright(scope), matrix)
+        matrix = composed(upright(scope), matrix)
     a, b, c, d = matrix[0] * scale, matrix[1] * scale, matrix[2] * scale, matrix[3] * scale
     reach = work.outlines[int(pose[POSE_OUTLINE]), _REACH] * _stretch(a, b, c, d)
     return (a, b, c, d, items.points[point, 0], items.points[point, 1]), reach
