@@ -2,8 +2,9 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pydyf
 import uharfbuzz as hb
@@ -21,6 +22,31 @@ _CMAP = (
     "1 begincodespacerange<0000><ffff>endcodespacerange\n{}\n"
     "endcmap CMapName currentdict/CMap defineresource pop end end"
 )
+
+
+class _Mark(NamedTuple):
+    face: Face
+    glyph: int
+    x: float
+    y: float
+    stretch: float = 1
+
+    @property
+    def advance(self) -> float:
+        return self.face.font.get_glyph_h_advance(self.glyph) * self.face.unit * self.stretch
+
+
+def _mark(placed: Placed) -> _Mark:
+    face, glyph, image = GLYPHS.glyphs[placed.number]
+    mark = _Mark(face, glyph, placed.x, placed.y)
+    if image or not {"glyf", "CFF ", "CFF2"}.intersection(face.font.face.table_tags):
+        return _blank(mark.x, mark.y, mark.advance)  # its image is there already
+    return mark
+
+
+def _blank(x: float, y: float, width: float) -> _Mark:
+    face = typeface_of(Font()).face
+    return _Mark(face, face.font.get_nominal_glyph(ord("\N{EM SPACE}")), x, y, max(width, 0.01))
 
 
 class Fonts:
@@ -45,16 +71,21 @@ class Fonts:
             self.resources[f"T{index}"] = self._add(self._font(face, texts))
 
     def _cluster(self, glyphs: list[Placed], text: str) -> str:
-        """Where its glyphs do not spell it, it says what it is."""
+        marks = [_mark(placed) for placed in glyphs]
+        if unicodedata.bidirectional(text[0]) not in ("R", "AL"):
+            return self._spell(marks, text)
+        # Readers reverse such text letter by letter, even within a ligature. So each letter gets a glyph of its own.
+        right = max(mark.x + mark.advance for mark in marks)
+        others = [self._spell([_blank(right, 0, 0.01)], letter) for letter in text[-2::-1]]
+        return " ".join([self._spell(marks, text[-1]), *others])
+
+    def _spell(self, marks: list[_Mark], text: str) -> str:
+        """Where the glyphs do not spell it, it says what it is."""
         operators, read = [], ""
-        for placed in glyphs:
-            face, glyph, image = GLYPHS.glyphs[placed.number]
-            if image or not {"glyf", "CFF ", "CFF2"}.intersection(face.font.face.table_tags):
-                face = typeface_of(Font()).face  # its image is there already, so a blank stands for it
-                glyph = face.font.get_nominal_glyph(0x2003)
-            read += self._used.setdefault(face, {}).setdefault(glyph, text if len(glyphs) == 1 else "")
+        for face, glyph, x, y, stretch in marks:
+            read += self._used.setdefault(face, {}).setdefault(glyph, text if len(marks) == 1 else "")
             font = list(self._used).index(face)
-            operators.append(f"/T{font} 1 Tf 1 0 0 -1 {placed.x:.4f} {placed.y:.4f} Tm <{glyph:04x}>Tj")
+            operators.append(f"/T{font} 1 Tf {stretch:.4g} 0 0 -1 {x:.4f} {y:.4f} Tm <{glyph:04x}>Tj")
         shown = " ".join(operators)
         return shown if read == text else f"/Span<</ActualText<feff{_hex(text)}>>>BDC {shown} EMC"
 

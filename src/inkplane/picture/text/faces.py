@@ -1,6 +1,7 @@
 """One open font file in one weight, and its glyphs as outlines or as color images."""
 
 import functools
+import io
 import math
 import threading
 from typing import Any
@@ -9,6 +10,7 @@ import cachetools
 import numpy as np
 import uharfbuzz as hb
 
+from inkplane.errors import InkplaneError
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.text.finder import families_of, is_colored
 from inkplane.picture.text.font_files import open_face
@@ -96,6 +98,21 @@ def _enlarged(glyph: ColorGlyph, em: int) -> ColorGlyph:
     cachetools.LRUCache(_CACHED_TEXELS, lambda texture: 1 + math.prod(texture.size) // 8), lock=threading.Lock()
 )
 def _painted(glyph: ColorGlyph) -> Texture:
+    return _from_png(glyph) if glyph.face.font.face.has_color_png else _from_paint(glyph)
+
+
+def _from_png(glyph: ColorGlyph) -> Texture:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(glyph.face.font.get_glyph_color_png(glyph.glyph).data), formats=["PNG"]) as image:
+            pixels = np.asarray(image.convert("RGBA").resize(glyph.size, Image.Resampling.LANCZOS))
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InkplaneError(f"the font {glyph.face.family!r} has a damaged color glyph: {error}") from None
+    return Texture.from_pixels(pixels)
+
+
+def _from_paint(glyph: ColorGlyph) -> Texture:
     (width, height), (left, top, right, bottom), unit = glyph.size, glyph.box, glyph.face.unit
     across, down = width / (right - left), height / (bottom - top)
     painter: Any = hb.RasterPaint()
