@@ -16,7 +16,7 @@ on_each_renderer = pytest.mark.usefixtures("renderer")
 
 ALL = (0, 0, *SIZE)
 SOURCE, UNDER = np.array((0.9, 0.4, 0.2, 0.6)), np.array((0.2, 0.8, 0.6, 0.8))
-IMAGE = ip.Image(np.random.default_rng(0).random((6, 8, 3)))
+IMAGE = ip.Image(0.3 + 0.4 * np.random.default_rng(0).random((6, 8, 3)))  # gentle, since poppler filters its own way
 
 
 @pytest.fixture

@@ -258,11 +258,11 @@ def test_a_turtle_still_draws_after_its_screen_is_cleared(board):
 
 def test_a_character_that_the_font_lacks_comes_from_another(board):
     need_tool("fc-match", "fontconfig")
-    pictures = []
-    for family in ("DejaVu Serif", "DejaVu Sans"):
-        turtle.clear(), turtle.write("♞", font=(family, 40))
-        pictures.append(seen(board)[..., 0] < 128)
-    assert pictures[0].sum() == pytest.approx(pictures[1].sum(), rel=0.03)
+    inks = []
+    for knight in "♞♘":  # DejaVu Serif has neither, and would show the same box for both
+        turtle.clear(), turtle.write(knight, font=("DejaVu Serif", 40))
+        inks.append((seen(board)[..., 0] < 128).sum())
+    assert inks[0] > 1.5 * inks[1] > 0
     with pytest.warns(ip.InkplaneWarning, match="no installed font"):
         turtle.write("\U00012399")
 

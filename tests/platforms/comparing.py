@@ -6,7 +6,7 @@ from PIL import Image
 import inkplane as ip
 
 # Processors round multiply-adds differently, which can tip a pixel to the next level.
-# Text gets no more: its font and its FreeType both come in Pillow's wheel, which is pinned.
+# Text gets no more: its font and HarfBuzz are pinned.
 TOLERANCE = 1
 
 

@@ -7,7 +7,8 @@ import sys
 from interpreter import ROOT, Failure, call
 
 CONSTRAINTS = ROOT / "constraints.txt"
-PACKAGES = "cachetools", "llvmlite", "numba", "numpy", "pillow", "platformdirs", "xxhash"  # all that program.py needs
+# All that program.py needs.
+PACKAGES = ("cachetools", "fontpkg-noto-sans", "llvmlite", "numba", "numpy", "pillow", "platformdirs", "python-bidi", "uharfbuzz", "xxhash")
 
 
 def system_packages(*packages, giving):

@@ -52,6 +52,7 @@ def render(
     renderer: Annotated[
         str | None, typer.Option(metavar="R", help="cpu, gpu or auto.", callback=checked_by(check_renderer))
     ] = None,
+    outlines: Annotated[bool, typer.Option("--outlines", help="In SVG and PDF, write letters as shapes.")] = False,
 ) -> None:
     """Turn a file into an image. With no options: all of it, at a sensible size."""
     if scale is not None and width is not None:
@@ -74,7 +75,7 @@ def render(
         scale = width / (box[2] - box[0]) if width else _sensible_scale(box) if kind in IMAGE_FORMATS else 1
     try:
         with progress_bar(output.name) as progress:
-            export(thing, output, region=box, scale=scale, background=background, renderer=renderer, progress=progress)
+            export(thing, output, region=box, scale=scale, background=background, renderer=renderer, outlines=outlines, progress=progress)
     except ValueError as error:
         raise InkplaneError(f"{file}: {error}") from None
 

@@ -287,7 +287,7 @@ class _Words:
         self.number, self._setting = number, rows.setting_of(*setting)
         typeface = font.typeface_of(self._setting.font)
         self.pairwise = typeface.pairwise
-        self.check = lambda text, wrap: shaping.lines_of(text, typeface, wrap)
+        self.check: Callable[[str, float | None], object] = lambda text, wrap: shaping.lines_of(text, typeface, wrap)
         self.strings: list[str] = []
         self.wraps: list[float | None] = []
 

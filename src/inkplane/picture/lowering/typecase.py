@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 NO_LETTERING = Lettering(
     no_items(),
-    *[np.empty((0, 4))] * 2,
+    np.empty((0, 4)),
+    np.empty((0, 4)),
     np.empty(0, np.int32),
     np.empty((0, 2)),
     np.empty((0, 2), np.int64),
