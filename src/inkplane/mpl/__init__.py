@@ -1,0 +1,1 @@
+"""Matplotlib, with its heavy drawing done by inkplane."""
