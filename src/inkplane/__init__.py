@@ -10,6 +10,7 @@ from inkplane.picture.image import Image
 from inkplane.picture.path import Path
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.view import View
+from inkplane.surface import stills as _stills  # noqa: F401  (it lets pictures and images show themselves)
 from inkplane.surface.surface import Surface
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from inkplane.formats.load import load
     from inkplane.formats.render import render
     from inkplane.picture.text.font import Font
+    from inkplane.viewer.show import show
     from inkplane.window.loop import frames
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "load",
     "render",
     "rgb",
+    "show",
 ]
 
 # A program pays only for the imports that it uses.
@@ -47,6 +50,7 @@ _ON_FIRST_USE = {
     "frames": "window.loop",
     "load": "formats.load",
     "render": "formats.render",
+    "show": "viewer.show",
 }
 
 if not TYPE_CHECKING:

@@ -9,12 +9,12 @@ from inkplane.app.lifting import lift
 from inkplane.canvas.document import Document
 from inkplane.canvas.layer import Layer
 from inkplane.canvas.viewport import Viewport
+from inkplane.navigation.flat import Flat
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.color import Rgba, one_color
 from inkplane.picture.strokes import Strokes, box_around, no_strokes
 from inkplane.picture.view import View
 
-LEAST_ZOOM, MOST_ZOOM, FARTHEST = 2.0**-24, 2.0**15, 2.0**32
 LARGEST_BRUSH = 300
 CHALK, BLACK = "#f4f1ea", "#16181d"
 
@@ -37,9 +37,13 @@ class Brush:
         return *one_color(self.color)[:3], self.opacity
 
 
-class Board:
+class Board(Flat):
+    least_zoom, most_zoom, farthest = 2.0**-24, 2.0**15, 2.0**32
+    filled = 0.8
+
     def __init__(self, document: Document, brush: Brush, size: tuple[int, int], ratio: float) -> None:
-        self.document, self.brush, self.view = document, brush, View()
+        super().__init__([document])
+        self.document, self.brush = document, brush
         self.selection: Array = np.empty(0, np.int64)
         self.lifted = no_strokes()  # what shows of the selection
         self.selection_box: Bounds | None = None
@@ -69,32 +73,8 @@ class Board:
         if np.abs(np.subtract(self.brush.rgba[:3], paper)).max() < 0.15:
             self.brush.color = BLACK if sum(paper) > 1.5 else CHALK
 
-    def on_canvas(self, points: ArrayLike) -> Array:
-        return self.view.to_canvas(points, self.size)
-
-    def on_screen(self, points: ArrayLike) -> Array:
-        return self.view.to_screen(points, self.size)
-
-    # The view.
-
-    def look(self, center: ArrayLike, zoom: float, angle: float) -> None:
-        self.view = View(np.clip(center, -FARTHEST, FARTHEST), min(max(zoom, LEAST_ZOOM), MOST_ZOOM), angle % 360)
-
-    def pan(self, shift: ArrayLike) -> None:
-        """By whole device pixels, so that the viewport can move what it has drawn."""
-        whole = np.round(np.multiply(shift, self.ratio)) / self.ratio
-        self.look(self.on_canvas(np.divide(self.size, 2) - whole), self.view.zoom, self.view.angle)
-
-    def zoom_and_turn(self, about: ArrayLike, factor: float = 1, degrees: float = 0) -> None:
-        """What is under the screen point `about` stays there."""
-        anchor = self.on_canvas(about)
-        self.look((0, 0), self.view.zoom * factor, self.view.angle + degrees)
-        self.look(anchor - self.on_canvas(about), self.view.zoom, self.view.angle)
-
-    def show_everything(self) -> None:
-        bounds = self.document.bounds
-        fitted = View.fit(bounds, np.multiply(self.size, 0.8)) if bounds else View()
-        self.look(fitted.center, fitted.zoom, 0)
+    def _with_no_bounds(self) -> View:
+        return View()
 
     # The selection.
 

@@ -191,11 +191,11 @@ class BoardView(QWidget):
         delta, keys = event.angleDelta(), event.modifiers()
         notches = (delta.y() or delta.x()) / 120  # Alt turns the wheel sideways
         if keys & _MODIFIER.AltModifier:
-            self.board.zoom_and_turn(_place(event), degrees=15 * notches)
+            self.board.wheel(_place(event), notches, turning=True)
         elif event.device().type() == QInputDevice.DeviceType.TouchPad and not keys & _MODIFIER.ControlModifier:
             self.board.pan((delta / 2 if event.pixelDelta().isNull() else event.pixelDelta()).toTuple())
         else:
-            self.board.zoom_and_turn(_place(event), 2 ** (notches / 3))
+            self.board.wheel(_place(event), notches)
         self._view_moved()
 
     def event(self, event: QEvent) -> bool:

@@ -28,6 +28,7 @@ from inkplane.app.look import Panel, add_button, apply_theme
 from inkplane.app.session import Session
 from inkplane.app.tools import Eraser, Freehand, Tool, lasso_or_move
 from inkplane.app.view import BoardView
+from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP
 from inkplane.picture.strokes import no_strokes
 from inkplane.picture.view import View
 
@@ -118,7 +119,7 @@ class MainWindow(QWidget):
             return on(lambda board: board.zoom_and_turn(np.divide(board.size, 2), factor, degrees))
 
         session, brush = self.session, self.brush_panel
-        arrows = {"Left": (120, 0), "Right": (-120, 0), "Up": (0, 120), "Down": (0, -120)}
+        arrows = {key.title(): shift for key, shift in PAN_STEPS.items()}
         return [
             Command("file", "New", "Ctrl+N", on(lambda _: session.new())),
             Command("file", "Open…", "Ctrl+O", on(lambda _: session.open())),
@@ -135,8 +136,8 @@ class MainWindow(QWidget):
             Command("view", "Actual size, upright", "Ctrl+0", on(lambda board: board.look(board.view.center, 1, 0))),
             Command("", "Zoom in", "Ctrl+= Ctrl++", zoom(2)),
             Command("", "Zoom out", "Ctrl+-", zoom(0.5)),
-            Command("", "Turn left", ",", zoom(degrees=-15)),
-            Command("", "Turn right", ".", zoom(degrees=15)),
+            Command("", "Turn left", ",", zoom(degrees=-TURN_STEP)),
+            Command("", "Turn right", ".", zoom(degrees=TURN_STEP)),
             Command("view", "Hide the interface", "Tab", self._toggle_interface),
             Command("view", "Light or dark", "", lambda: self.set_dark(not session.library.dark)),
             Command("view", "Keys", "F1", lambda: self.help.setVisible(self.help.isHidden())),

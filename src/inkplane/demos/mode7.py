@@ -9,8 +9,10 @@ import inkplane as ip
 from inkplane.demos.racetrack import course, track, trees
 from inkplane.mode7 import Camera, Ground, TileMap
 from inkplane.mode7.tiled import SUFFIXES
+from inkplane.navigation.hover import Hover
+from inkplane.navigation.steering import Steering
 
-HINT = "Arrows: drive. W and S: height. Space: smooth or crisp."
+HINT = "Arrows: drive. W S, wheel: height. Drag: move. Shift + drag: look. F: start. Space: smooth or crisp."
 SKY, SPEED, LAP_SECONDS = "#bfe0f7", 420, 18
 
 
@@ -39,18 +41,19 @@ def main(to: str | None = None, seconds: float | None = None, file: str | None =
     hint.text(HINT, (14, 24), size=15, color="#33475b")
     camera = ground.camera
     camera.pitch = 14
+    if not file:
+        follow_course(camera, 0)
+    hover = Hover(camera)
+    steering = Steering(hover)
     for frame in ip.frames(1280, 720, title=file or "Mode 7", to=to, seconds=seconds):
         pedal, wheel, climb = (
             (a in frame.keys) - (b in frame.keys) for a, b in (("up", "down"), ("right", "left"), "ws")
         )
-        driving = driving or bool(pedal or wheel)
+        driving = steering.follow(frame) or driving or bool(pedal or wheel)
         speed += (SPEED * (pedal if driving else 0.3) - speed) * min(2 * frame.dt, 1)
         if driving or file:
             camera.yaw += 90 * wheel * frame.dt
-            heading = math.radians(camera.yaw)
-            camera.position = np.add(
-                camera.position, np.multiply((math.cos(heading), math.sin(heading)), speed * frame.dt)
-            )
+            hover.drive(speed * frame.dt)
         else:
             follow_course(camera, frame.time)
         camera.height = min(max(camera.height * 3 ** (climb * frame.dt), 4), 2000)

@@ -3,9 +3,14 @@
 import numpy as np
 
 import inkplane as ip
-from inkplane.wireframe import Mesh, Wireframe, cross, normalize, rotation, transform
+from inkplane.navigation.orbit import Orbit
+from inkplane.navigation.steering import Steering
+from inkplane.wireframe import Mesh, Wireframe
 
-HINT = "Drag: orbit. Wheel: zoom. W A S D Q E: fly. H: hidden lines. C: cull. O: orthographic. U: up axis."
+HINT = (
+    "Drag: orbit. Right drag: pan. Wheel: zoom. F: fit. W A S D Q E: fly. "
+    "H: hidden lines. C: cull. O: orthographic. U: up axis."
+)
 
 
 def knot(along: int = 360, around: int = 20) -> Mesh:
@@ -23,26 +28,15 @@ def knot(along: int = 360, around: int = 20) -> Mesh:
 def main(to: str | None = None, seconds: float | None = None, file: str | None = None) -> None:
     wire, hint = Wireframe(Mesh.load(file) if file else knot(), color="#7fd4ff", hidden_lines=True), ip.Picture()
     hint.text(HINT, (14, 24), size=15, color="#8b93a1")
-    camera, turning, last = wire.camera, True, (0.0, 0.0)
+    camera, orbit, turning = wire.camera, Orbit(wire.camera), True
+    steering = Steering(orbit)
     for frame in ip.frames(1280, 720, title=file or "Wireframe", to=to, seconds=seconds):
-        mouse, keys = frame.mouse, frame.keys
-        dragging = "left" in mouse.buttons and "left" not in mouse.pressed
-        turning = turning and not (dragging or keys)
-        dx, dy = np.subtract(mouse.position, last) * 0.4 if dragging else (25 * frame.dt * turning, 0)
-        last = mouse.position
+        turning = not (steering.follow(frame) or frame.keys) and turning
         wire.hidden_lines ^= "h" in frame.pressed
         wire.cull ^= "c" in frame.pressed
         camera.fov = 45 - camera.fov if "o" in frame.pressed else camera.fov
         camera.up = np.roll(camera.up, 1) if "u" in frame.pressed else camera.up
-
-        arm = np.subtract(camera.position, camera.target)
-        right = normalize(cross(camera.up, arm))
-        elevation = np.degrees(np.arcsin(normalize(arm) @ camera.up))
-        tilt = rotation(right, elevation - np.clip(elevation + dy, -88, 88))
-        arm = transform(rotation(camera.up, -dx) @ tilt, arm) * 0.88**mouse.wheel
-        forward, sideways, upward = ((plus in keys) - (minus in keys) for plus, minus in ("ws", "da", "eq"))
-        flight = (sideways * right + upward * np.array(camera.up)) * np.linalg.norm(arm) - forward * arm
-        camera.target = camera.target + 0.5 * frame.dt * flight
-        camera.position = camera.target + arm
+        orbit.orbit(25 * frame.dt * turning, 0)
+        orbit.fly(*(0.5 * frame.dt * ((a in frame.keys) - (b in frame.keys)) for a, b in ("ws", "da", "eq")))
         frame.surface.clear("#10141b")
         frame.surface.draw([wire, hint])

@@ -15,7 +15,7 @@ from inkplane.picture.texture import Texture
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.view import View
 from inkplane.surface.access import show_only
-from inkplane.surface.encode import png_bytes
+from inkplane.surface.encode import Bundle, png_bundle, png_bytes
 from inkplane.surface.surface import Surface
 
 
@@ -74,6 +74,9 @@ class Stage(HasTexture):
 
     def _repr_png_(self) -> bytes:
         return png_bytes(self._as_seen().pixels())
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return png_bundle(self._as_seen().pixels(), self.size)
 
     def _as_seen(self) -> Surface:
         return show_only(Surface(*self.size, scale=self._layer.scale, renderer=self._renderer), self, None, "white")

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from inkplane.errors import InkplaneError
 from inkplane.files import PathLike, faults_named
 from inkplane.picture.arguments import numbers
+from inkplane.picture.still import png_of
 from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.textured import HasTexture, texture_of
 from inkplane.picture.tones import eight_bit_array, eight_bit_image
@@ -35,6 +36,9 @@ class Image(HasTexture):
     def size(self) -> tuple[int, int]:
         """(width, height) in pixels, and so in canvas units at scale 1."""
         return self._texture.size
+
+    def _repr_png_(self) -> bytes:
+        return png_of(self)
 
 
 @texture_of.register

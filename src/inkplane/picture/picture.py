@@ -33,6 +33,7 @@ from inkplane.picture.paint import Ink, painted
 from inkplane.picture.path import Path, paths_in, trace
 from inkplane.picture.records import changed
 from inkplane.picture.sprites import Sprites
+from inkplane.picture.still import png_of
 from inkplane.picture.style import PLAIN, Blending, Brushing, Sizing, Stroking, Style, style_of
 from inkplane.picture.texture import new_serial
 from inkplane.picture.textured import HasTexture, texture_of, unit_of
@@ -350,6 +351,9 @@ class Picture:
         """Copy this picture's items into `picture`."""
         with self._builder.reading() as contents:
             picture._builder.extend(contents)
+
+    def _repr_png_(self) -> bytes:
+        return png_of(self)
 
     def _number(self, style: Any, allowed: type) -> int:
         return self._builder.pending.number_of(style_of(style, allowed))

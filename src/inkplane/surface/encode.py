@@ -5,12 +5,14 @@ import os
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from PIL import Image
 
 from inkplane.files import PathLike, faults_named, replacing
 from inkplane.picture.arguments import Array
 
 IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+Bundle = tuple[dict[str, Any], dict[str, Any]]  # a notebook's data and metadata, by MIME type
 
 
 def image_format(path: PathLike) -> str:
@@ -80,3 +82,12 @@ def png_bytes(pixels: Array) -> bytes:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     return file.getvalue()
+
+
+def png_bundle(pixels: Array, size: tuple[int, int]) -> Bundle:
+    """For a notebook to show the pixels at `size`."""
+    (height, width, _), scale = pixels.shape, max(pixels.shape[1] / size[0], pixels.shape[0] / size[1])
+    even = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+    if even != (width, height):  # notebooks take only the width, and keep the pixels square
+        pixels = np.asarray(Image.fromarray(pixels).resize(even, Image.Resampling.BILINEAR))
+    return {"image/png": png_bytes(pixels)}, {"image/png": {"width": size[0], "height": size[1]}}

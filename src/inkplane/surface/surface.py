@@ -20,7 +20,7 @@ from inkplane.picture.textured import HasTexture, texture_of, unit_of
 from inkplane.picture.tiles import Tiles
 from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
-from inkplane.surface.encode import format_to_save, png_bytes, save_pixels
+from inkplane.surface.encode import Bundle, format_to_save, png_bundle, png_bytes, save_pixels
 from inkplane.surface.rolling import RollingScan
 
 Thing = Drawable | Sequence[Drawable]
@@ -124,6 +124,9 @@ class Surface(HasTexture):
 
     def _repr_png_(self) -> bytes:
         return png_bytes(self.pixels())
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return png_bundle(self.pixels(), self._size)
 
     def _open(self, size: tuple[int, int], scale: tuple[float, float]) -> None:
         across, down = device_size(size, scale)

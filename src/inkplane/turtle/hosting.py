@@ -1,18 +1,17 @@
 """Which host a new screen gets."""
 
-import os
 from collections.abc import Callable
 
 from inkplane.turtle.host import Headless, Host
-from inkplane.turtle.notebook import Notebook, notebook_shell
+from inkplane.turtle.notebook import Notebook
 from inkplane.turtle.scene import Scene
+from inkplane.window.display import checking_display, has_desktop
+from inkplane.window.notebook import notebook_shell
 
 
 def window_host(scene: Scene, seconds: float | None = None) -> Host | None:
     """None where there is no display. A display that does not work is an error."""
-    from inkplane.window.display import checking_display, has_display
-
-    if not has_display() or os.environ.get("QT_QPA_PLATFORM") == "offscreen":  # nobody could close that window
+    if not has_desktop():
         return None
     with checking_display("To write a file instead: inkplane turtle SCRIPT -o drawing.png"):
         from inkplane.turtle.windowed import Windowed

@@ -1,16 +1,10 @@
 """In a notebook, the drawing shows under each cell that changed it."""
 
-import sys
 from typing import Any
 
 from inkplane.turtle.host import DEFAULT_SECONDS, Headless
 from inkplane.turtle.saving import png_of
 from inkplane.turtle.scene import Scene
-
-
-def notebook_shell() -> Any:
-    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
-    return shell if hasattr(shell, "kernel") else None
 
 
 class Notebook(Headless):

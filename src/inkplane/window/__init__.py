@@ -1,1 +1,1 @@
-"""The frame loop, in a window or into a file. Qt is loaded only for a window."""
+"""The frame loop: in a window, in a notebook or into a file. Qt and the widget are loaded only when used."""

@@ -53,6 +53,11 @@ def has_display() -> bool:
     return named or sys.platform in ("win32", "darwin")
 
 
+def has_desktop() -> bool:
+    """A display on which somebody could see a window, and close it."""
+    return has_display() and os.environ.get("QT_QPA_PLATFORM") != "offscreen"
+
+
 def _obstacle() -> str | None:
     if threading.current_thread() is not threading.main_thread():
         return "Qt runs only on the main thread"

@@ -23,3 +23,17 @@ class Frame:
     keys: set[str] = field(default_factory=set)  # held: "a", "left", "space"
     pressed: set[str] = field(default_factory=set)  # down since the last frame, even if up again
     mouse: Mouse = field(default_factory=Mouse)
+
+
+def forget_events(frame: Frame) -> None:
+    """What is held stays held."""
+    frame.pressed.clear()
+    frame.mouse.pressed.clear()
+    frame.mouse.wheel = 0.0
+
+
+def move_mouse(mouse: Mouse, position: tuple[float, float], held: set[str]) -> None:
+    mouse.position = position
+    mouse.pressed |= held - mouse.buttons
+    mouse.buttons.clear()
+    mouse.buttons |= held

@@ -1,12 +1,15 @@
 """The frame loop's window, which turns Qt's events into a frame's input."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
-from inkplane.window.frame import Frame
+from inkplane.window.frame import Frame, move_mouse
 from inkplane.window.overlay import Overlay
 from inkplane.window.pacing import Pacer
-from inkplane.window.qt import BUTTONS, SurfaceWindow, key_name
+from inkplane.window.qt import BUTTONS, SurfaceWindow, application, key_name
 
 
 class Window(SurfaceWindow):
@@ -21,6 +24,13 @@ class Window(SurfaceWindow):
     def present(self) -> None:
         self.show_surface(self._frame.surface)
         self._overlay.repaint()
+
+    def poll(self) -> None:
+        application().processEvents()
+
+    def measure(self) -> tuple[tuple[int, int], float]:
+        """Its size in units, and device pixels to each."""
+        return (max(self.width(), 1), max(self.height(), 1)), self.devicePixelRatioF()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._held.clear()  # their releases will go elsewhere
@@ -43,14 +53,25 @@ class Window(SurfaceWindow):
     keyReleaseEvent = keyPressEvent
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        mouse = self._frame.mouse
         held = {name for button, name in BUTTONS.items() if event.buttons() & button}
-        mouse.position = event.position().x(), event.position().y()
-        mouse.pressed |= held - mouse.buttons
-        mouse.buttons.clear()
-        mouse.buttons |= held
+        move_mouse(self._frame.mouse, (event.position().x(), event.position().y()), held)
 
     mousePressEvent = mouseReleaseEvent = mouseDoubleClickEvent = mouseMoveEvent
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._frame.mouse.wheel += event.angleDelta().y() / 120
+
+
+@contextmanager
+def opened(kind: Callable[[], Window]) -> Iterator[Window]:
+    """Makes the window once Qt has started, and shows it for the length of the block."""
+    application()
+    window = kind()
+    try:
+        window.show()
+        window.poll()
+        yield window
+    finally:
+        with suppress(RuntimeError):  # at exit, Qt may have gone first
+            window.finish()
+            window.poll()

@@ -11,8 +11,10 @@ from inkplane.files import PathLike
 from inkplane.formats.clip import clip_kind
 from inkplane.picture.arguments import positive
 from inkplane.surface.surface import Surface, check_scale
-from inkplane.window.display import TO_A_FILE, checking_display
+from inkplane.window.display import TO_A_FILE, checking_display, has_desktop
 from inkplane.window.frame import Frame
+from inkplane.window.live import play
+from inkplane.window.notebook import can_show_widgets, last_frame_only, notebook_shell, say_what_to_install
 from inkplane.window.recording import record
 
 _MOST_FRAMES = 10**9
@@ -32,6 +34,7 @@ def frames(
 ) -> Generator[Frame, None, None]:
     """Frames to draw on, shown in a window until it closes, Ctrl+C is pressed or `seconds` have passed.
 
+    In a notebook they play under the cell, with the extra `notebook`, and the interrupt button ends them.
     With `to`, a .gif, .mp4 or .png, there is no window: time steps evenly for `seconds`, into that
     file. `fps=None` is uncapped. `render_scale` is pixels drawn to each one shown.
     """
@@ -46,10 +49,18 @@ def frames(
         if length * (rate or 60) > _MOST_FRAMES:
             raise ValueError(f"seconds and fps must come to at most {_MOST_FRAMES:,} frames")
         loop = record(frame, to, kind, rate or 60, length)
+    elif notebook_shell() and can_show_widgets():
+        from inkplane.window.player import playing
+
+        loop = play(frame, lambda _: playing(frame, str(title)), rate, scale, length)
+    elif notebook_shell() and not has_desktop():
+        loop = last_frame_only(frame, rate or 60, length)
     else:
         with checking_display(TO_A_FILE):
-            from inkplane.window.live import show
-        loop = show(frame, str(title), rate, scale, length)
+            from inkplane.window.frame_window import Window, opened
+        if notebook_shell():
+            say_what_to_install("It plays in a window.")
+        loop = play(frame, lambda pacer: opened(lambda: Window(frame, pacer, str(title))), rate, scale, length)
     _unfinished.add(loop)
     return loop
 

@@ -1,0 +1,51 @@
+"""The view that shows all of some drawables, also where their sizes are in screen units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inkplane.picture.arguments import Bounds
+from inkplane.picture.lowering.keeping import Primitives
+from inkplane.picture.lowering.layout import EVERYWHERE, FOR_BOUNDS, Scope
+from inkplane.picture.picture import Drawable, Picture, builder_of
+from inkplane.picture.strokes import union
+from inkplane.picture.view import View
+
+_NO_SIZE = 1e100  # a zoom at which screen sizes take no room on the canvas
+_ROUNDS = 3  # each leaves of the error the share of the surface that screen sizes take
+
+
+def has_screen_sizes(part: Drawable) -> bool:
+    if not isinstance(part, Picture):
+        return False
+    with builder_of(part).reading() as contents:
+        return any(style.screen for style in contents.styles)
+
+
+def bounds_at(parts: Sequence[Drawable], zoom: float) -> Bounds | None:
+    """Around the parts that have bounds, as they are seen at this zoom."""
+    return union([_bounds_of(part, zoom) for part in parts])
+
+
+def fitted(parts: Sequence[Drawable], size: tuple[float, float]) -> View | None:
+    """The closest upright view of them all on a surface of `size`; None if none has bounds."""
+    bounds = bounds_at(parts, _NO_SIZE)
+    if bounds is None:
+        return None
+    if not any(map(has_screen_sizes, parts)):
+        return View.fit(bounds, size)
+    view = View.fit(bounds, size)
+    if view.zoom > _NO_SIZE / 1e10 or bounds[:2] == bounds[2:]:  # all is at one place, so any zoom would do
+        return View(View.fit(bounds_at(parts, 1) or bounds, size).center)
+    for _ in range(_ROUNDS):
+        view = View.fit(bounds_at(parts, view.zoom) or bounds, size)
+    return view
+
+
+def _bounds_of(part: Drawable, zoom: float) -> Bounds | None:
+    if not (isinstance(part, Picture) and has_screen_sizes(part)):
+        return getattr(part, "bounds", None)
+    with builder_of(part).reading() as contents:
+        box = Primitives().make(contents, Scope(FOR_BOUNDS, EVERYWHERE, 1.0, (1 / max(zoom, 1e-150), 0.0)))
+    left, top, right, bottom = np.nan_to_num(box).tolist()
+    return (left, top, right, bottom) if box[0] <= box[2] else None

@@ -1,0 +1,1 @@
+"""`ip.show`. `viewer.py` and `painters.py` know neither Qt nor notebooks."""
