@@ -11,7 +11,7 @@ import inkplane as ip
 import scenes
 from inkplane.cpu.layout import new_target
 from inkplane.cpu.target import read
-from inkplane.cpu.workers import share_out
+from inkplane.jit.workers import share_out
 from reference import build, drawn, random_contents
 
 SIZE = 500, 300

@@ -4,6 +4,7 @@ shape     a segment as one tile sees it. Its own axes start at its middle: u run
           each way, and v across. U and V are the tile's corner in them.
 plain     with one radius, of at least half a pixel. It takes a shorter formula.
 straight  plain, and with both ends outside the tile: the distance is |v|, with no root.
+hollow    a dot with a hole, whose radius is minus its stub.
 boxed     so small, or so level, that the blocks near it are just those of its box.
 
 The disc of a tapered segment that reaches furthest toward a pixel is not the one abreast of it,
@@ -71,7 +72,7 @@ from inkplane.jit.lanes import (
 from inkplane.picture.arguments import Array
 
 Shape = tuple[float, float, float, float, float, float, float, float, float]
-ANY, PLAIN, STRAIGHT, DOT = range(4)  # formulas
+ANY, PLAIN, STRAIGHT, DOT, HOLLOW = range(5)  # formulas
 
 DOT_INK = math.pi / 3  # what a dot one pixel wide holds: the volume of its cone of coverage
 BLOCK_REACH = np.float32(2.64)  # centre to corner pixel, 2.12; the edge's ramp, 0.5; rounding
@@ -175,7 +176,7 @@ def _nearest(shape: Shape, u: Lanes, v: Lanes, formula: int) -> tuple[Lanes, Lan
 def find_blocks(shape: Shape, grid: Array, formula: int) -> tuple[Mask, Mask]:
     """The blocks that the segment may touch, and those that it covers wholly."""
     near = inside = NO_BLOCKS
-    wide, reach = shape[RADIUS] >= WIDE, BLOCK_REACH
+    wide, reach = (shape[RADIUS] >= WIDE) & (shape[STUB] >= 0), BLOCK_REACH
     if formula == STRAIGHT:
         reach = (abs(shape[COS]) + abs(shape[SIN])) * np.float32(1.5) + np.float32(0.51)
     elif formula == ANY:
@@ -204,9 +205,14 @@ def cover(
     shape: Shape, frame: Frame, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int, full: float
 ) -> Lanes:
     """A plain segment's coverage of a block's pixels, times `full`: at most that, and negative outside."""
-    if formula == DOT:  # its axes are the screen's
+    if formula in (DOT, HOLLOW):  # its axes are the screen's
         u, v = lanes[0] + grid[unsigned(BLOCK_X + block)], lanes[1] + grid[unsigned(BLOCK_Y + block)]
-        return vmin((shape[RADIUS] + _HALF) * full - vsqrt(u * u + v * v) * full, full)
+        distance = vsqrt(u * u + v * v)
+        coverage = vmin((shape[RADIUS] + _HALF) * full - distance * full, full)
+        if formula == DOT:
+            return coverage
+        width = min(-shape[STUB] - shape[STUB], _WHOLE)  # a small hole is faint, as a small dot is
+        return coverage - vmin(vmax(max(-shape[STUB], _HALF) + _HALF - distance, 0.0), 1.0) * (width * width * full)
     return vmin((shape[RADIUS] + _HALF) * full - locate(shape, frame, grid, lanes, block, formula)[0] * full, full)
 
 

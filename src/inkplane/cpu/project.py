@@ -8,15 +8,30 @@ from inkplane.cpu.boxes import add_copy, add_fill, add_masks, add_painted
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, relative, to_screen
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments
-from inkplane.jit import Vector, helper, inlined, kernel, unsigned
+from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, reserve
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import CLIP, COPY, FILL, MASKS, OUTLINE, STROKE, Items
+from inkplane.picture.items import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
 from inkplane.picture.style import TINTS
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
 FIRST_POINT, LAST_POINT = BR, STUB
+
+# A long stroke is projected in pieces of so many points, which threads can share. They are the same
+# for any number of threads, and so are the pixels.
+_PIECE = 16_384
+
+
+def chunks_of(offsets: Array, count: int) -> Array:
+    """About equal shares of the points. A row for each: from which point to which, and from which item to which."""
+    even = np.arange(count + 1) * offsets[-1] // count
+    starts = offsets[offsets.searchsorted(even, "right") - 1]
+    points = starts + (even - starts) // _PIECE * _PIECE
+    points[-1] += 1  # so that the last has any empty items at the end
+    return np.stack(
+        [points[:-1], points[1:], offsets[1:].searchsorted(points[:-1]), offsets[:-1].searchsorted(points[1:])], axis=1
+    )
 
 
 @kernel
@@ -24,11 +39,11 @@ def project(
     items: Items,
     frame: Frame,
     segments: Segments,
-    chunks: Vector[np.int64],
+    chunks: Matrix[np.int64],
     only: tuple[int, int],
     tickets: Vector[np.int64],
 ) -> bool:
-    """Take chunks of items until none is left. Chunk c is items chunks[c] to chunks[c + 1].
+    """Take chunks, from `chunks_of`, until none is left.
 
     Items that miss the rows from only[0] up to only[1] may be left out.
     """
@@ -37,21 +52,24 @@ def project(
     room, outline = (0, 0), (-1, (0.0, 0.0, 0.0, 0.0))
     while True:
         chunk = reserve(tickets, 1)
-        if chunk >= len(chunks) - 1:
+        if chunk >= len(chunks):
             return True
         # A point yields at most one segment, so chunks that count down from their points cannot meet.
-        slot = end = len(items.radii) - items.offsets[chunks[chunk]]
-        for item in range(max(chunks[chunk], 0), chunks[chunk + 1]):
+        low, high = chunks[chunk, 0], chunks[chunk, 1]
+        slot = end = len(items.radii) - low
+        for item in range(max(chunks[chunk, 2], 0), chunks[chunk, 3]):
             point, stop = items.offsets[item], items.offsets[item + 1]
             shape = items.shapes[unsigned(item)]
-            if culls and shape not in (COPY, CLIP, MASKS) and _misses(items, frame, point, stop, top, bottom):
-                continue
             if shape == STROKE:
-                while point < stop:
-                    if _is_gap(items, point):
-                        point += 1
-                    else:
-                        slot, point = _project_run(items, frame, segments, slot, item, point, stop)
+                for piece in range(max(point, low), min(stop, high), _PIECE):
+                    if not (culls and _misses(items, frame, piece, min(piece + _PIECE + 1, stop), top, bottom)):
+                        slot = _project_piece(items, frame, segments, slot, item, piece, stop)
+            elif point < low or (
+                culls and shape not in (COPY, CLIP, MASKS) and _misses(items, frame, point, stop, top, bottom)
+            ):
+                continue
+            elif shape == RING:
+                slot = _add_ring(items, frame, segments, slot, item) if point < stop else slot
             elif shape in (FILL, COPY, CLIP):
                 done, before = False, slot
                 if shape == COPY:
@@ -83,6 +101,32 @@ def _misses(items: Items, frame: Frame, first: int, stop: int, top: float, botto
 @inlined
 def _is_gap(items: Items, point: int) -> bool:
     return math.isnan(items.points[unsigned(point), 0] + items.points[unsigned(point), 1])
+
+
+@inlined
+def _project_piece(items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int) -> int:
+    """Add the segments that start in the piece from `first`, of a stroke ending at `stop`. Gives the last slot."""
+    point, end = first, min(first + _PIECE, stop)
+    ends_a_run = first > items.offsets[item] and not _is_gap(items, first - 1)
+    if ends_a_run and (first + 1 == stop or _is_gap(items, first + 1)):
+        point += 1  # it is no dot
+    while point < end:
+        if _is_gap(items, point):
+            point += 1
+        else:
+            slot, point = _project_run(items, frame, segments, slot, item, point, min(end + 1, stop))
+    return slot
+
+
+@inlined
+def _add_ring(items: Items, frame: Frame, segments: Segments, slot: int, item: int) -> int:
+    """A dot whose stub is minus the radius of its hole."""
+    point, before = unsigned(items.offsets[item]), slot
+    outer, hole = to_screen(items, frame, point), items.radii[point + unsigned(1)] * frame.zoom
+    slot = _add(frame, segments, slot, item, outer, outer)
+    if slot < before:
+        segments.table[unsigned(slot), STUB] = -hole if outer[2] >= 0.5 else 1.0
+    return slot
 
 
 @inlined

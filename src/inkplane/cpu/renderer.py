@@ -11,13 +11,13 @@ from inkplane.cpu.fill import paint_fills
 from inkplane.cpu.glyphs import paint_masks
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
 from inkplane.cpu.plane import paint_plane
-from inkplane.cpu.project import project
+from inkplane.cpu.project import chunks_of, project
 from inkplane.cpu.shade import shade
 from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import fade, read
 from inkplane.cpu.textures import Snapshots, locate
-from inkplane.cpu.workers import share_out
 from inkplane.jit.machine import core_count, describe_processor
+from inkplane.jit.workers import share_out
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
@@ -160,7 +160,7 @@ class CpuRenderer:
         self._clips = with_room(self._clips, 0, len(items.parents))
         self._clips[: len(items.parents)] = 0
         count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
-        chunks = items.offsets.searchsorted(np.arange(count + 1) * points // count)
+        chunks = chunks_of(items.offsets, count)
         firsts, ends, wanted = np.zeros((3, count), np.int64)
         only = bands.start, bands.stop
         segments = Segments(

@@ -22,6 +22,7 @@ from inkplane.cpu.compositing import settle
 from inkplane.cpu.coverage import (
     ANY,
     DOT,
+    HOLLOW,
     PLAIN,
     STRAIGHT,
     Shape,
@@ -137,7 +138,10 @@ def _shade_tile(
     if count >= _BUSY:
         for block in range(64):  # they will be written in the end, and memory is slow
             prefetch(target.pixels, (row * frame.columns + column) * TILE_PIXELS + 16 * block)
+    resume = signed(0)
     for first in range(0, count, BATCH):
+        if first < resume:
+            continue
         size = min(count - first, BATCH)
         more = first + size < count
         plains, straights, boxes = _load_batch(draw, scratch, first, size, column, row)
@@ -192,6 +196,8 @@ def _shade_tile(
                 blended |= near
                 if straights >> Mask(entry) & ONE:
                     _paint_at_once(shape, frame, grid, blocks, near, signed(STRAIGHT), color)
+                elif shape[STUB] < 0:
+                    _paint_at_once(shape, frame, grid, blocks, near, signed(HOLLOW), color)
                 elif shape[HALF] == 0:
                     _paint_at_once(shape, frame, grid, blocks, near, signed(DOT), color)
                 else:
@@ -215,12 +221,39 @@ def _shade_tile(
         changed |= blended
         if more:
             live = live & ~blended | lit_blocks(blocks, blended)
+            if touched and owners[0] == owners[size]:  # a scribble, which may have filled some blocks by now
+                solid |= _full_blocks(blocks, touched & ~solid)
+                if not live & ~solid:
+                    resume = _last_batch_of(draw, scratch, first + BATCH, count)
             gathered = touched | solid | scratch.stroke[TOUCHED] | scratch.stroke[SOLID]
             if not (live | gathered) and not holds_light(scratch, signed(items.depths[layer])):
                 break
     if layer:
         change_layer(draw, scratch, lent, layer, signed(0), column, row, live)
     return changed, shaded
+
+
+@inlined
+def _full_blocks(blocks: Array, among: Mask) -> Mask:
+    full = NO_BLOCKS
+    while among:
+        block = lowest_bit(among)
+        among &= among - ONE
+        full |= Mask(not below(load(blocks, block * BLOCK_FLOATS + COVERAGE), 1.0)) << Mask(block)
+    return full
+
+
+@helper
+def _last_batch_of(draw: Draw, scratch: Scratch, first: int, count: int) -> int:
+    """Where the last batch starts that holds a segment of the stroke with which the batch at `first` starts."""
+    table, low, high = draw.segments.table, first // BATCH, (count - 1) // BATCH
+    owner = int_in(table[scratch.picked[first], ITEM])
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (
+            (middle, high) if int_in(table[scratch.picked[middle * BATCH], ITEM]) == owner else (low, middle - 1)
+        )
+    return low * BATCH
 
 
 @inlined

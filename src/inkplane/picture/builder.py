@@ -83,6 +83,11 @@ class Builder:
         """Room for so many points and items, to fill in the block. `shapes` are those among them besides strokes."""
         return mixed_room(self._items, Counts(points, items, images), shapes, sources)
 
+    def style_number(self, style: Style) -> int:
+        """What `mixed` calls this style, until the picture is cleared."""
+        with self._list.lock:
+            return self._items.style_index(style)
+
     def extend(self, contents: Contents) -> None:
         """Copy in another picture's items and layers."""
         self._items.extend(contents)

@@ -19,7 +19,8 @@ EDGE = 6  # a stroke around the copy just before it: the same point and pose, an
 CLIP = 7  # as a fill, but it never shows: the rest of its layer shows only inside it
 TEXT = 8  # its position; its row of `sprites`, whose source is a `Labels` and whose rectangle is the em
 MASKS = 9  # only from lowering, in device pixels: two corners, and then each mask's, with its start for a radius
-SHAPES = 10
+RING = 10  # its centre twice, with its outer radius and its hole's. Only plain, small, and on the CPU's square pixels
+SHAPES = 11
 CLOSED = -2.0  # the radius of a gap after a closed subpath
 
 MAX_DEPTH = 8  # of layers. Lowering may add one more

@@ -10,6 +10,7 @@ import numpy as np
 from inkplane.jit import Matrix, Vector, kernel
 from inkplane.picture.item_list import ItemList
 from inkplane.picture.items import HEIGHT, IMAGE, SOURCE, STROKE, TEXT, WIDTH, Counts, Items
+from inkplane.picture.records import changed
 from inkplane.picture.texture import TextureSource
 
 Sources = Sequence[tuple[TextureSource, float]]  # each with the fewest canvas units that one of its pixels gets
@@ -21,21 +22,23 @@ class Mixed(NamedTuple):
     points: Matrix[np.float64]  # for each item in turn, as items.py describes for its shape
     radii: Vector[np.float64]  # an image's is worked out afterwards
     ends: Vector[np.int64]  # for each item, how many of these points there are up to its last
-    shapes: Vector[np.uint8]  # STROKE unless it is set to FILL, IMAGE or TEXT
+    shapes: Vector[np.uint8]  # STROKE unless it is set to FILL, IMAGE, TEXT or RING
     colors: Matrix[np.float32]
-    styles: Vector[np.int32]  # PLAIN unless it is set to ERASER or EVENODD
+    styles: Vector[np.int32]  # PLAIN unless it is set to ERASER, EVENODD, or a number from the builder's `style_number`
     sprites: Matrix[np.float64]  # for each image or text in turn. SOURCE counts in the sources that were given
 
 
 @contextmanager
 def mixed_room(items: ItemList, counts: Counts, shapes: Sequence[int], sources: Sources) -> Iterator[Mixed]:
-    """The items count only if the block ends well. `shapes` are those that it may set."""
-    with items.adding(counts, STROKE, *shapes) as rows:
-        yield Mixed(rows.points, rows.radii, rows.offsets[1:], rows.shapes, rows.colors, rows.styles, rows.sprites)
-        rows.offsets[1:] += rows.offsets[0]
-        if counts.sprites:
-            indices = np.array([items.source_index(*source) for source in sources], np.int32)
-            _link_images(rows, indices, items.counts.sprites)
+    """The items count only if the block ends well. `shapes` are those that it may set. Spare points are given back."""
+    with items.lock:
+        with items.adding(counts, STROKE, *shapes) as rows:
+            yield Mixed(rows.points, rows.radii, rows.offsets[1:], rows.shapes, rows.colors, rows.styles, rows.sprites)
+            rows.offsets[1:] += rows.offsets[0]
+            if counts.sprites:
+                indices = np.array([items.source_index(*source) for source in sources], np.int32)
+                _link_images(rows, indices, items.counts.sprites)
+        items.counts = changed(items.counts, points=min(items.counts.points, int(rows.offsets[-1])))
 
 
 @kernel

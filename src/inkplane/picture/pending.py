@@ -12,6 +12,7 @@ record  float64s: its kind, style, number of points, radius and color, then the 
 import functools
 import math
 import struct
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np

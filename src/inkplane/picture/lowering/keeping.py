@@ -41,6 +41,7 @@ from inkplane.picture.lowering.layout import (
     Work,
 )
 from inkplane.picture.lowering.stages import OUTLINE_FIELDS, lower
+from inkplane.picture.lowering.thinning import Thinned, has_long_strokes
 from inkplane.picture.lowering.typecase import NO_LETTERING, Typecase, color_glyphs
 from inkplane.picture.records import changed
 from inkplane.picture.texture import TextureSource, new_serial
@@ -157,30 +158,39 @@ class Lowering:
         self._purpose = purpose
         self._kept: weakref.WeakKeyDictionary[object, Primitives] = weakref.WeakKeyDictionary()
         self._current: Primitives | None = None
+        self._long: weakref.WeakKeyDictionary[object, Thinned] = weakref.WeakKeyDictionary()
+        self._thinned: Thinned | None = None
 
     def prepare(self, contents: Contents, placement: Placement) -> Contents:
         """What to draw. It is lowered again only after a change, an octave of zoom or a long pan.
 
         With sizes on the screen, any zoom or turn is such a change; and with text, any move.
         """
-        self._current = None
-        if needs_lowering(contents, self._purpose):
+        self._current = self._thinned = None
+        given, lowers, is_long = contents, needs_lowering(contents, self._purpose), has_long_strokes(contents.items)
+        if not (lowers or is_long):
+            return contents
+        detail = _octave_above(placement.view.zoom * max(placement.scale))
+        unit = _unit_of(placement) if contents.items.style_table["screen"].any() else (1.0, 0.0)
+        scope = Scope(self._purpose, placement.box_in_view(), detail, unit)
+        if is_long:
+            thinned = self._long.get(contents.owner) or self._long.setdefault(contents.owner, Thinned())
+            if not _serves(thinned.source, contents, scope):
+                thinned.make(contents, _widened(scope))
+            self._thinned, contents = thinned, thinned.of(contents)
+        if lowers:
             primitives = self._kept.get(contents.owner) or self._kept.setdefault(contents.owner, Primitives())
-            box, detail = placement.box_in_view(), _octave_above(placement.view.zoom * max(placement.scale))
-            unit = _unit_of(placement) if contents.items.style_table["screen"].any() else (1.0, 0.0)
-            revision, scope = primitives.source or (None, None)
             if TEXT in contents.shapes:
-                if (revision, primitives.placement) != (contents.revision, placement):
-                    primitives.make(contents, Scope(self._purpose, box, detail, unit), placement)
-            elif not (
-                scope and revision == contents.revision and scope[2:] == (detail, unit) and _holds(scope.box, box)
-            ):
-                primitives.make(contents, Scope(self._purpose, _widened(box), detail, unit))
+                if not _serves(primitives.source, contents, scope) or primitives.placement != placement:
+                    primitives.make(contents, scope, placement)
+            elif not _serves(primitives.source, contents, scope):
+                primitives.make(contents, _widened(scope))
             self._current = primitives
-        return self.primitives(contents)
+        return self.primitives(given)
 
     def primitives(self, contents: Contents) -> Contents:
         """The same again, for contents equal to those last prepared."""
+        contents = self._thinned.of(contents) if self._thinned else contents
         return self._current.of(contents) if self._current else contents
 
 
@@ -209,11 +219,16 @@ def _octave_above(detail: float) -> float:
     return 2.0 ** math.ceil(math.log2(min(max(detail, 1e-300), 1e300)))
 
 
-def _holds(outer: Bounds, inner: Bounds) -> bool:
+def _serves(source: tuple[int, Scope] | None, contents: Contents, scope: Scope) -> bool:
+    """Is what was made from that revision, for that scope, good for these too?"""
+    if not source or source[0] != contents.revision or source[1][2:] != scope[2:]:
+        return False
+    outer, inner = source[1].box, scope.box
     return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
 
 
-def _widened(box: Bounds) -> Bounds:
-    left, top, right, bottom = box
+def _widened(scope: Scope) -> Scope:
+    left, top, right, bottom = scope.box
     across, down = _MARGIN * (right - left), _MARGIN * (bottom - top)
-    return (left - across, top - down, right + across, bottom + down) if math.isfinite(across + down) else EVERYWHERE
+    box = left - across, top - down, right + across, bottom + down
+    return changed(scope, box=box if math.isfinite(across + down) else EVERYWHERE)

@@ -32,7 +32,7 @@ def outline_strokes(trace: Array, count: int, style: Any, scope: Scope, work: Wo
     out, first, made = work.outlined, 0, 0
     while first < count:
         stop = run_from(trace, first, count)
-        run = trace[first : _without_repeats(trace, first, stop)]
+        run = trace[first : without_repeats(trace, first, stop)]
         closed = stop < count and trace[stop, RADIUS] == CLOSED and len(run) > 2
         first, start = stop + 1, made
         if not len(run) or not run[0, RADIUS] or (len(run) == 1 and style.cap == BUTT):
@@ -46,7 +46,7 @@ def outline_strokes(trace: Array, count: int, style: Any, scope: Scope, work: Wo
 
 
 @inlined
-def _without_repeats(trace: Array, first: int, stop: int) -> int:
+def without_repeats(trace: Array, first: int, stop: int) -> int:
     """Leave out points that repeat the one before. Gives the new stop."""
     kept = min(first + 1, stop)
     for row in range(first + 1, stop):
@@ -61,7 +61,7 @@ def _without_repeats(trace: Array, first: int, stop: int) -> int:
 
 
 @inlined
-def _heading(a: complex, b: complex) -> tuple[complex, float]:
+def heading_of(a: complex, b: complex) -> tuple[complex, float]:
     length = size_of(b - a)
     return scaled(b - a, 1 / length), length
 
@@ -73,21 +73,21 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
     row, step = (last, -1) if backward else (0, 1)
     here, heading, length = place_of(run[row]), complex(step, 0.0), 0.0
     if closed:
-        heading, length = _heading(place_of(run[last - row - step]), here)
+        heading, length = heading_of(place_of(run[last - row - step]), here)
     for segment in range(last):
         ahead = place_of(run[unsigned(row + step)])
-        onward, more = _heading(here, ahead)
+        onward, more = heading_of(here, ahead)
         if segment or closed:
             join = ROUND if run[unsigned(row), ARC] > 0 else style.join  # inside a curve, a bend is no corner
             made = _add_join(
                 here, heading, onward, min(length, more), radius, join, style.miter_limit, scope, work, made
             )
         else:
-            made = put(out, made, here + _left_of(onward, radius), 0.0, 0.0)
+            made = put(out, made, here + left_of(onward, radius), 0.0, 0.0)
         here, heading, length, row = ahead, onward, more, row + step
     if closed:
         return made
-    side, beyond = _left_of(heading, radius), scaled(heading, radius)
+    side, beyond = left_of(heading, radius), scaled(heading, radius)
     if style.cap == SQUARE:
         return put(out, put(out, made, here + side + beyond, 0.0, 0.0), here - side + beyond, 0.0, 0.0)
     made = put(out, made, here + side, 0.0, 0.0)
@@ -98,7 +98,7 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
 
 
 @inlined
-def _left_of(heading: complex, radius: float) -> complex:
+def left_of(heading: complex, radius: float) -> complex:
     return complex(heading.imag * radius, -heading.real * radius)
 
 
@@ -116,7 +116,7 @@ def _add_join(
     made: int,
 ) -> int:
     """`room` is the length of the shorter segment."""
-    out, arrives, leaves = work.outlined, _left_of(before, radius), _left_of(after, radius)
+    out, arrives, leaves = work.outlined, left_of(before, radius), left_of(after, radius)
     cos, sin = before.real * after.real + before.imag * after.imag, before.real * after.imag - before.imag * after.real
     outer = sin > 0 or (sin == 0 and cos < 0)
     if not outer:

@@ -15,10 +15,12 @@ from inkplane.picture.items import (
     PLANE,
     POSE_A,
     POSE_OUTLINE,
+    RING,
     STROKE,
     TEXT,
     Items,
 )
+from inkplane.picture.lowering.corners import add_corners
 from inkplane.picture.lowering.curves import NO_PEN, Pen, trace_item
 from inkplane.picture.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, period_of
 from inkplane.picture.lowering.emit import emit, emit_as_it_is, emit_clip, open_layer
@@ -101,6 +103,9 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
     if first == items.offsets[item + 1] or (scope.purpose == FOR_BOUNDS and (style.blend == ERASE or shape == PLANE)):
         return NOWHERE
     source, affine, radius = item, IDENTITY, -1.0
+    if shape == RING:
+        emit_as_it_is(items, item, work, out)
+        return NOWHERE
     if shape in (IMAGE, PLANE):
         return _lower_image(items, item, style, scope, work, out)
     if shape == OUTLINE:
@@ -150,6 +155,12 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
         if not fits(work, count):
             return NOWHERE
     layer = signed(items.layers[item])
+    if outlined and scope.purpose <= FOR_GPU and not tinted:
+        made = add_corners(trace, count, style, scope, work.outlined)
+        if made >= 0:
+            if made and fits(work, made):
+                emit(items, item, shape, layer, tone, work.outlined[:made], 0.0, scope, work, out)
+            return NOWHERE
     if outlined and scope.purpose != FOR_EXPORT:
         if tinted and scope.purpose != FOR_BOUNDS:  # a wider, round stroke in those colors, clipped to the outline
             layer = open_layer(layer, work, out)

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from inkplane.picture.arguments import Array
+from inkplane.jit.lanes import Array
 
 Work = Callable[[int, Array], bool]
 _NO_MORE_TICKETS = 2**40  # past any job, and far from overflowing when a kernel turns it into pixels

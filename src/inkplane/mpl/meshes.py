@@ -1,0 +1,54 @@
+"""The cells of `pcolormesh`."""
+
+from typing import Any
+
+import numpy as np
+
+from inkplane.mpl.overlay import Window, blend
+from inkplane.mpl.paths import NO_CODES, Paths
+from inkplane.picture.arguments import Array
+
+
+def quads_of(corners: Array) -> Paths:
+    """A path for each cell, row by row, from (rows + 1, columns + 1, 2) corners. Each ends where it starts."""
+    points = corners.view(np.complex128)[..., 0]  # so that a point is copied as one
+    ring = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:], points[:-1, :-1]
+    vertices = np.stack(ring, axis=-1).view(np.float64).reshape(-1, 2)
+    return Paths(vertices, NO_CODES, np.arange(0, len(vertices) + 1, len(ring), dtype=np.int64))
+
+
+def draw_grid(renderer: Any, gc: Any, window: Window, corners: Array, matrix: Array, faces: Array) -> bool:
+    """Upright cells that snap to pixels are an image: each pixel looks up its cell. False for any others."""
+    (a, c, e), (b, d, f), _ = matrix.tolist()
+    xs, ys = corners[0, :, 0], corners[:, 0, 1]
+    if (
+        gc.get_snap() in (False, 0)
+        or b
+        or c
+        or not ((corners[..., 0] == xs).all() and (corners[..., 1] == ys[:, None]).all())
+    ):
+        return False
+    with np.errstate(all="ignore"):
+        columns = _cells_at(a * xs + e, np.arange(window.left, window.right))
+        rows = _cells_at(-d * ys + (int(renderer.height) - f), np.arange(window.bottom - 1, window.top - 1, -1))
+    if columns is None or rows is None:
+        return False
+    (used_rows, rows), (used_columns, columns) = (np.unique(cells, return_inverse=True) for cells in (rows, columns))
+    cells = faces.reshape(len(ys) - 1, -1, 4).take(used_rows, 0).take(used_columns, 1)
+    cells *= 255
+    cells += 0.5
+    words = cells.astype(np.uint8).view(np.uint32)[..., 0]
+    words[used_rows < 0], words[:, used_columns < 0] = 0, 0
+    blend(renderer, gc, window, words.take(columns, 1).take(rows, 0)[..., None].view(np.uint8))
+    return True
+
+
+def _cells_at(edges: Array, pixels: Array) -> Array | None:
+    """Along one axis, the cell that holds each pixel, or -1. None unless the edges are in order."""
+    edges = np.floor(edges + 0.5)
+    if edges[0] > edges[-1]:
+        edges, pixels = -edges, -1 - pixels
+    if not (np.diff(edges) >= 0).all():
+        return None
+    cells = edges.searchsorted(pixels, "right") - 1
+    return np.where(cells < len(edges) - 1, cells, -1)
