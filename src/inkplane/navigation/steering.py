@@ -1,4 +1,4 @@
-"""Which button and which key moves a navigator how. They are the paint app's, but that a plain drag has no ink."""
+"""Which button and which key moves a navigator how. They are the paint app's, but for the plain drag."""
 
 from collections.abc import Collection
 
@@ -7,6 +7,7 @@ import numpy as np
 from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP, Navigator
 from inkplane.window.frame import Frame
 
+_MODIFIERS = {"alt", "shift"}  # they do the same, since some desktops keep Alt with the mouse for themselves
 _FIT_KEYS = {"f", "home"}
 _ZOOM_KEYS = {"+": 2.0, "=": 2.0, "-": 0.5}
 _TURN_KEYS = {",": -TURN_STEP, ".": TURN_STEP}
@@ -24,7 +25,7 @@ class Steering:
         navigator.size = frame.surface.size
         dragged, fits = self._drag(frame), not _FIT_KEYS.isdisjoint(frame.pressed)
         if mouse.wheel:
-            navigator.wheel(mouse.position, mouse.wheel, turning="alt" in frame.keys)
+            navigator.wheel(mouse.position, mouse.wheel, turning=not _MODIFIERS.isdisjoint(frame.keys))
         if fits:
             navigator.show_everything()
         return dragged or fits or bool(mouse.wheel)
@@ -47,8 +48,7 @@ class Steering:
         before, self._latest = self._latest, point
         if (point == before).all():
             return False
-        # Shift does what Alt does, since some desktops keep Alt + drag for themselves.
-        turns = navigator.plain_drag_turns == frame.keys.isdisjoint(("alt", "shift"))
+        turns = navigator.plain_drag_turns == _MODIFIERS.isdisjoint(frame.keys)
         if "left" in buttons and "ctrl" in frame.keys:
             navigator.drag_zoom(self._start, before, point)
         elif "left" in buttons and turns:

@@ -6,8 +6,8 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 from inkplane.viewer.viewer import Viewer
-from inkplane.window.notebook import notebook_shell
-from inkplane.window.widget import Event, SurfaceWidget, flattened
+from inkplane.window.notebook import flattened, notebook_shell
+from inkplane.window.widget import Event, SurfaceWidget
 
 _AGAIN_SECONDS = 0.01
 _origins: dict["ViewerWidget", tuple[str, str]] = {}  # the cell that made each, and which run of it

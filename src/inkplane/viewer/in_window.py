@@ -33,7 +33,7 @@ class ViewerWindow(Window):
                 frame.pressed.add(name)
         if isinstance(event, QWheelEvent):
             frame.mouse.position = event.position().x(), event.position().y()
-            if "alt" in frame.keys and not event.angleDelta().y():  # Alt turns the wheel sideways
+            if frame.keys & {"alt", "shift"} and not event.angleDelta().y():  # they may turn the wheel sideways
                 frame.mouse.wheel += event.angleDelta().x() / 120
         handled = super().event(event)
         if isinstance(event, QInputEvent):

@@ -5,9 +5,12 @@ takes out what is for one widget, and passes everything else on in order. The al
 leaves subshells off by default, and jupyter-ui-poll calls a method that ipykernel 7 no longer has.
 """
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+
+from inkplane.errors import InkplaneError
 
 Message = dict[str, Any]
 
@@ -16,6 +19,8 @@ class Mail:
     """Hands each message for the comm `address` to `deliver`, on any thread, until it is closed."""
 
     def __init__(self, shell: Any, address: str, deliver: Callable[[Message], object]) -> None:
+        if not hasattr(shell.kernel, "shell_stream") or threading.current_thread() is not threading.main_thread():
+            raise InkplaneError("frames play in a notebook only on the main thread of ipykernel 6 or later")
         self._kernel, self._address = shell.kernel, address
         self._stream, self._events = self._kernel.shell_stream, shell.events
         self._cell = self._kernel.get_parent("shell")

@@ -7,8 +7,12 @@ from collections.abc import Generator
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 from inkplane.interrupt import stop_on_interrupt
-from inkplane.surface.encode import Bundle, png_bundle
+from inkplane.picture.arguments import Array
+from inkplane.surface.encode import Bundle, on_white, png_bundle
 from inkplane.surface.surface import Surface
 from inkplane.window.frame import Frame
 
@@ -27,8 +31,14 @@ def say_what_to_install(instead: str) -> None:
     print(f"{instead} To have it live here, install inkplane's extra `notebook`, or `pip install jupyter-rfb`.")
 
 
+def flattened(pixels: Array) -> Array:
+    """RGB on white, as a window shows it, whatever the notebook's theme."""
+    image = Image.fromarray(pixels)
+    return np.asarray(image.convert("RGB") if pixels[..., 3].min() == 255 else on_white(image))
+
+
 def still_of(surface: Surface) -> Bundle:
-    data, metadata = png_bundle(surface.pixels(), surface.size)
+    data, metadata = png_bundle(flattened(surface.pixels()), surface.size)
     return data | {"text/plain": "<inkplane drawing>"}, metadata
 
 

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from inkplane.picture.arguments import Array
 from inkplane.window.frame import Frame
 from inkplane.window.mail import Mail, Message
-from inkplane.window.notebook import notebook_shell, still_of
-from inkplane.window.widget import Event, SurfaceWidget, flattened
+from inkplane.window.notebook import flattened, notebook_shell, still_of
+from inkplane.window.widget import Event, SurfaceWidget
 
 
 class Player(SurfaceWidget):
@@ -22,8 +22,8 @@ class Player(SurfaceWidget):
         super().__init__(frame, title, shrinks=False)
         self._events: deque[Event] = deque()
         self._pixels: Array | None = None
-        self._loop = asyncio.new_event_loop()
         self._mail = Mail(notebook_shell(), self.model_id, self._post)
+        self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="inkplane widget", daemon=True)
         self._thread.start()
 

@@ -2,13 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 from IPython.display import display
 from jupyter_rfb import RemoteFrameBuffer
-from PIL import Image
 
-from inkplane.picture.arguments import Array
-from inkplane.surface.encode import on_white
 from inkplane.surface.surface import Surface
 from inkplane.window.frame import Frame, move_mouse
 from inkplane.window.notebook import still_of
@@ -25,12 +21,6 @@ _RENAMED = {" ": "space", "control": "ctrl", "unidentified": "unknown"}
 def key_name(key: str) -> str:
     """What a window calls it."""
     return _RENAMED.get(key.lower(), key.lower().removeprefix("arrow"))
-
-
-def flattened(pixels: Array) -> Array:
-    """RGB on white, as a window shows it. jupyter-rfb would just drop the alpha."""
-    image = Image.fromarray(pixels)
-    return np.asarray(image.convert("RGB") if pixels[..., 3].min() == 255 else on_white(image))
 
 
 class SurfaceWidget(RemoteFrameBuffer):  # type: ignore[misc]
@@ -69,7 +59,8 @@ class SurfaceWidget(RemoteFrameBuffer):  # type: ignore[misc]
                 move_mouse(frame.mouse, (float(event["x"]), float(event["y"])), held)
         elif kind == "wheel":
             frame.mouse.position = float(event["x"]), float(event["y"])
-            frame.mouse.wheel -= event["dy"] * self._measured[1] / _NOTCH  # jupyter-rfb divided by the ratio
+            scrolled = event["dy"] or event["dx"] * ("shift" in frame.keys)  # Shift turns the wheel sideways
+            frame.mouse.wheel -= scrolled * self._measured[1] / _NOTCH  # jupyter-rfb divided by the ratio
         elif kind in ("key_down", "key_up"):
             self._key(key_name(event.get("key", "unidentified")), kind == "key_down")
         elif kind == "close":
