@@ -11,7 +11,7 @@ def enable() -> None:
     try:
         from inkplane.mpl import hooks
     except ModuleNotFoundError as error:
-        if error.name != "matplotlib":
+        if not (error.name or "").startswith("matplotlib"):
             raise
         raise ImportError("inkplane.mpl needs matplotlib: pip install 'inkplane[mpl]'") from None
     hooks.install()

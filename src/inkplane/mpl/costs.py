@@ -18,15 +18,13 @@ COLLECTED_VERTEX = 60  # only a path of its own is simplified
 PIXEL_OF_LINE = 15
 PIXEL_OF_MARKER, MARKER = 2, -40
 
-_CALL, _PIXEL_OF_WINDOW = 1_000_000, 3  # what we take for any call: clearing, reading and blending
+CALL, PIXEL_OF_WINDOW = 1_000_000, 3  # what we take for any call: clearing, reading and blending
 _SAMPLES = 256
 
 
 def repays(saved: float, window: Window) -> bool:
     width, height = window.size
-    return (
-        0 < min(width, height) <= max(width, height) <= MAX_SIDE and saved > _CALL + _PIXEL_OF_WINDOW * width * height
-    )
+    return 0 < min(width, height) <= max(width, height) <= MAX_SIDE and saved > CALL + PIXEL_OF_WINDOW * width * height
 
 
 def length_in_view(vertices: Array, matrix: Array, size: tuple[int, int] | None) -> float:

@@ -14,7 +14,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 from inkplane.mpl import calls
 
 _OLDEST = 3, 9
-_TAKERS: dict[str, Callable[..., bool]] = {
+TAKERS: dict[str, Callable[..., bool]] = {
     "draw_path": calls.draw_path,
     "draw_markers": calls.draw_markers,
     "draw_path_collection": calls.draw_path_collection,
@@ -43,7 +43,7 @@ def remove() -> None:
 
 def _is_understood() -> bool:
     """Has each call just the arguments that we know, in their order? Ours have the renderer in place of `self`."""
-    for name, taker in _TAKERS.items():
+    for name, taker in TAKERS.items():
         theirs, ours = (list(inspect.signature(call).parameters)[1:] for call in (getattr(RendererBase, name), taker))
         if theirs not in (ours, [each for each in ours if each != "hatchcolors"]):
             return False
@@ -58,7 +58,7 @@ def _warn(version: str) -> None:
 def _offering_paths(own: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(own)
     def draw_path(renderer: RendererAgg, *arguments: Any, **keywords: Any) -> None:
-        if not calls.draw_path(renderer, *arguments, **keywords):
+        if not TAKERS["draw_path"](renderer, *arguments, **keywords):
             own(renderer, *arguments, **keywords)
 
     return draw_path
@@ -68,10 +68,10 @@ def _then_offering(own: Callable[[RendererAgg], None]) -> Callable[[RendererAgg]
     @functools.wraps(own)
     def method(renderer: RendererAgg) -> None:
         own(renderer)
-        for name in _TAKERS.keys() - {"draw_path"}:
+        for name in TAKERS.keys() - {"draw_path"}:
             call = getattr(renderer, name)
             if getattr(call, "__self__", None) is renderer._renderer:  # type: ignore[attr-defined]
-                setattr(renderer, name, _Offer(_TAKERS[name], renderer, call))
+                setattr(renderer, name, _Offer(TAKERS[name], renderer, call))
 
     return method
 

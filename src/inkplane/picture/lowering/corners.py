@@ -13,20 +13,36 @@ from inkplane.jit import helper, inlined, unsigned
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import CLOSED
 from inkplane.picture.lowering.curves import SAG
-from inkplane.picture.lowering.layout import ARC, RADIUS, Scope, place_of, put, put_gap, run_from, scaled, size_of
+from inkplane.picture.lowering.layout import (
+    ARC,
+    RADIUS,
+    Scope,
+    is_gap,
+    place_of,
+    put,
+    put_gap,
+    run_from,
+    scaled,
+    size_of,
+)
 from inkplane.picture.lowering.outlines import heading_of, left_of, without_repeats
 from inkplane.picture.style import BUTT, MITER, ROUND
 
 NEEDS_OUTLINE = -1
 _LEAST_CORNERED = 0.7  # pixels of radius. A narrower cap stays round, and only moves until its ink is the same
 _SAME_INK = math.pi / 4  # a half disc's area over its width, in radii
+_FEWEST_POINTS = 8  # in the average run. With fewer, an outline is as quick, and its corners are truer
 _LONG_RUN = 4096  # points. An outline of so many is slow, so a butt end may bend with the line instead
 
 
 @helper
 def add_corners(trace: Array, count: int, style: Any, scope: Scope, out: Array) -> int:
     """Gives the number of rows in `out`, or NEEDS_OUTLINE. The trace keeps its meaning."""
-    first, made = 0, 0
+    first, made, runs = 0, 0, 1
+    for row in range(count - 1):
+        runs += is_gap(trace, row)
+    if count < _FEWEST_POINTS * runs:
+        return NEEDS_OUTLINE
     while first < count and made >= 0:
         stop = run_from(trace, first, count)
         kept = without_repeats(trace, first, stop)

@@ -1,4 +1,6 @@
-"""For each long stroke, a binary tree over its points that says which of them lie furthest out.
+"""For each long stroke, a binary tree over its points that says which lie furthest out, and how long it is.
+
+Lengths are across plus down, which along an upright or level strip is the true one.
 
 leaf  LEAF points in a row, counted from the stroke's first. A few at its end may be in no leaf.
 node  2 ** level leaves, from a multiple of that many. A row of the table, which names points by their
@@ -9,8 +11,8 @@ import math
 
 import numpy as np
 
-from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
-from inkplane.jit.lanes import reserve
+from inkplane.jit import Matrix, Vector, inlined, kernel, single, unsigned
+from inkplane.jit.lanes import as_field, int_in, reserve
 from inkplane.jit.machine import core_count
 from inkplane.jit.workers import share_out
 from inkplane.picture.arguments import Array
@@ -20,8 +22,7 @@ from inkplane.picture.items import STROKE, Items
 
 LONG = 4096  # points, from which a stroke gets a tree
 LEAF, TOP_LEVEL = 16, 12  # the largest node is also one job for a thread: some 150 microseconds
-LEFT, RIGHT, TOP, BOTTOM, THINNEST, WIDEST, FLAWS = range(7)
-NODE_FIELDS = 8  # two to a cache line
+LEFT, RIGHT, TOP, BOTTOM, THINNEST, WIDEST, FLAWS, LENGTH, NODE_FIELDS = range(9)  # a length is a float32's bits
 HAS_GAP, HAS_CONTROL = 1, 2  # flaws. A node with only gaps names one of them
 
 
@@ -84,12 +85,13 @@ def _grow(items: Items, jobs: Matrix[np.int64], nodes: Matrix[np.int32], tickets
 def _measure_leaf(items: Items, first: int, node: Array) -> None:
     left, right, top, bottom, thinnest, widest = math.inf, -math.inf, math.inf, -math.inf, math.inf, -math.inf
     at_left = at_right = at_top = at_bottom = at_thinnest = at_widest = first
-    flaws = 0
+    flaws, length, last_x, last_y = 0, 0.0, items.points[unsigned(first), 0], items.points[unsigned(first), 1]
     for point in range(first, first + LEAF):
         x, y, radius = items.points[unsigned(point), 0], items.points[unsigned(point), 1], items.radii[unsigned(point)]
         if math.isnan(x + y):
             flaws |= HAS_GAP
             continue
+        length, last_x, last_y = length + abs(x - last_x) + abs(y - last_y), x, y
         at_left, left = (point, x) if x < left else (at_left, left)
         at_right, right = (point, x) if x > right else (at_right, right)
         at_top, top = (point, y) if y < top else (at_top, top)
@@ -98,12 +100,14 @@ def _measure_leaf(items: Items, first: int, node: Array) -> None:
         at_widest, widest = (point, radius) if radius > widest else (at_widest, widest)
     node[LEFT], node[RIGHT], node[TOP], node[BOTTOM] = at_left, at_right, at_top, at_bottom
     node[THINNEST], node[WIDEST], node[FLAWS] = at_thinnest, at_widest, flaws | HAS_CONTROL * (thinnest < 0)
+    node[LENGTH] = int_in(single(length * (LEAF / (LEAF - 1))))  # with about the step to the next leaf
 
 
 @inlined
 def _join(items: Items, early: Array, late: Array, node: Array) -> None:
     points, radii = items.points, items.radii
     node[FLAWS] = early[FLAWS] | late[FLAWS]
+    node[LENGTH] = int_in(as_field(early[LENGTH]) + as_field(late[LENGTH]))
     if math.isnan(points[early[LEFT], 0] + points[early[LEFT], 1]):
         early = late
     elif math.isnan(points[late[LEFT], 0] + points[late[LEFT], 1]):

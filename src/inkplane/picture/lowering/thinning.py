@@ -3,6 +3,9 @@
 A node out of view keeps only its first and last point, whose chord is out of view too. A *sliver*, a node
 that lies in an upright or level strip far narrower than a pixel, also keeps the two that reach furthest
 along the strip. So a time series costs what its pixels do, and no peak is lost.
+
+The passes of a stroke under a pixel wide add up. A tall sliver keeps enough of them to be as dark, and a short
+one makes *trips* between its two ends until it has its length again.
 """
 
 import math
@@ -11,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
-from inkplane.jit.lanes import lowest_bit
+from inkplane.jit.lanes import as_field, lowest_bit
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
@@ -23,6 +26,7 @@ from inkplane.picture.lowering.point_tree import (
     HAS_CONTROL,
     LEAF,
     LEFT,
+    LENGTH,
     LONG,
     RIGHT,
     THINNEST,
@@ -37,7 +41,8 @@ from inkplane.picture.records import changed
 from inkplane.picture.style import MITER, ROUND, TINTS
 from inkplane.picture.texture import new_serial
 
-_STRIP = 1 / 8  # pixels; or of the stroke's width if that is less, so that enough passes stay to darken it
+_STRIP = 1 / 16  # pixels; or of the stroke's width if that is less, so that enough passes stay to darken it
+_SHORT, _MOST_TRIPS = 2.0, 6  # pixels; and so many that a sliver never has more points than a leaf
 _NEEDED, _HIDDEN, _UPRIGHT, _LEVEL = range(4)  # what a node is
 _NO_JOBS = np.empty((0, 2), np.int64)
 
@@ -95,11 +100,11 @@ def _thin(items: Items, nodes: Matrix[np.int32], scope: Scope, out: _Kept) -> in
         leaves = (stop - first) // LEAF if stop - first >= LONG and shape == STROKE and not style.dashes else 0
         leaf = 0
         while leaf < leaves:
-            level, verdict = min(lowest_bit(np.uint64(leaf)), TOP_LEVEL) + 1, _NEEDED
+            level, verdict, trips = min(lowest_bit(np.uint64(leaf)), TOP_LEVEL) + 1, _NEEDED, 0
             while level and verdict == _NEEDED:
                 level -= 1
                 if leaf + (1 << level) <= leaves:
-                    verdict = _judge(items, nodes[node_at(first, leaf, level)], style, scope)
+                    verdict, trips = _judge(items, nodes[node_at(first, leaf, level)], style, scope)
             start, node = first + leaf * LEAF, nodes[node_at(first, leaf, level)]
             leaf, last = leaf + (1 << level), start + (LEAF << level) - 1
             if count + LEAF > len(out.radii):
@@ -110,8 +115,9 @@ def _thin(items: Items, nodes: Matrix[np.int32], scope: Scope, out: _Kept) -> in
             count = _keep(items, start, start + 1, shifts, out, count)
             if verdict != _HIDDEN:
                 one, other = (node[TOP], node[BOTTOM]) if verdict == _UPRIGHT else (node[LEFT], node[RIGHT])
-                for point in (min(one, other), max(one, other)):
-                    count = _keep(items, point, point + (start < point < last), shifts, out, count)
+                for _ in range(1 + trips):
+                    for point in (min(one, other), max(one, other)):
+                        count = _keep(items, point, point + (start < point < last or trips > 0), shifts, out, count)
             elif node[FLAWS]:  # a gap stays, or a closed subpath would close on the one before
                 out.points[count, 0], out.points[count, 1], out.radii[count] = math.nan, math.nan, 0.0
                 count = count + 1
@@ -123,19 +129,26 @@ def _thin(items: Items, nodes: Matrix[np.int32], scope: Scope, out: _Kept) -> in
 
 
 @inlined
-def _judge(items: Items, node: Array, style: Any, scope: Scope) -> int:
+def _judge(items: Items, node: Array, style: Any, scope: Scope) -> tuple[int, int]:
+    """What it is, and how many trips it needs."""
     if node[FLAWS] & HAS_CONTROL or (node[FLAWS] and style.closed):
-        return _NEEDED
+        return _NEEDED, 0
     points, scale = items.points, size_of(complex(scope.unit[0], scope.unit[1])) if style.screen else 1.0
     box = points[node[LEFT], 0], points[node[TOP], 1], points[node[RIGHT], 0], points[node[BOTTOM], 1]
     thinnest, widest = items.radii[node[THINNEST]] * scale, items.radii[node[WIDEST]] * scale
     if misses(box, scope.box, widest * max(style.miter_limit if style.join == MITER else 1.0, 1.415)):
-        return _HIDDEN
+        return _HIDDEN, 0
     if node[FLAWS] or style.join != ROUND or style.paint == TINTS:
-        return _NEEDED
+        return _NEEDED, 0
     strip = _STRIP * min(1 / scope.detail, 2 * thinnest) - (widest - thinnest)
     across, down = box[2] - box[0], box[3] - box[1]
-    return _NEEDED if not min(across, down) <= strip else _UPRIGHT if across <= down else _LEVEL
+    extent, trips = max(across, down), 0.0
+    # The view may be up to an octave coarser than the scope.
+    if thinnest * scope.detail < 1 and 0 < extent * scope.detail < _SHORT:
+        trips = (as_field(node[LENGTH]) - across - down) / (2 * extent)
+    if not (min(across, down) <= strip and trips < _MOST_TRIPS + 1):
+        return _NEEDED, 0
+    return _UPRIGHT if across <= down else _LEVEL, int(max(trips + 0.25, 0.0)) if trips < _MOST_TRIPS else _MOST_TRIPS
 
 
 @inlined
