@@ -31,7 +31,7 @@ _NO_TOASTS = {"textContent": ".Toastify {display: none}"}  # they would lie over
 
 
 @contextmanager
-def open_lab(folder, cells, ratio=1, **environment):
+def open_lab(folder, cells, **environment):
     need_tool("chromium", "chromium")
     need_tool("chromedriver", "chromium-driver")
     blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
@@ -44,7 +44,6 @@ def open_lab(folder, cells, ratio=1, **environment):
     options.binary_location = shutil.which("chromium")
     for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=1200,1100"):
         options.add_argument(f"--{flag}")
-    options.add_argument(f"--force-device-scale-factor={ratio}")
     with ExitStack() as stack:
         quiet = {"stdout": stack.enter_context((folder / ".log").open("w")), "stderr": subprocess.STDOUT}
         command = sys.executable, "-m", "jupyterlab", *SERVER
@@ -91,7 +90,8 @@ class Lab:
         return self._until(lambda: self.browser.find_element(By.CSS_SELECTOR, where))
 
     def says(self, index, text):
-        return self._until(lambda: text in self.find(index, "").text)
+        """All the text of a cell's output, once it has this in it."""
+        return self._until(lambda: text in (whole := self.find(index, "").text) and whole)
 
     def shows(self, element, test):
         """Waits until `test` is true of the element's RGB pixels."""

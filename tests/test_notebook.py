@@ -151,4 +151,5 @@ def test_the_widgets_in_jupyterlab(tmp_path):
         lab.command("kernelmenu:interrupt")
         lab.says(1, "ended ['2.0', 'left', 'left'] (300, 200)")
         lab.shows(lab.find(1, ".jp-RenderedImage img"), blue_box(170, 90, 230, 150))
-        lab.says(2, "open: ['ViewerWidget']")
+        lab.says(2, "open: ['ViewerWidget'")
+        eventually(lambda: lab.run(2) or "['ViewerWidget']" in lab.says(2, "open"))

@@ -8,7 +8,18 @@ from interpreter import ROOT, Failure, call
 
 CONSTRAINTS = ROOT / "constraints.txt"
 # All that program.py needs.
-PACKAGES = ("cachetools", "fontpkg-noto-sans", "llvmlite", "numba", "numpy", "pillow", "platformdirs", "python-bidi", "uharfbuzz", "xxhash")
+PACKAGES = (
+    "cachetools",
+    "fontpkg-noto-sans",
+    "llvmlite",
+    "numba",
+    "numpy",
+    "pillow",
+    "platformdirs",
+    "python-bidi",
+    "uharfbuzz",
+    "xxhash",
+)
 
 
 def system_packages(*packages, giving):

@@ -75,7 +75,16 @@ def render(
         scale = width / (box[2] - box[0]) if width else _sensible_scale(box) if kind in IMAGE_FORMATS else 1
     try:
         with progress_bar(output.name) as progress:
-            export(thing, output, region=box, scale=scale, background=background, renderer=renderer, outlines=outlines, progress=progress)
+            export(
+                thing,
+                output,
+                region=box,
+                scale=scale,
+                background=background,
+                renderer=renderer,
+                outlines=outlines,
+                progress=progress,
+            )
     except ValueError as error:
         raise InkplaneError(f"{file}: {error}") from None
 

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice, pairwise
+from contextlib import suppress
+from itertools import cycle, islice, pairwise, repeat
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,22 +74,28 @@ def floats(values: Any, *shape: int) -> Array:
     return np.require(np.asarray(values), np.float64, "CAW").reshape(-1, *shape)
 
 
-def joined(paths: Sequence[Path]) -> Paths:
-    vertices, codes = [path.vertices for path in paths], [path.codes for path in paths]
+def joined(paths: Sequence[Any]) -> Paths:
+    """This loop is most of the time that many small paths take, so it reads what lies behind their properties."""
+    vertices, codes = [path._vertices for path in paths], [path._codes for path in paths]
     starts = np.zeros(len(paths) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, vertices), np.int64, len(paths)), out=starts[1:])
-    kinds = set(map(id, codes))
-    if kinds == {id(None)}:
-        all_codes = NO_CODES
-    elif len(kinds) == 1:
-        all_codes = np.tile(codes[0], len(paths))
-    elif id(None) in kinds:
+    if all(map(is_, codes, repeat(codes[0]))):
+        all_codes = NO_CODES if codes[0] is None else np.tile(codes[0], len(paths))
+    elif any(map(is_, codes, repeat(None))):
         pairs = zip(codes, vertices, strict=True)
         all_codes = np.concatenate([np.full(len(own), LINETO) if given is None else given for given, own in pairs])
     else:
-        all_codes = np.concatenate(codes)
-    all_vertices = floats(vertices[0] if len(paths) == 1 else np.concatenate(vertices), 2)
-    return Paths(all_vertices, all_codes.astype(np.uint8), starts)
+        all_codes = _end_to_end(codes, np.uint8, starts[-1])
+    all_vertices = vertices[0] if len(paths) == 1 else _end_to_end(vertices, np.float64, 2 * starts[-1])
+    return Paths(floats(all_vertices, 2), all_codes.astype(np.uint8), starts)
+
+
+def _end_to_end(arrays: list[Any], kind: type, count: int) -> Array:
+    """Paths hold arrays of one type, and joining their bytes is four times as quick as NumPy's way."""
+    with suppress(TypeError):  # one is not contiguous
+        if len(data := bytearray().join(arrays)) == count * np.dtype(kind).itemsize:
+            return np.frombuffer(data, kind)
+    return np.concatenate(arrays)
 
 
 def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collection) -> bool:

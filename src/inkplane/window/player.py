@@ -16,6 +16,8 @@ from inkplane.window.mail import Mail, Message
 from inkplane.window.notebook import flattened, notebook_shell, still_of
 from inkplane.window.widget import Event, SurfaceWidget
 
+_LAST_WORDS_SECONDS = 1
+
 
 class Player(SurfaceWidget):
     def __init__(self, frame: Frame, title: str) -> None:
@@ -23,7 +25,7 @@ class Player(SurfaceWidget):
         self._events: deque[Event] = deque()
         self._pixels: Array | None = None
         self._mail = Mail(notebook_shell(), self.model_id, self._post)
-        self._loop = asyncio.new_event_loop()
+        self._loop, self._kernel_loop = asyncio.new_event_loop(), notebook_shell().kernel.io_loop
         self._thread = threading.Thread(target=self._loop.run_forever, name="inkplane widget", daemon=True)
         self._thread.start()
 
@@ -48,6 +50,8 @@ class Player(SurfaceWidget):
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+        # The browser still writes to it as it takes it down, and the kernel would log that as a fault.
+        self._kernel_loop.add_callback(self._kernel_loop.call_later, _LAST_WORDS_SECONDS, self.close)
 
     # On the widget's thread.
 
@@ -82,4 +86,3 @@ def playing(frame: Frame, title: str) -> Iterator[Player]:
             output.update(data, metadata=metadata, raw=True)
     finally:
         player.finish()
-        player.close()
