@@ -18,7 +18,7 @@ run: .venv/has-base
 		echo "There is no display, so here is the sample drawing instead."; \
 		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
 
-test: lint
+test: lint .venv/oldest-matplotlib
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
 		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei chromium chromium-driver $(WINDOW_PACKAGES)
 	$(BUILD_KERNELS)
@@ -47,6 +47,8 @@ bench:
 	$(BIN)/python benchmarks/paths.py
 	$(BIN)/python benchmarks/path_errors.py
 	$(BIN)/python benchmarks/labels.py
+	$(BIN)/python benchmarks/figures.py
+	$(BIN)/python benchmarks/series.py
 	$(BIN)/python benchmarks/pen.py
 	$(BIN)/python benchmarks/turtles.py
 	$(BIN)/python benchmarks/live.py
@@ -64,6 +66,9 @@ $(BIN)/python:
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.$(if $(filter base,$*),,[$*])'
 	@touch $@
+
+.venv/oldest-matplotlib: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ matplotlib==3.9.0
 
 clean:
 	rm -rf .venv out dist src/inkplane/jit/built .*_cache .hypothesis

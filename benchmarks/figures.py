@@ -44,9 +44,9 @@ def quiver(ax, rng, side=250):
     ax.quiver(x, y, np.sin(y), np.cos(x), np.hypot(x, y))
 
 
-def pcolormesh(ax, rng, side=1000, bend=0):
+def pcolormesh(ax, rng, side=1000, bend=0, **style):
     x, y = np.meshgrid(*[np.linspace(1, 7, side + 1) ** 1.3] * 2)
-    ax.pcolormesh(x + bend * np.sin(y), y, np.sin(x * y / 4)[1:, 1:] + rng.normal(0, 0.1, (side, side)))
+    ax.pcolormesh(x + bend * np.sin(y), y, np.sin(x * y / 4)[1:, 1:] + rng.normal(0, 0.1, (side, side)), **style)
 
 
 def small(ax, rng):
@@ -79,7 +79,7 @@ OTHERS = {
     "smooth plot": lambda ax, rng: ax.plot(np.sin(np.linspace(0, 50, 2_000_000))),
     "fill_between": lambda ax, rng: ax.fill_between(np.arange(200_000), rng.normal(size=200_000)),
     "edged triangles": lambda ax, rng: triangles(ax, rng, edgecolors="black"),
-    "bent mesh": lambda ax, rng: pcolormesh(ax, rng, 600, bend=1),
+    "bent mesh": lambda ax, rng: pcolormesh(ax, rng, 600, bend=1, antialiased=True),
 }
 
 

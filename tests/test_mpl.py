@@ -150,10 +150,8 @@ def test_an_upright_mesh_has_aggs_pixels(plot, blends):
     assert "draw_quad_mesh" in blends
 
 
-def test_a_bent_mesh_has_no_seams(blends):
-    x, y = np.meshgrid(*[np.linspace(-1, 2, 60)] * 2)
-    assert_close(*both(lambda ax, _: ax.pcolormesh(x + y / 3, y, np.zeros((59, 59)))), 1)
-    assert "draw_quad_mesh" in blends
+def test_a_bent_mesh_that_is_not_anti_aliased_stays_with_agg():
+    assert np.array_equal(*both(mesh(0.2)))
 
 
 @pytest.mark.parametrize("style", [{"hatch": "//"}, {"antialiased": False}, {"sketch_params": 3}])

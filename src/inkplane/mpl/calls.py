@@ -11,7 +11,7 @@ from inkplane.mpl import costs
 from inkplane.mpl.markers import draw_stamps, stamp_of
 from inkplane.mpl.meshes import draw_grid, quads_of
 from inkplane.mpl.overlay import window_of
-from inkplane.mpl.paths import NO_COLORS, Collection, draw_collection, floats, joined
+from inkplane.mpl.paths import NO_CODES, NO_COLORS, Collection, Paths, draw_collection, floats, joined
 from inkplane.picture.arguments import Array
 
 _SOLID = [(0, None)]
@@ -116,26 +116,18 @@ def draw_quad_mesh(
     if cells < costs.FEWEST_VERTICES or np.shape(coordinates) != (meshHeight + 1, meshWidth + 1, 2) or not cells:
         return False
     window, faces, edges = window_of(renderer, gc), floats(facecolors, 4), floats(edgecolors, 4)
-    if not (_is_plain(gc) and costs.repays(cells * costs.CELL, window)) or (len(edges) and not antialiased):
+    if not (_is_plain(gc) and costs.repays(cells * costs.CELL, window)):
         return False
     corners, matrix, moves = floats(coordinates, meshWidth + 1, 2), _matrix_of(master_transform), floats(offsets, 2)
     shift = _matrix_of(offsetTrans)
     is_grid = len(faces) == cells and not len(edges) and len(moves) <= 1 and not moves.any() and not shift[:2, 2].any()
     if is_grid and draw_grid(renderer, gc, window, corners, matrix, faces):
         return True
-    # Agg's cells meet without anti-aliasing so that no seams show. Ours need not.
-    width = floats(gc.get_linewidth())
-    collection = Collection(
-        quads_of(corners),
-        matrix,
-        faces,
-        edges,
-        width,
-        _SOLID,
-        offsets=moves,
-        offset_transform=shift,
-        seamless=not antialiased,
-    )
+    if not antialiased:
+        return False
+    quads, width = quads_of(corners), floats(gc.get_linewidth())
+    paths = Paths(quads.reshape(-1, 2), NO_CODES, np.arange(cells + 1, dtype=np.int64) * quads.shape[1])
+    collection = Collection(paths, matrix, faces, edges, width, _SOLID, offsets=moves, offset_transform=shift)
     return draw_collection(renderer, gc, window, collection)
 
 

@@ -165,6 +165,7 @@ def _write_runs(
     first_row = run = row
     start = pen = math.nan, math.nan
     whole, vertex = True, begin  # nothing of the subpath has been left out
+    is_plain = snap < 0 and not (len(members.codes) or members.canvas[0])
     while vertex < end:
         code = _code_at(members, vertex, begin)
         controls = code - LINETO if code in (CURVE3, CURVE4) else 0
@@ -189,6 +190,11 @@ def _write_runs(
         if code == CLOSEPOLY and whole:
             run = row = _end_run(room, run, row, radius, True)
         pen, vertex = here, vertex + controls + 1
+        while row > run and vertex < end and is_plain:  # the rest of an unbroken line, three times as fast
+            here = _vertex_at(members, vertex, affine)
+            if not math.isfinite(here[0] + here[1]):
+                break
+            row, pen, vertex = _put(room, row, _placed(members, here, -1.0), radius), here, vertex + 1
     row = _end_run(room, run, row, radius, False)
     return row - (row > first_row and room.radii[unsigned(row - 1)] != CLOSED)
 

@@ -4,17 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from inkplane.jit import Matrix, Vector, kernel, unsigned
 from inkplane.mpl.overlay import Window, blend
-from inkplane.mpl.paths import NO_CODES, Paths
 from inkplane.picture.arguments import Array
 
 
-def quads_of(corners: Array) -> Paths:
-    """A path for each cell, row by row, from (rows + 1, columns + 1, 2) corners. Each ends where it starts."""
+def quads_of(corners: Array) -> Array:
+    """(cells, 5, 2), row by row, from (rows + 1, columns + 1, 2) corners. Each ends where it starts."""
     points = corners.view(np.complex128)[..., 0]  # so that a point is copied as one
     ring = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:], points[:-1, :-1]
-    vertices = np.stack(ring, axis=-1).view(np.float64).reshape(-1, 2)
-    return Paths(vertices, NO_CODES, np.arange(0, len(vertices) + 1, len(ring), dtype=np.int64))
+    return np.stack(ring, axis=-1).view(np.float64).reshape(-1, len(ring), 2)
 
 
 def draw_grid(renderer: Any, gc: Any, window: Window, corners: Array, matrix: Array, faces: Array) -> bool:
@@ -33,13 +32,9 @@ def draw_grid(renderer: Any, gc: Any, window: Window, corners: Array, matrix: Ar
         rows = _cells_at(-d * ys + (int(renderer.height) - f), np.arange(window.bottom - 1, window.top - 1, -1))
     if columns is None or rows is None:
         return False
-    (used_rows, rows), (used_columns, columns) = (np.unique(cells, return_inverse=True) for cells in (rows, columns))
-    cells = faces.reshape(len(ys) - 1, -1, 4).take(used_rows, 0).take(used_columns, 1)
-    cells *= 255
-    cells += 0.5
-    words = cells.astype(np.uint8).view(np.uint32)[..., 0]
-    words[used_rows < 0], words[:, used_columns < 0] = 0, 0
-    blend(renderer, gc, window, words.take(columns, 1).take(rows, 0)[..., None].view(np.uint8))
+    pixels = np.empty((len(rows), len(columns)), np.uint32)
+    _look_up(faces, len(xs) - 1, rows, columns, pixels)
+    blend(renderer, gc, window, pixels[..., None].view(np.uint8))
     return True
 
 
@@ -52,3 +47,17 @@ def _cells_at(edges: Array, pixels: Array) -> Array | None:
         return None
     cells = edges.searchsorted(pixels, "right") - 1
     return np.where(cells < len(edges) - 1, cells, -1)
+
+
+@kernel
+def _look_up(
+    faces: Matrix[np.float64], across: int, rows: Vector[np.int64], columns: Vector[np.int64], pixels: Matrix[np.uint32]
+) -> None:
+    for y, row in enumerate(rows):
+        for x, column in enumerate(columns):
+            word = 0
+            if row >= 0 and column >= 0:
+                face = faces[unsigned(row * across + column)]
+                for channel in range(4):
+                    word |= (int(face[channel] * 255 + 0.5) & 255) << 8 * channel
+            pixels[y, x] = word

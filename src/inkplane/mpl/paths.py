@@ -30,7 +30,6 @@ from inkplane.picture.items import FILL, RING
 from inkplane.picture.picture import builder_of
 from inkplane.picture.records import changed
 from inkplane.picture.style import BEVEL, BUTT, MITER, ROUND, SQUARE, Style
-from inkplane.picture.texture import new_serial
 from inkplane.picture.transform import Affine
 
 NO_COLORS, NO_OFFSETS, NO_TRANSFORMS, NO_CODES = (
@@ -66,7 +65,6 @@ class Collection(NamedTuple):
     transforms: Array = NO_TRANSFORMS
     offsets: Array = NO_OFFSETS
     offset_transform: Array = np.eye(3)
-    seamless: bool = False
 
 
 def floats(values: Any, *shape: int) -> Array:
@@ -109,6 +107,8 @@ def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collecti
     if not pens:
         return False
     dashed, snap = any(pen.dash for pen in pens), gc.get_snap()
+    if dashed and (paths.codes == CLOSEPOLY).any():  # Agg does not join the last dash to the first
+        return False
     members = Members(
         *paths,
         circle=0.0 if dashed or snap else _circle_radius(paths),
@@ -127,7 +127,7 @@ def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collecti
     )
     if members.circle and not stay_round(members):
         members = changed(members, circle=0.0)
-    fill = Style(curved=curved, seam=new_serial() if collection.seamless else 0)
+    fill = Style(curved=curved)
     parts = bool(len(faces)) + bool(len(edges))
     with overlay_on(renderer, gc, window) as overlay:
         builder = builder_of(overlay.picture)
