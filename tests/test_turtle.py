@@ -264,7 +264,7 @@ def test_a_character_that_the_font_lacks_comes_from_another(board):
         inks.append((seen(board)[..., 0] < 128).sum())
     assert inks[0] > 1.5 * inks[1] > 0
     with pytest.warns(ip.InkplaneWarning, match="no installed font"):
-        turtle.write("\U00012399")
+        turtle.write("\U000f2399")
 
 
 def test_the_picture_is_the_window_unless_a_larger_area_is_asked_for(board):

@@ -70,7 +70,7 @@ def _then_offering(own: Callable[[RendererAgg], None]) -> Callable[[RendererAgg]
         own(renderer)
         for name in TAKERS.keys() - {"draw_path"}:
             call = getattr(renderer, name)
-            if getattr(call, "__self__", None) is renderer._renderer:  # type: ignore[attr-defined]
+            if getattr(call, "__self__", None) is renderer._renderer:
                 setattr(renderer, name, _Offer(TAKERS[name], renderer, call))
 
     return method

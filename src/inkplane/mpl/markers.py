@@ -34,7 +34,7 @@ def stamp_of(renderer: Any, gc: Any, marker_path: Any, marker_trans: Any, face: 
     unclipped.copy_properties(gc)
     unclipped.set_clip_rectangle(None)
     unclipped.set_clip_path(None)
-    sheet: Any = RendererAgg(2 * reach, 2 * reach, renderer.dpi)
+    sheet: Any = RendererAgg(2 * reach, 2 * reach, renderer.dpi)  # type: ignore[no-untyped-call]
     sheet._renderer.draw_markers(
         unclipped, marker_path, marker_trans, Path([(reach, reach)]), IdentityTransform(), face
     )

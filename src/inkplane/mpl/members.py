@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
+from inkplane.jit import Matrix, Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.picture.items import CLOSED, FILL, RING
 from inkplane.picture.mixed import Mixed
 from inkplane.picture.transform import Affine, composed, moved
@@ -115,7 +115,7 @@ def _affine_of(members: Members, member: int) -> Affine:
 
 @inlined
 def _code_at(members: Members, vertex: int, begin: int) -> int:
-    code = np.intp(members.codes[unsigned(vertex)]) if len(members.codes) else LINETO
+    code = signed(members.codes[unsigned(vertex)]) if len(members.codes) else LINETO
     return MOVETO if vertex == begin and code == LINETO else code
 
 

@@ -69,7 +69,7 @@ class Collection(NamedTuple):
 
 def floats(values: Any, *shape: int) -> Array:
     """As kernels want them. What is masked keeps its number, as it does in Agg."""
-    return np.require(np.asarray(values), np.float64, "CAW").reshape(-1, *shape)
+    return np.require(np.asarray(values), np.float64, ["C", "A", "W"]).reshape(-1, *shape)
 
 
 def joined(paths: Sequence[Any]) -> Paths:

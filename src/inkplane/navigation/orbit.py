@@ -45,7 +45,7 @@ class Orbit(Navigator):
         """Always about the target, so that the mesh goes on turning about its middle."""
         camera, before = self._camera, self._zoom
         self._zoom = min(max(before * factor, 1 / _MOST_ZOOM), _MOST_ZOOM)
-        camera.position = camera.target + self._arm() * (before / self._zoom)
+        camera.position = np.add(camera.target, self._arm() * (before / self._zoom))
         camera.span = camera.span and camera.span * before / self._zoom
         if degrees:
             self.orbit(degrees, 0)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
+from inkplane.jit import Matrix, Vector, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import as_field, lowest_bit
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
@@ -95,7 +95,7 @@ def _thin(items: Items, nodes: Matrix[np.int32], scope: Scope, out: _Kept) -> in
     for item, shape in enumerate(items.shapes):
         first, stop, style = items.offsets[item], items.offsets[item + 1], items.style_table[items.styles[item]]
         tint = np.intp(items.paints[item]) if style.paint == TINTS else -1
-        shifts = tint >= 0, tint - first, tint - count
+        shifts = bool(tint >= 0), signed(tint - first), signed(tint - count)
         # Dashes are measured along every point.
         leaves = (stop - first) // LEAF if stop - first >= LONG and shape == STROKE and not style.dashes else 0
         leaf = 0
