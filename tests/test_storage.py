@@ -206,7 +206,7 @@ def test_a_fault_in_memory_is_not_saved_over_good_work(path, monkeypatch):
     before, add = filled(path, 2), store.update_of
 
     def spoiled(history, first):
-        history.table.samples["width"][history.table.starts[history.table.rows - 1]] = -1
+        history.table.columns.samples["width"][history.table.columns.starts[history.table.rows - 1]] = -1
         return add(history, first)
 
     monkeypatch.setattr("inkplane.canvas.document.update_of", spoiled)
@@ -244,7 +244,7 @@ def patched(data, at, patch):
 @pytest.mark.parametrize(
     ("spoil", "cause", "kept"),
     [
-        (lambda data: patched(data, 60, (2).to_bytes(4)), "version 2", None),
+        (lambda data: patched(data, 60, (3).to_bytes(4)), "version 3", None),
         (lambda data: patched(data, 68, b"else"), "not an inkplane document", None),
         (lambda data: b"just some text, and long enough to have a header" * 9, "not an inkplane document", None),
         (lambda data: patched(data, len(data) // 2 + 4000, b"rot"), "damaged", range(11, 12)),

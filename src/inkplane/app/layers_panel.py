@@ -7,7 +7,7 @@ from inkplane.app.board import Board
 from inkplane.app.brush_panel import slider
 from inkplane.app.look import Panel, add_button
 from inkplane.canvas.document import history_of
-from inkplane.canvas.records import MAX_NAME
+from inkplane.canvas.layout import MAX_NAME
 
 
 class LayersPanel(Panel):

@@ -18,13 +18,14 @@ from inkplane.errors import Unreadable
 IN_USE = "is already open for writing, here or in another program; ip.load can still read it"
 _UNUSED_BYTE = 2**30 + 1024  # in the page that SQLite keeps for locks, past those that it uses
 
-_claimed: weakref.WeakValueDictionary[tuple[int, int], "Claim"] = weakref.WeakValueDictionary()
+_claimed: weakref.WeakValueDictionary[tuple[int, int | str], "Claim"] = weakref.WeakValueDictionary()
 _lock = threading.RLock()
 
 
-def identity(path: Path | str) -> tuple[int, int]:
+def identity(path: Path | str) -> tuple[int, int | str]:
+    """Some drives give every file the number 0, and there only its name tells it from others."""
     status = os.stat(path)
-    return status.st_dev, status.st_ino
+    return status.st_dev, status.st_ino or os.path.normcase(os.path.realpath(path))
 
 
 def is_claimed(path: Path | str) -> bool:

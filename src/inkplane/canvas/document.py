@@ -1,26 +1,33 @@
-"""The document: a background and a stack of layers, with their whole history."""
+"""The document: paper, pages and a stack of layers, with their whole history."""
 
 import operator
 import os
 import weakref
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from inkplane.canvas import editing, pages
 from inkplane.canvas.autosave import Autosave
 from inkplane.canvas.find import find
 from inkplane.canvas.history import History, new_history
+from inkplane.canvas.item import Item, item_at
 from inkplane.canvas.layer import Layer, check_name
-from inkplane.canvas.records import DELETED, ERASES, MAX_LAYERS, LayerState, Layout, points_of
-from inkplane.canvas.scene import add_strokes
-from inkplane.canvas.store import Store, check_no_writer, history_from, update_of
+from inkplane.canvas.layout import MAX_LAYERS, LayerState, Layout, Page
+from inkplane.canvas.pickling import history_from, state_of
+from inkplane.canvas.rasters import Rasters, sight_of
+from inkplane.canvas.records import STROKE, kinds_of
+from inkplane.canvas.ruling import check_ruling
+from inkplane.canvas.scene import add_scene
+from inkplane.canvas.store import Store, check_no_writer, update_of
 from inkplane.errors import InkplaneError
 from inkplane.files import PathLike, faults_named, is_same_file
-from inkplane.picture.arguments import Array, Bounds, finite, numbers, positive
-from inkplane.picture.color import Color, Colors, Rgba, color_table, copy_colors, one_color
+from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.color import Color, Colors, Rgba, one_color
+from inkplane.picture.image import Image
 from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import Strokes
 from inkplane.picture.view import View, box_under
@@ -28,6 +35,7 @@ from inkplane.surface.access import show_only
 from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
 
+_DENSEST_SCREEN = 2  # device pixels to a unit, which `add_to` is not told
 _SOFT_EDGE = 16  # units of the surface: a device pixel, at a surface scale as low as 1/16
 
 
@@ -73,43 +81,84 @@ class Document:
             layers = history.layout.layers
             if len(layers) >= MAX_LAYERS:
                 raise ValueError(f"a document has at most {MAX_LAYERS:,} layers")
-            new = LayerState(history.take_layer_id(), f"Layer {len(layers) + 1}" if name is None else check_name(name))
+            new = LayerState(history.take_number(), f"Layer {len(layers) + 1}" if name is None else check_name(name))
             history.set_layout(history.layout._replace(layers=(*layers, new)))
             return self._layer(new.id)
 
     def remove_layer(self, layer: Layer) -> None:
-        """Take out a layer and its strokes."""
+        """Take out a layer and its items."""
         self._place_layer(layer, None)
 
     def move_layer(self, layer: Layer, index: int) -> None:
         """Make `doc.layers[index]` this layer."""
         self._place_layer(layer, operator.index(index))
 
+    # Paper.
+
     @property
     def background(self) -> Rgba:
         """The paper's color. `ip.render` and `ip.export` add it; drawing on a surface does not."""
-        return self._history.layout.background
+        return self._history.layout.paper.background
 
     @background.setter
     def background(self, color: Color) -> None:
-        with self._history.editing():
-            self._history.set_layout(self._history.layout._replace(background=one_color(color, "background")))
+        self._change_paper(background=one_color(color, "background"))
 
-    # Strokes.
+    @property
+    def ruling(self) -> str | None:
+        """That of the endless paper: None, "lines", "grid" or "dots"."""
+        return self._history.layout.paper.ruling
+
+    @ruling.setter
+    def ruling(self, ruling: str | None) -> None:
+        self._change_paper(ruling=check_ruling(ruling))
+
+    @property
+    def pages(self) -> list[Page]:
+        """The frames on the canvas, in the order added. Each has a `.box`, a `.color` and a `.ruling`."""
+        return list(self._history.layout.pages)
+
+    def add_page(
+        self,
+        box: ArrayLike,
+        *,
+        color: Color | None = None,
+        ruling: str | None = None,
+        image: PathLike | bytes | Image | None = None,
+    ) -> Page:
+        """Add a page, which lies behind all layers. `image` is stretched over it."""
+        return pages.add_page(self._history, box, color, ruling, image)
+
+    def add_pdf(self, path: PathLike) -> list[Page]:
+        """Add a page for each of a PDF's, below all that is there. The document keeps a copy of the file."""
+        return pages.add_pdf(self._history, path)
+
+    def remove_page(self, page: Page) -> None:
+        """Take out a page. What is drawn on it stays."""
+        pages.remove_page(self._history, page)
+
+    # Items.
 
     @property
     def bounds(self) -> Bounds | None:
-        """(left, top, right, bottom) of the visible ink with its width, erasers left out; None when empty."""
+        """(left, top, right, bottom) of all that shows, but for erasers and blank paper; None when empty."""
         with self._history.lock:
-            table = self._history.table
-            inks = self._history.shown() & (table.records["flags"][: table.rows] & ERASES == 0)
-            left, top, right, bottom = table.box_around(np.flatnonzero(inks)).tolist()
-        return (left, top, right, bottom) if left <= right else None
+            return self._history.bounds()
 
     def get(self, ids: ArrayLike) -> Strokes:
         """Copies of these strokes, in this order: `.points`, `.widths`, `.offsets`, `.colors`, `.erase`."""
         with self._history.lock:
-            return self._history.table.strokes(self._rows(ids))
+            table, rows = self._history.table, editing.rows_of(self._history, ids)
+            if len(others := rows[kinds_of(table.records[rows]) != STROKE]):
+                raise ValueError(f"ids: {table.ids_of(others)[0]} is no stroke; `item` gives any kind")
+            return table.strokes(rows)
+
+    def item(self, id: int) -> Item:
+        """A copy of an item of any kind: its `.kind`, `.bounds`, `.color`, and what it was made with."""
+        with self._history.lock:
+            if len(rows := editing.rows_of(self._history, id)) != 1:
+                raise ValueError(f"id must be one id, not {len(rows)}")
+            return item_at(self._history, int(rows[0]))
 
     def find(
         self,
@@ -119,49 +168,45 @@ class Document:
         region: ArrayLike | None = None,
         lasso: ArrayLike | None = None,
         layer: Layer | None = None,
+        kinds: str | Iterable[str] = "stroke",
     ) -> Array:
-        """The ids, bottom first, of the strokes that pass every test given, in `layer` or else the visible layers.
+        """The ids, bottom first, of the items that pass every test given, in `layer` or else the visible layers.
 
         Ink must come within `radius` of `point`, and of `region`. All points must lie in `lasso`, (P, 2).
+        `kinds` is "stroke", "fill", "text" or "image", several of those, or "all".
         """
         with self._history.lock:
             layers = self._history.visible_layers() if layer is None else [self._state_of(layer)]
-            return find(self._history, layers, point, radius, region, lasso)
+            return find(self._history, layers, point, radius, region, lasso, kinds)
 
     def transform(
-        self, ids: ArrayLike, *, offset: ArrayLike = (0, 0), scale: float = 1, about: ArrayLike = (0, 0)
+        self,
+        ids: ArrayLike,
+        *,
+        offset: ArrayLike = (0, 0),
+        scale: float = 1,
+        about: ArrayLike = (0, 0),
+        angle: float = 0,
     ) -> None:
-        """Scale strokes and their widths about a point, and then move them. They keep their ids."""
-        shift, factor, center = finite(offset, "offset", 2), positive(scale, "scale"), finite(about, "about", 2)
-        with self._history.editing(), np.errstate(over="ignore"):
-            records, samples = self._history.table.spare_copies(np.unique(self._rows(ids)))
-            points = points_of(samples)
-            if factor != 1:
-                points[:], samples["width"] = (points - center) * factor + center, samples["width"] * np.float64(factor)
-            points += shift
-            self._history.add(records, samples)
+        """Scale items, their widths too, and turn them, about a point; then move them. They keep their ids."""
+        editing.transform(self._history, ids, offset, scale, about, angle)
 
     def recolor(self, ids: ArrayLike, color: Colors) -> None:
-        """Give strokes one color, or one each."""
-        with self._history.editing():
-            rows = self._rows(ids)
-            records, samples = self._history.table.spare_copies(rows)
-            copy_colors(color_table(color, len(rows)), records["color"], "color")
-            self._history.add(records, samples)
+        """Give items one color, or one each. Images are passed over."""
+        editing.recolor(self._history, ids, color)
+
+    def update(self, ids: ArrayLike, *, text: str | None = None, width: ArrayLike | None = None) -> None:
+        """Give the texts among these items new words, and the strokes a new width at their widest."""
+        editing.update(self._history, ids, text, width)
 
     def delete(self, ids: ArrayLike) -> None:
-        with self._history.editing():
-            table, rows = self._history.table, np.unique(self._rows(ids))
-            records, samples = table.spare(len(rows), 0)
-            records[:] = table.records[rows]
-            records["count"], records["flags"] = 0, DELETED
-            self._history.add(records, samples)
+        editing.delete(self._history, ids)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add what the view shows of the visible layers, without the background."""
+        """Add what the view shows of the ruling, the pages and the visible layers, without the background."""
         margin = _SOFT_EDGE
         box = box_under(view, (-margin, -margin, size[0] + margin, size[1] + margin), size)
-        add_strokes(self._history, picture, box, view.zoom)
+        add_scene(self._history, picture, sight_of(view, size, box, _DENSEST_SCREEN, Rasters()))
 
     # History.
 
@@ -228,11 +273,11 @@ class Document:
         """A copy is in memory, whatever this one is."""
         with self._history.lock:
             self._history.check_not_editing("pickle")
-            return (update_of(self._history, 0),)
+            return state_of(self._history)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         Document.__init__(self)
-        self._history = history_from(state[0])
+        self._history = history_from(state)
 
     def _repr_png_(self) -> bytes:
         size = 800, 600
@@ -243,6 +288,11 @@ class Document:
         history, autosave = weakref.proxy(self._history), Autosave(store)
         self._autosave = autosave
         history.on_step = lambda first: autosave.request(update_of(history, first))
+
+    def _change_paper(self, **changes: Any) -> None:
+        history = self._history
+        with history.editing():
+            history.set_layout(history.layout._replace(paper=history.layout.paper._replace(**changes)))
 
     def _layer(self, id: int) -> Layer:
         return self._layers.setdefault(id, Layer(self._history, id, self))
@@ -263,30 +313,16 @@ class Document:
                 layers.insert(index % (len(layers) + 1), state)
             history.set_layout(history.layout._replace(layers=tuple(layers)))
 
-    def _rows(self, ids: ArrayLike) -> Array:
-        table, wanted = self._history.table, numbers(sorted(ids) if isinstance(ids, set) else ids, "ids").reshape(-1)
-        if wanted.dtype == bool:
-            raise ValueError("ids must be numbers, not a mask")
-        rows = np.full(len(wanted), -1)
-        possible = (wanted >= 0) & (wanted < len(table.current)) & (np.floor(wanted) == wanted)
-        rows[possible] = table.current[wanted[possible].astype(np.int64)] - 1
-        records, layers = table.records[rows[rows >= 0]], [layer.id for layer in self._history.layout.layers]
-        present = rows >= 0
-        present[rows >= 0] = (records["flags"] & DELETED == 0) & np.isin(records["layer"], layers)
-        if not present.all():
-            raise ValueError(f"ids: the document has no stroke {wanted[~present][0]}")
-        return rows
 
-
-def document_of(history: History, source: PathLike) -> Document:
-    """A document in memory that takes over a history, read from the file `source`."""
+def document_of(history: History, source: PathLike | None = None) -> Document:
+    """A document in memory that takes over a history, which may have been read from the file `source`."""
     document = Document()
-    document._history, document._source = history, os.path.abspath(source)
+    document._history, document._source = history, source and os.path.abspath(source)
     return document
 
 
 def history_of(document: Document) -> History:
-    """Its strokes and steps, not a copy. Hold their `lock` while another thread may edit."""
+    """Its items and steps, not a copy. Hold their `lock` while another thread may edit."""
     return document._history
 
 

@@ -1,15 +1,17 @@
 """`Document.find`."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.canvas.history import History
 from inkplane.canvas.hits import enclosed, touching
-from inkplane.canvas.records import LayerState
+from inkplane.canvas.layout import LayerState
+from inkplane.canvas.records import FILL, KIND_NAMES, kinds_of
 from inkplane.canvas.scene import by_layer
-from inkplane.picture.arguments import Array, Bounds, coordinates, finite, number, rectangle
+from inkplane.picture.arguments import Array, Bounds, choice, coordinates, finite, number, rectangle
 
 
 def find(
@@ -19,7 +21,11 @@ def find(
     radius: float,
     region: ArrayLike | None,
     lasso: ArrayLike | None,
+    kinds: str | Iterable[str],
 ) -> Array:
+    names = [kinds] if isinstance(kinds, str) or not isinstance(kinds, Iterable) else list(kinds)
+    names = [choice(name, "kinds", (*KIND_NAMES, "all")) for name in names]
+    wanted = np.array([name in names or "all" in names for name in KIND_NAMES])
     if number(radius, "radius") < 0:
         raise ValueError(f"radius must not be negative, not {radius!r}")
     targets: list[Bounds] = [] if region is None else [rectangle(region, "region")]
@@ -39,11 +45,14 @@ def find(
         box = left - reach, top - reach, right + reach, bottom + reach
 
     rows = table.search(box)
+    rows = rows[wanted[kinds_of(table.records[rows])]]
     rows = rows[np.concatenate([np.empty(0, int), *by_layer(history, rows, layers)])]
     for target in targets:
-        touching(table.samples, table.starts, rows, target, reach, hit := np.empty(len(rows), bool))
+        evenodd = kinds_of(table.records[rows]) == FILL
+        evenodd[evenodd] = [look.style().evenodd for look in table.looks_of(rows[evenodd])]
+        touching(table.columns, rows, evenodd, target, reach, hit := np.empty(len(rows), bool))
         rows = rows[hit]
     if lasso is not None:
-        enclosed(table.samples, table.starts, rows, corners, hit := np.empty(len(rows), bool))
+        enclosed(table.columns, rows, corners, hit := np.empty(len(rows), bool))
         rows = rows[hit]
-    return table.records["id"][rows].astype(np.int64)
+    return table.ids_of(rows)

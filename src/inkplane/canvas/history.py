@@ -1,113 +1,217 @@
 """A document's state as a line of steps, with a head that undo and redo move along it."""
 
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from typing import NamedTuple
 
-from inkplane.canvas.records import MAX_ID, LayerState, Layout, Step
+import numpy as np
+
+from inkplane.canvas.assets import Assets
+from inkplane.canvas.edits import Edit, new_edit
+from inkplane.canvas.items import Items
+from inkplane.canvas.layout import (
+    NO_LAYOUT,
+    LayerState,
+    Layout,
+    LayoutChange,
+    change_between,
+    changed_layout,
+    changes_between,
+)
+from inkplane.canvas.records import ERASES, MAX_ID
 from inkplane.canvas.table import Table
 from inkplane.errors import InkplaneError
 from inkplane.interrupt import uninterrupted
-from inkplane.picture.arguments import Array
+from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.strokes import union
+
+_TOO_LARGE = (
+    "the result is too large for a document: points are float64, widths float32, and only strokes go past 1e100"
+)
+
+
+class Step(NamedTuple):
+    """One undo step."""
+
+    start: int  # the rows that it added
+    end: int
+    edits: tuple[Edit, ...] = ()
+    change: LayoutChange | None = None
+    way_back: LayoutChange | None = None
+    time: float | None = None  # seconds since 1970, if it is known when it was made
 
 
 class History:
     """Step 0 is the beginning, and cannot be undone. Hold `lock` to read."""
 
-    def __init__(self, table: Table, steps: list[Step], head: int, next_id: int) -> None:
-        self.table, self.steps, self.head, self.next_id = table, steps, head, next_id
-        self.layout = steps[head].layout
+    def __init__(self, table: Table, steps: list[Step], next_id: int, assets: Assets) -> None:
+        """It stands before step 0, with nothing in effect, until `seek` is called."""
+        self.table, self.steps, self.next_id, self.assets = table, steps, next_id, assets
+        self.head, self.layout = -1, NO_LAYOUT
         self.lock = threading.RLock()
         self.closed = False
         self.on_step: Callable[[int], None] = _nothing  # is told the first step that is new, if any is
+        self.unknown_tables: list[str] = []  # in the file that it came from
         self.revision = 0
-        self._touched: deque[Array | None] = deque(maxlen=256)  # by the latest revisions; None is everything
+        self._touched: deque[list[Bounds] | None] = deque(maxlen=256)  # by the latest revisions; None is everything
         self._shown: tuple[int, Array] | None = None
+        self._bounds: tuple[int, Bounds | None] | None = None
+        self._page_boxes: tuple[object, Array] | None = None
         self._depth = self._calls = 0
-        layouts = {id(step.layout): step.layout for step in steps}.values()
-        self._next_layer = 1 + max((layer.id for layout in layouts for layer in layout.layers), default=0)
-        table.apply(0, steps[head].end)
+        changes = [step.change for step in steps if step.change]
+        self._next_number = 1 + max(
+            (each.id for own in changes for each in own.layers.insert + own.pages.insert), default=0
+        )
+
+    # Changing it. All but `editing` itself belong inside such a block.
 
     @contextmanager
     def editing(self, is_change: bool = True) -> Iterator[None]:
         """The outermost block is one step. A block that raises changes nothing."""
         with self.lock, uninterrupted() if is_change else nullcontext():
             self._check_open()
-            start, layout, calls, depth, kept = self.table.rows, self.layout, self._calls, self._depth, False
+            start, edits, layout = self.table.rows, len(self.table.edits), self.layout
+            calls, depth, kept = self._calls, self._depth, False
             try:
                 self._depth += 1
                 yield
                 with nullcontext() if is_change else uninterrupted():
                     self._calls, kept = self._calls + is_change, True
                     if not depth and self._calls != calls:
-                        self.steps[self.head + 1 :] = [Step(start, self.table.rows, self.layout)]
-                        self.head += 1
-                        self.on_step(self.head)
+                        self._finish_step(start, edits, layout)
             finally:
                 self._depth = depth
                 if not kept:
-                    self._abandon(start, layout)
+                    self._changed(self.table.backward(start, self.table.rows, len(self.table.edits) - edits), layout)
+                    self.table.drop_from(start)
                     self._calls = calls
 
-    def add(self, records: Array, samples: Array) -> None:
-        """What the table's `spare` gave, filled in."""
+    def add(self, items: Items, layer: int | None) -> Array:
+        """On top of a layer, and gives their new ids. With no layer, they replace the items whose ids they have."""
+        if layer is not None:
+            records = items.records.copy()
+            records["id"], records["layer"] = self.take_ids(len(records)), layer
+            items = items._replace(records=records)
         start = self.table.rows
-        if not self.table.keep(records, samples):
-            raise ValueError("the result is too large for a document: points are float64, and widths float32")
-        self.table.apply(start, self.table.rows)
-        self._changed(start, self.table.rows, self.layout)
+        self.bring_in(start, self.table.append(items))
+        return items.records["id"].astype(np.int64)
+
+    def bring_in(self, start: int, were_kept: bool) -> None:
+        """The table's newest rows, from `start`."""
+        if not were_kept:
+            raise ValueError(_TOO_LARGE)
+        self._changed(self.table.forward(start, self.table.rows, ())[0], self.layout)
+
+    def edit(self, action: int, ids: Array, values: Array | Sequence[float]) -> None:
+        """See edits.py. The ids rise, and are all present."""
+        if len(ids):
+            rows = self.table.rows
+            box, is_sound = self.table.forward(rows, rows, [new_edit(action, ids, np.asarray(values), rows)])
+            self._changed(box, self.layout)
+            if not is_sound:
+                raise ValueError(_TOO_LARGE)
 
     def set_layout(self, layout: Layout) -> None:
-        self._changed(0, 0, layout)
+        self._changed(None, layout)
 
-    def take_ids(self, count: int) -> range:
+    def take_ids(self, count: int) -> Array:
         if self.next_id + count > MAX_ID:
-            raise ValueError(f"a document takes at most {MAX_ID:,} strokes in its life")
+            raise ValueError(f"a document takes at most {MAX_ID:,} items in its life")
         self.next_id += count
-        return range(self.next_id - count, self.next_id)
+        return np.arange(self.next_id - count, self.next_id, dtype=np.int64)
 
-    def take_layer_id(self) -> int:
-        self._next_layer += 1
-        return self._next_layer - 1
+    def take_number(self) -> int:
+        """An id for a new layer or page."""
+        self._next_number += 1
+        return self._next_number - 1
+
+    # Going through it.
 
     def move_head(self, forward: bool) -> bool:
+        """Undo or redo. False if there is no such step."""
         with self.lock, uninterrupted():
             self._check_open()
             self.check_not_editing("undo and redo")
             head = self.head + (1 if forward else -1)
             if not 0 <= head < len(self.steps):
                 return False
-            start, end, _ = self.steps[max(head, self.head)]
-            (self.table.apply if forward else self.table.revert)(start, end)
-            self.head = head
-            self._changed(start, end, self.steps[head].layout)
+            self.seek(head)
             self.on_step(len(self.steps))
             return True
 
+    def seek(self, head: int) -> bool:
+        """Go to just after any step, and tell no file of it. False if a damaged file puts something out of range."""
+        forward = head > self.head
+        steps = self.steps[self.head + 1 : head + 1] if forward else self.steps[head + 1 : self.head + 1]
+        if not steps:
+            return True
+        layout, edits = self.layout, [edit for step in steps for edit in step.edits]
+        for change in [step.change for step in steps] if forward else [step.way_back for step in reversed(steps)]:
+            layout = changed_layout(layout, change) if change else layout
+        if forward:
+            box, is_sound = self.table.forward(steps[0].start, steps[-1].end, edits)
+        else:
+            box, is_sound = self.table.backward(steps[0].start, steps[-1].end, len(edits)), True
+        self.head = head
+        self._changed(box, layout)
+        return is_sound
+
+    def fork(self) -> "History":
+        """A closed copy of its past, in which to `seek` while this one goes on."""
+        with self.lock:
+            self.check_not_editing("a replay")
+            fork = History(self.table.fork(), self.steps[: self.head + 1], self.next_id, self.assets)
+            fork.head, fork.layout, fork.closed = self.head, self.layout, True
+            return fork
+
     def forget(self) -> None:
         """Make the present the beginning. Only for a document in which nothing was ever undone."""
-        self.steps, self.head = [Step(0, self.table.rows, self.layout)], 0
+        change = change_between(NO_LAYOUT, self.layout)
+        self.steps, self.head = [Step(0, self.table.rows, tuple(self.table.edits), change)], 0
+
+    # Reading it.
 
     def present(self) -> Array:
-        """The rows of the document's strokes, by id."""
+        """The rows of the document's items, by id."""
         return self.table.present([layer.id for layer in self.layout.layers])
 
     def visible_layers(self) -> list[LayerState]:
         return [layer for layer in self.layout.layers if layer.visible]
 
     def shown(self) -> Array:
-        """For each row: is it a present stroke of a visible layer?"""
+        """For each row: is it a present item of a visible layer?"""
         if not self._shown or self._shown[0] != self.revision:
             self._shown = self.revision, self.table.present_flags([layer.id for layer in self.visible_layers()])
         return self._shown[1]
 
-    def touched_since(self, revision: int) -> list[Array] | None:
+    def bounds(self) -> Bounds | None:
+        """Around the items that show, erasers left out, and the pages that have a picture or a PDF."""
+        if not self._bounds or self._bounds[0] != self.revision:
+            inks = np.flatnonzero(self.shown() & (self.table.records["flags"] & ERASES == 0))
+            pages = [page.box for page in self.layout.pages if page.image or page.pdf]
+            self._bounds = self.revision, union([self.table.box_around(inks), *pages])
+        return self._bounds[1]
+
+    def page_boxes(self) -> Array:
+        """(pages, 4)."""
+        if not self._page_boxes or self._page_boxes[0] is not self.layout.pages:
+            self._page_boxes = self.layout.pages, np.array([page.box for page in self.layout.pages]).reshape(-1, 4)
+        return self._page_boxes[1]
+
+    def touched_since(self, revision: int) -> list[Bounds] | None:
         """Boxes around all that looks different now, or None if anything may."""
         count = self.revision - revision
         latest = [self._touched[-1 - back] for back in range(min(count, len(self._touched)))]
-        boxes = [box for box in latest if box is not None]
-        return boxes if len(boxes) == count else None
+        if len(latest) < count or None in latest:
+            return None
+        return [box for boxes in latest for box in boxes or ()]
+
+    def note_change(self, box: Bounds | None) -> None:
+        """For one who has moved the table itself forward or backward."""
+        self._changed(box, self.layout)
 
     def check_not_editing(self, what: str) -> None:
         if self._depth:
@@ -117,25 +221,32 @@ class History:
         if self.closed:
             raise InkplaneError("the document is closed")
 
-    def _abandon(self, start: int, layout: Layout) -> None:
-        self.table.revert(start, self.table.rows)
-        self._changed(start, self.table.rows, layout)
-        self.table.drop_from(start)
+    def _finish_step(self, start: int, edits_before: int, old: Layout) -> None:
+        new, table = self.layout, self.table
+        change, way_back = changes_between(old, new)
+        table.discard(self.steps[self.head].end, start)
+        self.steps[self.head + 1 :] = [
+            Step(start, table.rows, tuple(table.edits[edits_before:]), change, way_back, time.time())
+        ]
+        self.head += 1
+        self.on_step(self.head)
 
-    def _changed(self, start: int, end: int, layout: Layout) -> None:
-        same = layout is self.layout or _looks(layout) == _looks(self.layout)
-        self._touched.append(self.table.touched(start, end) if same else None)
+    def _changed(self, box: Bounds | None, layout: Layout) -> None:
+        same = layout is self.layout or _appearance(layout) == _appearance(self.layout)
+        self._touched.append(([box] if box else []) if same else None)
         self.layout = layout
         self.revision += 1
 
 
-def _looks(layout: Layout) -> object:
-    return layout.background, [(layer.id, layer.opacity) for layer in layout.layers if layer.visible]
+def _appearance(layout: Layout) -> object:
+    return layout.paper, layout.pages, [(layer.id, layer.opacity) for layer in layout.layers if layer.visible]
 
 
 def _nothing(_: int) -> None:
     pass
 
 
-def new_history(layout: Layout) -> History:
-    return History(Table(), [Step(0, 0, layout)], 0, 0)
+def new_history(layout: Layout, assets: Assets | None = None) -> History:
+    history = History(Table(), [Step(0, 0, change=change_between(NO_LAYOUT, layout))], 0, assets or Assets())
+    history.seek(0)
+    return history

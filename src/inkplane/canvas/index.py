@@ -1,6 +1,7 @@
 """Finding the rows in a rectangle: buckets of nearby rows, each with a box.
 
-Rows never move or go, so a bucket is never updated in place. New rows wait in a tail that is searched row by
+A bucket keeps its rows when edits move them, and only its box follows, until so many have strayed that all
+are sorted again. New rows wait in a tail that is searched row by
 row. A long enough tail is sorted into strips, and the strips cut into buckets; so strokes that were
 added in random places still end up with their neighbours. A bucket is halved three times more, into
 *clusters*. Rows, clusters and buckets all have a summary (see records.py).
@@ -22,13 +23,26 @@ _TAIL = 4096  # searching this many takes some 10 microseconds, and packing them
 class Index:
     def __init__(self) -> None:
         self.packed = 0  # rows before this are in buckets
-        self._sorted_together = 0
+        self._sorted_together = self._strayed = 0
+        self._places = np.empty(0, np.int32)  # of each row in `order`
         self.order = np.empty(0, np.int32)  # bucket b holds order[b * BUCKET : (b + 1) * BUCKET]; clusters likewise
         self.buckets, self.clusters = np.empty((0, SUMMARY_FIELDS)), np.empty((0, SUMMARY_FIELDS))
 
     def drop_from(self, row: int) -> None:
         if row < self.packed:
             self.packed = 0
+
+    def follow(self, summaries: Array, rows: Array) -> None:
+        """These rows' summaries have changed."""
+        rows = rows[rows < self.packed]
+        self._strayed += len(rows)
+        if self._strayed > max(_TAIL, self.packed // 8):
+            self.packed = 0
+        elif len(rows):
+            clusters = np.unique(self._places[rows] // CLUSTER)
+            self.clusters[clusters] = _sums(summaries, self.order[: self.packed].reshape(-1, CLUSTER)[clusters])
+            buckets = np.unique(clusters // CLUSTER)
+            self.buckets[buckets] = _sums(self.clusters, buckets[:, None] * CLUSTER + np.arange(CLUSTER))
 
     def buckets_in(self, summaries: Array, box: Bounds) -> Array:
         """`summaries` has one for every row."""
@@ -52,7 +66,7 @@ class Index:
             return
         start, end = self.packed, len(summaries) // BUCKET * BUCKET
         if not start or end > self._sorted_together * 5 // 4:  # tails sorted apart make wide buckets that overlap
-            start, self._sorted_together = 0, end
+            start, self._sorted_together, self._strayed = 0, end, 0
         x, y = (np.nan_to_num(summaries[start:end, side], posinf=0) for side in (LEFT, TOP))
         order = x.argsort()
         strip = BUCKET * math.isqrt(len(order) // BUCKET)
@@ -62,12 +76,20 @@ class Index:
         _into_clusters(order, x[order], y[order])
         self.order = with_room(self.order, start, end)
         self.order[start:end] = order + start
+        self._places = with_room(self._places, start, end)
+        self._places[order + start] = np.arange(start, end)
         self.clusters = with_room(self.clusters, start // CLUSTER, end // CLUSTER)
         self.buckets = with_room(self.buckets, start // BUCKET, end // BUCKET)
         _sum_up(summaries, self.order[start:end], self.clusters[start // CLUSTER : end // CLUSTER])
         clusters = np.arange(start // CLUSTER, end // CLUSTER, dtype=np.int32)
         _sum_up(self.clusters, clusters, self.buckets[start // BUCKET : end // BUCKET])
         self.packed = end
+
+
+def _sums(parts: Array, members: Array) -> Array:
+    """A summary for each row of CLUSTER members."""
+    _sum_up(parts, members.astype(np.int32).ravel(), wholes := np.empty((len(members), SUMMARY_FIELDS)))
+    return wholes
 
 
 @inlined

@@ -1,17 +1,35 @@
 """Reading a document's file, whole or as far as it is sound."""
 
 import sqlite3
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from inkplane.canvas.history import History
-from inkplane.canvas.records import MAX_ID, RECORD, SAMPLE, LayerState, Layout, Step
-from inkplane.canvas.schema import APPLICATION_ID, LAYOUT, STROKES, VERSION, State, checksum, parse_layout
+from inkplane.canvas import chunks
+from inkplane.canvas.asset_file import fetch_asset
+from inkplane.canvas.assets import Assets
+from inkplane.canvas.edits import ACTIONS, Edit
+from inkplane.canvas.history import History, Step
+from inkplane.canvas.items import NO_EXTRAS, Items
+from inkplane.canvas.kinds import Newer
+from inkplane.canvas.kinds.text import Text, corners_of, missing_fonts
+from inkplane.canvas.layout import (
+    NO_LAYOUT,
+    LayerState,
+    Layout,
+    change_between,
+    changed_layout,
+    changes_between,
+    parse_change,
+)
+from inkplane.canvas.records import MAX_ID, QUAD, RECORD, SAMPLE, TEXT, kinds_of, points_of
+from inkplane.canvas.schema import APPLICATION_ID, KNOWN_TABLES, VERSION, State, checksum
 from inkplane.canvas.table import Table
-from inkplane.errors import Unreadable
+from inkplane.errors import InkplaneWarning, Unreadable
+from inkplane.picture.strokes import offsets_of
 
 _MOST_FAILURES = 20_000  # in a row, before taking a damaged table to have ended
 _DAMAGED = sqlite3.DatabaseError, UnicodeDecodeError, MemoryError
@@ -24,55 +42,148 @@ class Reading(NamedTuple):
     damage: str | None  # to follow "the file ..."
 
 
-def read(connection: sqlite3.Connection, path: Path) -> Reading:
-    """Inside a transaction. Raises Unreadable if there is nothing to be had."""
-    _check_header(connection)
-    state, table = _read_state(connection), Table()
-    item_size, data_size = _sizes(connection, path.stat().st_size)
-    records, samples = table.spare(item_size // RECORD.itemsize, data_size // SAMPLE.itemsize)
-    record_bytes, sample_bytes = records.view(np.uint8).data, samples.view(np.uint8).data
-    rows = sample_count = sound = unknown = head = 0
-    steps, first_chunks, ends = [Step(0, 0, Layout())], [1], []
-    last_step, has_layout = 0, False
-    for number, step, kind, encoding, items, data in _sound_chunks(connection, state):
-        layout = steps[-1].layout
-        (count, odd), (more, odd_too) = divmod(len(items), RECORD.itemsize), divmod(len(data), SAMPLE.itemsize)
-        if (kind, encoding) == LAYOUT:
-            try:
-                layout, count, has_layout = parse_layout(data), 0, True
-            except ValueError:
-                continue
-        elif (kind, encoding) != STROKES:
-            unknown += 1
-            continue
-        elif odd or odd_too or rows + count > len(records) or sample_count + more > len(samples):
-            continue
-        else:
-            record_bytes[rows * RECORD.itemsize :][: len(items)] = items
-            sample_bytes[sample_count * SAMPLE.itemsize :][: len(data)] = data
-            sample_count += more
-            ends.append((rows + count, sample_count))
-        if step > last_step:
-            steps.append(Step(rows, rows, layout))
-            first_chunks.append(number)
-        rows, sound, last_step = rows + count, sound + 1, step
-        steps[-1] = Step(steps[-1].start, rows, layout)
-        head = len(steps) - 1 if not state or step <= state.head else head
+def read(connection: sqlite3.Connection, path: Path, with_assets: bool) -> Reading:
+    """Inside a transaction. Raises Unreadable if there is nothing to be had.
 
-    row_ends, sample_ends = np.array(ends, np.int64).reshape(-1, 2).T
-    if not table.keep(records[:rows], samples[:sample_count]) or (table.starts[row_ends] != sample_ends).any():
-        raise Unreadable("holds strokes that are out of range")
-    next_id = max(state.next_id if state else 0, int(records["id"][:rows].max(initial=0)) + (rows > 0))
+    Unless `with_assets`, the caller must tell the history's assets how to fetch them.
+    """
+    _check_header(connection)
+    state, log = _read_state(connection), _Log(*_sizes(connection, path.stat().st_size))
+    first_chunks, sound, unknown, head, last_step = [1], 0, 0, 0, 0
+    for number, step, kind, encoding, items, data in _sound_chunks(connection, state):
+        if step > last_step:
+            log.next_step()
+            first_chunks.append(number)
+        last_step, head = step, len(log.steps) if not state or step <= state.head else head
+        try:
+            log.take(kind, encoding, items, data)
+            sound += 1
+        except Newer:
+            unknown += 1
+        except ValueError:
+            continue
+    log.next_step()
+    table, steps, assets = log.finish(path), log.steps, Assets()
+    lost = _count_lost_assets(connection, log.assets, assets if with_assets else None)
     damage = None
     if unknown:
         damage = f"has {unknown} chunks of a kind that only a newer inkplane knows"
-    elif not state or sound != state.chunks or not has_layout or (head, last_step + 1) != (state.head, len(steps)):
+    elif not state or sound != state.chunks or not steps[0].change or (head, last_step + 1) != (state.head, len(steps)):
         damage = f"is damaged ({sound} of {state.chunks if state else 'its'} chunks are sound)"
+    elif lost:
+        damage = f"is damaged ({lost} of its {len(log.assets)} pictures and PDFs are lost)"
     if damage:
-        steps = _with_lost_layers(steps, table)
-    return Reading(
-        History(table, steps, head, next_id), [*first_chunks, sound + 1], state.token if state else 0, damage
-    )
+        steps[0] = _with_lost_layers(steps, table)
+    next_id = max(state.next_id if state else 0, int(table.records["id"].max(initial=0)) + (table.rows > 0))
+    history = History(table, steps, next_id, assets)
+    if not history.seek(head):
+        raise Unreadable("holds items that are out of range")
+    history.unknown_tables = _unknown_tables(connection)
+    return Reading(history, [*first_chunks, sound + 1], state.token if state else 0, damage)
+
+
+class _Log:
+    """Gathers chunks into steps, and their records and samples straight into a table."""
+
+    def __init__(self, item_bytes: int, data_bytes: int) -> None:
+        self.steps: list[Step] = []
+        self.assets: set[str] = set()
+        self._table, self._layout = Table(), NO_LAYOUT
+        self._records, self._samples = self._table.spare(item_bytes // RECORD.itemsize, data_bytes // SAMPLE.itemsize)
+        self._record_bytes, self._sample_bytes = self._records.view(np.uint8).data, self._samples.view(np.uint8).data
+        self._look_numbers, self._extras = np.zeros(len(self._records), np.int32), [NO_EXTRAS]
+        self._ends = [(0, 0)]  # of each chunk's records and samples
+        self._start, self._layout_before = 0, NO_LAYOUT
+        self._edits: list[Edit] = []
+        self._time: float | None = None
+
+    def take(self, kind: str, encoding: str, items: bytes, data: bytes) -> None:
+        """Raises Newer if it is not known, and ValueError if it is not sound."""
+        form, rows = (kind, encoding), self._ends[-1][0]
+        if form == chunks.STROKES:
+            self._copy_in(items, data)
+        elif form == chunks.TIME:
+            self._time = chunks.parse_time(data)
+        elif form == chunks.ITEMS:
+            own = chunks.parse_items(items, data)
+            self._copy_in(items[: own.records.nbytes], data[: own.samples.nbytes])
+            numbers = np.array(list(map(self._table.look_number, own.looks)), np.int32)
+            self._look_numbers[rows : self._ends[-1][0]] = numbers[own.look_numbers]
+            self._extras.append(own.extras.copy())
+            self.assets.update(*[look.assets() for look in own.looks])
+        elif kind in ACTIONS and encoding in chunks.GAP_TYPES:
+            self._edits.append(chunks.parse_edit(kind, encoding, items, data, rows))
+        elif form in (chunks.WHOLE_LAYOUT, chunks.LAYOUT_CHANGE):
+            change = parse_change(data, self._layout, is_whole=form == chunks.WHOLE_LAYOUT)
+            self._layout = changed_layout(self._layout, change)
+            self.assets.update(change.assets())
+        else:
+            raise Newer
+
+    def next_step(self) -> None:
+        old, new, end = self._layout_before, self._layout, self._ends[-1][0]
+        change, way_back = changes_between(old, new)
+        self.steps.append(Step(self._start, end, tuple(self._edits), change, way_back, self._time))
+        self._start, self._layout_before, self._edits, self._time = end, new, [], None
+
+    def finish(self, path: Path) -> Table:
+        (rows, samples), table = self._ends[-1], self._table
+        extras = np.concatenate(self._extras)
+        items = Items(self._records[:rows], self._samples[:samples], extras, self._look_numbers[:rows], table.looks)
+        starts, (row_ends, sample_ends) = offsets_of(items.records["count"]), np.array(self._ends).T
+        if (starts[row_ends] != sample_ends).any() or not items.fit_together():
+            raise Unreadable("holds items that are out of range")
+        _fit_texts_to_this_machine(items, starts, path)
+        if not table.keep(rows, samples, extras, items.look_numbers):
+            raise Unreadable("holds items that are out of range")
+        return table
+
+    def _copy_in(self, records: bytes, samples: bytes) -> None:
+        (count, odd), (more, odd_too) = divmod(len(records), RECORD.itemsize), divmod(len(samples), SAMPLE.itemsize)
+        rows, used = self._ends[-1]
+        if odd or odd_too or rows + count > len(self._records) or used + more > len(self._samples):
+            raise ValueError("it does not fit")
+        self._record_bytes[rows * RECORD.itemsize :][: len(records)] = records
+        self._sample_bytes[used * SAMPLE.itemsize :][: len(samples)] = samples
+        self._ends.append((rows + count, used + more))
+
+
+def _fit_texts_to_this_machine(items: Items, starts: Any, path: Path) -> None:
+    """Other fonts take other room."""
+    depends = np.array([isinstance(look, Text) and not look.is_portable for look in items.looks])
+    if not depends.any():
+        return
+    records = items.records
+    rows = np.flatnonzero(depends[items.look_numbers] & (kinds_of(records) == TEXT) & (records["count"] == QUAD))
+    texts: list[Any] = [items.looks[number] for number in items.look_numbers[rows].tolist()]
+    points_of(items.samples)[starts[rows, None] + np.arange(QUAD)] = corners_of(texts)
+    if missing := missing_fonts(texts):
+        names = ", ".join(f"{name!r:.80}" for name in missing[:10])
+        warnings.warn(
+            f"{path}: Noto Sans stands in for fonts that are not installed: {names}", InkplaneWarning, stacklevel=1
+        )
+
+
+def _count_lost_assets(connection: sqlite3.Connection, names: set[str], copies: Assets | None) -> int:
+    """With `copies`, each is read into that and checked. Otherwise only their names are."""
+    lost = 0
+    for name in names:
+        try:
+            if copies:
+                lost += copies.add(fetch_asset(connection, name) or b"") != name
+            else:
+                lost += not connection.execute("SELECT 1 FROM assets WHERE name = ?", (name,)).fetchall()
+        except _DAMAGED:
+            lost += 1
+    return lost
+
+
+def _unknown_tables(connection: sqlite3.Connection) -> list[str]:
+    try:
+        names = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    except _DAMAGED:
+        return []
+    return [str(name) for (name,) in names if name not in KNOWN_TABLES and not str(name).startswith("sqlite_")]
 
 
 def _check_header(connection: sqlite3.Connection) -> None:
@@ -87,8 +198,8 @@ def _check_header(connection: sqlite3.Connection) -> None:
         raise Unreadable(f"is not an inkplane document ({error})") from None
     if application != APPLICATION_ID:
         raise Unreadable("is a database, but not an inkplane document")
-    if version != VERSION:
-        raise Unreadable(f"has format version {version}; this inkplane reads version {VERSION}, and nothing newer")
+    if not 1 <= version <= VERSION:
+        raise Unreadable(f"has format version {version}; this inkplane reads 1 to {VERSION}, and nothing newer")
 
 
 def _sizes(connection: sqlite3.Connection, file_size: int) -> tuple[int, int]:
@@ -131,11 +242,13 @@ def _sound_chunks(connection: sqlite3.Connection, state: State | None) -> Iterat
         first = last = last + 1
 
 
-def _with_lost_layers(steps: list[Step], table: Table) -> list[Step]:
-    """Strokes whose layer was described only in a lost chunk get a new one."""
-    known = {layer.id for step in steps for layer in step.layout.layers}
-    lost = sorted(set(np.unique(table.records["layer"][: table.rows]).tolist()) - known)
-    layers = tuple(LayerState(each, "Recovered") for each in lost if each < 2**31)
-    if not layers:
-        return steps
-    return [step._replace(layout=step.layout._replace(layers=step.layout.layers + layers)) for step in steps]
+def _with_lost_layers(steps: list[Step], table: Table) -> Step:
+    """Step 0, with a new layer for items whose own was described only in a lost chunk."""
+    known = {layer.id for step in steps if step.change for layer in step.change.layers.insert}
+    lost = sorted(set(np.unique(table.records["layer"]).tolist()) - known)
+    first = changed_layout(NO_LAYOUT, steps[0].change) if steps[0].change else Layout() if 0 in lost else NO_LAYOUT
+    known = {layer.id for layer in first.layers}
+    layers = first.layers + tuple(
+        LayerState(each, "Recovered") for each in lost if each <= MAX_ID and each not in known
+    )
+    return steps[0]._replace(change=change_between(NO_LAYOUT, first._replace(layers=layers)))

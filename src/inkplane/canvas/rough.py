@@ -1,6 +1,6 @@
 """A rough likeness of a document, at a cost that hardly depends on how much is in view.
 
-Whatever is small on the screen, be it a stroke, a cluster or a bucket, becomes a *wash*: one
+Whatever is small on the screen, be it an item, a cluster or a bucket, becomes a *wash*: one
 translucent dab over its whole box, with its mean color and as much ink. So no ink leaves a hole.
 Larger strokes are drawn with fewer points. Washes know nothing of erasers or of layers' opacity.
 """
@@ -9,10 +9,13 @@ import math
 
 import numpy as np
 
+from inkplane.canvas.gather import add_rows
 from inkplane.canvas.history import History
 from inkplane.canvas.index import BUCKET, CLUSTER, meets
+from inkplane.canvas.paper import add_paper
+from inkplane.canvas.rasters import Sight
 from inkplane.canvas.records import BLUE, BOTTOM, GREEN, INK, LEFT, RED, RIGHT, TOP
-from inkplane.canvas.scene import add_rows, by_layer
+from inkplane.canvas.scene import by_layer
 from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.picture import Picture, builder_of
@@ -23,9 +26,9 @@ _SMALL_STROKE_PIXELS = 16
 _MOST_POINTS = 30_000
 
 
-def add_rough(history: History, picture: Picture, box: Bounds, zoom: float) -> None:
-    table, index = history.table, history.table.index
-    summaries = table.summaries[: table.rows]
+def add_rough(history: History, picture: Picture, sight: Sight) -> None:
+    table, index, summaries, (box, zoom, *_) = history.table, history.table.index, history.table.summaries, sight
+    add_paper(history, picture, sight)
     buckets = index.buckets_in(summaries, box)
     room = len(buckets) * BUCKET + table.rows - index.packed
     washes, large = np.empty((room, 8)), np.empty(room, np.int64)  # only what is filled takes memory
@@ -37,7 +40,7 @@ def add_rough(history: History, picture: Picture, box: Bounds, zoom: float) -> N
     rows, layers = large[:large_count], history.visible_layers()
     for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
         with picture.layer(layer.opacity):
-            add_rows(table, picture, rows[places], zoom, max(_MOST_POINTS // max(large_count, 1), 2))
+            add_rows(history, picture, rows[places], sight, max(_MOST_POINTS // max(large_count, 1), 2))
 
 
 @inlined

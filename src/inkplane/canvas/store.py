@@ -3,21 +3,21 @@
 import os
 import secrets
 import sqlite3
+import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from inkplane.canvas.asset_file import AssetFile
+from inkplane.canvas.assets import Assets
+from inkplane.canvas.chunks import Change, chunks_of
 from inkplane.canvas.claim import IN_USE, Claim, identity
 from inkplane.canvas.history import History
 from inkplane.canvas.reader import Reading, read
-from inkplane.canvas.records import Step
-from inkplane.canvas.schema import TABLES, Change, State, checksum, chunks_of, connect
-from inkplane.canvas.table import Table
-from inkplane.errors import InkplaneError, Unreadable
+from inkplane.canvas.schema import TABLES, UPGRADE, VERSION, State, checksum, connect
+from inkplane.errors import InkplaneError, InkplaneWarning, Unreadable
 from inkplane.files import faults_named, replacing_path, sync_folder
 
 
@@ -28,28 +28,12 @@ class Update(NamedTuple):
     changes: list[Change]
     head: int
     next_id: int
+    assets: Assets
 
 
 def update_of(history: History, first: int) -> Update:
-    table, changes = history.table, []
-    for index in range(first, len(history.steps)):
-        start, end, layout = history.steps[index]
-        new = index == 0 or start == end or layout is not history.steps[index - 1].layout
-        samples = table.samples[table.starts[start] : table.starts[end]]
-        changes.append(Change(table.records[start:end], samples, layout if new else None))
-    return Update(first, changes, history.head, history.next_id)
-
-
-def history_from(update: Update) -> History:
-    """From all of another's steps."""
-    table, steps = Table(), list[Step]()
-    records, samples, _ = zip(*update.changes, strict=True)
-    spare = table.spare(sum(map(len, records)), sum(map(len, samples)))
-    table.keep(np.concatenate(records, out=spare[0]), np.concatenate(samples, out=spare[1]))
-    for change in update.changes:
-        start = steps[-1].end if steps else 0
-        steps.append(Step(start, start + len(change.records), change.layout or steps[-1].layout))
-    return History(table, steps, update.head, update.next_id)
+    changes = [Change(step, history.table.stored(step.start, step.end)) for step in history.steps[first:]]
+    return Update(first, changes, history.head, history.next_id, history.assets)
 
 
 def check_no_writer(path: Path) -> None:
@@ -78,7 +62,7 @@ def _faults(path: Path) -> Iterator[None]:
 def read_file(path: Path) -> Reading:
     with _faults(path), closing(connect(path)) as connection:
         connection.execute("BEGIN")
-        return read(connection, path)
+        return read(connection, path, with_assets=True)
 
 
 class Store:
@@ -89,11 +73,11 @@ class Store:
         with _faults(path):
             self._claim = Claim(self.path)
             try:
-                self._connection = connect(self.path)
+                self._connection, self._assets = connect(self.path), AssetFile(self.path)
             except BaseException:
                 self._claim.release()
                 raise
-        self.close = weakref.finalize(self, _close, self._connection, self._claim)
+        self.close = weakref.finalize(self, _close, self._connection, self._assets, self._claim)
         self.close.atexit = False  # a program's own exit handlers may still draw
 
     @classmethod
@@ -102,7 +86,7 @@ class Store:
         try:
             with _faults(path):
                 store._connection.execute("BEGIN")
-                history, store._first_chunks, store._token, damage = read(store._connection, path)
+                history, store._first_chunks, store._token, damage = read(store._connection, path, with_assets=False)
                 if damage:
                     raise Unreadable(f"{damage}; it was left as it is, and ip.load can salvage the rest")
                 store._connection.execute("ROLLBACK")
@@ -110,12 +94,18 @@ class Store:
         except BaseException:
             store.close()
             raise
+        history.assets.fetch = store._assets.fetch
         return store, history
 
     @classmethod
     def create(cls, path: Path, history: History) -> "Store":
         """The file appears whole, in the place of any other, or not at all."""
         first_chunks = [1]
+        if history.unknown_tables:
+            names = ", ".join(f"{name!r:.60}" for name in history.unknown_tables[:10])
+            warnings.warn(
+                f"{path}: tables that inkplane does not know are not copied: {names}", InkplaneWarning, stacklevel=3
+            )
         with _faults(path), replacing_path(path) as draft, closing(connect(draft, create=True)) as connection:
             connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA fullfsync = ON; {TABLES}")
             connection.execute("BEGIN")
@@ -128,6 +118,7 @@ class Store:
         store._first_chunks, store._token = first_chunks, token
         with _faults(path):
             store._start_writing()
+        history.assets.fetch, history.unknown_tables = store._assets.fetch, []
         return store
 
     def is_at(self, path: Path) -> bool:
@@ -189,6 +180,9 @@ def _write(connection: sqlite3.Connection, update: Update, first_chunks: list[in
     """Brings `first_chunks` up to date, and gives the file's new token."""
     del first_chunks[update.first + 1 :]
     number = first_chunks[-1]
+    if update.changes and connection.execute("PRAGMA user_version").fetchone() != (VERSION,):
+        for statement in UPGRADE:
+            connection.execute(statement)
     # The undo that made these steps forfeit may be part of this very update.
     connection.execute("UPDATE state SET head = min(head, ?)", (update.first - 1,))
     connection.execute("DELETE FROM chunks WHERE number >= ?", (number,))
@@ -198,6 +192,8 @@ def _write(connection: sqlite3.Connection, update: Update, first_chunks: list[in
             connection.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             number += 1
         first_chunks.append(number)
+        for name in change.assets():
+            _write_asset(connection, name, update.assets)
     state = State(update.head, update.next_id, number - 1, secrets.randbits(63))
     connection.execute(
         "UPDATE state SET (head, next_id, chunks, token, checksum) = (?, ?, ?, ?, ?)", (*state, state.checksum())
@@ -205,7 +201,19 @@ def _write(connection: sqlite3.Connection, update: Update, first_chunks: list[in
     return state.token
 
 
-def _close(connection: sqlite3.Connection, claim: Claim) -> None:
+def _write_asset(connection: sqlite3.Connection, name: str, assets: Assets) -> None:
+    if connection.execute("SELECT 1 FROM assets WHERE name = ?", (name,)).fetchall():
+        return
+    try:
+        data = assets.read(name)
+    except InkplaneError as error:  # that must not keep the rest from being rescued
+        warnings.warn(f"{error}; it was not copied", InkplaneWarning, stacklevel=1)
+        data = b""
+    connection.execute("INSERT INTO assets VALUES (?, ?)", (name, data))
+
+
+def _close(connection: sqlite3.Connection, assets: AssetFile, claim: Claim) -> None:
     if os.getpid() == claim.process:
         connection.close()
+        assets.release()
     claim.release()

@@ -1,115 +1,206 @@
-"""Every version of every stroke, in rows that never change once they are added."""
+"""Every version of every item. Records, samples and extras never change once they are added; edits change the rest."""
+
+import copy
+from collections.abc import Sequence
 
 import numpy as np
 
+from inkplane.canvas.edits import DELETE, Edit, carry_out
 from inkplane.canvas.index import Index
+from inkplane.canvas.items import NO_EXTRAS, Items
+from inkplane.canvas.kinds import Look
+from inkplane.canvas.kinds.stroke import Pen
 from inkplane.canvas.records import (
-    BOTTOM,
     DELETED,
+    DISCARDED,
     ERASES,
-    RECORD,
+    GONE,
+    MOVED,
+    NO_POSE,
     SAMPLE,
-    SUMMARY_FIELDS,
+    SHIFT_X,
+    Columns,
     Records,
+    Samples,
+    box_around,
+    channel_of,
+    extra_counts,
     measure,
+    no_columns,
+    placed,
     points_of,
+    pose_of,
 )
 from inkplane.jit import Vector, inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.growable import with_room
-from inkplane.picture.strokes import Strokes, offsets_of, point_indices
+from inkplane.picture.strokes import Strokes, offsets_of, point_indices, union
 
 
 class Table:
-    """Arrays are longer than `rows`, and are replaced when they grow. A slice of their used part stays true."""
+    """Its columns are longer than `rows`, and are replaced when they grow.
+
+    New rows and edits have no effect until `forward` passes over them.
+    """
 
     def __init__(self) -> None:
         self.rows = 0
-        self.records, self.samples = np.empty(0, RECORD), np.empty(0, SAMPLE)
-        self.starts = np.zeros(1, np.int64)  # in `samples`
-        self.summaries = np.empty((0, SUMMARY_FIELDS))
+        self.columns = no_columns()
+        self.looks: list[Look] = [Pen()]
+        self.edits: list[Edit] = []  # those in effect, oldest first
         self.index = Index()
         self.current = np.zeros(0, np.int32)  # by id: 1 + the row of its present version, or 0
         self._replaced = np.empty(0, np.int32)  # by row: what `current` held before it
+        self._look_numbers: dict[tuple[type, Look], int] = {(Pen, Pen()): 0}
+
+    @property
+    def records(self) -> Array:
+        return self.columns.records[: self.rows]
+
+    @property
+    def summaries(self) -> Array:
+        return self.columns.summaries[: self.rows]
+
+    def fork(self) -> "Table":
+        """A copy that can go forward and backward by itself. It shares the samples, so add nothing to it."""
+        fork, own = copy.copy(self), self.columns
+        fork.columns = own._replace(**{name: getattr(own, name)[: self.rows].copy() for name in _EDITED})
+        fork.edits, fork.index = list(self.edits), Index()
+        fork.current, fork._replaced = self.current.copy(), self._replaced[: self.rows].copy()
+        return fork
+
+    # Adding rows.
 
     def spare(self, rows: int, samples: int) -> tuple[Array, Array]:
         """Records and samples to fill in before `keep`."""
-        used, end = int(self.starts[self.rows]), self.rows + rows
+        own, end = self.columns, self.rows + rows
+        used = int(own.starts[self.rows])
         # Room beyond what is needed is not touched, and spares the next stroke a copy of the whole document.
-        if used + samples > len(self.samples):
-            self.samples = with_room(self.samples, used, (used + samples) * 3 // 2)
-        if end > len(self._replaced):
-            room = end * 3 // 2
-            self.records, self.summaries = (
-                with_room(self.records, self.rows, room),
-                with_room(self.summaries, self.rows, room),
-            )
-            self.starts = with_room(self.starts, self.rows + 1, len(self.records) + 1)
-            self._replaced = with_room(self._replaced, self.rows, room)
-        return self.records[self.rows : end], self.samples[used : used + samples]
+        if used + samples > len(own.samples):
+            own = own._replace(samples=with_room(own.samples, used, (used + samples) * 3 // 2))
+        if end > len(own.records):
+            larger = no_columns(max(end * 3 // 2, 2 * self.rows))._replace(samples=own.samples, extras=own.extras)
+            for name in Columns._fields[:-2]:
+                kept = self.rows + name.endswith("starts")
+                if name not in ("poses", "colors") or own.marks[: self.rows].any():
+                    getattr(larger, name)[:kept] = getattr(own, name)[:kept]
+            own, self._replaced = larger, with_room(self._replaced, self.rows, len(larger.records))
+        self.columns = own
+        return own.records[self.rows : end], own.samples[used : used + samples]
 
-    def keep(self, records: Array, samples: Array) -> bool:
-        """Add what `spare` gave, not yet current, unless it is out of range."""
-        new = slice(self.rows, self.rows + len(records))
-        if not len(records):
-            return not len(samples)
-        if not measure(records, samples, self.summaries[new]):
+    def keep(self, count: int, samples: int, extras: Array = NO_EXTRAS, look_numbers: Array | int = 0) -> bool:
+        """Add so many records and samples from `spare`, unless they are out of range. See `look_number`."""
+        own, first, end = self.columns, self.rows, self.rows + count
+        records, used = own.records[first:end], int(own.extra_starts[first])
+        own.starts[first : end + 1] = own.starts[first] + offsets_of(records["count"])
+        own.extra_starts[first : end + 1] = used + offsets_of(extra_counts(records))
+        if (own.starts[end] - own.starts[first], own.extra_starts[end] - used) != (samples, len(extras)):
             return False
-        self.starts[new.start : new.stop + 1] = self.starts[new.start] + offsets_of(records["count"])
-        ids = records["id"].astype(np.int64)
-        if ids.max() >= len(self.current):
-            larger = np.zeros(2 * ids.max() + 2, np.int32)
+        if len(extras):
+            self.columns = own = own._replace(extras=with_room(own.extras, used, used + len(extras)))
+            own.extras[used : used + len(extras)] = extras
+        own.marks[first:end], own.look_numbers[first:end] = 0, look_numbers
+        if not measure(own, np.arange(first, end, dtype=np.int64)):
+            return False
+        if count and (last_id := int(records["id"].max())) >= len(self.current):
+            larger = np.zeros(2 * last_id + 2, np.int32)
             larger[: len(self.current)] = self.current
             self.current = larger
-        self._replaced[new] = self.current[ids]
-        if not (ids[1:] > ids[:-1]).all():  # a stroke's later versions replace its earlier ones among these
-            order = ids.argsort(kind="stable")
-            again = np.flatnonzero(np.diff(ids[order]) == 0)
-            self._replaced[new.start + order[again + 1]] = new.start + order[again] + 1
-        self.rows = new.stop
+        self.rows = end
         return True
 
-    def spare_copies(self, rows: Array) -> tuple[Array, Array]:
-        """The same, filled with copies of these rows."""
-        copies = self.copies(rows)
-        records, samples = self.spare(*map(len, copies))
-        records[:], samples[:] = copies
-        return records, samples
+    def append(self, items: Items) -> bool:
+        """`spare` and `keep` in one."""
+        records, samples = self.spare(len(items.records), len(items.samples))
+        records[:], samples[:] = items.records, items.samples
+        numbers = np.array(list(map(self.look_number, items.looks)), np.int32)[items.look_numbers]
+        return self.keep(len(records), len(samples), items.extras, numbers)
+
+    def look_number(self, look: Look) -> int:
+        number = self._look_numbers.setdefault((type(look), look), len(self.looks))
+        if number == len(self.looks):
+            self.looks.append(look)
+        return number
 
     def drop_from(self, row: int) -> None:
         """Only for rows that nothing else has seen: those of an edit that failed."""
         self.rows = row
         self.index.drop_from(row)
 
+    def discard(self, start: int, end: int) -> None:
+        """These rows have been undone, and can never be redone."""
+        self.columns.marks[start:end] = DISCARDED
+
+    # Going through history.
+
+    def forward(self, start: int, end: int, edits: Sequence[Edit]) -> tuple[Bounds | None, bool]:
+        """Bring these rows and edits into effect. Gives a box around what changed, and whether all is in range."""
+        first, edited = start, np.zeros(self.rows if edits else 0, bool)
+        for edit in edits:
+            _bring_in(self.columns, self.current, self._replaced, start, edit.rows_before)
+            rows, start = self._rows_of(edit), max(start, edit.rows_before)
+            carry_out(edit, self.columns, rows)
+            edited[rows[rows >= 0]] = True
+            self.edits.append(edit)
+        _bring_in(self.columns, self.current, self._replaced, start, end)
+        return self._measure_again(first, end, np.flatnonzero(edited))
+
+    def backward(self, start: int, end: int, count: int) -> Bounds | None:
+        """Undo these rows, and the last `count` edits. Gives a box around what changed."""
+        undone, last = self.edits[len(self.edits) - count :], end
+        del self.edits[len(self.edits) - count :]
+        edited = np.zeros(self.rows if count else 0, bool)
+        for edit in reversed(undone):
+            _take_out(self.columns, self.current, self._replaced, edit.rows_before, end)
+            rows, end = self._rows_of(edit), min(end, edit.rows_before)
+            rows = rows[rows >= 0]
+            self.columns.marks[rows] &= ~np.uint8(GONE)
+            edited[rows] = True
+        _take_out(self.columns, self.current, self._replaced, start, end)
+        changed = np.flatnonzero(edited)
+        if len(changed) and any(edit.action != DELETE for edit in undone):
+            self.columns.marks[changed] = 0
+            for edit in self.edits:
+                if edit.action != DELETE and edit.rows_before > changed[0]:
+                    rows = self._rows_of(edit)
+                    carry_out(edit, self.columns, np.where(edited[rows] & (rows < edit.rows_before), rows, -1))
+        return self._measure_again(start, last, changed)[0]
+
+    def _rows_of(self, edit: Edit) -> Array:
+        """The present row of each of its ids; -1 for one that a damaged file has lost."""
+        ids = edit.ids()
+        known = ids.searchsorted(len(self.current))
+        ids[:known], ids[known:] = self.current[ids[:known]], 0
+        return ids - 1
+
+    def _measure_again(self, start: int, end: int, edited: Array) -> tuple[Bounds | None, bool]:
+        replaced = self._replaced[start:end][self.columns.marks[start:end] != DISCARDED]
+        rows = np.concatenate([np.arange(start, end), replaced[replaced > 0] - 1, edited], dtype=np.int64)
+        before = self.box_around(rows)
+        if not len(edited):
+            return before, True
+        is_sound = measure(self.columns, edited)
+        self.index.follow(self.summaries, edited)
+        return union([before, self.box_around(edited)]), is_sound
+
+    # Reading.
+
     def search(self, box: Bounds) -> Array:
         """The rows whose boxes meet `box`, old versions among them."""
-        return self.index.search(self.summaries[: self.rows], box)
+        return self.index.search(self.summaries, box)
 
     def samples_in(self, box: Bounds) -> float:
-        return self.index.samples_in(self.summaries[: self.rows], box)
+        return self.index.samples_in(self.summaries, box)
 
-    def apply(self, start: int, end: int) -> None:
-        np.maximum.at(self.current, self._ids(start, end), np.arange(start + 1, end + 1, dtype=np.int32))
-
-    def revert(self, start: int, end: int) -> None:
-        np.minimum.at(self.current, self._ids(start, end), self._replaced[start:end])
-
-    def touched(self, start: int, end: int) -> Array:
-        """The box around these rows and those that they replaced."""
-        before = self._replaced[start:end]
-        return self.box_around(np.concatenate([np.arange(start, end), before[before > 0] - 1]))
-
-    def box_around(self, rows: Array) -> Array:
-        """Inside out if they have no points."""
-        left, top, right, bottom = self.summaries[rows, : BOTTOM + 1].T
-        return np.array(
-            [left.min(initial=np.inf), top.min(initial=np.inf), right.max(initial=-np.inf), bottom.max(initial=-np.inf)]
-        )
+    def box_around(self, rows: Array) -> Bounds | None:
+        """None if they have no points."""
+        box = box_around(self.summaries, rows)
+        return box if box[0] <= box[2] else None
 
     def present_flags(self, layers: list[int]) -> Array:
-        """For each row: is it the present version of a stroke in one of these layers?"""
+        """For each row: is it the present version of an item in one of these layers?"""
         flags = np.empty(self.rows, bool)
-        _flag_present(self.records, self.current, np.array(sorted(layers), np.int64), flags)
+        _flag_present(self.columns, self.current, np.array(sorted(layers), np.int64), flags)
         return flags
 
     def present(self, layers: list[int]) -> Array:
@@ -120,42 +211,108 @@ class Table:
     def order_keys(self, rows: Array) -> Array:
         """layer << 32 | id for each row, or -1 for one that is not a present version."""
         keys = np.empty(len(rows), np.int64)
-        _order_keys(self.records, self.current, rows, keys)
+        _order_keys(self.columns, self.current, rows, keys)
         return keys
 
-    def copies(self, rows: Array) -> tuple[Array, Array]:
-        records = self.records[rows]
-        return records, self.samples[point_indices(self.starts[rows], records["count"].astype(np.int64))]
+    def ids_of(self, rows: Array) -> Array:
+        return self.records["id"][rows].astype(np.int64)
+
+    def looks_of(self, rows: Array) -> list[Look]:
+        """As they were added, whatever their poses."""
+        return list(map(self.looks.__getitem__, self.columns.look_numbers[rows].tolist()))
+
+    def poses_of(self, rows: Array) -> tuple[Array, Array]:
+        """Their turns and their shifts, as complex numbers."""
+        poses = np.where(self.columns.marks[rows, None] & MOVED, self.columns.poses[rows], NO_POSE)
+        return poses[:, 0] + 1j * poses[:, 1], poses[:, SHIFT_X] + 1j * poses[:, SHIFT_X + 1]
+
+    def stored(self, start: int, end: int) -> Items:
+        """A run of rows as they were added. It is no copy, and stays true."""
+        own = self.columns
+        samples, extras = (
+            own.samples[own.starts[start] : own.starts[end]],
+            own.extras[own.extra_starts[start] : own.extra_starts[end]],
+        )
+        return Items(own.records[start:end], samples, extras, own.look_numbers[start:end], self.looks)
+
+    def copies(self, rows: Array) -> Items:
+        """These rows as they are now."""
+        own, (records, samples) = self.columns, self._placed(rows)
+        extras = own.extras[point_indices(own.extra_starts[rows], extra_counts(records))]
+        items = Items(records, samples, extras, own.look_numbers[rows], self.looks).compact()
+        posed = np.flatnonzero((own.marks[rows] & MOVED != 0) & (own.look_numbers[rows] != 0))
+        turns, shifts = self.poses_of(rows[posed])
+        looks = [
+            look.posed(*pose)
+            for look, *pose in zip(self.looks_of(rows[posed]), turns.tolist(), shifts.tolist(), strict=True)
+        ]
+        items.look_numbers[posed] = len(items.looks) + np.arange(len(posed))
+        return items._replace(looks=[*items.looks, *looks]).compact()
 
     def strokes(self, rows: Array) -> Strokes:
-        records, samples = self.copies(rows)
+        """Copies of their samples and colors as they are now."""
+        records, samples = self._placed(rows)
         points, widths, colors = points_of(samples).copy(), samples["width"].copy(), records["color"].copy()
         return Strokes(points, widths, offsets_of(records["count"]), colors, records["flags"] & ERASES != 0)
 
-    def _ids(self, start: int, end: int) -> Array:
-        return self.records["id"][start:end].astype(np.int64)
+    def _placed(self, rows: Array) -> tuple[Array, Array]:
+        records = self.records[rows]
+        samples = np.empty(int(records["count"].sum(dtype=np.int64)), SAMPLE)
+        _place(self.columns, np.ascontiguousarray(rows, np.int64), records, samples)
+        return records, samples
+
+
+_EDITED = "marks", "poses", "colors", "summaries"
+
+
+@kernel
+def _bring_in(columns: Columns, current: Vector[np.int32], replaced: Vector[np.int32], start: int, end: int) -> None:
+    for row in range(start, end):
+        if columns.marks[row] != DISCARDED:
+            id = columns.records[row].id
+            replaced[row], current[id] = current[id], row + 1
+
+
+@kernel
+def _take_out(columns: Columns, current: Vector[np.int32], replaced: Vector[np.int32], start: int, end: int) -> None:
+    for row in range(end - 1, start - 1, -1):
+        if columns.marks[row] != DISCARDED:
+            current[columns.records[row].id] = replaced[row]
+
+
+@kernel
+def _place(columns: Columns, rows: Vector[np.int64], records: Records, samples: Samples) -> None:
+    made = 0
+    for item, row in enumerate(rows):
+        pose = pose_of(columns, row)
+        for channel in range(4):
+            records[item].color[channel] = channel_of(columns, row, channel)
+        for at in range(columns.starts[row], columns.starts[row + 1]):
+            samples[made].x, samples[made].y, samples[made].width = placed(columns.samples, at, pose)
+            made += 1
 
 
 @inlined
-def _is_present(records: Array, current: Array, row: int) -> bool:
-    return current[records[row].id] == row + 1 and not records[row].flags & DELETED
+def _is_present(columns: Columns, current: Array, row: int) -> bool:
+    record = columns.records[row]
+    return current[record.id] == row + 1 and not (record.flags & DELETED or columns.marks[row] & GONE)
 
 
 @kernel
 def _flag_present(
-    records: Records, current: Vector[np.int32], layers: Vector[np.int64], flags: Vector[np.bool_]
+    columns: Columns, current: Vector[np.int32], layers: Vector[np.int64], flags: Vector[np.bool_]
 ) -> None:
     layer, wanted = -1, False
     for row in range(len(flags)):
-        if records[row].layer != layer:
-            layer, wanted = records[row].layer, False
+        if columns.records[row].layer != layer:
+            layer, wanted = columns.records[row].layer, False
             for each in layers:
                 wanted |= each == layer
-        flags[row] = wanted and _is_present(records, current, row)
+        flags[row] = wanted and _is_present(columns, current, row)
 
 
 @kernel
-def _order_keys(records: Records, current: Vector[np.int32], rows: Vector[np.int64], keys: Vector[np.int64]) -> None:
+def _order_keys(columns: Columns, current: Vector[np.int32], rows: Vector[np.int64], keys: Vector[np.int64]) -> None:
     for at, row in enumerate(rows):
-        key = np.int64(records[row].layer) << 32 | np.int64(records[row].id)
-        keys[at] = key if _is_present(records, current, row) else -1
+        key = np.int64(columns.records[row].layer) << 32 | np.int64(columns.records[row].id)
+        keys[at] = key if _is_present(columns, current, row) else -1

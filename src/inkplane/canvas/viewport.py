@@ -1,7 +1,8 @@
 """A moving view of a document, kept up to date within a time budget. It has no Qt in it.
 
 The surface always shows something. Its *stale* rectangles show old or rough pixels, and are drawn
-again piece by piece, each from only the strokes that reach it. It caches only those pixels, and
+again piece by piece, each from only the items that reach it. Pictures and PDF pages are made
+meanwhile on another thread, and their places go stale as they arrive. It caches only those pixels, and
 one copy of the last that were sharp, which is stretched over the rough picture while the view zooms.
 """
 
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.canvas.document import Document, history_of
+from inkplane.canvas.rasters import Rasters, sight_of
 from inkplane.canvas.rough import add_rough
-from inkplane.canvas.scene import Draft, add_strokes
+from inkplane.canvas.scene import Draft, add_scene
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Picture
@@ -28,6 +30,7 @@ Rect = tuple[int, int, int, int]  # left, top, right, bottom in device pixels
 
 _MOST_POINTS = 1_000_000  # in one piece, whose memory is 60 bytes a point
 _POINTS_A_TILE, _POINTS_A_PIECE = 30, 10_000  # what a tile's pixels, and starting a piece, cost in points' time
+_MOST_SHARED, _MOST_SHARED_IN_A_HURRY = 0.15, 0.8  # of a piece's cost, past which it is not halved
 _MOST_STALE = 256
 _MOST_DRIFT = 1 / 512  # pixels by which panned pixels may be out of place
 
@@ -55,6 +58,7 @@ class Viewport:
         self._changes: list[Rect] = []
         self._drift = np.zeros(2)
         self._last_sharp: tuple[Picture, int] | None = None  # on the canvas, and its revision
+        self._rasters = Rasters()
         self._seconds_a_point = 2.5e-8  # learned as it goes
 
     def update(self, view: View, budget_ms: float | None = None) -> bool:
@@ -65,6 +69,7 @@ class Viewport:
         start = time.perf_counter()
         deadline = math.inf if budget_ms is None else start + budget_ms / 1000
         with self._history.lock:
+            self._rasters.waits = budget_ms is None
             before = self._view if not self._stale and self._revision == self._history.revision else None
             exposed = self._follow_view(view)
             self._follow_edits()
@@ -79,7 +84,9 @@ class Viewport:
                     self._draw(_tiles_of(rect), rough=True)
             if not (rough and exposed == [self._whole]):  # one sharp corner would only flicker
                 self._refine(deadline, owed=0 if rough else len(exposed), worked=rough)
-        return not self._stale
+        if not self._stale and not self._rasters.pending:
+            self._rasters.forget(None)
+        return not (self._stale or self._rasters.pending)
 
     def show_draft(self, draft: Draft | None, changed: list[Bounds | None]) -> None:
         """From the next update. `changed` are boxes on the canvas around all that differs from the last draft."""
@@ -101,7 +108,10 @@ class Viewport:
                 whole = shift.round()
                 if (abs(shift - whole) < _MOST_DRIFT).all() and (abs(whole) < self._whole[2:]).all():
                     self._drift = shift - whole
+                    if whole.any():
+                        self._rasters.forget(outside=self._box(_tiles_of(self._whole)))
                     return self._pan(int(whole[0]), int(whole[1]))
+        self._rasters.forget(None)
         self._stale, self._drift, self._revision = [], np.zeros(2), self._history.revision
         return [self._whole]
 
@@ -112,7 +122,7 @@ class Viewport:
             self._last_sharp = picture, self._history.revision
 
     def _paper(self) -> Rgba:
-        return self._background or self._history.layout.background
+        return self._background or self._history.layout.paper.background
 
     def _pan(self, dx: int, dy: int) -> list[Rect]:
         if not (dx or dy):
@@ -135,7 +145,7 @@ class Viewport:
         redrafted, self._redrafted = self._redrafted, []
         if boxes is None:
             self._stale = [self._whole]
-        for left, top, right, bottom in np.reshape([*(boxes or []), *redrafted], (-1, 4)):
+        for left, top, right, bottom in np.reshape([*(boxes or []), *redrafted, *self._rasters.arrivals()], (-1, 4)):
             if left <= right:
                 corners = [(left, top), (right, top), (left, bottom), (right, bottom)]
                 with np.errstate(all="ignore"):
@@ -157,8 +167,11 @@ class Viewport:
                 return
             cost, halves = self._cost(rect), _halves(rect)
             if halves and cost > max(affordable, 3 * _POINTS_A_PIECE):
-                self._stale[-1:] = halves
-                continue
+                # Long strokes reach both halves, and would be paid for in each.
+                shared = sum(map(self._cost, halves)) - cost - _POINTS_A_PIECE
+                if shared < cost * (_MOST_SHARED if deadline == math.inf else _MOST_SHARED_IN_A_HURRY):
+                    self._stale[-1:] = halves
+                    continue
             if worked and not must and cost > affordable and deadline < math.inf:
                 return
             self._draw(_tiles_of(rect))
@@ -170,10 +183,11 @@ class Viewport:
     def _draw(self, tiles: Tiles, rough: bool = False) -> None:
         self._picture.clear()
         self._changes = [self.take_changes(), _rect_of(tiles)] if self._changes else [_rect_of(tiles)]
+        sight = sight_of(self._view, self.surface.size, self._box(tiles), max(scale_of(self.surface)), self._rasters)
         if rough:
-            add_rough(self._history, self._picture, self._box(tiles), self._view.zoom)
+            add_rough(self._history, self._picture, sight)
         else:
-            add_strokes(self._history, self._picture, self._box(tiles), self._view.zoom, self._draft)
+            add_scene(self._history, self._picture, sight, self._draft)
         if rough and self._last_sharp and self._last_sharp[1] == self._history.revision:
             self._last_sharp[0].add_to(self._picture, self._view, self.surface.size)
         redraw_tiles(self.surface, tiles, self._paper(), self._picture, self._view)

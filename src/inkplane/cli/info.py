@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 from inkplane.canvas.document import history_of
-from inkplane.canvas.records import ERASES
+from inkplane.canvas.records import ERASES, FILL, IMAGE, KIND_NAMES, STROKE, TEXT, kinds_of
 from inkplane.cli.kinds import is_map, is_mesh
 from inkplane.formats.load import load
 from inkplane.mode7 import TileMap
@@ -43,14 +43,16 @@ def _counts(file: Path) -> dict[str, Any]:
         return {"layers": len(tiles.layers), "tiles": filled, "objects": len(tiles.objects), "bounds": tiles.bounds}
     document = load(file)
     history = history_of(document)
-    table, layers, rows = history.table, history.layout.layers, history.present()
-    samples = table.samples[: table.starts[table.rows]]
+    table, rows = history.table, history.present()
+    kinds, starts = kinds_of(table.records[rows]), table.columns.starts[: table.rows + 1]
+    samples, strokes = table.columns.samples[: starts[-1]], rows[kinds == STROKE]
     gaps = np.flatnonzero(np.isnan(samples["x"]) | np.isnan(samples["y"]))
-    lengths = np.diff(table.starts[: table.rows + 1] - gaps.searchsorted(table.starts[: table.rows + 1]))
+    others = {f"{KIND_NAMES[kind]}s": int(np.count_nonzero(kinds == kind)) for kind in (FILL, TEXT, IMAGE)}
     return {
-        "layers": len(layers),
-        "strokes": len(rows),
-        "erasers": int(np.count_nonzero(table.records["flags"][rows] & ERASES)),
-        "points": int(lengths[rows].sum()),
+        "layers": len(history.layout.layers),
+        "strokes": len(strokes),
+        "erasers": int(np.count_nonzero(table.records["flags"][strokes] & ERASES)),
+        "points": int(np.diff(starts - gaps.searchsorted(starts))[strokes].sum()),
+        **{name: count for name, count in (others | {"pages": len(document.pages)}).items() if count},
         "bounds": document.bounds,
     }

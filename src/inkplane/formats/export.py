@@ -106,7 +106,7 @@ def _write_vector(
 ) -> None:
     from inkplane.formats.pdf import write_pdf
     from inkplane.formats.svg import write_svg
-    from inkplane.formats.vector import Page, Part, document_parts, ink_count, picture_parts, shortfalls
+    from inkplane.formats.vector import Page, Part, document_picture, ink_count, picture_parts, shortfalls
 
     done, lacking = 0, set[str]()
 
@@ -120,11 +120,11 @@ def _write_vector(
         raise ValueError(f"region and scale come to {page.width:.6g} by {page.height:.6g}; the limit is 1e9 a side")
     parts: list[Part] = []
     for part in parts_of(thing):
-        if is_document(part):
-            parts += document_parts(part, box)
-            continue
         picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
-        part.add_to(picture, View(View.fit(box, size).center, scale), size)
+        if is_document(part):
+            picture = document_picture(part, box, scale)
+        else:
+            part.add_to(picture, View(View.fit(box, size).center, scale), size)
         with builder_of(picture).reading() as contents:
             parts += picture_parts(contents, box, AS_OUTLINES if outlines else _VECTOR_SUFFIXES[suffix])
             lacking |= shortfalls(contents, suffix)

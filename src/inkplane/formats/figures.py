@@ -6,7 +6,7 @@ import numpy as np
 
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import FIRST_STOP, GRADIENT_A, GRADIENT_X, RADIAL, STOP_COUNT, STOP_FIELDS, STROKE, Items
+from inkplane.picture.items import FIRST_STOP, GRADIENT_A, GRADIENT_X, RADIAL, STOP_COUNT, STOP_FIELDS, Items
 from inkplane.picture.strokes import Strokes, point_indices
 from inkplane.picture.style import GRADIENT, TINTS, Style
 
@@ -43,11 +43,6 @@ class Figures(NamedTuple):
         shadings = [each and _moved(each, origin, scale) for each in self.shadings]
         strokes = self.strokes._replace(points=points, widths=widths)
         return self._replace(strokes=strokes, styles=[grown[style] for style in self.styles], shadings=shadings)
-
-
-def plain_figures(strokes: Strokes) -> Figures:
-    count = len(strokes.erase)
-    return Figures(strokes, np.full(count, STROKE), [Style()] * count, [None] * count, np.empty((0, 4)))
 
 
 def figures_of(contents: Contents, which: Array) -> Figures:

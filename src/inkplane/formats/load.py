@@ -7,7 +7,7 @@ from pathlib import Path
 from inkplane.canvas.claim import is_claimed
 from inkplane.canvas.document import Document, document_of
 from inkplane.canvas.history import new_history
-from inkplane.canvas.records import MAX_NAME, LayerState, Layout
+from inkplane.canvas.layout import MAX_NAME, LayerState, Layout, Paper
 from inkplane.canvas.schema import SQLITE_MAGIC
 from inkplane.canvas.store import read_file
 from inkplane.errors import InkplaneWarning, Unreadable
@@ -32,7 +32,7 @@ def load(path: PathLike) -> Document:
         reading = read_file(Path(name))
         document, losses = document_of(reading.history, name), ""
         if reading.damage:
-            losses = f"the file {reading.damage}; kept {_counted(len(reading.history.present()), 'stroke')}"
+            losses = f"the file {reading.damage}; kept {_counted(len(reading.history.present()), 'item')}"
     if losses:
         warnings.warn(f"{name}: {losses}", InkplaneWarning, stacklevel=2)
     return document
@@ -61,7 +61,7 @@ def _convert(drawing: ForeignDrawing, source: str) -> Document:
         LayerState(index, layer.name[:MAX_NAME], layer.visible, float(layer.opacity))
         for index, layer in enumerate(drawing.layers)
     ]
-    layout = Layout(one_color(drawing.background), tuple(layers) or Layout().layers)
+    layout = Layout(Paper(one_color(drawing.background)), tuple(layers) or Layout().layers)
     history = new_history(layout)
     document = document_of(history, source)
     for layer, foreign in zip(document.layers, drawing.layers, strict=False):

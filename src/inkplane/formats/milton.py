@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from inkplane.canvas.records import MAX_LAYERS
+from inkplane.canvas.layout import MAX_LAYERS
 from inkplane.errors import Unreadable
 from inkplane.formats.drawing import ForeignDrawing, ForeignLayer
 from inkplane.picture.arguments import Array

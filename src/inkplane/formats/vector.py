@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from inkplane.canvas.records import ERASES
-from inkplane.canvas.scene import by_layer
 from inkplane.formats.approximate import simplified
-from inkplane.formats.figures import Figures, figures_of, plain_figures
+from inkplane.formats.figures import Figures, figures_of
 from inkplane.formats.placed import Images, Placed, placed
 from inkplane.formats.writing import Writing, Written, written
 from inkplane.picture.arguments import Array, Bounds
@@ -19,7 +17,7 @@ from inkplane.picture.contents import Contents
 from inkplane.picture.items import CLIP, IMAGE, MOSAIC, PLANE, TEXT
 from inkplane.picture.lowering.keeping import for_export
 from inkplane.picture.lowering.layout import AS_OUTLINES
-from inkplane.picture.strokes import Strokes
+from inkplane.picture.picture import Picture
 from inkplane.picture.style import ADD, ERASE, MULTIPLY, TINTS
 
 if TYPE_CHECKING:
@@ -129,18 +127,14 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
     return {warning for warning, applies in found.items() if applies}
 
 
-def document_parts(document: "Document", region: Bounds) -> list[Part]:
+def document_picture(document: "Document", region: Bounds, scale: float) -> Picture:
+    """All that it has in a region, with every point and whole pictures; but not the pages of PDFs."""
     from inkplane.canvas.document import history_of  # only now, since it loads SQLite
+    from inkplane.canvas.rasters import Sight
+    from inkplane.canvas.scene import add_scene
 
-    history = history_of(document)
-    with history.lock:
-        table, layers = history.table, history.visible_layers()
-        rows = table.search(region)
-        groups: list[Part] = []
-        for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
-            runs = _runs(table.strokes, rows[places], table.records["flags"][rows[places]] & ERASES != 0)
-            groups.append(Group(as_text(layer.name), layer.opacity, runs))
-        return groups
+    add_scene(history_of(document), picture := Picture(), Sight(region, max(scale, 1), scale, None))
+    return picture
 
 
 def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLINES) -> list[Part]:
@@ -169,13 +163,6 @@ def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLIN
             part = Images(contents, which) if kinds[which[0]] == IMAGE else Writing(contents, which)
         group(int(items.layers[which[0]])).parts.append(part)
     return groups[0].parts
-
-
-def _runs(strokes_at: Callable[[Array], Strokes], which: Array, erases: Array) -> list[Part]:
-    def fetch(some: Array) -> Figures:
-        return plain_figures(strokes_at(some))
-
-    return [Run(fetch, which[places], bool(erases[places[0]])) for places in _split(np.arange(len(which)), erases)]
 
 
 def _split(values: Array, *keys: Array) -> list[Array]:

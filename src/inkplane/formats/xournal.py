@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 import numpy as np
 
-from inkplane.canvas.records import MAX_LAYERS
+from inkplane.canvas.layout import MAX_LAYERS
 from inkplane.errors import Unreadable
 from inkplane.formats.drawing import ForeignDrawing, ForeignLayer
 from inkplane.formats.unpack import unpack

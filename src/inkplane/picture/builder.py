@@ -78,10 +78,17 @@ class Builder:
         add_plane(self._items, plane)
 
     def mixed(
-        self, points: int, items: int, *, shapes: Sequence[int] = (), images: int = 0, sources: Sources = ()
+        self,
+        points: int,
+        items: int,
+        *,
+        shapes: Sequence[int] = (),
+        images: int = 0,
+        sources: Sources = (),
+        tints: int = 0,
     ) -> AbstractContextManager[Mixed]:
         """Room for so many points and items, to fill in the block. `shapes` are those among them besides strokes."""
-        return mixed_room(self._items, Counts(points, items, images), shapes, sources)
+        return mixed_room(self._items, Counts(points, items, images, tints=tints), shapes, sources)
 
     def style_number(self, style: Style) -> int:
         """What `mixed` calls this style, until the picture is cleared."""

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from typing import BinaryIO
 
 import numpy as np
 import PIL.Image
@@ -70,15 +71,24 @@ def _from_pillow(image: PIL.Image.Image) -> Texture:
 
 def read_image(path: PathLike) -> PIL.Image.Image:
     """The file as upright 8-bit RGBA. Any fault is an InkplaneError that starts with the path."""
-    with faults_named(path), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about sizes that are checked here, and metadata that is not used
-        try:
-            with PIL.Image.open(path, formats=_FORMATS) as image:
-                _check_size(*image.size)
-                return eight_bit_image(image).convert("RGBA")
-        except PIL.UnidentifiedImageError:
-            raise InkplaneError(f"{path}: the file is not an image ({', '.join(_FORMATS)})") from None
-        except OSError:
-            raise
-        except Exception as error:  # Pillow's decoders raise nearly anything on a damaged file
-            raise InkplaneError(f"{path}: the image cannot be read ({error})") from None
+    # Pillow warns of sizes that are checked here, and of metadata that is not used.
+    with faults_named(path), open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
+        return decode_image(file, os.fspath(path))
+
+
+def decode_image(
+    file: BinaryIO, name: str, most_pixels: int = MAX_SIDE**2, least_side: int | None = None
+) -> PIL.Image.Image:
+    """As `read_image`. With `least_side`, a JPEG may come out smaller, down to that, which is quicker."""
+    try:
+        with PIL.Image.open(file, formats=_FORMATS) as image:
+            _check_size(*image.size)
+            if image.width * image.height > most_pixels:
+                raise ValueError(f"it has over {most_pixels:,} pixels")
+            if least_side:
+                image.draft(None, (least_side, least_side))
+            return eight_bit_image(image).convert("RGBA")
+    except PIL.UnidentifiedImageError:
+        raise InkplaneError(f"{name}: the file is not an image ({', '.join(_FORMATS)})") from None
+    except Exception as error:  # Pillow's decoders raise nearly anything on a damaged file
+        raise InkplaneError(f"{name}: the image cannot be read ({error})") from None

@@ -26,6 +26,8 @@ class Mixed(NamedTuple):
     colors: Matrix[np.float32]
     styles: Vector[np.int32]  # PLAIN unless it is set to ERASER, EVENODD, or a number from the builder's `style_number`
     sprites: Matrix[np.float64]  # for each image or text in turn. SOURCE counts in the sources that were given
+    tints: Matrix[np.float32]  # a color for each point of the items whose style asks for that
+    paints: Vector[np.int32]  # for each such item, its first among these tints
 
 
 @contextmanager
@@ -33,8 +35,20 @@ def mixed_room(items: ItemList, counts: Counts, shapes: Sequence[int], sources: 
     """The items count only if the block ends well. `shapes` are those that it may set. Spare points are given back."""
     with items.lock:
         with items.adding(counts, STROKE, *shapes) as rows:
-            yield Mixed(rows.points, rows.radii, rows.offsets[1:], rows.shapes, rows.colors, rows.styles, rows.sprites)
+            yield Mixed(
+                rows.points,
+                rows.radii,
+                rows.offsets[1:],
+                rows.shapes,
+                rows.colors,
+                rows.styles,
+                rows.sprites,
+                rows.tints,
+                rows.paints,
+            )
             rows.offsets[1:] += rows.offsets[0]
+            if counts.tints:
+                rows.paints[:] += items.counts.tints
             if counts.sprites:
                 indices = np.array([items.source_index(*source) for source in sources], np.int32)
                 _link_images(rows, indices, items.counts.sprites)

@@ -18,8 +18,7 @@ def add_strokes(items: ItemList, batch: Batch, paint: Paint, style: Style, marks
         raise ValueError("erase cannot be given with a blend")
     if erases and style.outlined and paint.kind == TINTS:
         raise ValueError("erase with a color for each point needs round caps and joins")
-    if batch.widths.shape not in ((), (1,), (batch.stroke_count,)) or batch.widths.shape == batch.shape != (1,):
-        _check_one_width(batch, style)
+    check_one_width(batch, style)
     with items.lock:
         pen = items.style_index(style)
         eraser = items.style_index(changed(style, blend=ERASE)) if erases else pen
@@ -35,8 +34,10 @@ def add_strokes(items: ItemList, batch: Batch, paint: Paint, style: Style, marks
             paint.write(rows, items.counts, rows.paints, batch.shape)
 
 
-def _check_one_width(batch: Batch, style: Style) -> None:
-    """For widths that are given point by point."""
+def check_one_width(batch: Batch, style: Style) -> None:
+    """Raise ValueError if widths change along a stroke whose style needs one."""
+    if batch.widths.shape in ((), (1,), (batch.stroke_count,)) and not batch.widths.shape == batch.shape != (1,):
+        return
     if style.curved and batch.widths.shape != (batch.stroke_count, 1):
         raise ValueError("width must be one for each path or curve, not one for each point")
     if style.outlined and batch.widths.size:

@@ -53,6 +53,11 @@ def font_of(font: "Font | PathLike | None") -> Font:
     return font if isinstance(font, Font) else _remembered(font) if isinstance(font, str | None) else Font(font)
 
 
+def arguments_of(font: Font) -> tuple[str | None, bool, bool]:
+    """Those that it was made with."""
+    return font._arguments
+
+
 def typeface_of(font: Font) -> Typeface:
     return font._typeface
 

@@ -1,0 +1,47 @@
+"""The files that a document holds, pictures and PDFs: each once, named by its hash."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import xxhash
+
+from inkplane.errors import InkplaneError
+
+MAX_ASSET = 2**29  # bytes
+
+
+class Assets:
+    """Those added in this process are in memory. The rest are read from the document's file when they are needed."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, bytes] = {}
+        self.fetch: Callable[[str], bytes | None] = lambda _: None
+
+    def add(self, data: bytes) -> str:
+        """Gives its name."""
+        if len(data) > MAX_ASSET:
+            raise InkplaneError(f"a file in a document has at most {MAX_ASSET >> 20} MiB")
+        self._held.setdefault(name := name_of(data), data)
+        return name
+
+    def read(self, name: str) -> bytes:
+        """Raises InkplaneError if it is lost or damaged. Any thread may ask."""
+        data = self.unchecked(name)
+        if not data or (name not in self._held and name_of(data) != name):
+            raise InkplaneError("a picture or PDF in the document's file is damaged, or the file has been replaced")
+        return data
+
+    def unchecked(self, name: str) -> bytes | None:
+        """For other assets to fetch from."""
+        return self._held.get(name) or self.fetch(name)
+
+
+def name_of(data: bytes) -> str:
+    return xxhash.xxh3_128_hexdigest(data)
+
+
+def check_name(name: Any) -> str:
+    if not re.fullmatch("[0-9a-f]{32}", name):
+        raise ValueError("that is no asset's name")
+    return name

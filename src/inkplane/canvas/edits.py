@@ -1,0 +1,72 @@
+"""Edits, which move, recolor, thicken or delete items without storing them again.
+
+An edit holds a set of ids and a few numbers. It changes its rows' marks, poses and colors, and never their samples.
+Undoing it clears those and repeats the earlier edits, so the points come back exactly.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.canvas.records import GONE, MOVED, NO_POSE, RECOLORED, Columns, pose_of
+from inkplane.jit import Matrix, Vector, kernel
+from inkplane.picture.arguments import Array
+
+MOVE, COLOR, WIDTH, DELETE = range(4)
+ACTIONS = "move", "color", "width", "delete"
+VALUE_TYPES = ("<f8", 4), ("<f4", 4), ("<f4", 1), ("<f4", 0)  # and how many
+
+
+class Edit(NamedTuple):
+    action: int
+    first_id: int
+    gaps: Array  # from each id to the next, in the smallest type that holds them: a byte each, for most selections
+    values: Array  # a row for each id, or one for all: a turn and a shift, a color, or a width
+    rows_before: int  # how many rows the table had when it was made
+
+    def ids(self) -> Array:
+        ids = np.empty(len(self.gaps) + 1, np.int64)
+        ids[0], ids[1:] = self.first_id, self.gaps
+        return ids.cumsum(out=ids)
+
+
+def new_edit(action: int, ids: Array, values: Array, rows_before: int) -> Edit:
+    """`ids` rise, and there is at least one."""
+    gaps, (kind, count) = np.diff(ids), VALUE_TYPES[action]
+    values = np.array(values, kind).reshape(-1 if count else 1, count)
+    values = values[:1].copy() if (values == values[0]).all() else values
+    return Edit(action, int(ids[0]), gaps.astype(np.min_scalar_type(gaps.max(initial=0))), values, rows_before)
+
+
+def carry_out(edit: Edit, columns: Columns, rows: Array) -> None:
+    """`rows` has one for each of its ids, or -1 where that is to be passed over."""
+    _carry_out(edit.action, edit.values.astype(np.float64), columns, rows)
+
+
+@kernel
+def _carry_out(action: int, values: Matrix[np.float64], columns: Columns, rows: Vector[np.int64]) -> None:
+    for at, row in enumerate(rows):
+        if row < 0:
+            continue
+        value, pose = values[at if len(values) > 1 else 0], NO_POSE
+        if action == DELETE:
+            columns.marks[row] |= GONE
+        elif action == COLOR:
+            columns.marks[row] |= RECOLORED
+            for channel in range(4):
+                columns.colors[row, channel] = value[channel]
+        else:
+            turn_x, turn_y, shift_x, shift_y, pen = pose_of(columns, row)
+            if action == MOVE:
+                by = complex(value[0], value[1])
+                turn, shift = complex(turn_x, turn_y) * by, complex(shift_x, shift_y) * by + complex(value[2], value[3])
+                pose = turn.real, turn.imag, shift.real, shift.imag, pen * math.hypot(by.real, by.imag)
+            else:
+                widest = 0.0
+                for sample in columns.samples[columns.starts[row] : columns.starts[row + 1]]:
+                    widest = max(widest, sample.width)
+                pose = turn_x, turn_y, shift_x, shift_y, value[0] / widest if widest else pen
+            columns.marks[row] |= MOVED
+            for field, number in enumerate(pose):
+                columns.poses[row, field] = number

@@ -1,0 +1,191 @@
+"""A document's rows as a picture's items, of all kinds in one pass."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from inkplane.canvas import records
+from inkplane.canvas.history import History
+from inkplane.canvas.kinds import image, text
+from inkplane.canvas.rasters import Sight
+from inkplane.canvas.records import (
+    BOTTOM,
+    DOT_INK,
+    ERASES,
+    HAS_OPACITIES,
+    INK,
+    KIND_SHIFT,
+    LEFT,
+    MAX_SAMPLES,
+    QUAD,
+    RIGHT,
+    TOP,
+    Columns,
+    channel_of,
+    placed,
+    pose_of,
+)
+from inkplane.canvas.table import Table
+from inkplane.jit import Vector, kernel, unsigned
+from inkplane.jit.lanes import prefetch
+from inkplane.picture.arguments import Array
+from inkplane.picture.builder import Builder
+from inkplane.picture.items import FILL, HALO, HALO_RADIUS, HEIGHT, IMAGE, SOURCE, SPRITE_FIELDS, STROKE, TEXT, WIDTH
+from inkplane.picture.mixed import Mixed
+from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.style import ERASE, ERASER, FLAT, PLAIN, TINTS
+from inkplane.picture.texture import Texture
+
+SPECK = 1 / 8  # pixels. An item that fits in this is drawn as one dot that holds as much ink.
+_DOT, _PLAIN_STROKE = 254, 255  # forms that need no look. Any other form is the item's kind
+_SHAPES = STROKE, FILL, TEXT, IMAGE  # by kind
+
+
+def add_rows(history: History, picture: Picture, rows: Array, sight: Sight, most_points: int = MAX_SAMPLES) -> None:
+    """In this order, each stroke with up to `most_points`."""
+    if not len(rows):
+        return
+    table, builder = history.table, builder_of(picture)
+    lengths, forms = np.empty(len(rows), np.int64), np.empty(len(rows), np.uint8)
+    speck = SPECK / sight.zoom if sight.rasters else 0.0
+    points, tints = _plan(table.columns, rows, speck, most_points, lengths, forms)
+    if forms.min() >= _DOT:
+        with builder.mixed(points, len(rows)) as room:
+            _gather(table.columns, rows, lengths, forms, room)
+        return
+
+    # A halo is an item of its own, just before its text.
+    copies, looks = np.ones(len(rows), np.intp), list[Any](table.looks_of(rows[forms == records.TEXT]))
+    copies[forms == records.TEXT] += np.array([look.halo is not None for look in looks], bool)
+    rows, lengths, forms = rows.repeat(copies), lengths.repeat(copies), forms.repeat(copies)
+    styled, upright = np.flatnonzero(forms < _DOT), np.flatnonzero((forms == records.TEXT) | (forms == records.IMAGE))
+    styles = _style_numbers(table, builder, rows[styled])
+    places, sprites, colors, sources = _sprites_of(history, rows[upright], forms[upright], sight)
+    shapes = [_SHAPES[kind] for kind in np.unique(forms[styled]).tolist()]
+    with builder.mixed(
+        int(lengths.sum()), len(rows), shapes=shapes, images=len(upright), sources=sources, tints=tints
+    ) as room:
+        _gather(table.columns, rows, lengths, forms, room)
+        room.styles[styled], room.sprites[:] = styles, sprites
+        room.points[room.ends[upright] - 1] = np.c_[places.real, places.imag]
+        room.colors[upright] = np.where(np.isnan(colors), room.colors[upright], colors)
+
+
+def _style_numbers(table: Table, builder: Builder, rows: Array) -> Array:
+    """Each different style is made once. Only dashes depend on the pose."""
+    flags, numbers = table.records["flags"][rows], table.columns.look_numbers[rows].astype(np.int64)
+    keys = 4 * numbers + 2 * (flags & ERASES != 0) + (flags & HAS_OPACITIES != 0)
+    scales = np.where(flags >> KIND_SHIFT == records.STROKE, abs(table.poses_of(rows)[0]), 1)
+    distinct, which = np.unique(keys + 1j * scales, return_inverse=True)
+    made: dict[Any, int] = {}
+    found = []
+    for key, scale in zip(distinct.real.astype(np.int64).tolist(), distinct.imag.tolist(), strict=True):
+        look = table.looks[key >> 2]
+        style = (look if scale == 1 else look.posed(scale, 0)).style()
+        if key & 3:
+            style = style._replace(blend=ERASE if key & 2 else style.blend, paint=TINTS if key & 1 else FLAT)
+        found.append(made[style] if style in made else made.setdefault(style, builder.style_number(style)))
+    return np.array(found, np.int32)[which]
+
+
+def _sprites_of(history: History, rows: Array, forms: Array, sight: Sight) -> tuple[Array, Array, Array, list[Any]]:
+    """For texts and pictures: their places, their sprites, their colors (NaN for the record's), and their sources."""
+    table, sources = history.table, list[Any]()
+    places, sprites, colors = (
+        np.empty(len(rows), complex),
+        np.empty((len(rows), SPRITE_FIELDS)),
+        np.full((len(rows), 4), np.nan),
+    )
+    if len(texts := np.flatnonzero(forms == records.TEXT)):
+        looks: list[Any] = table.looks_of(rows[texts])
+        places[texts], sprites[texts], labels = text.sprites_of(looks, *table.poses_of(rows[texts]))
+        sources += [(each, math.inf) for each in labels]
+        for halo in np.flatnonzero(np.diff(rows[texts]) == 0).tolist():
+            sprites[texts[halo], HALO], colors[texts[halo]] = HALO_RADIUS, looks[halo].halo
+    if len(photos := np.flatnonzero(forms == records.IMAGE)):
+        corners = table.strokes(rows[photos]).points.view(complex).reshape(-1, QUAD)
+        places[photos], sprites[photos] = image.sprites_of(corners)
+        pictures, whole = list[Any](table.looks_of(rows[photos])), dict[Any, Any]()
+        for at, look, box in zip(
+            photos.tolist(), pictures, table.summaries[rows[photos], : BOTTOM + 1].tolist(), strict=True
+        ):
+            size = float(sprites[at, WIDTH]), float(sprites[at, HEIGHT])
+            if source := image.source_of(history.assets, look, size, tuple(box), sight):
+                source, colors[at] = source if sight.rasters else whole.setdefault(look, source), 1
+            else:  # until it is ready, its mean color
+                source = _white()
+            sprites[at, SOURCE] = len(sources)
+            sources.append((source, min(size[0] / source.size[0], size[1] / source.size[1])))
+    return places, sprites, colors, sources
+
+
+def _white() -> Texture:
+    return Texture.from_pixels(np.full((1, 1, 1), 255, np.uint8))
+
+
+@kernel
+def _plan(
+    columns: Columns,
+    rows: Vector[np.int64],
+    speck: float,
+    most: int,
+    lengths: Vector[np.int64],
+    forms: Vector[np.uint8],
+) -> tuple[int, int]:
+    """Each row's form and number of points. Gives the number of all points, and of those with opacities."""
+    total = tints = 0
+    for item, row in enumerate(rows):
+        own, record = columns.summaries[row], columns.records[row]
+        kind = record.flags >> KIND_SHIFT
+        if own[INK] > 0 and max(own[RIGHT] - own[LEFT], own[BOTTOM] - own[TOP]) < speck and record.count > 1:
+            forms[item], lengths[item] = _DOT, 1
+        elif kind == records.STROKE:
+            is_plain = not (record.flags & HAS_OPACITIES or columns.look_numbers[row])
+            forms[item], lengths[item] = _PLAIN_STROKE if is_plain else kind, min(record.count, most)
+            tints += lengths[item] if record.flags & HAS_OPACITIES else 0
+        else:
+            forms[item], lengths[item] = kind, record.count if kind == records.FILL else 1
+        total += lengths[item]
+    return total, tints
+
+
+@kernel
+def _gather(
+    columns: Columns, rows: Vector[np.int64], lengths: Vector[np.int64], forms: Vector[np.uint8], out: Mixed
+) -> None:
+    """All but the styles that looks give, and what texts and pictures need."""
+    points, radii, starts = out.points, out.radii, columns.starts
+    at = tint = 0
+    for item, row in enumerate(rows):
+        # Items that are neighbours on the canvas may lie anywhere in memory.
+        prefetch(starts, rows[min(item + 12, len(rows) - 1)])
+        coming = rows[min(item + 4, len(rows) - 1)]
+        for ahead in range(starts[coming], starts[coming] + min(columns.records[coming].count, 48) + 2, 3):
+            prefetch(columns.samples, ahead)
+        record, length, form, pose = columns.records[row], lengths[item], forms[item], pose_of(columns, row)
+        for channel in range(4):
+            out.colors[item, channel] = channel_of(columns, row, channel)
+        if form == _DOT:
+            own = columns.summaries[row]
+            points[at, 0], points[at, 1] = own[LEFT] / 2 + own[RIGHT] / 2, own[TOP] / 2 + own[BOTTOM] / 2
+            radii[at] = math.sqrt(own[INK] / out.colors[item, 3] / DOT_INK) / 2
+        else:
+            is_tinted = form == records.STROKE and record.flags & HAS_OPACITIES != 0
+            for k in range(length):
+                sample = k if length == record.count else k * (record.count - 1) // max(length - 1, 1)
+                x, y, width = placed(columns.samples, starts[row] + sample, pose)
+                to = unsigned(at + k)
+                points[to, 0], points[to, 1], radii[to] = x, y, 0.0 if form == records.FILL else width / 2
+                if is_tinted:
+                    for channel in range(4):
+                        out.tints[tint + k, channel] = out.colors[item, channel]
+                    out.tints[tint + k, 3] *= columns.extras[columns.extra_starts[row] + sample]
+            if is_tinted:
+                out.paints[item], tint = tint, tint + length
+                out.colors[item, 0] = out.colors[item, 1] = out.colors[item, 2] = out.colors[item, 3] = 1
+        at += length
+        out.ends[item] = at
+        out.styles[item] = ERASER if record.flags & ERASES else PLAIN
+        if form < _DOT:
+            out.shapes[item] = _SHAPES[form]

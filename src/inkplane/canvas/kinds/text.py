@@ -1,0 +1,172 @@
+"""Text. Its samples are the corners of its ink, which depend on the fonts at hand.
+
+HarfBuzz is imported only when there is text to set.
+"""
+
+import cmath
+import contextlib
+import functools
+import math
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from inkplane.canvas.records import FARTHEST, QUAD
+from inkplane.errors import InkplaneError
+from inkplane.picture.arguments import Array, choice, finite, flag, number, positive
+from inkplane.picture.color import Rgba, one_color
+from inkplane.picture.items import COS, HALO_RADIUS, HEIGHT, LABEL, SIN, SOURCE, SPRITE_FIELDS, WIDTH
+from inkplane.picture.style import Blending, Style, style_of
+
+if TYPE_CHECKING:
+    from inkplane.picture.text.font import Font
+    from inkplane.picture.text.labels import Labels
+
+MAX_TEXT = 100_000  # characters
+
+
+class Text(NamedTuple):
+    """As in `Picture.text`, with the font by its name."""
+
+    text: str
+    position: tuple[float, ...]
+    size: float = 16.0
+    angle: float = 0.0
+    font: str | None = None
+    bold: bool = False
+    italic: bool = False
+    align: str = "left"
+    valign: str = "baseline"
+    wrap: float | None = None
+    halo: Rgba | None = None
+    blend: str = "normal"
+    link: str | None = None  # an address, which is kept and never opened
+
+    @classmethod
+    def parse(cls, **given: Any) -> "Text":
+        own = cls(**given)
+        if not isinstance(own.text, str):
+            raise TypeError(f"text must be a str, not {type(own.text).__name__}")
+        if not (isinstance(own.font, str | None) and isinstance(own.link, str | None)):
+            raise TypeError("font and link must be text")
+        if len(own.text) > MAX_TEXT:
+            raise ValueError(f"text in a document has at most {MAX_TEXT:,} characters")
+        if not 0 <= (size := number(own.size, "size")) < FARTHEST:
+            raise ValueError(f"size must be from 0 to {FARTHEST:g}, not {size}")
+        own.style()
+        return own._replace(
+            text=str(own.text),
+            position=finite(_plain(own.position), "position", 2),
+            size=size,
+            angle=number(own.angle, "angle"),
+            bold=flag(own.bold, "bold"),
+            italic=flag(own.italic, "italic"),
+            align=choice(own.align, "align", ("left", "center", "right")),
+            valign=choice(own.valign, "valign", ("baseline", "top", "middle", "bottom")),
+            wrap=None if own.wrap is None else positive(own.wrap, "wrap"),
+            halo=None if own.halo is None else one_color(own.halo, "halo"),
+        )
+
+    def posed(self, turn: complex, shift: complex) -> "Text":
+        place, factor = complex(*self.position) * turn + shift, abs(turn)
+        return self._replace(
+            position=(place.real, place.imag),
+            size=min(self.size * factor, FARTHEST / 2),
+            angle=self.angle + math.degrees(cmath.phase(turn)),
+            wrap=self.wrap and min(max(self.wrap * factor, 1e-300), 1e300),
+        )
+
+    def assets(self) -> tuple[str, ...]:
+        return ()
+
+    def style(self) -> Style:
+        return style_of(None if self.blend == "normal" else {"blend": self.blend}, Blending)
+
+    @property
+    def is_portable(self) -> bool:
+        """Does it take the same room on every machine?"""
+        return self.font is None and self.text.isascii()
+
+    def font_here(self) -> "Font":
+        """Its font, or else the default one."""
+        from inkplane.picture.text.font import Font
+
+        return _font_named(self.font, self.bold, self.italic) or Font(None, self.bold, self.italic)
+
+
+def font_fields(font: Any) -> dict[str, Any]:
+    """Those of a `Text`, from what `font=` takes. A font that is not here is an error."""
+    from inkplane.picture.text.font import arguments_of, font_of
+
+    name, bold, italic = arguments_of(font_of(font))
+    return {"font": os.path.abspath(name) if name and os.path.isfile(name) else name, "bold": bold, "italic": italic}
+
+
+def corners_of(texts: Sequence[Text]) -> Array:
+    """Their samples' points: (N, QUAD, 2)."""
+    boxes = np.empty((len(texts), 4))
+    for which, labels in _set(texts):
+        boxes[which] = labels.boxes
+    boxes[boxes[:, 0] > boxes[:, 2]] = 0
+    boxes += np.outer([text.halo is not None for text in texts], np.array([-1, -1, 1, 1]) * HALO_RADIUS)
+    origins, ems = _frames(texts)
+    with np.errstate(all="ignore"):
+        corners = origins[:, None] + ems[:, None] * (boxes[:, [0, 2, 2, 0, 0]] + 1j * boxes[:, [1, 1, 3, 3, 1]])
+    return np.ascontiguousarray(corners).view(np.float64).reshape(-1, QUAD, 2)
+
+
+def sprites_of(texts: Sequence[Text], turns: Array, shifts: Array) -> tuple[Array, Array, list["Labels"]]:
+    """For a picture, under these poses: the positions as complex numbers, rows of sprites, and their sources."""
+    (origins, ems), sprites, sources = _frames(texts), np.zeros((len(texts), SPRITE_FIELDS)), list["Labels"]()
+    with np.errstate(all="ignore"):
+        origins, ems = np.nan_to_num(origins * turns + shifts), np.nan_to_num(ems * turns)
+        sprites[:, WIDTH] = sprites[:, HEIGHT] = np.minimum(abs(ems), FARTHEST)
+    sprites[:, COS], sprites[:, SIN] = np.cos(np.angle(ems)), np.sin(np.angle(ems))
+    for which, labels in _set(texts):
+        sprites[which, SOURCE], sprites[which, LABEL] = len(sources), np.arange(len(which))
+        sources.append(labels)
+    return origins, sprites, sources
+
+
+def _plain(position: Any) -> Any:
+    """A file's list is checked far sooner as a tuple."""
+    return tuple(position) if type(position) is list else position
+
+
+def _frames(texts: Sequence[Text]) -> tuple[Array, Array]:
+    """Each one's position, and an em along its baseline, as complex numbers."""
+    x, y, size, angle = np.array([(*text.position, text.size, text.angle) for text in texts]).reshape(-1, 4).T
+    return x + 1j * y, size * np.exp(1j * np.radians(angle % 360))
+
+
+def _set(texts: Sequence[Text]) -> Iterator[tuple[list[int], "Labels"]]:
+    """Shapes them in bulk: for each font and alignment, which have it, and their labels."""
+    from inkplane.picture.text.labels import Labels
+    from inkplane.picture.text.rows import setting_of
+
+    groups: dict[tuple[Any, ...], list[int]] = {}
+    for index, text in enumerate(texts):
+        groups.setdefault((text.font, text.bold, text.italic, text.align, text.valign), []).append(index)
+    for which in groups.values():
+        own = [texts[index] for index in which]
+        wraps = [text.wrap / text.size if text.wrap and text.size else None for text in own]
+        yield (
+            which,
+            Labels([text.text for text in own], setting_of(own[0].font_here(), own[0].align, own[0].valign), wraps),
+        )
+
+
+def missing_fonts(texts: Sequence[Text]) -> list[str]:
+    return sorted({text.font for text in texts if text.font and not _font_named(text.font, text.bold, text.italic)})
+
+
+@functools.lru_cache(maxsize=1024)
+def _font_named(name: str | None, bold: bool, italic: bool) -> "Font | None":
+    from inkplane.picture.text.font import Font
+
+    for each in (name, name and name.replace("\\", "/").rpartition("/")[2]):  # its file may lie elsewhere here
+        with contextlib.suppress(InkplaneError, ValueError):
+            return Font(each, bold, italic)
+    return None

@@ -1,0 +1,40 @@
+"""Drawing what lies behind a document's layers: its ruling and its pages."""
+
+import numpy as np
+
+from inkplane.canvas.history import History
+from inkplane.canvas.kinds.image import source_of
+from inkplane.canvas.layout import Page
+from inkplane.canvas.pdf_pages import add_pdf_page
+from inkplane.canvas.rasters import Sight, add_stretched
+from inkplane.canvas.ruling import add_ruling
+from inkplane.picture.arguments import Bounds
+from inkplane.picture.picture import Picture
+
+_SMALLEST = 12  # pixels, under which a page is only its color
+
+
+def pages_in(history: History, box: Bounds) -> list[Page]:
+    """Those that meet a box, in order."""
+    boxes, pages = history.page_boxes(), history.layout.pages
+    meeting = (boxes[:, :2] <= box[2:]).all(axis=1) & (boxes[:, 2:] >= box[:2]).all(axis=1)
+    return [pages[index] for index in np.flatnonzero(meeting).tolist()]
+
+
+def add_paper(history: History, picture: Picture, sight: Sight) -> None:
+    """All but the background color. For SVG and PDF, which place them themselves, the pages of PDFs are left out."""
+    background, ruling, _ = history.layout.paper
+    if ruling:
+        add_ruling(picture, ruling, None, None, background, sight.box, sight.zoom)
+    for page in pages_in(history, sight.box) if history.layout.pages else ():
+        box, size = page.box, (page.box[2] - page.box[0], page.box[3] - page.box[1])
+        if color := page.color or ((1.0, 1.0, 1.0, 1.0) if page.pdf else None):
+            picture.rect(box, color=color)
+        if max(size) * sight.detail < _SMALLEST and sight.rasters:
+            continue
+        if page.pdf and sight.rasters:
+            add_pdf_page(picture, history.assets, page.pdf, box, sight)
+        if page.image and (source := source_of(history.assets, page.image, size, box, sight)):
+            add_stretched(picture, source, box)
+        if page.ruling:
+            add_ruling(picture, page.ruling, page.rules, box, color or background, sight.box, sight.zoom)
