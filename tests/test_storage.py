@@ -62,7 +62,7 @@ def test_the_reader_in_the_manual_reads_it():
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "format.md").read_text(), re.DOTALL)[1], scope)
     layout, strokes = scope["read"](ROOT / "tests" / "data" / "version-1.inkplane")
     assert ([layer["opacity"] for layer in layout["layers"]], sorted(strokes)) == ([1, 0.5], [0, 1, 2])
-    assert strokes[1][1].tolist() == [(6, 7, 4), (31, 7, 4)]
+    assert (strokes[1]["points"].tolist(), strokes[1]["widths"].tolist()) == ([6 + 7j, 31 + 7j], [4, 4])
 
 
 def test_writing_at_the_deepest_zoom_in_the_farthest_corner(path, renderer):

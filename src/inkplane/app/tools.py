@@ -7,6 +7,7 @@ import numpy as np
 
 from inkplane.app.board import Board
 from inkplane.canvas.layer import id_of
+from inkplane.canvas.rasters import Sight
 from inkplane.canvas.scene import Draft
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.picture import Picture
@@ -69,9 +70,9 @@ class Stroke(Gesture):
     def _on_canvas(self, points: Array) -> Array:
         return self._view.to_canvas(points, self.board.size)
 
-    def _add_to(self, picture: Picture, box: Bounds) -> None:
-        """Only the segments near `box`, so that the 10,000th point costs what the 10th does."""
-        left, top, right, bottom = box
+    def _add_to(self, picture: Picture, sight: Sight) -> None:
+        """Only the segments in sight, so that the 10,000th point costs what the 10th does."""
+        left, top, right, bottom = sight.box
         corners = self._view.to_screen([(left, top), (right, top), (left, bottom), (right, bottom)], self.board.size)
         reach = self._width * self._view.zoom / 2 + 1
         (left, top), (right, bottom), (x, y) = corners.min(axis=0) - reach, corners.max(axis=0) + reach, self._points.T
@@ -200,7 +201,7 @@ class MoveSelection(Gesture):
             points=self._moved(self._strokes.points), widths=self._strokes.widths * self._scale
         )
 
-    def _add_to(self, picture: Picture, box: Bounds) -> None:
+    def _add_to(self, picture: Picture, sight: Sight) -> None:
         points, widths, offsets, colors, _ = self._moved_strokes()
         picture.strokes(points, offsets, width=widths, color=colors)
 

@@ -1,10 +1,11 @@
 """PDFs through PDFium: their pages' sizes, and their pixels tile by tile. PDFium serves one thread at a time."""
 
+import atexit
 import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from inkplane.canvas.assets import Assets
@@ -127,6 +128,7 @@ def _render(assets: Assets, name: str, index: int, size: tuple[float, float], co
 def _page(assets: Assets, name: str, index: int) -> Iterator[Any]:
     import pypdfium2
 
+    _close_at_exit()
     try:
         pdf, loads = _opened.pop(name) if name in _opened else (pypdfium2.PdfDocument(assets.read(name)), 0)
         _opened[name] = pdf, loads + 1
@@ -139,3 +141,15 @@ def _page(assets: Assets, name: str, index: int) -> Iterator[Any]:
         page.close()
         if loads >= _LOADS_AN_OPENING or len(_opened) > 2:
             _opened.pop(name if loads >= _LOADS_AN_OPENING else next(iter(_opened)))[0].close()
+
+
+@cache
+def _close_at_exit() -> None:
+    """Call it once pypdfium2 is imported. That complains of files that are still open when its own turn comes."""
+    atexit.register(_close_all)
+
+
+def _close_all() -> None:
+    with PDFIUM:
+        while _opened:
+            _opened.popitem()[1][0].close()

@@ -11,15 +11,15 @@ from inkplane.canvas.layout import LayerState
 from inkplane.canvas.paper import add_paper
 from inkplane.canvas.rasters import Sight
 from inkplane.canvas.records import MAX_ID
-from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.arguments import Array
 from inkplane.picture.picture import Picture
 
 
 class Draft(NamedTuple):
-    """Work in progress, shown on top of its layer. `add_to` needs to add only what reaches the box it is given."""
+    """Work in progress, shown on top of its layer. `add_to` needs to add only what is in the sight that it is given."""
 
     layer: int
-    add_to: Callable[[Picture, Bounds], None]
+    add_to: Callable[[Picture, Sight], None]
     hides: Array | None = None  # the ids of items that it stands in for
 
 
@@ -50,4 +50,4 @@ def add_layers(history: History, picture: Picture, sight: Sight, draft: Draft | 
                 with picture.layer(layer.opacity, name=layer.name):
                     add_rows(history, picture, rows[places], sight)
                     if draft and draft.layer == layer.id:
-                        draft.add_to(picture, sight.box)
+                        draft.add_to(picture, sight)

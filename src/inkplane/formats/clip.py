@@ -11,6 +11,7 @@ from inkplane.errors import InkplaneError
 from inkplane.files import PathLike
 from inkplane.surface.encode import on_white
 
+_BT709 = _LIMITED_RANGE = 1  # as FFmpeg numbers them
 _GIF_FPS = 50  # viewers slow down any delay under two hundredths of a second
 
 
@@ -83,6 +84,10 @@ class Mp4:
             height=height,
             pix_fmt="yuv420p",
         )
+        # Players guess the colors of an untagged film from its size.
+        codec = self._stream.codec_context
+        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+        codec.color_range = _LIMITED_RANGE
 
     def wants(self, index: int) -> bool:
         return True
@@ -92,7 +97,8 @@ class Mp4:
 
         padded = Image.new("RGB", self._size, "white")
         padded.paste(image, mask=image)
-        self._container.mux(self._stream.encode(av.VideoFrame.from_image(padded)))  # type: ignore[no-untyped-call]
+        frame = av.VideoFrame.from_image(padded)  # type: ignore[no-untyped-call]
+        self._container.mux(self._stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
 
     def finish(self, count: int, last: Image.Image) -> None:
         self._container.mux(self._stream.encode())

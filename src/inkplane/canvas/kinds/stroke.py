@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkplane.picture.arguments import Array, numbers
+from inkplane.picture.color import Rgba
 from inkplane.picture.containers import entries_of
+from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import point_indices
 from inkplane.picture.style import Stroking, Style, style_of
 
@@ -37,6 +39,21 @@ class Pen(NamedTuple):
 
     def style(self) -> Style:
         return style_of(self._asdict(), Stroking)
+
+
+def add_stroke(
+    picture: Picture, points: Array, widths: Array, color: Rgba, erase: bool, pen: Pen, opacities: Array | None
+) -> None:
+    """One that is in no document yet, with the pixels that it will have there."""
+    colors = np.array(color, np.float32)
+    if opacities is not None and len(points):
+        colors = np.tile(colors, (len(points), 1))
+        colors[:, 3] *= opacities.astype(np.float32)
+    style = pen._replace(blend="normal" if erase else pen.blend)._asdict() if pen != Pen() else {}
+    even = pen.cap != "round" and len(widths)
+    picture.stroke(
+        points, width=(widths.max() if even else widths).astype(np.float32), color=colors, erase=erase, **style
+    )
 
 
 def extras_of(opacities: Any, times: Any, offsets: Array) -> Array:
