@@ -56,6 +56,7 @@ bench:
 	$(BIN)/python benchmarks/wireframes.py
 	$(BIN)/python benchmarks/ground.py
 	$(BIN)/python benchmarks/canvas.py
+	$(BIN)/python benchmarks/lessons.py
 	$(BIN)/python benchmarks/latency.py
 	$(BIN)/python benchmarks/kills.py
 	$(BIN)/python benchmarks/startup.py

@@ -1,6 +1,9 @@
 """A board of handwriting-like strokes: letters of 25 points, in words, in lines. Any size has the same density."""
 
+import io
+
 import numpy as np
+import PIL.Image
 
 import inkplane as ip
 
@@ -31,6 +34,19 @@ def fill(document, count, shuffled=False):
     return document
 
 
-def write(path, count, shuffled=False):
+def illustrate(document, texts=10_000, photographs=200):
+    """At random places. Each photograph is a JPEG of its own, of 3 megapixels."""
+    rng, layer, bounds = np.random.default_rng(3), document.add_layer(), document.bounds
+    for index, place in enumerate(rng.uniform(bounds[:2], bounds[2:], (texts, 2))):
+        layer.text(f"Exercise {index}: solve for x", place, size=24)
+    for x, y in rng.uniform(bounds[:2], bounds[2:], (photographs, 2)):
+        blotches = PIL.Image.fromarray(rng.integers(0, 256, (150, 200, 3), np.uint8))
+        blotches.resize((2000, 1500)).save(file := io.BytesIO(), "JPEG", quality=90)
+        layer.image(file.getvalue(), (x, y, x + 600, y + 450))
+
+
+def write(path, count, shuffled=False, illustrated=False):
     with ip.Document(path) as document:
         fill(document, count, shuffled)
+        if illustrated:
+            illustrate(document)

@@ -124,10 +124,13 @@ def gigapixel(path, out):
 if __name__ == "__main__":
     print_machine()
     with tempfile.TemporaryDirectory() as folder:
-        small, large, shuffled = (Path(folder, f"{name}.inkplane") for name in ("small", "large", "shuffled"))
+        small, large, shuffled, mixed = (Path(folder, f"{name}.inkplane") for name in "abcd")
         board.write(small, 10_000)
+        with ip.Document(small) as document:
+            board.illustrate(document, 100, 2)
         in_new_process(board.write, large, STROKES)
         in_new_process(board.write, shuffled, STROKES, True)
+        in_new_process(board.write, mixed, STROKES, False, True)
         print_table(
             [
                 "strokes added",
@@ -140,7 +143,7 @@ if __name__ == "__main__":
             ],
             [
                 [label, *in_new_process(open_and_fly, path, small)]
-                for label, path in (("in order", large), ("at random", shuffled))
+                for label, path in (("in order", large), ("at random", shuffled), ("with texts and photographs", mixed))
             ],
         )
         print_table(["ms", "10,000 strokes", "1,000,000 at random", "ratio"], in_new_process(costs, small, shuffled))

@@ -93,7 +93,7 @@ def test_every_kind_looks_as_in_a_picture_under_the_same_transform(document, sca
     with picture.transform(offset=(30, -9), angle=angle, scale=scale):
         draw_every_kind(picture)
     document.transform(document.layers[0].items, offset=(30, -9), angle=angle, scale=scale)
-    assert_close(seen(document, renderer=renderer), seen(picture, renderer=renderer), 2)
+    assert_close(seen(document), seen(picture), 2)
     if not angle:
         assert document.bounds == pytest.approx(picture.bounds, abs=8)  # flat caps count as round
 
