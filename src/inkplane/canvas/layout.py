@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from inkplane.canvas.assets import check_name
 from inkplane.canvas.kinds.image import Photo
 from inkplane.canvas.records import FARTHEST, MAX_ID
-from inkplane.canvas.ruling import Rules, check_ruling
+from inkplane.canvas.ruling import Rules, check_page_ruling, check_ruling
 from inkplane.picture.arguments import Bounds, fraction, rectangle
 from inkplane.picture.color import Rgba, one_color
 
@@ -176,7 +176,7 @@ def _page(facts: Any) -> Page:
         _id(id),
         check_page_box(box),
         None if color is None else one_color(color),
-        check_ruling(ruling),
+        check_page_ruling(ruling),
         None if rules is None else Rules.parse(**rules),
         None if image is None else Photo.parse(**image),
         None if pdf is None else PdfPage(check_name(PdfPage(**pdf).asset), _id(pdf["page"])),

@@ -10,7 +10,7 @@ from inkplane.canvas.history import History
 from inkplane.canvas.kinds.image import store_picture
 from inkplane.canvas.layout import MAX_PAGES, Page, PdfPage, check_page_box
 from inkplane.canvas.pdf_pages import page_sizes
-from inkplane.canvas.ruling import check_ruling
+from inkplane.canvas.ruling import check_page_ruling
 from inkplane.errors import Unreadable
 from inkplane.files import PathLike, faults_named, read_whole
 from inkplane.picture.color import Color, one_color
@@ -21,7 +21,7 @@ PAGE_GAP = 24.0  # canvas units
 
 
 def add_page(history: History, box: ArrayLike, color: Color | None, ruling: str | None, image: Any) -> Page:
-    page = Page(0, check_page_box(box), None if color is None else one_color(color), check_ruling(ruling))
+    page = Page(0, check_page_box(box), None if color is None else one_color(color), check_page_ruling(ruling))
     photo = None if image is None else store_picture(history.assets, image)[0]
     return add_pages(history, [page._replace(image=photo)])[0]
 
