@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from inkplane.canvas.kinds import LOOKS, Look
 from inkplane.canvas.kinds.stroke import Pen
 from inkplane.canvas.records import (
+    ERASES,
+    HAS_OPACITIES,
     KIND_SHIFT,
     RECORD,
     SAMPLE,
@@ -19,7 +21,7 @@ from inkplane.canvas.records import (
     points_of,
 )
 from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import offsets_of
+from inkplane.picture.strokes import Strokes, offsets_of
 
 NO_EXTRAS = np.empty(0, np.float32)
 
@@ -68,6 +70,19 @@ def outlined(look: Look, points: Array, color: ArrayLike) -> Items:
     records["count"], records["color"], records["flags"] = len(points), color, LOOKS.index(type(look)) << KIND_SHIFT
     points_of(samples)[:] = points
     return Items(records, samples, NO_EXTRAS, np.zeros(1, np.int32), [look])
+
+
+def of_strokes(
+    strokes: Strokes, pens: Sequence[Pen], fading: Array | None = None, opacities: Array = NO_EXTRAS
+) -> Items:
+    """With a pen each. Those that are flagged as `fading` have the `opacities`, one for each of their points."""
+    records, samples = np.zeros(len(pens), RECORD), np.zeros(len(strokes.points), SAMPLE)
+    records["count"], records["color"] = np.diff(strokes.offsets), strokes.colors
+    records["flags"] = ERASES * strokes.erase + (0 if fading is None else HAS_OPACITIES * fading)
+    points_of(samples)[:], samples["width"] = strokes.points, strokes.widths
+    numbers = {pen: number for number, pen in enumerate(dict.fromkeys(pens))}
+    look_numbers = np.fromiter(map(numbers.__getitem__, pens), np.int32, len(pens))
+    return Items(records, samples, opacities.astype(np.float32), look_numbers, list(numbers))
 
 
 def joined(parts: Sequence[Items]) -> Items:

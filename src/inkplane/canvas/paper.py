@@ -5,7 +5,7 @@ import numpy as np
 from inkplane.canvas.history import History
 from inkplane.canvas.kinds.image import source_of
 from inkplane.canvas.layout import Page
-from inkplane.canvas.pdf_pages import add_pdf_page
+from inkplane.canvas.pdf_pages import StoredPage, add_pdf_page
 from inkplane.canvas.rasters import Sight, add_stretched
 from inkplane.canvas.ruling import add_ruling
 from inkplane.picture.arguments import Bounds
@@ -22,7 +22,7 @@ def pages_in(history: History, box: Bounds) -> list[Page]:
 
 
 def add_paper(history: History, picture: Picture, sight: Sight) -> None:
-    """All but the background color. For SVG and PDF, which place them themselves, the pages of PDFs are left out."""
+    """All but the background color."""
     background, ruling, _ = history.layout.paper
     if ruling:
         add_ruling(picture, ruling, None, None, background, sight.box, sight.zoom)
@@ -34,6 +34,8 @@ def add_paper(history: History, picture: Picture, sight: Sight) -> None:
             continue
         if page.pdf and sight.rasters:
             add_pdf_page(picture, history.assets, page.pdf, box, sight)
+        elif page.pdf:
+            add_stretched(picture, StoredPage(history.assets, page.pdf, size), box)
         if page.image and (source := source_of(history.assets, page.image, size, box, sight)):
             add_stretched(picture, source, box)
         if page.ruling:

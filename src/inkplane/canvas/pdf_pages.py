@@ -1,16 +1,19 @@
 """PDFs through PDFium: their pages' sizes, and their pixels tile by tile. PDFium serves one thread at a time."""
 
 import atexit
+import io
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
+import PIL.Image
+
 from inkplane.canvas.assets import Assets
 from inkplane.canvas.layout import MAX_PAGES, PdfPage
-from inkplane.canvas.rasters import Sight, add_stretched, cached, cached_keys
+from inkplane.canvas.rasters import Sight, add_stretched, cached, cached_keys, serial_of
 from inkplane.errors import InkplaneError, Unreadable
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.picture import Picture
@@ -19,6 +22,7 @@ from inkplane.picture.texture import Texture
 PDFIUM = threading.RLock()  # hold it for any call into pypdfium2
 _TILE, _OVERLAP = 1024, 2  # pixels. Tiles overlap so that no seam shows in a turned view
 _SMALLEST, _SMALL, _LARGEST = 12, 200, 2**22  # a page's longer side in pixels. PDFium's numbers are float32
+_LARGEST_WHOLE = 4096  # pixels a side, of a page that is not in tiles
 _MOST_STAND_INS = 24
 _LOADS_AN_OPENING = 100  # PDFium keeps whatever it has parsed until the file is closed
 
@@ -41,6 +45,62 @@ def page_sizes(data: bytes) -> list[tuple[float, float]]:
             if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
                 raise Unreadable("is an encrypted PDF; save a copy with no password or restrictions first") from None
             raise Unreadable("is not a PDF, or is damaged") from None
+
+
+def with_only(parts: list[tuple[bytes, list[int]]]) -> bytes:
+    """A new PDF of some pages of sound ones: for each, its bytes and the pages' indices."""
+    import pypdfium2
+
+    with PDFIUM, pypdfium2.PdfDocument.new() as new:
+        for data, indices in parts:
+            with pypdfium2.PdfDocument(data) as old:
+                try:
+                    new.import_pages(old, indices)
+                except pypdfium2.PdfiumError:
+                    raise InkplaneError("a PDF in the document is damaged") from None
+        new.save(file := io.BytesIO())
+        return file.getvalue()
+
+
+def flattened(data: bytes) -> bytes:
+    """A sound PDF written afresh, with its annotations drawn into its pages."""
+    import pypdfium2
+
+    with PDFIUM, pypdfium2.PdfDocument(data) as pdf:
+        for index in range(len(pdf)):
+            with suppress(pypdfium2.PdfiumError), closing(pdf[index]) as page:
+                pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY)
+        pdf.save(file := io.BytesIO())
+        return file.getvalue()
+
+
+def first_page_pixels(data: bytes, size: tuple[float, float]) -> PIL.Image.Image:
+    """On nothing, with about so many pixels. Raises InkplaneError if it cannot be read."""
+    import pypdfium2
+
+    try:
+        with PDFIUM, pypdfium2.PdfDocument(data) as pdf, closing(pdf[0]) as page:
+            scale = min(size[0] / page.get_width(), size[1] / page.get_height())
+            with closing(page.render(scale, fill_color=(0, 0, 0, 0))) as bitmap:
+                return bitmap.to_pil().convert("RGBA")
+    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
+        raise InkplaneError("the PDF is damaged") from None
+
+
+class StoredPage:
+    """A PDF page's source for SVG and PDF, which may take its file in place of its pixels."""
+
+    def __init__(self, assets: Assets, page: PdfPage, size: tuple[float, float]) -> None:
+        self._assets, self.asset, self.index, self.serial = assets, page.asset, page.page, serial_of(*page)
+        self.size = math.ceil(min(size[0], _LARGEST)), math.ceil(min(size[1], _LARGEST))
+
+    def file(self) -> bytes:
+        return self._assets.read(self.asset)
+
+    def texture(self, detail: float) -> Texture:
+        detail = min(detail / 2, _LARGEST_WHOLE / max(self.size))
+        width, height = (math.ceil(side * detail) for side in self.size)
+        return _render_part(self._assets, self.asset, self.index, (width, height), (0, 0), (width, height))
 
 
 def add_pdf_page(picture: Picture, assets: Assets, source: PdfPage, frame: Bounds, sight: Sight) -> None:
@@ -107,19 +167,25 @@ def _meet(a: Bounds, b: Bounds) -> bool:
 
 
 def _render(assets: Assets, name: str, index: int, size: tuple[float, float], column: int, row: int) -> Texture:
+    return _render_part(assets, name, index, size, (column * _TILE, row * _TILE), _pixels_of(size, column, row))
+
+
+def _render_part(
+    assets: Assets, name: str, index: int, size: tuple[float, float], corner: tuple[int, int], pixels: tuple[int, int]
+) -> Texture:
     import pypdfium2
 
-    raw, (width, height) = pypdfium2.raw, _pixels_of(size, column, row)
+    raw, (width, height) = pypdfium2.raw, pixels
     with PDFIUM, _page(assets, name, index) as page:
         bitmap = pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGRx, rev_byteorder=True)
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         flags = raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER | raw.FPDF_RENDER_LIMITEDIMAGECACHE
         across, down = size[0] / page.get_width(), size[1] / page.get_height()
-        matrix = raw.FS_MATRIX(across, 0, 0, down, -column * _TILE, -row * _TILE)
+        matrix = raw.FS_MATRIX(across, 0, 0, down, -corner[0], -corner[1])
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, raw.FS_RECTF(0, 0, width, height), flags)
-        pixels = bitmap.to_numpy()
-        pixels[..., 3] = 255
-        texture = Texture.from_pixels(pixels, premultiplied=True)
+        rows = bitmap.to_numpy()
+        rows[..., 3] = 255
+        texture = Texture.from_pixels(rows, premultiplied=True)
         bitmap.close()
         return texture
 

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 from cachetools import LRUCache
 
 from inkplane.errors import InkplaneError, InkplaneWarning
@@ -138,3 +139,8 @@ def add_stretched(picture: Picture, source: TextureSource, box: Bounds) -> None:
     middle = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
     scale = (box[2] - box[0]) / source.size[0], (box[3] - box[1]) / source.size[1]
     builder_of(picture).sprites(Sprites(source, [middle], 0, [scale], 1, SMOOTH))
+
+
+def serial_of(*key: Hashable) -> int:
+    """For a source that is made from an asset: the same wherever it is used, and no texture's."""
+    return xxhash.xxh3_128_intdigest(repr(key).encode())

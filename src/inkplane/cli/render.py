@@ -1,17 +1,22 @@
 """`inkplane render`: a drawing to an image."""
 
 import math
+import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from inkplane.canvas.document import Document, history_of
+from inkplane.canvas.erasure import showing_bounds
 from inkplane.cli.kinds import is_map, is_mesh
 from inkplane.cli.options import above_zero, checked_by
+from inkplane.cli.pages import parse_pages
 from inkplane.demos.mode7 import make_ground
-from inkplane.errors import InkplaneError
-from inkplane.formats.export import BLANK_PAGE, check_region, check_suffix, export, on_page
+from inkplane.errors import InkplaneError, InkplaneWarning
+from inkplane.formats.export import BLANK_PAGE, DOCUMENTS, FILMS, check_region, check_suffix, export, on_page
 from inkplane.formats.load import load
+from inkplane.formats.sheets import fitting_scale
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import one_color
 from inkplane.progress import progress_bar
@@ -23,10 +28,7 @@ from inkplane.wireframe import Mesh, Wireframe
 _MARGIN = 0.03  # of the drawing's geometric mean side
 _PAGE = 1600, 1200
 _SHORTEST, _LONGEST, _MOST_PIXELS = 1600, 8192, 8_000_000
-
-
-def _kind_of(output: Path) -> str:
-    return ".inkplane" if Path(output).suffix.lower() == ".inkplane" else check_suffix(output)
+_LEGIBLE = 0.5  # the least scale at which 12-point text can be read
 
 
 def _parse_region(text: str) -> Bounds:
@@ -37,7 +39,12 @@ def render(
     file: Annotated[Path, typer.Argument(help="An inkplane, Milton or Xournal++ drawing, a mesh, or a map.")],
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", help="A .png, .jpg, .svg, .pdf or .inkplane.", callback=checked_by(_kind_of)),
+        typer.Option(
+            "--output",
+            "-o",
+            help="A .png, .jpg, .svg, .pdf, .inkplane or .xopp; or a replay, .mp4 or .gif.",
+            callback=checked_by(check_suffix),
+        ),
     ],
     scale: Annotated[float | None, typer.Option(help="Pixels per canvas unit.", callback=above_zero("scale"))] = None,
     width: Annotated[int | None, typer.Option(min=1, max=2**31, metavar="PX", help="The image's width.")] = None,
@@ -53,49 +60,97 @@ def render(
         str | None, typer.Option(metavar="R", help="cpu, gpu or auto.", callback=checked_by(check_renderer))
     ] = None,
     outlines: Annotated[bool, typer.Option("--outlines", help="In SVG and PDF, write letters as shapes.")] = False,
+    pages: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHICH",
+            help="all, or such as 1,3-5; a4 or letter, to tile a board; none, for one sheet. A PDF gets all by default.",
+            callback=checked_by(parse_pages),
+        ),
+    ] = None,
+    for_print: Annotated[bool, typer.Option("--for-print", help="Turn light on dark into dark on white.")] = False,
+    speed: Annotated[float, typer.Option(help="A replay's, times the true pace.", callback=above_zero("speed"))] = 1,
+    allow: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help="Read a notebook's backgrounds from here too.")
+    ] = None,
 ) -> None:
     """Turn a file into an image. With no options: all of it, at a sensible size."""
     if scale is not None and width is not None:
         raise typer.BadParameter("give --scale or --width, not both")
-    kind = _kind_of(output)
-    if kind == ".inkplane" and (scale or width or region):
-        raise typer.BadParameter("a .inkplane output is the whole drawing, and takes no --scale, --width or --region")
-    if kind == ".inkplane":
-        document = load(file)
-        if background:
-            document.background = background
-        if output.exists():  # unlike a picture, it may hold work that exists nowhere else
-            raise InkplaneError(f"{output}: the file exists, and converting never overwrites a document")
-        with document:
-            document.save_as(output)
+    if pages and region:
+        raise typer.BadParameter("give --pages or --region, not both")
+    kind, box = check_suffix(output), _parse_region(region) if region else None
+    if kind in DOCUMENTS and (scale or width or region or pages):
+        raise typer.BadParameter(
+            f"a {kind} output is the whole drawing, and takes no --scale, --width, --region or --pages"
+        )
+    if kind in DOCUMENTS and output.exists():  # unlike a picture, it may hold work that exists nowhere else
+        raise InkplaneError(f"{output}: the file exists, and converting never overwrites a document")
+    thing: Thing = _seen(file) if is_mesh(file) or is_map(file) else load(file, allow=allow or ())
+    if isinstance(thing, Document) and kind == ".inkplane" and not for_print:
+        with thing:
+            if background:
+                thing.background = background
+            thing.save_as(output)
         return
-    thing, whole = _open(file)
-    box = _parse_region(region) if region else whole
-    if scale is None:
-        scale = width / (box[2] - box[0]) if width else _sensible_scale(box) if kind in IMAGE_FORMATS else 1
+    options: dict[str, Any] = {"background": background, "renderer": renderer, "outlines": outlines}
     try:
-        with progress_bar(output.name) as progress:
-            export(
-                thing,
-                output,
-                region=box,
-                scale=scale,
-                background=background,
-                renderer=renderer,
-                outlines=outlines,
-                progress=progress,
-            )
+        for path, own in _outputs(thing, output, box, pages, scale, width):
+            with progress_bar(path.name) as progress:
+                export(thing, path, for_print=for_print, speed=speed, progress=progress, **options, **own)
     except ValueError as error:
         raise InkplaneError(f"{file}: {error}") from None
 
 
-def _open(file: Path) -> tuple[Thing, Bounds]:
-    """What to draw, and all of it. A mesh or a map is seen through a camera, on a page."""
-    if not (is_mesh(file) or is_map(file)):
-        document = load(file)
-        return document, _with_margin(document.bounds)
-    seen = Wireframe(Mesh.load(file), hidden_lines=True) if is_mesh(file) else make_ground(str(file))
-    return on_page(seen, _PAGE), (0, 0, *_PAGE)
+def _seen(file: Path) -> Thing:
+    """A mesh or a map, through a camera, on a page."""
+    return on_page(Wireframe(Mesh.load(file), hidden_lines=True) if is_mesh(file) else make_ground(str(file)), _PAGE)
+
+
+def _outputs(
+    thing: Thing, output: Path, region: Bounds | None, pages: str | None, scale: float | None, width: int | None
+) -> list[tuple[Path, dict[str, Any]]]:
+    """Each file to write, and what of the drawing goes into it. But for a PDF, each page gets a numbered file."""
+    kind, own_pages = output.suffix.lower(), thing.pages if isinstance(thing, Document) else []
+    which = parse_pages(pages or ("all" if own_pages and kind == ".pdf" and not region else "none"))
+
+    def scale_for(box: Bounds) -> float:
+        return scale or (width / (box[2] - box[0]) if width else _sensible_scale(box) if kind in IMAGE_FORMATS else 1)
+
+    if kind in DOCUMENTS or kind in FILMS:
+        size = None if width is None else (width, max(round(width * _aspect(region or (0, 0, 16, 9))), 1))
+        return [(output, {"region": region, "scale": scale or 1, "size": size, "pages": which})]
+    if which is None:
+        box = region or (
+            _with_margin(showing_bounds(history_of(thing))) if isinstance(thing, Document) else (0, 0, *_PAGE)
+        )
+        if not (scale or width) and scale_for(box) < _LEGIBLE:
+            advice = "--pages all gives a file for each page" if own_pages else "--scale or --region shows more detail"
+            warnings.warn(
+                f"{output}: shrunk to {scale_for(box):.2g} of its size; {advice}", InkplaneWarning, stacklevel=1
+            )
+        return [(output, {"region": box, "scale": scale_for(box)})]
+    if not (isinstance(thing, Document) and (own_pages or which in ("a4", "letter"))):
+        raise ValueError("it has no pages; --pages a4 or letter lays a drawing out on sheets")
+    if which != "all" and isinstance(which, str):
+        return [(output, {"pages": which, "scale": scale or fitting_scale(history_of(thing), which)})]
+    indices = list(range(len(own_pages))) if isinstance(which, str) else which
+    if max(indices) >= len(own_pages):
+        raise ValueError(f"it has no page {max(indices) + 1}, only {len(own_pages)}")
+    if kind == ".pdf" or len(indices) == 1:
+        return [(output, {"pages": indices, "scale": scale_for(own_pages[indices[0]].box)})]
+    digits = len(str(len(own_pages)))
+    return [
+        (
+            output.with_stem(f"{output.stem}-{index + 1:0{digits}}"),
+            {"pages": [index], "scale": scale_for(own_pages[index].box)},
+        )
+        for index in indices
+    ]
+
+
+def _aspect(box: Bounds) -> float:
+    return (box[3] - box[1]) / (box[2] - box[0])
 
 
 def _with_margin(bounds: Bounds | None) -> Bounds:

@@ -3,14 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from inkplane.canvas.assets import Assets
+from inkplane.canvas.items import Items
+from inkplane.canvas.layout import Page
 from inkplane.picture.color import Color
-from inkplane.picture.strokes import Strokes
 
 
 @dataclass
 class ForeignLayer:
     name: str
-    strokes: Strokes
+    items: list[Items] = field(default_factory=list)  # bottom first
     visible: bool = True
     opacity: float = 1
 
@@ -19,5 +21,12 @@ class ForeignLayer:
 class ForeignDrawing:
     background: Color = "white"
     layers: list[ForeignLayer] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+    assets: Assets = field(default_factory=Assets)
     left_out: Counter[str] = field(default_factory=Counter)  # by the thing's name, in the singular
+    remarks: list[str] = field(default_factory=list)  # whatever else the reader must be told
     damage: str | None = None  # why reading stopped early, to follow "the file ..."
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"

@@ -1,11 +1,11 @@
-"""A region of the canvas as a file."""
+"""`ip.export`: a drawing as a file of any kind."""
 
 import math
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
@@ -13,19 +13,22 @@ from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike, replacing
 from inkplane.formats.raster import write_raster
 from inkplane.formats.render import background_of, is_document
+from inkplane.formats.sheet import Sheet
 from inkplane.picture.arguments import Bounds, flag, positive, rectangle
 from inkplane.picture.camera import HasCamera
-from inkplane.picture.color import Color, Rgba
-from inkplane.picture.lowering.layout import AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES
-from inkplane.picture.picture import Drawable, Picture, builder_of
+from inkplane.picture.color import Color
+from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
 from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing, parts_of
 
+# Documents, SVG and PDF are imported where they are used, so that a PNG of a picture loads none of them.
+if TYPE_CHECKING:
+    from inkplane.canvas.document import Document
+
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
-_VECTOR_SUFFIXES = {".svg": AS_TEXT, ".pdf": AS_TEXT_AND_IMAGES}
-_LARGEST_PAGE = 1e9
+VECTORS, FILMS, DOCUMENTS = (".svg", ".pdf"), (".mp4", ".gif"), (".inkplane", ".xopp")
 
 
 def export(
@@ -38,6 +41,10 @@ def export(
     renderer: str | None = None,
     progress: Callable[[float], None] | None = None,
     outlines: bool = False,
+    pages: str | Iterable[int] | None = None,
+    for_print: bool = False,
+    speed: float = 1,
+    size: ArrayLike | None = None,
 ) -> None:
     """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
 
@@ -45,24 +52,49 @@ def export(
     may raise to cancel. The file appears only when it is complete. A drawable with a camera fills the page
     from (0, 0) to the region's far corner, which is (800, 600) by default. With `outlines`, SVG and PDF
     get the shapes of letters in place of text.
-    """
-    suffix, scale, paper = check_suffix(path), positive(scale, "scale"), background_of(thing, background)
-    if any(isinstance(part, HasCamera) for part in parts_of(thing)):
-        region = check_region(BLANK_PAGE if region is None else region)
-        page = max(math.ceil(region[2]), 1), max(math.ceil(region[3]), 1)
-        thing = [on_page(part, page) if isinstance(part, HasCamera) else part for part in parts_of(thing)]
-    box = _all_of(thing) if region is None else check_region(region)
-    for document in filter(is_document, parts_of(thing)):
-        from inkplane.canvas.document import comes_from  # only now, since it loads SQLite
 
-        if comes_from(document, path):
-            raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
-    report, outlines = progress or (lambda _: None), flag(outlines, "outlines")
+    The rest is for a document. `pages` gives a PDF page for "all" of its pages or for some indices, or tiles it on
+    "a4" or "letter". `for_print` turns light on dark into dark on white. A `.inkplane` is a copy with no history, a
+    `.xopp` is for Xournal++, and a `.mp4` or `.gif` is a replay of `size` pixels at `speed` times the true pace.
+    """
+    suffix, scale, outlines = check_suffix(path), positive(scale, "scale"), flag(outlines, "outlines")
+    box, report = None if region is None else check_region(region), progress or (lambda _: None)
+    _check_options(suffix, box, scale, pages, flag(for_print, "for_print"), speed, size)
+    _check_not_the_source(thing, path)
+    if for_print:
+        from inkplane.canvas import document, printing
+
+        thing = document.document_of(printing.for_print(document.history_of(_document(thing, "for_print"))))
+    if suffix in DOCUMENTS:
+        from inkplane.formats.copies import write_copy
+
+        write_copy(_document(thing, suffix), path, background)
+        report(1)
+        return
+    if suffix in FILMS:
+        from inkplane.formats.replay import write_replay
+
+        lesson = _document(thing, suffix)
+        with replacing(path) as file:
+            write_replay(file, lesson, path, size, speed, scale, box, background, renderer, report)
+        return
+    if pages is not None:
+        sheets = _sheets(_document(thing, "pages"), pages, scale, suffix)
+    elif any(isinstance(part, HasCamera) for part in parts_of(thing)):
+        sheets = [Sheet(box := box or BLANK_PAGE)]
+        page = max(math.ceil(box[2]), 1), max(math.ceil(box[3]), 1)
+        thing = [on_page(part, page) if isinstance(part, HasCamera) else part for part in parts_of(thing)]
+    else:
+        sheets = [Sheet(box or _all_of(thing))]
+    paper = background_of(thing, background)
     with replacing(path) as file:
         if suffix in IMAGE_FORMATS:
-            write_raster(file, IMAGE_FORMATS[suffix], thing, box, scale, paper, renderer, report)
-        else:
-            _write_vector(file, suffix, thing, box, scale, paper, report, outlines)
+            write_raster(file, IMAGE_FORMATS[suffix], thing, sheets[0].region, scale, paper, renderer, report)
+            return
+        from inkplane.formats.vector_file import write_vector
+
+        for shortfall in sorted(write_vector(file, suffix, thing, sheets, scale, paper, report, outlines)):
+            warnings.warn(shortfall, InkplaneWarning, stacklevel=2)
 
 
 def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
@@ -74,8 +106,8 @@ def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
 
 def check_suffix(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in IMAGE_FORMATS and suffix not in _VECTOR_SUFFIXES:
-        raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf")
+    if suffix not in (*IMAGE_FORMATS, *VECTORS, *FILMS, *DOCUMENTS):
+        raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf; or .inkplane, .xopp, .mp4 or .gif")
     return suffix
 
 
@@ -86,49 +118,53 @@ def check_region(region: ArrayLike) -> Bounds:
     return left, top, right, bottom
 
 
+def _check_options(
+    suffix: str, region: Bounds | None, scale: float, pages: object, for_print: bool, speed: float, size: object
+) -> None:
+    is_film, is_copy = suffix in FILMS, suffix in DOCUMENTS
+    if pages is not None and region:
+        raise ValueError("give pages or region, not both")
+    idle = {
+        "pages": pages is not None and (is_film or is_copy),
+        "region": region and is_copy,
+        "scale": scale != 1 and is_copy,
+        "for_print": for_print and is_film,
+        "speed": positive(speed, "speed") != 1 and not is_film,
+        "size": size is not None and not is_film,
+    }
+    if name := next(filter(idle.get, idle), None):
+        raise ValueError(f"{name} does not apply to a {suffix} file")
+
+
+def _check_not_the_source(thing: Thing, path: PathLike) -> None:
+    for document in filter(is_document, parts_of(thing)):
+        from inkplane.canvas.document import comes_from
+
+        if comes_from(document, path):
+            raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
+
+
+def _document(thing: Thing, purpose: str) -> "Document":
+    if not is_document(thing):
+        raise ValueError(
+            f"{purpose} needs one ip.Document, not a {type(thing).__name__}; others go to .png, .jpg, .svg or .pdf"
+        )
+    return thing
+
+
+def _sheets(document: "Document", pages: object, scale: float, suffix: str) -> list[Sheet]:
+    from inkplane.canvas.document import history_of
+    from inkplane.formats.sheets import sheets_of
+
+    sheets = sheets_of(history_of(document), pages, scale)
+    if len(sheets) > 1 and suffix != ".pdf":
+        raise ValueError(f"pages: a {suffix} file holds one page, not {len(sheets)}; a .pdf holds any number")
+    return sheets
+
+
 def _all_of(thing: Thing) -> Bounds:
     parts = parts_of(thing)
     if not all(hasattr(type(part), "bounds") or hasattr(part, "bounds") for part in parts):
         raise ValueError("region must be given for a drawable that has no bounds")
     left, top, right, bottom = union([part.bounds for part in parts]) or BLANK_PAGE  # type: ignore[attr-defined]
     return left, top, right if right > left else left + 1, bottom if bottom > top else top + 1
-
-
-def _write_vector(
-    file: BinaryIO,
-    suffix: str,
-    thing: Thing,
-    box: Bounds,
-    scale: float,
-    paper: Rgba,
-    report: Callable[[float], None],
-    outlines: bool,
-) -> None:
-    from inkplane.formats.pdf import write_pdf
-    from inkplane.formats.svg import write_svg
-    from inkplane.formats.vector import Page, Part, document_picture, ink_count, picture_parts, shortfalls
-
-    done, lacking = 0, set[str]()
-
-    def written(count: int) -> None:
-        nonlocal done
-        done += count
-        report(done / total)
-
-    page = Page(box, scale, written)
-    if not max(page.width, page.height) <= _LARGEST_PAGE:
-        raise ValueError(f"region and scale come to {page.width:.6g} by {page.height:.6g}; the limit is 1e9 a side")
-    parts: list[Part] = []
-    for part in parts_of(thing):
-        picture, size = Picture(), (max(round(page.width), 1), max(round(page.height), 1))
-        if is_document(part):
-            picture = document_picture(part, box, scale)
-        else:
-            part.add_to(picture, View(View.fit(box, size).center, scale), size)
-        with builder_of(picture).reading() as contents:
-            parts += picture_parts(contents, box, AS_OUTLINES if outlines else _VECTOR_SUFFIXES[suffix])
-            lacking |= shortfalls(contents, suffix)
-    for warning in sorted(lacking):
-        warnings.warn(warning, InkplaneWarning, stacklevel=3)
-    total = max(ink_count(parts), 1)
-    (write_svg if suffix == ".svg" else write_pdf)(file, parts, page, paper)

@@ -2,43 +2,51 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 from inkplane.canvas.claim import is_claimed
 from inkplane.canvas.document import Document, document_of
 from inkplane.canvas.history import new_history
+from inkplane.canvas.items import joined
+from inkplane.canvas.kinds.text import Text, missing_fonts
 from inkplane.canvas.layout import MAX_NAME, LayerState, Layout, Paper
+from inkplane.canvas.pages import add_pages
 from inkplane.canvas.schema import SQLITE_MAGIC
 from inkplane.canvas.store import read_file
 from inkplane.errors import InkplaneWarning, Unreadable
 from inkplane.files import PathLike, faults_named
 from inkplane.formats import milton
-from inkplane.formats.drawing import ForeignDrawing
-from inkplane.formats.unpack import GZIP_MAGIC, ZIP_MAGIC
-from inkplane.formats.xournal import read_xournal
+from inkplane.formats.drawing import ForeignDrawing, counted
+from inkplane.formats.xournal.reader import read_xournal
+from inkplane.formats.xournal.unpack import GZIP_MAGIC, ZIP_MAGIC
 from inkplane.picture.color import one_color
 
+_MOST_REMARKS = 5
 
-def load(path: PathLike) -> Document:
+
+def load(path: PathLike, *, allow: PathLike | Iterable[PathLike] = ()) -> Document:
     """An editable copy, in memory, of an inkplane, Milton or Xournal++ drawing.
 
-    One InkplaneWarning counts what cannot be shown, and says if the file is cut off or damaged.
+    One InkplaneWarning counts what cannot be shown, and says if the file is cut off or damaged. Backgrounds that a
+    notebook names are read only from its own folder, from the folders in `allow`, and from below those.
     """
     name = os.fspath(path)
-    drawing = _read_foreign(name)
+    folders = [allow] if isinstance(allow, str | os.PathLike) else allow
+    drawing = _read_foreign(name, [Path(folder) for folder in folders])
     if drawing:
         document, losses = _convert(drawing, name), _losses(drawing)
     else:
         reading = read_file(Path(name))
         document, losses = document_of(reading.history, name), ""
         if reading.damage:
-            losses = f"the file {reading.damage}; kept {_counted(len(reading.history.present()), 'item')}"
+            losses = f"the file {reading.damage}; kept {counted(len(reading.history.present()), 'item')}"
     if losses:
         warnings.warn(f"{name}: {losses}", InkplaneWarning, stacklevel=2)
     return document
 
 
-def _read_foreign(path: str) -> ForeignDrawing | None:
+def _read_foreign(path: str, allowed: list[Path]) -> ForeignDrawing | None:
     """None if it is ours."""
     with faults_named(path):
         if is_claimed(path):
@@ -52,7 +60,7 @@ def _read_foreign(path: str) -> ForeignDrawing | None:
             if start.startswith(milton.MAGIC):
                 return milton.read_milton(file)
             if start.startswith((GZIP_MAGIC, ZIP_MAGIC)) or b"<" in start:
-                return read_xournal(file)
+                return read_xournal(file, Path(path), allowed)
             raise Unreadable("is not a Milton or Xournal++ drawing, nor an inkplane document")
 
 
@@ -62,25 +70,22 @@ def _convert(drawing: ForeignDrawing, source: str) -> Document:
         for index, layer in enumerate(drawing.layers)
     ]
     layout = Layout(Paper(one_color(drawing.background)), tuple(layers) or Layout().layers)
-    history = new_history(layout)
-    document = document_of(history, source)
-    for layer, foreign in zip(document.layers, drawing.layers, strict=False):
-        points, widths, offsets, colors, erase = foreign.strokes
-        if len(erase):
-            layer.strokes(points, offsets, width=widths, color=colors, erase=erase)
+    history = new_history(layout, drawing.assets)
+    with history.editing():
+        add_pages(history, drawing.pages)
+        for layer, foreign in zip(layers, drawing.layers, strict=True):
+            history.add(joined(foreign.items), layer.id)
     history.forget()
-    return document
+    return document_of(history, source)
 
 
 def _losses(drawing: ForeignDrawing) -> str:
-    parts = []
+    parts, items = [], [each for layer in drawing.layers for each in layer.items]
     if drawing.damage:
-        strokes = sum(len(layer.strokes.erase) for layer in drawing.layers)
-        parts.append(f"the file {drawing.damage}; kept the {_counted(strokes, 'stroke')} before that")
+        kept = counted(sum(len(each.records) for each in items), "item")
+        parts.append(f"the file {drawing.damage}; kept the {kept} before that")
     if left_out := +drawing.left_out:
-        parts.append("left out " + ", ".join(_counted(count, thing) for thing, count in left_out.items()))
-    return "; ".join(parts)
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"
+        parts.append("left out " + ", ".join(counted(count, thing) for thing, count in left_out.items()))
+    if fonts := missing_fonts([look for each in items for look in each.looks if isinstance(look, Text)]):
+        parts.append("the default font stands in for " + ", ".join(f"{font!r:.60}" for font in fonts[:_MOST_REMARKS]))
+    return "; ".join(parts + drawing.remarks[:_MOST_REMARKS])

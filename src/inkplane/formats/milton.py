@@ -5,11 +5,13 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from inkplane.canvas.items import Items, of_strokes
+from inkplane.canvas.kinds.stroke import Pen
 from inkplane.canvas.layout import MAX_LAYERS
 from inkplane.errors import Unreadable
 from inkplane.formats.drawing import ForeignDrawing, ForeignLayer
 from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import Strokes, no_strokes, offsets_of
+from inkplane.picture.strokes import Strokes, offsets_of
 
 MAGIC = b"\xf3\xca\xde\x11"
 MAX_BYTES = 2**30
@@ -17,7 +19,7 @@ _NEWEST = 10
 _UNITS = 1024  # Milton's units in one of ours: both are a pixel on a new canvas
 _PRESSURE_OPACITY, _SOFT, _ERASER = 1, 2, 4  # a stroke's flags
 _OLD_ERASER = (23, 34, 45, 56)  # before the flags, this color marked an eraser
-_BRUSH = np.dtype([("radius", "<i4"), ("color", "<f4", 4), ("unused", "V12")])
+_BRUSH = np.dtype([("radius", "<i4"), ("color", "<f4", 4), ("unused", "V4"), ("least", "<f4"), ("hardness", "<f4")])
 
 
 class _Stop(Exception):
@@ -81,7 +83,7 @@ def _read_header(cursor: _Cursor, drawing: ForeignDrawing) -> tuple[int, int]:
 
 def _read_layer(cursor: _Cursor, version: int, drawing: ForeignDrawing) -> None:
     name = cursor.take(cursor.count("the length of a layer's name", 0, 64)).partition(b"\0")[0]
-    layer = ForeignLayer(name.decode(errors="replace"), no_strokes(), visible=bool(cursor.unpack("<4xi")[0] & 1))
+    layer = ForeignLayer(name.decode(errors="replace"), visible=bool(cursor.unpack("<4xi")[0] & 1))
     drawing.layers.append(layer)
     records = []
     try:
@@ -89,7 +91,7 @@ def _read_layer(cursor: _Cursor, version: int, drawing: ForeignDrawing) -> None:
             records.append(_read_stroke(cursor, version))
     finally:
         if records:
-            layer.strokes = _strokes(records, version, drawing)
+            layer.items = [_strokes(records, version)]
     for _ in range(cursor.count("the number of effects", 0, 1000, "<q") if version >= 4 else 0):
         kind, enabled = cursor.unpack("<2i")
         if kind == 0:
@@ -111,12 +113,13 @@ def _read_stroke(cursor: _Cursor, version: int) -> tuple[bytes, int, int, bytes,
     return brush, flags, count, points, pressures
 
 
-def _strokes(records: list[tuple[bytes, int, int, bytes, bytes]], version: int, drawing: ForeignDrawing) -> Strokes:
+def _strokes(records: list[tuple[bytes, int, int, bytes, bytes]], version: int) -> Items:
     brush_bytes, flag_list, counts, point_bytes, pressure_bytes = zip(*records, strict=True)
     brushes, flags = np.frombuffer(b"".join(brush_bytes), _BRUSH), np.array(flag_list)
     erase = flags & _ERASER != 0 if version >= 7 else (brushes["color"] == _OLD_ERASER).all(axis=1)
-    drawing.left_out["soft edge"] += int(np.count_nonzero(flags[~erase] & _SOFT))
-    drawing.left_out["pressure-controlled opacity setting"] += int(np.count_nonzero(flags[~erase] & _PRESSURE_OPACITY))
+    hardness = np.nan_to_num(brushes["hardness"]).clip(1, 10) if version >= 8 else 2
+    softness, which = np.unique(np.where(~erase & (flags & _SOFT != 0), 1 / hardness, 0), return_inverse=True)
+    pens, fading = list(map(Pen, softness.tolist())), ~erase & (flags & _PRESSURE_OPACITY != 0)
 
     colors = _unit(brushes["color"])
     colors[:, :3] = np.minimum(colors[:, :3] / np.maximum(colors[:, 3:], 1e-9), 1)  # stored premultiplied
@@ -124,7 +127,10 @@ def _strokes(records: list[tuple[bytes, int, int, bytes, bytes]], version: int, 
     points = np.frombuffer(b"".join(point_bytes), "<i8" if version >= 4 else "<i4").reshape(-1, 2)
     pressures = _unit(np.frombuffer(b"".join(pressure_bytes), "<f4"))
     widths = np.repeat(np.maximum(brushes["radius"], 0) * (2 / _UNITS), counts) * pressures
-    return Strokes(points / _UNITS, widths, offsets_of(counts), colors, erase)
+    least = np.repeat(_unit(brushes["least"]), counts)
+    opacities = (least + (1 - least) * pressures)[np.repeat(fading, counts)].clip(0, 1)
+    strokes = Strokes(points / _UNITS, widths, offsets_of(counts), colors, erase)
+    return of_strokes(strokes, [pens[number] for number in which.tolist()], fading, opacities)
 
 
 def _skip_editor_state(cursor: _Cursor, version: int) -> None:

@@ -35,6 +35,7 @@ class Path(NamedTuple):
     style: Style
     shading: Shading | None
     circle: tuple[float, ...] = ()  # if it is a disc: its centre and radius
+    is_union: bool = False  # its subpaths are filled, and none is a hole
 
 
 def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
@@ -66,9 +67,8 @@ def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
             yield Path(_filled_in(syntax.circle, circles[own]), color, None, style, shading, circle)
         elif 0 <= radii[own].min() < widest:
             sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
-            yield Path(
-                _filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides), color, None, style, shading
-            )
+            text = _filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides)
+            yield Path(text, color, None, style, shading, is_union=True)
         else:
             numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
             yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style, shading)

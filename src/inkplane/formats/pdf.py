@@ -2,8 +2,9 @@
 
 import itertools
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import pydyf
@@ -11,11 +12,15 @@ import pydyf
 from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.pdf_fonts import Fonts
-from inkplane.formats.placed import Images, Placed, image_of
-from inkplane.formats.vector import Masked, Page, Part, Run, with_masks
+from inkplane.formats.placed import Images, Placed, image_of, is_pdf_page, jpeg_of
+from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, with_masks
 from inkplane.formats.writing import Writing
 from inkplane.picture.color import Rgba
 from inkplane.picture.style import ADD, BEVEL, BUTT, MITER, MULTIPLY, ROUND, SQUARE
+
+if TYPE_CHECKING:
+    from inkplane.canvas.pdf_pages import StoredPage
+    from inkplane.formats.pdf_copies import PageCopier
 
 POINTS = 72 / 96
 _LARGEST_SIDE = 14_400  # in the page's own unit, which a larger page must enlarge
@@ -34,28 +39,21 @@ _CAPS, _JOINS = {BUTT: 0, ROUND: 1, SQUARE: 2}, {MITER: 0, ROUND: 1, BEVEL: 2}
 _BLENDS = {ADD: "Screen", MULTIPLY: "Multiply"}
 
 
-def write_pdf(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
-    writer = _Writer(page)
-    unit = max(1, max(page.width, page.height) * POINTS / _LARGEST_SIDE)
-    scale = POINTS / unit
-    paper = f"q {writer.paint(background)} {writer.rectangle} f Q" if background[3] else ""
-    drawing = writer.form(writer.operators(parts))
-    contents = writer.stream([f"{scale:.12f} 0 0 {-scale:.12f} 0 {page.height * scale:.6f} cm {paper} {drawing} Do"])
-    box = pydyf.Array([0, 0, page.width * scale, page.height * scale])
-    facts = {"Type": "/Page", "Parent": writer.pdf.pages.reference, "MediaBox": box, "UserUnit": unit}
-    writer.pdf.add_page(pydyf.Dictionary(facts | {"Contents": contents, "Resources": writer.resources.reference}))
-    if writer.layers:
-        order = pydyf.Dictionary({"Order": pydyf.Array(writer.layers[::-1])})
-        writer.pdf.catalog["OCProperties"] = pydyf.Dictionary({"OCGs": pydyf.Array(writer.layers), "D": order})
-    writer.fonts.embed()
-    writer.pdf.write(file)
+def write_pdf(file: BinaryIO, pages: Iterable[tuple[list[Part], Page]], background: Rgba) -> None:
+    writer = _Writer()
+    for parts, page in pages:
+        writer.add_page(parts, page, background)
+    writer.finish(file)
 
 
 class _Writer:
-    def __init__(self, page: Page) -> None:
-        self.pdf, self._page = pydyf.PDF(), page
-        self.layers: list[bytes] = []
-        self.rectangle = f"0 0 {page.width:.6f} {page.height:.6f} re"
+    _page: Page  # the one being written
+
+    def __init__(self) -> None:
+        self.pdf = pydyf.PDF()
+        self._layers: dict[tuple[str, int], bytes] = {}  # by name, and which of that name on its page
+        self._names: Counter[str] = Counter()
+        self._copiers: dict[str, PageCopier] = {}
         self._states, self._forms, self._patterns = pydyf.Dictionary(), pydyf.Dictionary(), pydyf.Dictionary()
         self.fonts = Fonts(self._add)
         self._shadings: dict[Shading, str] = {}
@@ -65,9 +63,35 @@ class _Writer:
         )
         self.pdf.add_object(self.resources)
 
+    @property
+    def rectangle(self) -> str:
+        return f"0 0 {self._page.width:.6f} {self._page.height:.6f} re"
+
+    def add_page(self, parts: list[Part], page: Page, background: Rgba) -> None:
+        self._page, self._shadings, self._names = page, {}, Counter()
+        width, height = page.width + 2 * page.margin, page.height + 2 * page.margin
+        unit = max(1, max(width, height) * POINTS / _LARGEST_SIDE)
+        scale = POINTS / unit
+        place = f"{scale:.12f} 0 0 {-scale:.12f} {page.margin * scale:.6f} {(height - page.margin) * scale:.6f} cm"
+        paper = f"q {self.paint(background)} {self.rectangle} f Q" if background[3] else ""
+        contents = self.stream([f"{place} {paper} {self.form(self.operators(parts))} Do"])
+        box = pydyf.Array([0, 0, width * scale, height * scale])
+        facts = {"Type": "/Page", "Parent": self.pdf.pages.reference, "MediaBox": box, "UserUnit": unit}
+        self.pdf.add_page(pydyf.Dictionary(facts | {"Contents": contents, "Resources": self.resources.reference}))
+
+    def finish(self, file: BinaryIO) -> None:
+        layers = list(self._layers.values())
+        copied = [group for copier in self._copiers.values() for group in copier.optional_content()]
+        if groups := layers + [group for group, _ in copied]:
+            hidden = pydyf.Array([group for group, shows in copied if not shows])
+            usual = pydyf.Dictionary({"Order": pydyf.Array(layers[::-1]), "OFF": hidden})
+            self.pdf.catalog["OCProperties"] = pydyf.Dictionary({"OCGs": pydyf.Array(groups), "D": usual})
+        self.fonts.embed()
+        self.pdf.write(file)
+
     def operators(self, parts: list[Part]) -> Iterator[str]:
         for part in with_masks(parts):
-            if isinstance(part, Run):
+            if isinstance(part, Run | Drawn):
                 yield from self._paths(part)
             elif isinstance(part, Images):
                 yield from map(self._image, self._page.sprites(part))
@@ -92,8 +116,10 @@ class _Writer:
             "Resources": self.resources.reference,
         }
         if layer is not None:
-            self.layers.append(self._add(pydyf.Dictionary({"Type": "/OCG", "Name": pydyf.String(layer)})))
-            facts["OC"] = self.layers[-1]
+            self._names[layer] += 1
+            if (key := (layer, self._names[layer])) not in self._layers:
+                self._layers[key] = self._add(pydyf.Dictionary({"Type": "/OCG", "Name": pydyf.String(layer)}))
+            facts["OC"] = self._layers[key]
         blended, packed = self._blended, _packed(operators)
         group["I"] = str(self._blended == blended).lower()  # what blends must see what lies behind its group
         reference = self._add(pydyf.Stream([packed], facts | {"Filter": "/FlateDecode"}))
@@ -112,7 +138,7 @@ class _Writer:
         for run in erasers:
             yield from self._paths(run)
 
-    def _paths(self, run: Run) -> Iterator[str]:
+    def _paths(self, run: Run | Drawn) -> Iterator[str]:
         for figures in self._page.batches(run):
             for path in paths_of(figures, SYNTAX):
                 ink, looks = self.paint([0, 0, 0, path.color[3]] if run.erases else path.color), self._looks(path)
@@ -126,7 +152,7 @@ class _Writer:
                     drawn = f"{path.text}f{'*' * path.style.evenodd}"
                 yield f"q {ink} {looks}{drawn} Q" if looks else f"{ink} {drawn}"
 
-    def _outline(self, clip: Run) -> str:
+    def _outline(self, clip: Run | Drawn) -> str:
         text = "".join(path.text for figures in self._page.batches(clip) for path in paths_of(figures, SYNTAX))
         return text or "0 0 0 0 re"
 
@@ -184,20 +210,36 @@ class _Writer:
     def _image(self, sprite: Placed) -> str:
         name = f"I{sprite.source.serial}_{bytes(round(255 * c) for c in sprite.color[:3]).hex()}_{sprite.smooth:d}"
         if name not in self._forms:
-            image = image_of(sprite, self._page.scale)
-            facts = {"Type": "/XObject", "Subtype": "/Image", "Width": image.width, "Height": image.height}
-            facts |= {"BitsPerComponent": 8, "Filter": "/FlateDecode", "Interpolate": str(sprite.smooth).lower()}
-            alpha, colors = (zlib.compress(part.tobytes()) for part in (image.getchannel("A"), image.convert("RGB")))
-            mask = self._add(pydyf.Stream([alpha], facts | {"ColorSpace": "/DeviceGray"}))
-            self._forms[name] = self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB", "SMask": mask}))
+            self._forms[name] = self._copy(sprite.source) if is_pdf_page(sprite.source) else self._pixels(sprite)
         matrix = " ".join(f"{number:.3f}" for number in sprite.matrix)
         return f"q {self._blend(sprite.blend)}{self._opacity(sprite.color[3])} {matrix} cm 1 0 0 -1 0 1 cm /{name} Do Q"
 
+    def _copy(self, page: "StoredPage") -> bytes:
+        from inkplane.formats.pdf_copies import PageCopier
+
+        if page.asset not in self._copiers:
+            self._copiers[page.asset] = PageCopier(page, self._add)
+        return self._copiers[page.asset].form(page.index)
+
+    def _pixels(self, sprite: Placed) -> bytes:
+        facts: dict[str, Any] = {"Type": "/XObject", "Subtype": "/Image", "BitsPerComponent": 8}
+        facts["Interpolate"] = str(sprite.smooth).lower()
+        if jpeg := jpeg_of(sprite):
+            facts |= {"Width": sprite.source.size[0], "Height": sprite.source.size[1], "Filter": "/DCTDecode"}
+            space = "/DeviceGray" if jpeg[1] == "L" else "/DeviceRGB"
+            return self._add(pydyf.Stream([jpeg[0]], facts | {"ColorSpace": space}))
+        image = image_of(sprite, self._page.scale)
+        facts |= {"Width": image.width, "Height": image.height, "Filter": "/FlateDecode"}
+        alpha, colors = (zlib.compress(part.tobytes()) for part in (image.getchannel("A"), image.convert("RGB")))
+        mask = self._add(pydyf.Stream([alpha], facts | {"ColorSpace": "/DeviceGray"}))
+        return self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB", "SMask": mask}))
+
     def _opacity(self, opacity: float) -> str:
-        thousandths = round(opacity * 1000)
-        if f"A{thousandths}" not in self._states:
-            self._states[f"A{thousandths}"] = pydyf.Dictionary({"CA": thousandths / 1000, "ca": thousandths / 1000})
-        return f"/A{thousandths} gs"
+        """To three digits, so that few states serve and faint ink is not lost."""
+        digits = np.format_float_positional(opacity and max(opacity, 1e-9), 3, fractional=False, trim="-")
+        if f"A{digits}" not in self._states:
+            self._states[f"A{digits}"] = pydyf.Dictionary({"CA": digits, "ca": digits})
+        return f"/A{digits} gs"
 
     def _add(self, thing: Any) -> bytes:
         self.pdf.add_object(thing)

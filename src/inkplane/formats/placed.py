@@ -1,15 +1,22 @@
 """Sprites as a vector format places them."""
 
+import io
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import PIL.Image
+from PIL.ExifTags import Base
 
+from inkplane.lazy import is_instance
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import COS, NEAREST, SAMPLING, SHEAR, SOURCE, Items
 from inkplane.picture.texture import TextureSource, rows_of
 
+if TYPE_CHECKING:
+    from inkplane.canvas.pdf_pages import StoredPage
+
+_SEGMENTS_OF_COLOR = 0xE0, 0xEE  # of a JPEG. The others may say where and when a photograph was taken
 _DETAIL = 4  # pixels to a page unit, 384 to the inch, for what can be drawn at any size
 
 
@@ -52,3 +59,23 @@ def image_of(sprite: Placed, scale: float) -> PIL.Image.Image:
     texture = sprite.source.texture(_DETAIL * scale)
     pixels = rows_of(texture.texels(), *texture.size) * (*sprite.color[:3], 1) + 0.5
     return PIL.Image.frombytes("RGBa", texture.size, pixels.astype("u1").tobytes()).convert("RGBA")
+
+
+def is_pdf_page(source: TextureSource) -> TypeGuard["StoredPage"]:
+    return is_instance(source, "inkplane.canvas.pdf_pages", "StoredPage")
+
+
+def jpeg_of(sprite: Placed) -> tuple[bytes, str] | None:
+    """If a document's picture can be written as the JPEG that it is: that, without its metadata, and its mode."""
+    source: Any = sprite.source
+    if not is_instance(source, "inkplane.canvas.kinds.image", "StoredPicture"):
+        return None
+    with PIL.Image.open(io.BytesIO(data := source.file())) as image:
+        if image.format != "JPEG" or image.mode not in ("RGB", "L") or image.getexif().get(Base.Orientation, 1) != 1:
+            return None
+    kept, at = [data[:2]], 2
+    while data[at] == 0xFF and 0xE0 <= data[at + 1] <= 0xEF:
+        end = at + 2 + int.from_bytes(data[at + 2 : at + 4], "big")
+        kept += [data[at:end]] if data[at + 1] in _SEGMENTS_OF_COLOR else []
+        at = end
+    return b"".join([*kept, data[at:]]), image.mode

@@ -19,7 +19,7 @@ _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbc
 
 
 def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
-    page = Page(region, 1, lambda count: None)
+    page = Page(region, 1)
     with builder_of(picture).reading() as contents:
         parts = picture_parts(contents, region)
     width, height = page.width * POINTS, page.height * POINTS

@@ -25,14 +25,13 @@ def write_replay(
     file: BinaryIO,
     document: Document,
     path: PathLike,
-    *,
     size: Any,
     speed: float,
     scale: float,
     region: Bounds | None,
     background: Color | None,
     renderer: str | None,
-    progress: Callable[[float], None] | None,
+    progress: Callable[[float], None],
 ) -> None:
     """`path` says the format. With a region the view stays on that, and otherwise it follows the work."""
     kind, speed = clip_kind(path), positive(speed, "speed")
@@ -58,6 +57,5 @@ def write_replay(
             image = PIL.Image.fromarray(viewport.surface.pixels())
         if has_changed or kind is not Gif:  # a GIF's frame just stays longer
             clip.add(index, image)
-        if progress:
-            progress((index + 1) / count)
+        progress((index + 1) / count)
     clip.finish(count, image)

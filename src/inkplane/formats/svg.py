@@ -1,6 +1,5 @@
 """Writing SVG."""
 
-import base64
 import itertools
 import math
 import re
@@ -12,12 +11,12 @@ import numpy as np
 
 from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
-from inkplane.formats.placed import Images, Placed, image_of
-from inkplane.formats.vector import Masked, Page, Part, Run, as_text, with_masks
+from inkplane.formats.placed import Images, Placed, image_of, jpeg_of
+from inkplane.formats.svg_limits import BREATHER, LONGEST, data_address, split_path, strips_of
+from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, as_text, with_masks
 from inkplane.formats.writing import Writing, Written
 from inkplane.picture.color import Rgba
-from inkplane.picture.style import ADD, CAPS, JOINS, MITER, MULTIPLY
-from inkplane.surface.encode import png_bytes
+from inkplane.picture.style import ADD, CAPS, JOINS, MITER, MULTIPLY, NORMAL
 
 _SYNTAX = Syntax(
     move="M%.3f %.3f",
@@ -41,7 +40,11 @@ def write_svg(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -
         'fill="none" stroke-linecap="round" stroke-linejoin="round">'
     )
     paper = [f"<rect {size} {_paint('fill', background)}/>"] if background[3] else []
+    unbroken = 0
     for line in itertools.chain([head], paper, _elements(parts, page, size, itertools.count(1), {}), ["</svg>"]):
+        unbroken += len(line)
+        if unbroken > LONGEST:
+            line, unbroken = line + BREATHER, 0
         file.write(line.encode() + b"\n")
 
 
@@ -49,7 +52,7 @@ def _elements(
     parts: list[Part], page: Page, size: str, masks: Iterator[int], defined: dict[object, str]
 ) -> Iterator[str]:
     for part in with_masks(parts):
-        if isinstance(part, Run):
+        if isinstance(part, Run | Drawn):
             yield from _paths(part, page, defined)
             continue
         if isinstance(part, Images):
@@ -79,7 +82,7 @@ def _elements(
         yield "</g>"
 
 
-def _paths(run: Run, page: Page, defined: dict[object, str]) -> Iterator[str]:
+def _paths(run: Run | Drawn, page: Page, defined: dict[object, str]) -> Iterator[str]:
     for figures in page.batches(run):
         for path in paths_of(figures, _SYNTAX):
             kind, ink = (
@@ -94,6 +97,14 @@ def _paths(run: Run, page: Page, defined: dict[object, str]) -> Iterator[str]:
                 paint = f'{kind}="url(#{defined[shading]})"'
             if path.circle:
                 yield '<circle cx="{:.3f}" cy="{:.3f}" r="{:.5g}"'.format(*path.circle) + f" {paint}{_looks(path)}/>"
+            elif len(path.text) > LONGEST and (path.width or path.is_union) and not path.style.dash:
+                # Its parts are opaque, so that they do not darken where they meet.
+                blend = f' style="{_BLENDS[path.style.blend]}"' if path.style.blend in _BLENDS else ""
+                solid = paint if shading else _paint(kind, (*ink[:3], 1))
+                looks = _looks(path._replace(style=path.style._replace(blend=NORMAL)))
+                yield f'<g opacity="{1 if shading else ink[3]:.4g}"{blend}>'
+                yield from (f'<path {solid}{looks} d="{text}"/>' for text in split_path(path.text, bool(path.width)))
+                yield "</g>"
             else:
                 yield f'<path {paint}{_looks(path)} d="{path.text}"/>'
 
@@ -132,11 +143,15 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
     definition = ""
     if sprite.source.serial not in defined:
         name = defined[sprite.source.serial] = f"image{len(defined) + 1}"
-        data = base64.b64encode(png_bytes(np.asarray(image_of(sprite, page.scale)))).decode()
-        definition = (
-            f'<defs><image id="{name}" width="1" height="1" preserveAspectRatio="none" '
-            f'xlink:href="data:image/png;base64,{data}"/></defs>'
+        if (jpeg := jpeg_of(sprite)) and len(jpeg[0]) < 3 * LONGEST:
+            strips = [(0.0, 1.0, data_address("jpeg", jpeg[0]))]
+        else:
+            strips = list(strips_of(image_of(sprite, page.scale)))
+        images = BREATHER.join(
+            f'<image y="{top:.9g}" width="1" height="{height:.9g}" preserveAspectRatio="none" xlink:href="{address}"/>'
+            for top, height, address in strips
         )
+        definition = f'<defs><g id="{name}">{images}</g></defs>'
     css = ";".join(filter(None, [_BLENDS.get(sprite.blend), "image-rendering:pixelated" * (not sprite.smooth)]))
     crisp = ' image-rendering="optimizeSpeed"' * (not sprite.smooth) + f' style="{css}"' * bool(css)
     return (

@@ -3,25 +3,20 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from inkplane.formats.approximate import simplified
 from inkplane.formats.figures import Figures, figures_of
-from inkplane.formats.placed import Images, Placed, placed
+from inkplane.formats.placed import Images, Placed, is_pdf_page, placed
 from inkplane.formats.writing import Writing, Written, written
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import CLIP, IMAGE, MOSAIC, PLANE, TEXT
 from inkplane.picture.lowering.keeping import for_export
 from inkplane.picture.lowering.layout import AS_OUTLINES
-from inkplane.picture.picture import Picture
-from inkplane.picture.style import ADD, ERASE, MULTIPLY, TINTS
-
-if TYPE_CHECKING:
-    from inkplane.canvas.document import Document
+from inkplane.picture.style import ADD, ERASE, FLAT, MULTIPLY, TINTS
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -30,19 +25,26 @@ _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 class Run(NamedTuple):
     """Strokes and fills in a row, of which all erase or none does. They are fetched only when they are written."""
 
-    fetch: Callable[[Array], Figures]
+    contents: Contents
     which: Array
     erases: bool
+
+
+class Drawn(NamedTuple):
+    """Strokes and fills that are in no picture: what erasers have left."""
+
+    figures: Figures
+    erases: bool = False
 
 
 class Group(NamedTuple):
     name: str | None
     opacity: float
     parts: list["Part"]
-    clip: Run | None = None
+    clip: Run | Drawn | None = None
 
 
-Part = Run | Images | Writing | Group
+Part = Run | Drawn | Images | Writing | Group
 
 
 class Masked(NamedTuple):
@@ -53,14 +55,23 @@ class Masked(NamedTuple):
 class Page:
     """A region of the canvas, at `scale` page units (1/96 inch) to one of its own."""
 
-    def __init__(self, region: Bounds, scale: float, progress: Callable[[int], None]) -> None:
-        self._origin, self.scale, self._progress = region[:2], scale, progress
+    def __init__(self, region: Bounds, scale: float, margin: float = 0) -> None:
+        self._origin, self.scale, self.margin = region[:2], scale, margin
+        self._report: Callable[[float], None] = lambda share: None
+        self._done, self._total = 0, 1
         self.width, self.height = (region[2] - region[0]) * scale, (region[3] - region[1]) * scale
 
-    def batches(self, run: Run) -> Iterator[Figures]:
+    def report_to(self, report: Callable[[float], None], total: int) -> None:
+        """It is told what share of so many items has been written."""
+        self._report, self._total = report, max(total, 1)
+
+    def batches(self, run: Run | Drawn) -> Iterator[Figures]:
         """In page units."""
+        if isinstance(run, Drawn):
+            yield simplified(run.figures.on_page(self._origin, self.scale))
+            return
         for start in range(0, len(run.which), _BATCH):
-            figures = run.fetch(run.which[start : start + _BATCH])
+            figures = figures_of(run.contents, run.which[start : start + _BATCH])
             yield simplified(figures.on_page(self._origin, self.scale))
             self._progress(0 if run.erases else len(figures.shapes))
 
@@ -71,6 +82,10 @@ class Page:
     def lines(self, writing: Writing) -> Iterator[Written]:
         yield from written(writing, self._origin, self.scale)
         self._progress(len(writing.which))
+
+    def _progress(self, count: int) -> None:
+        self._done += count
+        self._report(self._done / self._total)
 
 
 def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
@@ -95,9 +110,13 @@ def as_text(text: str) -> str:
 
 
 def ink_count(parts: list[Part]) -> int:
-    return sum(
-        ink_count(part.parts) if isinstance(part, Group) else len(part.which) * (not _erases(part)) for part in parts
-    )
+    """How many of a picture's items there are, but for erasers."""
+    inks = [part for part in parts if not (isinstance(part, Drawn) or _erases(part))]
+    return sum(ink_count(part.parts) if isinstance(part, Group) else len(getattr(part, "which", ())) for part in inks)
+
+
+def has_erasers(parts: list[Part]) -> bool:
+    return any(has_erasers(part.parts) if isinstance(part, Group) else _erases(part) for part in parts)
 
 
 def shortfalls(contents: Contents, suffix: str) -> set[str]:
@@ -105,7 +124,8 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
     items, name = contents.items, suffix[1:].upper()
     styles = [contents.styles[style] for style in np.unique(items.styles).tolist()]
     blends = np.isin(items.style_table["blend"], (ADD, MULTIPLY))[items.styles]
-    erases = items.style_table["blend"][items.styles] == ERASE
+    is_soft = (items.style_table["softness"] > 0) | (items.style_table["paint"] != FLAT)
+    masks = (items.style_table["blend"][items.styles] == ERASE) & (is_soft[items.styles] | (items.colors[:, 3] < 1))
     isolating = (items.opacities < 1).any() or CLIP in contents.shapes
     tapers = np.diff(items.radii, prepend=0) != 0
     tapers[items.offsets[:-1][items.offsets[:-1] < len(tapers)]] = False
@@ -120,21 +140,12 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
             contents.styles[style].dash and not contents.styles[style].curved
             for style in np.unique(items.styles[tapered]).tolist()
         ),
-        f"in {name}, what blends under an eraser, or in a faded or clipped layer, may not see what lies behind that": (
-            blends.any() and (erases.any() or (isolating and items.layers[blends].any() and suffix == ".svg"))
+        f"in {name}, what blends under a soft eraser, or in a faded or clipped layer, may not see what lies behind that": (
+            blends.any() and (masks.any() or (isolating and items.layers[blends].any() and suffix == ".svg"))
         ),
+        "SVG holds a PDF's page as a picture": suffix == ".svg" and any(map(is_pdf_page, contents.sources)),
     }
     return {warning for warning, applies in found.items() if applies}
-
-
-def document_picture(document: "Document", region: Bounds, scale: float) -> Picture:
-    """All that it has in a region, with every point and whole pictures; but not the pages of PDFs."""
-    from inkplane.canvas.document import history_of  # only now, since it loads SQLite
-    from inkplane.canvas.rasters import Sight
-    from inkplane.canvas.scene import add_scene
-
-    add_scene(history_of(document), picture := Picture(), Sight(region, max(scale, 1), scale, None))
-    return picture
 
 
 def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLINES) -> list[Part]:
@@ -145,8 +156,8 @@ def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLIN
         items.style_table["blend"][items.styles] == ERASE,
         items.shapes * np.isin(items.shapes, (IMAGE, TEXT)),
     )
-    fetch, clips = partial(figures_of, contents), np.flatnonzero(items.shapes == CLIP)
-    clip_of = {int(items.layers[clip]): Run(fetch, np.array([clip]), True) for clip in clips}
+    clips = np.flatnonzero(items.shapes == CLIP)
+    clip_of = {int(items.layers[clip]): Run(contents, np.array([clip]), True) for clip in clips}
     groups = {0: Group(None, 1, [])}
 
     def group(layer: int) -> Group:
@@ -158,7 +169,7 @@ def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLIN
 
     kept = np.flatnonzero((items.shapes != PLANE) & (items.shapes != CLIP))
     for which in _split(kept, items.layers[kept], kinds[kept], erases[kept]):
-        part: Part = Run(fetch, which, bool(erases[which[0]]))
+        part: Part = Run(contents, which, bool(erases[which[0]]))
         if kinds[which[0]]:
             part = Images(contents, which) if kinds[which[0]] == IMAGE else Writing(contents, which)
         group(int(items.layers[which[0]])).parts.append(part)

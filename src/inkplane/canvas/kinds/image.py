@@ -10,14 +10,14 @@ import numpy as np
 import PIL.Image
 
 from inkplane.canvas.assets import MAX_ASSET, Assets, check_name
-from inkplane.canvas.rasters import Sight, cached, now
+from inkplane.canvas.rasters import Sight, cached, now, serial_of
 from inkplane.files import faults_named, read_whole
 from inkplane.picture.arguments import Array, Bounds, counting_number
 from inkplane.picture.color import Rgba
 from inkplane.picture.image import Image, decode_image
 from inkplane.picture.items import COS, HEIGHT, SAMPLING, SIN, SMOOTH, SPRITE_FIELDS, WIDTH
 from inkplane.picture.style import Style
-from inkplane.picture.texture import MAX_SIDE, Texture, TextureSource, new_serial, rows_of
+from inkplane.picture.texture import MAX_SIDE, Texture, TextureSource, rows_of
 from inkplane.picture.textured import texture_of
 
 MAX_PIXELS = 2**27
@@ -54,7 +54,7 @@ class StoredPicture:
 
     def __init__(self, assets: Assets, photo: Photo) -> None:
         self._assets, self._photo = assets, photo
-        self.size, self.serial = (photo.width, photo.height), new_serial()
+        self.size, self.serial = (photo.width, photo.height), serial_of(photo.asset)
 
     def file(self) -> bytes:
         """The bytes of the file that it came from. Raises InkplaneError if they are lost."""
@@ -73,8 +73,7 @@ def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
     elif isinstance(source, bytes | bytearray | memoryview):
         data = bytes(source)
     elif isinstance(source, Image):
-        texture = texture_of(source)
-        data = _png(PIL.Image.frombytes("RGBa", texture.size, rows_of(texture.texels(), *texture.size).tobytes()))
+        return store_texture(assets, texture_of(source))
     else:
         raise TypeError(f"source must be a path, a file's bytes or an ip.Image, not {type(source).__name__}")
     with warnings.catch_warnings(action="ignore"):  # Pillow's, of metadata that is not used
@@ -83,6 +82,12 @@ def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
     small.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE), PIL.Image.Resampling.BOX)
     mean = np.asarray(small.resize((1, 1), PIL.Image.Resampling.BOX).convert("RGBA"))[0, 0] / 255
     return Photo(assets.add(data), *size, assets.add(_png(small))), tuple(mean.tolist())
+
+
+def store_texture(assets: Assets, texture: Texture) -> tuple[Photo, Rgba]:
+    """As `store_picture`."""
+    pixels = rows_of(texture.texels(), *texture.size)
+    return store_picture(assets, _png(PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes())))
 
 
 def corners_of(box: Bounds) -> Array:

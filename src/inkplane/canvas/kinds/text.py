@@ -95,6 +95,24 @@ class Text(NamedTuple):
 
         return _font_named(self.font, self.bold, self.italic) or Font(None, self.bold, self.italic)
 
+    def font_family(self) -> str | None:
+        """The name of its font, if that is not the default one, and never a file's."""
+        from inkplane.picture.text.font import typeface_of
+
+        return typeface_of(self.font_here()).face.family if self.font and "." in self.font else self.font
+
+    def lines(self) -> list[str]:
+        """As they are wrapped."""
+        ((_, labels),) = _set([self])
+        return [line.text for line, _, _ in labels.lines(0)]
+
+    def top_left(self) -> tuple[float, float]:
+        """Of the room that its lines take, were it upright."""
+        ((_, labels),) = _set([self])
+        lines, top = labels.lines(0), self.font_here().measure("", 1)[1]
+        left = min(x for _, x, _ in lines)
+        return self.position[0] + left * self.size, self.position[1] + (lines[0][2] + top) * self.size
+
 
 def font_fields(font: Any) -> dict[str, Any]:
     """Those of a `Text`, from what `font=` takes. A font that is not here is an error."""

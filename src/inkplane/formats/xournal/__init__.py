@@ -1,0 +1,1 @@
+"""The files of Xournal and Xournal++: XML pages, in points from each page's top left."""
