@@ -64,7 +64,7 @@ def render(
         str | None,
         typer.Option(
             metavar="WHICH",
-            help="all, or such as 1,3-5; a4 or letter, to tile a board; none, for one sheet. A PDF gets all by default.",
+            help="all, or such as 1,3-5; a4 or letter, to tile a board; none, for one sheet. For PDF: all.",
             callback=checked_by(parse_pages),
         ),
     ] = None,

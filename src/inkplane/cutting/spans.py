@@ -92,10 +92,14 @@ def _share_that_touches(a: Array, b: Array, start: Array, end: Array) -> float:
 def _last_touch(a: Array, b: Array, start: Array, end: Array, touches: float, limit: float) -> float:
     if _gap(a, b, limit, start, end) <= 0:
         return limit
+    inside, outside = touches, limit
     for _ in range(_HALVINGS):
-        middle = (touches + limit) / 2
-        touches, limit = (middle, limit) if _gap(a, b, middle, start, end) <= 0 else (touches, middle)
-    return limit
+        middle = (inside + outside) / 2
+        if _gap(a, b, middle, start, end) <= 0:
+            inside = middle
+        else:
+            outside = middle
+    return outside
 
 
 @kernel
@@ -114,10 +118,11 @@ def _on_edges(rows: Matrix[np.float64], area: Matrix[np.float64], out: Matrix[np
                 continue
             if max(start[1], end[1]) < top or min(start[1], end[1]) > bottom or math.isnan(start[0] + end[0]):
                 continue
-            if (share := _share_that_touches(a, b, start, end)) < 0:
+            share = _share_that_touches(a, b, start, end)
+            if share < 0:
                 continue
-            low = at + is_joined * _last_touch(a, b, start, end, share, 0.0)
-            high = at + is_joined * _last_touch(a, b, start, end, share, 1.0)
+            low = at + _last_touch(a, b, start, end, share, 0.0)
+            high = at + _last_touch(a, b, start, end, share, 1.0 if is_joined else 0.0)
             if low > last or high < first:
                 count, first, last = count + 1, low, high
             first, last = min(first, low), max(last, high)

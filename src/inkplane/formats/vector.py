@@ -140,7 +140,7 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
             contents.styles[style].dash and not contents.styles[style].curved
             for style in np.unique(items.styles[tapered]).tolist()
         ),
-        f"in {name}, what blends under a soft eraser, or in a faded or clipped layer, may not see what lies behind that": (
+        f"in {name}, what blends under a mask, or in a faded or clipped layer, may not see what lies behind that": (
             blends.any() and (masks.any() or (isolating and items.layers[blends].any() and suffix == ".svg"))
         ),
         "SVG holds a PDF's page as a picture": suffix == ".svg" and any(map(is_pdf_page, contents.sources)),

@@ -1,6 +1,7 @@
 """A drawing's sheets as one SVG or PDF file."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import BinaryIO
 
 from inkplane.formats.pdf import write_pdf
@@ -32,6 +33,9 @@ def write_vector(
     lacking = set[str]()
     text_form = AS_OUTLINES if outlines else AS_TEXT if suffix == ".svg" else AS_TEXT_AND_IMAGES
 
+    def report_sheet(number: int, share: float) -> None:
+        report((number + share) / len(sheets))
+
     def pages() -> Iterator[tuple[list[Part], Page]]:
         for number, sheet in enumerate(sheets):
             page, parts = Page(sheet.region, scale, sheet.margin), list[Part]()
@@ -49,7 +53,7 @@ def write_vector(
                 parts = subtracted(parts, sheet.region, scale)
             if has_erasers(parts):
                 lacking.add("soft or translucent erasers stay masks, so the ink that they hide is still in the file")
-            page.report_to(lambda share, done=number: report((done + share) / len(sheets)), ink_count(parts))
+            page.report_to(partial(report_sheet, number), ink_count(parts))
             yield parts, page
 
     if suffix == ".svg":

@@ -71,8 +71,10 @@ def rules_of(config: str, is_light: bool) -> Rules | None:
                 fact: dict[str, Any] = {_LENGTH_KEYS[key]: length_of(text)}
             elif key in colors:
                 fact = {colors[key]: rgb(*(int(text, 16) & 0xFFFFFF).to_bytes(3, "big"))}
+            elif key == "rm":
+                fact = {"whole_squares": bool(int(text))}
             else:
-                fact = {"rm": {"whole_squares": bool(int(text))}, "bli": {"bold_every": int(text)}}.get(key, {})
+                fact = {"bold_every": int(text)} if key == "bli" else {}
             Rules.parse(**fact)
             facts |= fact
     return Rules.parse(**facts) if facts else None
