@@ -53,7 +53,7 @@ def test_real_drawings_have_their_published_counts(name, strokes, erasers, point
     assert (len(got.erase), got.erase.sum()) == (strokes, erasers)
     assert points in (None, len(got.points))
     pixels = ip.render(document)
-    assert (pixels != pixels[0, 0]).any() == bool(strokes)
+    assert (pixels != pixels[0, 0]).any()
 
 
 def test_a_real_milton_drawing_has_its_published_extent_and_background():
@@ -65,8 +65,7 @@ def test_a_real_milton_drawing_has_its_published_extent_and_background():
 
 @pytest.mark.parametrize("version", range(1, 11))
 def test_every_milton_version(version, file):
-    left_out = "1 soft edge, 1 blur$" if version >= 7 else "left out 1 blur$"
-    with pytest.warns(ip.InkplaneWarning, match=left_out) if version >= 4 else contextlib.nullcontext():
+    with pytest.warns(ip.InkplaneWarning, match="left out 1 blur$") if version >= 4 else contextlib.nullcontext():
         document = ip.load(file(milton(version)))
     assert [(layer.name, layer.visible, layer.opacity, len(layer)) for layer in document.layers] == [
         ("Größe", True, 1, 2),
@@ -88,9 +87,9 @@ def test_pages_go_downward_and_share_their_layers(container, file):
     document = ip.load(file(CONTAINERS[container](xournal(*pages))))
     assert [len(layer) for layer in document.layers] == [3, 1]
     got = all_strokes(document)
-    assert_allclose(got.colors, [(0, 1, 0, 0.47), (1, 0, 0, 1), (0.2, 0.2, 0.8, 1), (1, 1, 1, 1)], atol=1e-6)
-    assert_allclose(got.points[:4], [(0, 424), (4, 432), (0, 0), (4, 8)])  # a page of 300 points and a gap of 18
-    assert got.widths[:4].tolist() == [8, 8, 4, 4]
+    assert_allclose(got.colors, [(1, 0, 0, 1), (0.2, 0.2, 0.8, 1), (0, 1, 0, 0.47), (1, 1, 1, 1)], atol=1e-6)
+    assert_allclose(got.points[:4], [(0, 0), (4, 8), (0, 424), (4, 432)])  # a page of 300 points and a gap of 18
+    assert got.widths[:6].tolist() == [4, 4, 4, 4, 8, 8]
     assert not got.erase.any()
 
 
@@ -116,13 +115,14 @@ def test_widths_of_segments(width, xs, widths, file):
 
 
 def test_one_warning_counts_what_is_left_out(file):
-    layer = stroke(extra='fill="9" style="dot"') + stroke("1 two") + "<text>a</text><text>b</text><image/><unknown/>"
+    layer = stroke(extra='fn="talk.ogg" ts="9"') + stroke("1 two") + "<text>a</text><text>b</text><image/><unknown/>"
     pages = page(layer, background='type="solid" color="blue" style="graph"'), page(background='type="pdf"')
     with pytest.warns(ip.InkplaneWarning) as caught:
         document = ip.load(file(xournal(*pages)))
     (warning,) = caught
     assert str(warning.message).endswith(
-        "left out 1 page ruling, 1 fill, 1 dash pattern, 1 unreadable stroke, 2 texts, 1 image, 1 PDF background"
+        "left out 1 audio mark, 1 unreadable stroke, 2 unreadable texts, 1 unreadable image, 1 unknown element, "
+        "1 PDF background"
     )
     assert_allclose(document.background, ip.rgb(0xA0, 0xE8, 0xFF), atol=1e-6)
 
