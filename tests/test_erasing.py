@@ -110,7 +110,7 @@ def test_an_erased_answer_is_nowhere_in_the_handout(tmp_path):
         assert b"Question" in data
         traces = b"Secret", b"Half gone", b"Deleted", b"Hidden", b"77.125", np.float64(77.125).tobytes(), encoded(noise)
         assert not any(trace in data for trace in traces)
-    (image,) = pypdf.PdfReader(tmp_path / "a.pdf").pages[0].images
+    image = pypdf.PdfReader(tmp_path / "a.pdf").pages[0].images[0]
     pixels = np.asarray(image.image.convert("RGBA").resize((40, 40), PIL.Image.Resampling.NEAREST))
     assert pixels[:, :19].all()
     assert not np.asarray(image.image)[:, image.image.width * 21 // 40 :].any()

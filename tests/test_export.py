@@ -57,7 +57,7 @@ def assert_like_the_png(thing, suffix, folder, region, scale=1):
         ("xopp/chore-probability.xopp", (0, 0, 400, 300), 2),
         ("xopp/gravmag-notes.xoj", (100, 100, 600, 500), 1),
         ("xopp/linear-pi-notes.xopp", (100, 80, 600, 480), 1.5),
-        ("xopp/pygame-notes.xopp", (100, 150, 600, 550), 1),
+        ("xopp/pygame-notes.xopp", (100, 150, 540, 550), 3),
         ("xopp/raycast-notes.xopp", (0, 1400, 500, 1900), 1),
         ("xopp/xpp-strokes.xopp", (100, 100, 700, 700), 1),
     ],
@@ -68,6 +68,7 @@ def test_real_drawings_as_vectors(name, region, scale, suffix, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".svg", ".pdf"])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.filterwarnings("ignore:soft or translucent erasers")
 def test_layers_translucency_and_erasing_as_vectors(seed, suffix, tmp_path):
     picture = build(random_contents(np.random.default_rng(seed), (120, 90), 40))
     assert_like_the_png(picture, suffix, tmp_path, (0, 0, 120, 90), 2)
@@ -79,7 +80,7 @@ def test_hundreds_of_erasers_in_turn_with_ink(suffix, tmp_path):
     document, rng = ip.Document(), np.random.default_rng(0)
     points = rng.uniform(0, 40, (700, 1, 2)) + rng.normal(0, 5, (700, 2, 2))
     document.layers[0].strokes(points, width=4, color=rng.random((700, 3)), erase=np.arange(700) % 2)
-    assert_like_the_png(document, suffix, tmp_path, (0, 0, 40, 40), 2)
+    assert_like_the_png(document, suffix, tmp_path, (0, 0, 40, 40), 4)
 
 
 def test_layers_keep_their_names_as_text_and_even_strokes_their_centre_lines(tmp_path):

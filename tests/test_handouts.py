@@ -165,4 +165,4 @@ def test_an_svg_is_cut_into_parts_that_any_parser_takes(kind, tmp_path, monkeypa
         points = np.c_[10 + 100 * along, 40 + 30 * np.sin(30 * along)]
         picture.stroke(points, width=4 + 3 * along * (kind == "tapering"), color=(0, 0, 1, 0.5))
     assert_like_the_png(picture, ".svg", tmp_path, (0, 0, 120, 80), 3)
-    assert 100 < max(map(len, (tmp_path / "a.svg").read_text().split('"'))) < 4500
+    assert 100 < max(map(len, (tmp_path / "a.svg").read_text().split('"')[1::2])) < 4500

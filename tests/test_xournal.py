@@ -3,9 +3,11 @@
 import base64
 import contextlib
 import gzip
+import re
 import shutil
 import subprocess
 import warnings
+import zipfile
 
 import numpy as np
 import PIL.Image
@@ -20,7 +22,7 @@ from test_items import PIXELS, draw_every_kind, encoded
 
 PNG = encoded(PIXELS.repeat(10, 0).repeat(10, 1))
 IMAGE = f'<image left="300" top="20" right="420" bottom="110">{base64.b64encode(PNG).decode()}</image>'
-TEXT = '<text font="Sans Bold" size="18" x="30" y="130" color="#3333ccff">Größe &lt;b&gt;\nand a second line</text>'
+TEXT = '<text font="Sans Bold" size="27" x="30" y="130" color="#3333ccff">Größe &lt;b&gt;\nand a second line</text>'
 INK = [
     stroke("30 20 130 20 130 90 30 90 30 20", extra='fill="128"'),
     stroke("150 30 280 30", extra='style="dash"'),
@@ -62,8 +64,8 @@ def assert_pages_alike(ours, theirs, share):
         assert np.abs(one - other).sum() <= share * ink
 
 
-def check_both_ways(path, share):
-    theirs, document = drawn_by_xournal(path), load_quietly(path)
+def check_both_ways(path, share, same=None):
+    theirs, document = drawn_by_xournal(same or path), load_quietly(path)
     assert_pages_alike(drawn_by_us(document), theirs, share)
     with warnings.catch_warnings(action="ignore", category=ip.InkplaneWarning):
         ip.export(document, path.with_name("back.xopp"))
@@ -81,7 +83,14 @@ def notebook(tmp_path):
 
 @pytest.mark.parametrize("name", [each.name for each in sorted(DATA.glob("ink/xopp/*"))] or ["none"])
 def test_real_notebooks_page_for_page(name, tmp_path):
-    check_both_ways(shutil.copyfile(sample(f"ink/xopp/{name}"), tmp_path / name), 0.2)
+    path = shutil.copyfile(sample(f"ink/xopp/{name}"), tmp_path / name)
+    if name == "xpp-zip-image.xopp":  # Xournal++ 1.1.3 crashes on a zip's attachment, so it gets the image inline
+        with zipfile.ZipFile(path) as archive:
+            inline = rb'<attachment path="(.*?)"/>', lambda found: base64.b64encode(archive.read(found[1].decode()))
+            (tmp_path / "inline.xopp").write_bytes(gzip.compress(re.sub(*inline, archive.read("content.xml"))))
+        check_both_ways(path, 0.1, tmp_path / "inline.xopp")
+    else:  # Pango rounds lines of text to whole points, and Cairo blends a tapering stroke segment by segment
+        check_both_ways(path, {"pygame-notes.xopp": 0.25}.get(name, 0.16))
     with warnings.catch_warnings(record=True, action="always") as caught:
         ip.load(tmp_path / name)
     assert all("left out" not in str(each.message).replace("left out 1 audio", "") for each in caught)
@@ -147,7 +156,7 @@ def test_a_background_that_moved_with_its_notebook_is_found_and_a_missing_one_is
 def test_a_board_goes_out_on_one_page_with_a_warning_for_what_changes(tmp_path):
     document = ip.Document()
     draw_every_kind(document.layers[0])
-    with pytest.warns(ip.InkplaneWarning, match="1 turned text.*1 soft or fading stroke"):
+    with pytest.warns(ip.InkplaneWarning, match="1 soft eraser, .*1 turned text.*1 soft or fading stroke"):
         ip.export(document, tmp_path / "a.xopp")
     (theirs,) = drawn_by_xournal(tmp_path / "a.xopp")
     assert_pages_alike(drawn_by_us(ip.load(tmp_path / "a.xopp")), [theirs], 0.15)
@@ -162,7 +171,7 @@ SAVED = {
     "a mark": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "Latin-1": lambda text: text.replace('"1.0"?', '"1.0" encoding="ISO-8859-1"?').encode("latin-1"),
-    "commas": lambda text: text.replace("30 ", "30,0 ").replace('"18"', '"18,00"').replace('"600"', '"600,0"').encode(),
+    "commas": lambda text: text.replace("30 ", "30,0 ").replace('"27"', '"27,00"').replace('"600"', '"600,0"').encode(),
     "a pasted control": lambda text: text.replace("second", "sec\x0cond").encode(),
 }
 

@@ -69,6 +69,8 @@ def flattened(data: bytes) -> bytes:
     with PDFIUM, pypdfium2.PdfDocument(data) as pdf:
         for index in range(len(pdf)):
             with suppress(pypdfium2.PdfiumError), closing(pdf[index]) as page:
+                if pypdfium2.raw.FPDFPage_GetAnnotCount(page):  # drawing gives each an appearance, if it lacks one
+                    page.render(1 / max(page.get_size())).close()
                 pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY)
         pdf.save(file := io.BytesIO())
         return file.getvalue()

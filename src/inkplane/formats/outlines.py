@@ -13,7 +13,9 @@ from inkplane.formats.figures import Figures, Shading
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import CLOSED, STROKE
 from inkplane.picture.strokes import links_of, offsets_of
-from inkplane.picture.style import ROUND, Style
+from inkplane.picture.style import ROUND, SQUARE, Style
+
+_NUDGE = 0.002  # PDF gives a line of no length no square caps
 
 
 class Syntax(NamedTuple):
@@ -56,6 +58,9 @@ def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
     closes = np.r_[(~real & (strokes.widths == 2 * CLOSED))[1:], False][: len(real)]
     steps[closes[real]] += syntax.close
     line_points, line_offsets = np.repeat(points, 1 + alone, axis=0), offsets_of(1 + alone)[offsets]
+    is_square = np.repeat([style.cap == SQUARE for style in figures.styles], np.diff(offsets))
+    stays = joined & (points == np.roll(points, 1, axis=0)).all(axis=1)
+    line_points[offsets_of(1 + alone)[1:][is_square & (alone | stays)] - 1, 0] += _NUDGE
     for stroke in np.flatnonzero(np.diff(offsets)):
         own, color = slice(*offsets[stroke : stroke + 2]), strokes.colors[stroke].tolist()
         widest, style, shading = radii[own].max(), figures.styles[stroke], figures.shadings[stroke]

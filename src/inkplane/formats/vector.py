@@ -127,19 +127,12 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
     is_soft = (items.style_table["softness"] > 0) | (items.style_table["paint"] != FLAT)
     masks = (items.style_table["blend"][items.styles] == ERASE) & (is_soft[items.styles] | (items.colors[:, 3] < 1))
     isolating = (items.opacities < 1).any() or CLIP in contents.shapes
-    tapers = np.diff(items.radii, prepend=0) != 0
-    tapers[items.offsets[:-1][items.offsets[:-1] < len(tapers)]] = False
-    tapered = np.searchsorted(items.offsets, np.flatnonzero(tapers), "right") - 1
     effects = items.sprites[items.details[np.isin(items.shapes, (IMAGE, PLANE))], MOSAIC:]
     found = {
         "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects": effects.any(),
         f"{name} has no soft strokes, so they are written as bands": any(style.softness for style in styles),
         f"{name} has no colors along a stroke, so it is cut into pieces": any(style.paint == TINTS for style in styles),
         f"{name} cannot add, so that is written as 'screen'": any(style.blend == ADD for style in styles),
-        f"{name} leaves out the dashes of a stroke whose width changes": any(
-            contents.styles[style].dash and not contents.styles[style].curved
-            for style in np.unique(items.styles[tapered]).tolist()
-        ),
         f"in {name}, what blends under a mask, or in a faded or clipped layer, may not see what lies behind that": (
             blends.any() and (masks.any() or (isolating and items.layers[blends].any() and suffix == ".svg"))
         ),

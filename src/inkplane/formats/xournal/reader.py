@@ -128,8 +128,11 @@ class _Reader:
             for are_strokes, run in itertools.groupby(parts, lambda part: isinstance(part, Stroke)):
                 own: list[Any] = list(run)
                 layer.items += [items_of(own)] if are_strokes else own
-        solid = (page.color for page in self.drawing.pages if page.color and not (page.pdf or page.image))
-        self.drawing.background = next(solid, "white")
+        pages = self.drawing.pages
+        papers = [page.color for page in pages if page.color and not (page.pdf or page.image)]
+        self.drawing.background = papers[0] if papers else "white"
+        if len(set(papers)) == 1:  # it is the document's background, so that a caller can choose another
+            pages[:] = [page if page.pdf or page.image else page._replace(color=None) for page in pages]
         return self.drawing
 
     def _start_page(self, attributes: dict[str, str]) -> None:

@@ -136,8 +136,11 @@ class _Writer:
         self.changed["soft or fading stroke"] += bool(item.softness) or item.opacities is not None
         alpha = item.color[3] * (1 if item.opacities is None else float(item.opacities.mean()))
         if item.blend == "multiply":
-            self.changed["highlighter's opacity"] += abs(alpha - HIGHLIGHTER_OPACITY) > 0.1
             ink = f'tool="highlighter" color="#{hex_of(item.color)}7f"'
+            if abs(alpha - HIGHLIGHTER_OPACITY) > 0.05 and len(item.points) <= 2:  # a fill sets the line's opacity too
+                fill = replace(item, color=(0, 0, 0, alpha))
+            elif abs(alpha - HIGHLIGHTER_OPACITY) > 0.1:
+                self.changed["stronger or fainter highlighter"] += 1
         else:
             self.changed["translucent stroke"] += alpha < 1 and item.opacities is None
             ink = f'tool="pen" color="#{hex_of(self._on_paper((*item.color[:3], alpha)))}ff"'
