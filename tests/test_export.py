@@ -36,9 +36,9 @@ def pixels_of(path, size=None):
         return np.asarray(image.convert("RGB").reduce(3) if drawn else image.convert("RGB"), float)
 
 
-def assert_like_the_png(thing, suffix, folder, region, scale=1):
+def assert_like_the_png(thing, suffix, folder, region, scale=1, **options):
     for name in ("a.png", f"a{suffix}"):
-        ip.export(thing, folder / name, region=region, scale=scale)
+        ip.export(thing, folder / name, region=region, scale=scale, **options)
     ours = pixels_of(folder / "a.png")
     theirs = pixels_of(folder / f"a{suffix}")
     assert theirs.shape == ours.shape
@@ -57,13 +57,13 @@ def assert_like_the_png(thing, suffix, folder, region, scale=1):
         ("xopp/chore-probability.xopp", (0, 0, 400, 300), 2),
         ("xopp/gravmag-notes.xoj", (100, 100, 600, 500), 1),
         ("xopp/linear-pi-notes.xopp", (100, 80, 600, 480), 1.5),
-        ("xopp/pygame-notes.xopp", (100, 150, 540, 550), 3),
+        ("xopp/pygame-notes.xopp", (100, 150, 600, 550), 1),
         ("xopp/raycast-notes.xopp", (0, 1400, 500, 1900), 1),
         ("xopp/xpp-strokes.xopp", (100, 100, 700, 700), 1),
     ],
 )
 def test_real_drawings_as_vectors(name, region, scale, suffix, tmp_path):
-    assert_like_the_png(load_quietly(sample(f"ink/{name}")), suffix, tmp_path, region, scale)
+    assert_like_the_png(load_quietly(sample(f"ink/{name}")), suffix, tmp_path, region, scale, outlines=True)
 
 
 @pytest.mark.parametrize("suffix", [".svg", ".pdf"])

@@ -55,6 +55,11 @@ def draw_every_kind(target):
 
 
 @pytest.fixture
+def tiny_buffer_bytes():
+    return 2**18  # one tile that multiplies inside a layer
+
+
+@pytest.fixture
 def document():
     document = ip.Document()
     draw_every_kind(document.layers[0])

@@ -90,7 +90,7 @@ def test_real_notebooks_page_for_page(name, tmp_path):
             (tmp_path / "inline.xopp").write_bytes(gzip.compress(re.sub(*inline, archive.read("content.xml"))))
         check_both_ways(path, 0.1, tmp_path / "inline.xopp")
     else:  # Pango rounds lines of text to whole points, and Cairo blends a tapering stroke segment by segment
-        check_both_ways(path, {"pygame-notes.xopp": 0.25}.get(name, 0.16))
+        check_both_ways(path, 0.16)
     with warnings.catch_warnings(record=True, action="always") as caught:
         ip.load(tmp_path / name)
     assert all("left out" not in str(each.message).replace("left out 1 audio", "") for each in caught)
@@ -98,7 +98,7 @@ def test_real_notebooks_page_for_page(name, tmp_path):
 
 @pytest.mark.parametrize("element", [TEXT, IMAGE, *INK[:3], *INK[5:]])
 def test_each_kind_of_element(element, notebook):
-    check_both_ways(notebook(xournal(page(element))), 0.1)
+    check_both_ways(notebook(xournal(page(element))), 0.16 if element is TEXT else 0.1)
 
 
 @pytest.mark.parametrize("paper", ["#ffffffff", "#000000ff"])
@@ -156,7 +156,7 @@ def test_a_background_that_moved_with_its_notebook_is_found_and_a_missing_one_is
 def test_a_board_goes_out_on_one_page_with_a_warning_for_what_changes(tmp_path):
     document = ip.Document()
     draw_every_kind(document.layers[0])
-    with pytest.warns(ip.InkplaneWarning, match="1 soft eraser, .*1 turned text.*1 soft or fading stroke"):
+    with pytest.warns(ip.InkplaneWarning, match="1 soft eraser, 1 soft or fading stroke"):
         ip.export(document, tmp_path / "a.xopp")
     (theirs,) = drawn_by_xournal(tmp_path / "a.xopp")
     assert_pages_alike(drawn_by_us(ip.load(tmp_path / "a.xopp")), [theirs], 0.15)

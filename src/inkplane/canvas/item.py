@@ -45,6 +45,7 @@ class Item:
     wrap: float | None = None
     halo: Rgba | None = None
     link: str | None = None
+    leading: float | None = None
 
     data: bytes | None = None  # an image's file
 

@@ -78,7 +78,7 @@ def _cut_image(piece: Piece, erased: Array, pixel: float) -> list[Piece] | None:
         return None
     sides = np.hypot(*axes.T)
     texture = source.texture(4 / pixel)
-    wanted = np.minimum(2 * sides / pixel, _MOST_TEXELS)
+    wanted = np.minimum(sides / pixel, _MOST_TEXELS)
     width, height = (np.maximum(wanted // texture.size, 1) * texture.size).astype(int).tolist()
     hole, surface = Picture(), Surface(width, height, renderer="cpu")
     hole.polygon(((erased - piece.rows[0]) @ np.linalg.inv(axes) + 0.5) * (width, height))

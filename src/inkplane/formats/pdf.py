@@ -13,7 +13,7 @@ from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.pdf_fonts import Fonts
 from inkplane.formats.placed import Images, Placed, image_of, is_pdf_page, jpeg_of
-from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, with_masks
+from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, shown_alpha, with_masks
 from inkplane.formats.writing import Writing
 from inkplane.picture.color import Rgba
 from inkplane.picture.style import ADD, BEVEL, BUTT, MITER, MULTIPLY, ROUND, SQUARE
@@ -235,8 +235,8 @@ class _Writer:
         return self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB", "SMask": mask}))
 
     def _opacity(self, opacity: float) -> str:
-        """To three digits, so that few states serve and faint ink is not lost."""
-        digits = np.format_float_positional(opacity and max(opacity, 1e-9), 3, fractional=False, trim="-")
+        """To three digits, so that few states serve."""
+        digits = np.format_float_positional(shown_alpha(opacity), 3, fractional=False, trim="-")
         if f"A{digits}" not in self._states:
             self._states[f"A{digits}"] = pydyf.Dictionary({"CA": digits, "ca": digits})
         return f"/A{digits} gs"

@@ -13,7 +13,7 @@ from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.placed import Images, Placed, image_of, jpeg_of
 from inkplane.formats.svg_limits import BREATHER, LONGEST, data_address, split_path, strips_of
-from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, as_text, with_masks
+from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, as_text, shown_alpha, with_masks
 from inkplane.formats.writing import Writing, Written
 from inkplane.picture.color import Rgba
 from inkplane.picture.style import ADD, CAPS, JOINS, MITER, MULTIPLY, NORMAL
@@ -155,7 +155,7 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
     css = ";".join(filter(None, [_BLENDS.get(sprite.blend), "image-rendering:pixelated" * (not sprite.smooth)]))
     crisp = ' image-rendering="optimizeSpeed"' * (not sprite.smooth) + f' style="{css}"' * bool(css)
     return (
-        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{sprite.color[3]:.4g}"{crisp} '
+        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{shown_alpha(sprite.color[3]):.4g}"{crisp} '
         f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
     )
 
@@ -178,7 +178,7 @@ def _text(written: Written) -> str:
 
 
 def _paint(kind: str, color: Sequence[float]) -> str:
-    return f'{kind}="{_hex(color)}"' + (f' {kind}-opacity="{color[3]:.4g}"' if color[3] < 1 else "")
+    return f'{kind}="{_hex(color)}"' + (f' {kind}-opacity="{shown_alpha(color[3]):.4g}"' if color[3] < 1 else "")
 
 
 def _hex(color: Sequence[float]) -> str:

@@ -104,6 +104,11 @@ def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
     yield from with_masks(parts[middle:])
 
 
+def shown_alpha(alpha: float) -> float:
+    """Viewers keep 8 bits of it, so that ink any fainter would vanish, however much of it there is."""
+    return alpha and max(alpha, 0.004)
+
+
 def as_text(text: str) -> str:
     """Without the characters that XML forbids."""
     return _NOT_TEXT.sub("\ufffd", text)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from inkplane.picture.text.labels import Labels
 
 MAX_TEXT = 100_000  # characters
+_MOST_LEADING = 1000.0
 
 
 class Text(NamedTuple):
@@ -43,6 +44,7 @@ class Text(NamedTuple):
     halo: Rgba | None = None
     blend: str = "normal"
     link: str | None = None  # an address, which is kept and never opened
+    leading: float | None = None  # ems from one baseline to the next, if not the usual
 
     @classmethod
     def parse(cls, **given: Any) -> "Text":
@@ -67,6 +69,7 @@ class Text(NamedTuple):
             valign=choice(own.valign, "valign", ("baseline", "top", "middle", "bottom")),
             wrap=None if own.wrap is None else positive(own.wrap, "wrap"),
             halo=None if own.halo is None else one_color(own.halo, "halo"),
+            leading=None if own.leading is None else min(positive(own.leading, "leading"), _MOST_LEADING),
         )
 
     def posed(self, turn: complex, shift: complex) -> "Text":
@@ -101,17 +104,16 @@ class Text(NamedTuple):
 
         return typeface_of(self.font_here()).face.family if self.font and "." in self.font else self.font
 
-    def lines(self) -> list[str]:
-        """As they are wrapped."""
-        ((_, labels),) = _set([self])
-        return [line.text for line, _, _ in labels.lines(0)]
+    def lines(self) -> list[tuple[str, float, float]]:
+        """As they are wrapped, each with the top left of its room, were the text upright."""
+        ((_, labels),), (x, y) = _set([self]), self.position
+        top = self.font_here().measure("", 1)[1]
+        return [(line.text, x + left * self.size, y + (base + top) * self.size) for line, left, base in labels.lines(0)]
 
-    def top_left(self) -> tuple[float, float]:
-        """Of the room that its lines take, were it upright."""
-        ((_, labels),) = _set([self])
-        lines, top = labels.lines(0), self.font_here().measure("", 1)[1]
-        left = min(x for _, x, _ in lines)
-        return self.position[0] + left * self.size, self.position[1] + (lines[0][2] + top) * self.size
+    def font_height(self) -> float:
+        """In ems, from the top of a line's room to its bottom."""
+        _, top, _, bottom = self.font_here().measure("", 1)
+        return bottom - top
 
 
 def font_fields(font: Any) -> dict[str, Any]:
@@ -166,14 +168,13 @@ def _set(texts: Sequence[Text]) -> Iterator[tuple[list[int], "Labels"]]:
 
     groups: dict[tuple[Any, ...], list[int]] = {}
     for index, text in enumerate(texts):
-        groups.setdefault((text.font, text.bold, text.italic, text.align, text.valign), []).append(index)
+        groups.setdefault((text.font, text.bold, text.italic, text.align, text.valign, text.leading), []).append(index)
     for which in groups.values():
         own = [texts[index] for index in which]
         wraps = [text.wrap / text.size if text.wrap and text.size else None for text in own]
-        yield (
-            which,
-            Labels([text.text for text in own], setting_of(own[0].font_here(), own[0].align, own[0].valign), wraps),
-        )
+        setting = setting_of(own[0].font_here(), own[0].align, own[0].valign)
+        setting = setting._replace(leading=own[0].leading or setting.leading)
+        yield which, Labels([text.text for text in own], setting, wraps)
 
 
 def missing_fonts(texts: Sequence[Text]) -> list[str]:

@@ -33,13 +33,14 @@ def read_text(attributes: dict[str, str], words: str, top: float) -> Items:
         wrap=wrap if wrap > 0 else None,
         link=attributes.get("url"),
     )
+    look = look._replace(leading=look.font_height() or None)
     if share := {"center": 0.5, "right": 1}.get(align := attributes.get("align", "")):
         x, y = look.position
-        look = look._replace(align=align, position=(x + share * width_of(look), y))
+        look = look._replace(align=align, position=(x + share * _width_of(look), y))
     return outlined(look, text.corners_of([look])[0], color_of(attributes.get("color", ""), INKS, "black"))
 
 
-def width_of(look: text.Text) -> float:
+def _width_of(look: text.Text) -> float:
     """Of the box in which Xournal++ aligns its lines."""
     return look.wrap or look.font_here().measure(look.text, look.size)[2]
 

@@ -127,7 +127,7 @@ class _Writer:
                 if not (at + 1 < len(items) and _is_inside_of(item, items[at + 1])):
                     yield self._fill(item)
             elif item.kind == "text" and not (item.angle or 0) % 360:
-                yield self._text(item, self._history.table.copies(rows[at : at + 1]).looks[0])
+                yield from self._text(item, self._history.table.copies(rows[at : at + 1]).looks[0])
             else:
                 yield self._image(item, rows[at : at + 1])
 
@@ -164,18 +164,19 @@ class _Writer:
         ink = f'tool="{tool}" color="#{hex_of(item.color)}ff" fill="{opacity}"'
         return f'<stroke {ink} width="{_HAIRLINE}">{_written(points)}</stroke>'
 
-    def _text(self, item: Item, look: Any) -> str:
+    def _text(self, item: Item, look: Any) -> Iterator[str]:
         assert isinstance(look, Text)
         self.changed["link"] += look.link is not None
         self.changed["halo"] += look.halo is not None
-        lines = look.lines()
-        self.changed["text's alignment"] += look.align != "left" and len(lines) > 1
-        x, y = self._placed(look.top_left())
-        font = " ".join([look.font_family() or "Sans", *["Bold"] * look.bold, *["Italic"] * look.italic])
-        place = f'size="{look.size / UNITS_PER_POINT:.6g}" x="{x:.4f}" y="{y:.4f}"'
-        words = escape(as_text("\n".join(lines)))
-        color = hex_of(self._on_paper(item.color))
-        return f'<text font={quoteattr(as_text(font))} {place} color="#{color}ff">{words}</text>'
+        lines, font = look.lines(), [look.font_family() or "Sans", *["Bold"] * look.bold, *["Italic"] * look.italic]
+        if look.align == "left" and look.leading:  # as Xournal++ sets them; other lines must each be placed
+            lines = [("\n".join(words for words, _, _ in lines), *lines[0][1:])]
+        style = f'font={quoteattr(as_text(" ".join(font)))} size="{look.size / UNITS_PER_POINT:.6g}"'
+        style += f' color="#{hex_of(self._on_paper(item.color))}ff"'
+        for words, *corner in lines:
+            place = 'x="{:.4f}" y="{:.4f}"'.format(*self._placed(corner))
+            if words.strip():
+                yield f"<text {style} {place}>{escape(as_text(words))}</text>"
 
     def _image(self, item: Item, rows: Array) -> str:
         assert item.bounds

@@ -21,6 +21,7 @@ class Setting(NamedTuple):
     font: Font
     align: float = 0  # the share of each line that lies left of the position
     valign: float | None = None  # the share of all lines that lies above it; None for the first baseline
+    leading: float = LINE_HEIGHT  # ems from one baseline to the next
 
 
 class Labels:
@@ -54,12 +55,13 @@ class Labels:
     def lines(self, label: int) -> list[tuple[Line, float, float]]:
         """Each with the start of its baseline."""
         lines = lines_of(self.strings[label], typeface_of(self.setting.font), self.wraps[label] if self.wraps else None)
-        first = self._baseline(len(lines))
-        return [(line, -self.setting.align * line.width, first + row * LINE_HEIGHT) for row, line in enumerate(lines)]
+        first, leading = self._baseline(len(lines)), self.setting.leading
+        return [(line, -self.setting.align * line.width, first + row * leading) for row, line in enumerate(lines)]
 
     def _baseline(self, lines: int) -> float:
         face, share = typeface_of(self.setting.font).face, self.setting.valign
-        return 0.0 if share is None else face.ascent - share * (face.ascent + face.descent + LINE_HEIGHT * (lines - 1))
+        height = face.ascent + face.descent + self.setting.leading * (lines - 1)
+        return 0.0 if share is None else face.ascent - share * height
 
     def _set_plain(self) -> tuple[Array, Array, Array, Array]:
         """Those that pairs can shape, all at once; and which they are."""
