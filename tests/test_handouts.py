@@ -65,8 +65,11 @@ def test_a_turned_cropped_and_annotated_page_looks_as_on_the_screen(turn, tmp_pa
     document = ip.Document()
     (own,) = document.add_pdf(tmp_path / "turned.pdf")
     assert own.box[2:] == ((180, 240) if turn % 180 else (240, 180))
-    assert_like_the_png(document, ".pdf", tmp_path, own.box, 5)
-    assert (pixels_of(tmp_path / "a.pdf") == (255, 0, 0)).all(axis=2).sum() > 5000
+    for suffix in (".png", ".pdf"):
+        ip.export(document, tmp_path / f"a{suffix}", pages=[0], scale=2)
+    by_pdfium, by_poppler = pixels_of(tmp_path / "a.png"), pixels_of(tmp_path / "a.pdf")
+    assert np.abs(by_pdfium - by_poppler).mean() < 1
+    assert (by_poppler == (255, 0, 0)).all(axis=2).sum() > 5000
 
 
 def test_a_copy_holds_no_page_that_was_removed(lesson, tmp_path):

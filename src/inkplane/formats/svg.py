@@ -153,9 +153,10 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
         )
         definition = f'<defs><g id="{name}">{images}</g></defs>'
     css = ";".join(filter(None, [_BLENDS.get(sprite.blend), "image-rendering:pixelated" * (not sprite.smooth)]))
+    alpha = shown_alpha(sprite.color[3])
     crisp = ' image-rendering="optimizeSpeed"' * (not sprite.smooth) + f' style="{css}"' * bool(css)
     return (
-        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{shown_alpha(sprite.color[3]):.4g}"{crisp} '
+        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{alpha:.4g}"{crisp} '
         f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
     )
 

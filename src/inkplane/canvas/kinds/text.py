@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from inkplane.picture.text.font import Font
     from inkplane.picture.text.labels import Labels
 
-MAX_TEXT = 100_000  # characters
+MAX_TEXT = 10_000  # characters, as many as can be shaped
 _MOST_LEADING = 1000.0
 
 
