@@ -1,1 +1,1 @@
-"""The paint app. `board.py`, `tools.py`, `navigation.py` and `library.py` have no Qt in them."""
+"""The paint app. The board, its tools and the library have no Qt in them; `window.py` puts the widgets together."""

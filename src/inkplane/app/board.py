@@ -1,110 +1,142 @@
 """What the tools work on: a document, the view of it, the brush and the selection."""
 
-from dataclasses import dataclass
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.app.lifting import lift
-from inkplane.canvas.document import Document
+from inkplane.app.brush import BLACK, CHALK, Brush
+from inkplane.app.lifting import pick
+from inkplane.canvas.document import Document, history_of
+from inkplane.canvas.editing import rows_of
+from inkplane.canvas.erasure import bounds_left
 from inkplane.canvas.layer import Layer
+from inkplane.canvas.paper import color_at, nearest_rules
+from inkplane.canvas.ruling import is_light
 from inkplane.canvas.viewport import Viewport
 from inkplane.navigation.flat import Flat
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.color import Rgba, one_color
-from inkplane.picture.strokes import Strokes, box_around, no_strokes
-from inkplane.picture.view import View
+from inkplane.picture.color import Rgba
+from inkplane.picture.strokes import union
+from inkplane.picture.view import View, box_under
 
-LARGEST_BRUSH = 300
-CHALK, BLACK = "#f4f1ea", "#16181d"
-
-
-@dataclass
-class Brush:
-    """Sizes are in screen pixels, so that writing feels the same at any zoom."""
-
-    color: str = CHALK
-    size: float = 4
-    eraser_size: float = 28
-    opacity: float = 1
-    smoothing: float = 2
-    pressure_curve: float = 0.7
-    grid_columns: int = 4
-    grid_rows: int = 4
-
-    @property
-    def rgba(self) -> Rgba:
-        return *one_color(self.color)[:3], self.opacity
+_SNAP = 12  # pixels: half a square of the paper at zoom 1
+_SPECK = 2  # pixels, under which a change cannot be seen
 
 
 class Board(Flat):
+    """Its points are on the screen, unless it says otherwise."""
+
     least_zoom, most_zoom, farthest = 2.0**-24, 2.0**15, 2.0**32
     filled = 0.8
 
     def __init__(self, document: Document, brush: Brush, size: tuple[int, int], ratio: float) -> None:
         super().__init__([document])
         self.document, self.brush = document, brush
+        self.shown = document  # or else a replay of it
         self.selection: Array = np.empty(0, np.int64)
-        self.lifted = no_strokes()  # what shows of the selection
         self.selection_box: Bounds | None = None
         self._layer: Layer | None = None
+        self._paper: Rgba | None = None  # on which the pen was last known to show
         self.resize(size, ratio)
 
     def resize(self, size: tuple[int, int], ratio: float) -> None:
         self.size, self.ratio = size, ratio
-        self.viewport = Viewport(self.document, *size, scale=ratio)
+        self.show(self.shown)
+
+    def show(self, document: Document) -> None:
+        """Its own document, or another in its place."""
+        self.shown, self.viewport = document, Viewport(document, *self.size, scale=self.ratio)
 
     @property
-    def layer(self) -> Layer:
-        """The one drawn on: the last chosen, or else the top one that shows."""
-        layers = self.document.layers or [self.document.add_layer()]
-        if self._layer is None or self._layer not in layers:
-            self._layer = next((layer for layer in reversed(layers) if layer.visible), layers[-1])
-        return self._layer
+    def pixel(self) -> float:
+        """In canvas units."""
+        return 1 / self.view.zoom
+
+    @property
+    def box_in_view(self) -> Bounds:
+        return box_under(self.view, (0, 0, *self.size), self.size)
+
+    def bring_into_view(self, box: Bounds, enlarges: bool = True) -> None:
+        """Move to a box on the canvas, unless some of it can be seen already. If it `enlarges`, a speck cannot."""
+        seen, zoom = self.box_in_view, self.view.zoom
+        fit, side = View.fit(box, np.multiply(self.size, self.filled)), max(box[2] - box[0], box[3] - box[1])
+        if enlarges and 0 < side * zoom < _SPECK:
+            self.look(fit.center, fit.zoom / 8, self.view.angle)
+        elif box[0] > seen[2] or box[1] > seen[3] or box[2] < seen[0] or box[3] < seen[1]:
+            self.look(fit.center, min(zoom, fit.zoom), self.view.angle)
+
+    def _with_no_bounds(self) -> View:
+        boxes = [page.box for page in self.document.pages]
+        return View.fit(union([*boxes]) or (), np.multiply(self.size, self.filled)) if boxes else View()
+
+    # Layers.
+
+    @property
+    def layer(self) -> Layer | None:
+        """The one drawn on: the last chosen, or else the top one that shows. None if the document has none."""
+        layers = self.document.layers
+        if self._layer in layers:
+            return self._layer
+        return next((layer for layer in reversed(layers) if layer.visible), layers[-1] if layers else None)
 
     @layer.setter
-    def layer(self, layer: Layer) -> None:
+    def layer(self, layer: Layer | None) -> None:
         self._layer = layer
         self.select([])
 
-    def choose_visible_color(self) -> None:
-        """Chalk on white paper would look like a dead pen."""
-        paper = self.document.background[:3]
-        if np.abs(np.subtract(self.brush.rgba[:3], paper)).max() < 0.15:
-            self.brush.color = BLACK if sum(paper) > 1.5 else CHALK
+    def ensure_layer(self) -> Layer:
+        """The one drawn on, which is added if there is none."""
+        layer = self.layer
+        self._layer = self.document.add_layer() if layer is None else layer
+        return self._layer
 
-    def _with_no_bounds(self) -> View:
-        return View()
+    # Paper.
+
+    def choose_visible_color(self, point: ArrayLike | None = None) -> None:
+        """For the paper at a point, or in the middle. Chalk on white would look like a dead pen."""
+        paper = self._paper = self.paper_at(self.middle if point is None else point)
+        if np.abs(np.subtract(self.brush.rgba[:3], paper[:3])).max() < 0.15:
+            self.brush.color = BLACK if is_light(paper) else CHALK
+
+    def start_writing_at(self, point: ArrayLike) -> None:
+        """The pen stays visible as it goes to another paper, unless its color has just been chosen."""
+        if self._paper not in (None, self.paper_at(point)):
+            self.choose_visible_color(point)
+        self._paper = self.paper_at(point)
+
+    def keep_color(self) -> None:
+        """The user has chosen it, and may mean white on white."""
+        self._paper = None
+
+    def paper_at(self, point: ArrayLike) -> Rgba:
+        return color_at(history_of(self.document), self.on_canvas(point))
+
+    def snapped(self, point: Array) -> Array:
+        """On the paper's rules, if snapping is on and they are near."""
+        place = self.on_canvas(point)
+        nearest = nearest_rules(history_of(self.document), place)
+        is_near = self.brush.snaps & (np.abs(nearest - place) <= _SNAP * self.pixel)
+        return self.on_screen(np.where(is_near, nearest, place)) if is_near.any() else point
 
     # The selection.
 
+    def pick(self, **query: Any) -> Array:
+        """The ids, bottom first, of the items whose ink shows and passes `Document.find`. It is on the canvas."""
+        return pick(self.document, self.pixel, **{"kinds": "all"} | query)
+
     def select(self, ids: ArrayLike) -> None:
-        ids = np.asarray(ids, np.int64)
-        self.selection, self.lifted = lift(self.document, self.layer, ids) if len(ids) else (ids, no_strokes())
-        self.selection_box = box_around(self.lifted.points, self.lifted.widths / 2, self.lifted.widths / 2)
-
-    def put_down(self, strokes: Strokes) -> None:
-        """On top of the layer, where no earlier eraser reaches, and selected."""
-        self.select(self.layer.strokes(strokes.points, strokes.offsets, width=strokes.widths, color=strokes.colors))
-
-    def delete_selection(self) -> None:
-        if len(self.selection):
-            self.document.delete(self.selection)
-            self.select([])
-
-    def recolor_selection(self) -> None:
-        colors = self.lifted.colors.copy()
-        colors[:, :3] = self.brush.rgba[:3]
-        self.document.recolor(self.selection, colors)
-        self.select(self.selection)
-
-    def paste(self, strokes: Strokes, about: ArrayLike) -> None:
-        """Centred on a screen point."""
-        if box := box_around(strokes.points, strokes.widths, strokes.widths):
-            self.put_down(
-                strokes._replace(points=strokes.points - np.add(box[:2], box[2:]) / 2 + self.on_canvas(about))
-            )
+        """Items of visible layers, and no erasers."""
+        history, self.selection = history_of(self.document), np.asarray(ids, np.int64)
+        self.selection_box = bounds_left(history, rows_of(history, self.selection)) if len(self.selection) else None
 
     def undo(self, forward: bool = False) -> None:
+        """Or redo. What changes is brought into view."""
+        history = history_of(self.document)
+        revision, pages = history.revision, set(history.layout.pages)
         self.select([])
         (self.document.redo if forward else self.document.undo)()
+        boxes = history.touched_since(revision) or [page.box for page in pages ^ set(history.layout.pages)]
+        if (box := union([*boxes])) and math.isfinite(sum(box)):
+            self.bring_into_view(box)

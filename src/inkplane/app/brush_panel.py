@@ -1,64 +1,38 @@
 """The brush's color, size and opacity, and its finer settings."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QColorDialog,
-    QFormLayout,
-    QLabel,
-    QMenu,
-    QSlider,
-    QSpinBox,
-    QToolButton,
-    QWidget,
-    QWidgetAction,
-)
+from PySide6.QtWidgets import QFormLayout, QLabel, QMenu, QSpinBox, QToolButton, QWidget, QWidgetAction
 
-from inkplane.app.board import BLACK, CHALK, LARGEST_BRUSH, Brush
-from inkplane.app.look import Panel, add_button
+from inkplane.app.brush import LARGEST_BRUSH, SWATCHES, Brush
+from inkplane.app.color_wheel import pop_up_wheel
+from inkplane.app.look import Panel, add_button, slider
 
-SWATCHES = {
-    "Chalk": CHALK,
-    "Yellow": "#ffd54a",
-    "Red": "#f2555f",
-    "Green": "#4cc98a",
-    "Blue": "#4c97ff",
-    "Violet": "#b388ff",
-    "Black": BLACK,
-}
 _SIZE_STEPS = 12  # of the slider, to double the size
-
-
-def slider(tip: str, low: int, high: int, moved: Callable[[int], object]) -> QSlider:
-    control = QSlider(Qt.Orientation.Horizontal)
-    control.setRange(low, high)
-    control.setToolTip(tip)
-    control.setAccessibleName(tip)
-    control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    control.setMinimumWidth(90)
-    control.actionTriggered.connect(lambda _: moved(control.sliderPosition()))  # the user's doing, not `setValue`'s
-    return control
 
 
 class BrushPanel(Panel):
     changed = Signal()
     color_chosen = Signal()
+    size_chosen = Signal()  # the slider has been let go
 
     def __init__(self, brush: Brush) -> None:
         super().__init__()
         self._brush, self.size_name = brush, "size"
         self._swatches = {
-            color: add_button(self.box, "", name, partial(self.choose, color)) for name, color in SWATCHES.items()
+            color: add_button(self.box, "", f"{name} (Ctrl+{number})", partial(self.choose, color))
+            for number, (name, color) in enumerate(SWATCHES.items(), 1)
         }
-        self._custom = add_button(self.box, "palette-outline", "Any color", self._pick)
+        self._custom = add_button(self.box, "palette-outline", "Any color (W)", self.show_wheel)
+        self.eyedropper = add_button(self.box, "eyedropper", "Eyedropper (I)")
         largest = round(_SIZE_STEPS * math.log2(LARGEST_BRUSH))
         self._size = slider(
             "Size ([ and ])", 0, largest, lambda step: self.set(self.size_name, 2 ** (step / _SIZE_STEPS))
         )
+        self._size.sliderReleased.connect(self.size_chosen)
         self._opacity = slider("Opacity (1 to 0)", 5, 100, lambda percent: self.set("opacity", percent / 100))
         self._labels = QLabel(), QLabel()
         for control, label in zip((self._size, self._opacity), self._labels, strict=True):
@@ -99,10 +73,12 @@ class BrushPanel(Panel):
             own = "transparent" if brush.color in self._swatches else QColor(brush.color).name()
             self._custom.setStyleSheet(f"QToolButton {{ border: 3px solid {own}; padding: 3px; }}")
 
-    def _pick(self) -> None:
-        color = QColorDialog.getColor(QColor(self._brush.color), self)
-        if color.isValid():
-            self.choose(color.name())
+    def choose_next(self) -> None:
+        colors = list(self._swatches)
+        self.choose(colors[(colors.index(self._brush.color) + 1) % len(colors) if self._brush.color in colors else 0])
+
+    def show_wheel(self) -> None:
+        pop_up_wheel(self, self._custom.mapToGlobal(self._custom.rect().bottomLeft()), self._brush.color, self.choose)
 
     def _settings_menu(self) -> QMenu:
         brush, menu, sheet = self._brush, QMenu(self), QWidget()

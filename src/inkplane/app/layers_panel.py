@@ -4,14 +4,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem
 
 from inkplane.app.board import Board
-from inkplane.app.brush_panel import slider
-from inkplane.app.look import Panel, add_button
+from inkplane.app.look import Panel, add_button, slider
 from inkplane.canvas.document import history_of
 from inkplane.canvas.layout import MAX_NAME
 
 
 class LayersPanel(Panel):
-    edited = Signal()
+    will_edit, edited = Signal(), Signal()
 
     def __init__(self) -> None:
         super().__init__(upright=True)
@@ -46,32 +45,34 @@ class LayersPanel(Panel):
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setText(layer.name)
             item.setCheckState(Qt.CheckState.Checked if layer.visible else Qt.CheckState.Unchecked)
-        self.list.setCurrentRow(layers.index(active))
+        if active is not None:
+            self.list.setCurrentRow(layers.index(active))
+            self._opacity.setValue(round(100 * active.opacity))
         self.list.blockSignals(False)
-        self._opacity.setValue(round(100 * active.opacity))
 
     def add(self) -> None:
         """Just above the one in use."""
         if board := self.board:
-            above = board.document.layers.index(board.layer) + 1
+            above = 0 if board.layer is None else board.document.layers.index(board.layer) + 1
             with board.document.edit():
-                board.layer = board.document.add_layer()
-                board.document.move_layer(board.layer, above)
+                board.layer = new = board.document.add_layer()
+                board.document.move_layer(new, above)
             self.edited.emit()
 
     def shift(self, by: int) -> None:
         if board := self.board:
-            board.layer, layers = board.layer, board.document.layers
-            if 0 <= (index := layers.index(board.layer) + by) < len(layers):
-                board.document.move_layer(board.layer, index)
+            layer = board.ensure_layer()
+            if 0 <= (index := board.document.layers.index(layer) + by) < len(board.document.layers):
+                board.document.move_layer(layer, index)
                 self.edited.emit()
 
     def remove(self) -> None:
+        self.will_edit.emit()
         if board := self.board:
             with board.document.edit():
                 board.select([])
-                board.document.remove_layer(board.layer)
-                board.layer = board.layer  # a new one, if that was the last
+                board.document.remove_layer(board.ensure_layer())
+                board.ensure_layer()  # a new one, if that was the last
             self.edited.emit()
 
     def _choose(self, row: int) -> None:
@@ -86,6 +87,7 @@ class LayersPanel(Panel):
                 item.checkState() == Qt.CheckState.Checked,
             )
             if layer.visible != visible:
+                self.will_edit.emit()
                 layer.visible = visible
                 self.board.select([])
             elif layer.name != item.text():
@@ -100,5 +102,5 @@ class LayersPanel(Panel):
         if board := self.board:
             if self._opacity.isSliderDown() and history_of(board.document).head - 1 == self._dragged_from:
                 board.document.undo()
-            board.layer.opacity = percent / 100
+            board.ensure_layer().opacity = percent / 100
             self.edited.emit()

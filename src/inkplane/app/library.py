@@ -1,86 +1,207 @@
-"""Where unnamed drawings live, and what the app remembers from one run to the next."""
+"""The user's drawings: where unnamed ones live, which were opened, and the app's settings."""
 
-import contextlib
 import itertools
-import json
+import os
+import shutil
+import tempfile
 import warnings
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, astuple
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import platformdirs
 
-from inkplane.app.board import Brush
+from inkplane.app.brush import Brush
+from inkplane.app.memory import Memory
+from inkplane.app.paging import Paper
 from inkplane.app.welcome import blank
 from inkplane.canvas.claim import IN_USE
-from inkplane.canvas.document import Document
+from inkplane.canvas.document import Document, history_of
+from inkplane.canvas.ruling import check_ruling
+from inkplane.canvas.store import check_no_writer
 from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.files import faults_named, replacing
+from inkplane.files import faults_named
 from inkplane.formats.load import load
+from inkplane.picture.color import one_color
 from inkplane.picture.view import View
 
 SUFFIX = ".inkplane"
-_MOST_RECENT = 20
+_MOST_RECENT = 200
+_BY_PATH = "recent", "layers", "sources"  # the memory's tables with an entry for a drawing: see `Seen`
+_ORIGIN = "origin.txt"  # beside a deleted drawing
+
+
+class OpenElsewhere(InkplaneError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path.stem} is open in another window.")
+
+
+class Seen(NamedTuple):
+    """How a drawing was left."""
+
+    view: View | None = None
+    layer: int | None = None
 
 
 class Library:
-    """Its memory is a convenience: whatever is wrong with that file, the app starts without it."""
-
     def __init__(self) -> None:
         self.folder = platformdirs.user_data_path("inkplane", appauthor=False)
-        self.brush = Brush()
-        self.views: dict[str, View] = {}  # of recent files, the latest last
-        self.dark: bool | None = None
-        with contextlib.suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
-            facts: dict[str, Any] = json.loads((self.folder / "state.json").read_bytes())
-            self.views = {path: View(*view) for path, view in facts["recent"].items()}
-            brush = Brush(*[field.type(facts["brush"][field.name]) for field in fields(Brush)])  # type: ignore[operator]
-            if brush.rgba and 0 <= brush.opacity <= 1 and all(0 <= number <= 1000 for number in astuple(brush)[1:]):
-                self.brush = brush
-            self.dark = facts["dark"]
+        self._memory = Memory(self.folder)
+        recall = self._memory.recall
+        self.brush = recall(lambda facts: Brush.parse(facts["brush"]), Brush())
+        self.paper = recall(lambda facts: _paper_of(*facts["paper"]), Paper())
+        self.dark: bool | None = recall(lambda facts: facts["dark"], None)
+        self.wheel_scrolls = recall(lambda facts: bool(facts["wheel_scrolls"]), False)
+        self.geometry = recall(lambda facts: bytes.fromhex(facts["geometry"]), b"")  # the window's, as Qt gives it
+
+    # Remembering.
 
     @property
     def recent(self) -> list[Path]:
         """The latest first. Unnamed drawings are always among them, since nobody knows where else to look."""
-        listed = [Path(path) for path in reversed(self.views)]
+        listed = self._memory.recall(lambda facts: [Path(path) for path in reversed(facts["recent"].keys())], [])
         unnamed = sorted(self.folder.glob(f"*{SUFFIX}"), reverse=True)
         return [path for path in dict.fromkeys(listed + [path.resolve() for path in unnamed]) if path.is_file()]
 
-    def remember(self, path: Path | None, view: View) -> None:
-        if path:
-            self.views.pop(str(path), None)
-            self.views = dict([*self.views.items(), (str(path), view)][-_MOST_RECENT:])
-        facts = {"recent": {path: astuple(view) for path, view in self.views.items()}, "brush": asdict(self.brush)}
-        with contextlib.suppress(InkplaneError, OSError):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with replacing(self.folder / "state.json") as file:
-                file.write(json.dumps(facts | {"dark": self.dark}).encode())
+    def seen(self, path: Path | None) -> Seen:
+        recall, key = self._memory.recall, str(path)
+        return Seen(recall(lambda facts: View(*facts["recent"][key]), None), recall(lambda f: f["layers"][key], None))
+
+    def remember(self, path: Path | None, view: View, layer: int | None) -> None:
+        """The settings too."""
+        with self._memory.changing() as facts:
+            facts |= {"brush": asdict(self.brush), "paper": self.paper, "dark": self.dark}
+            facts |= {"wheel_scrolls": self.wheel_scrolls, "geometry": self.geometry.hex()}
+            if path:
+                _note(facts, "recent", path, astuple(view))
+                _note(facts, "layers", path, layer)
+
+    def follow(self, old: Path, new: Path) -> None:
+        """A drawing has moved."""
+        with self._memory.changing() as facts:
+            for table in _BY_PATH:
+                if isinstance(facts.get(table), dict) and str(old) in facts[table]:
+                    _note(facts, table, new, facts[table].pop(str(old)))
+
+    def earlier_copy(self, source: Path) -> Path | None:
+        """The latest drawing that was made by opening this file, if it is still there."""
+        sources: dict[str, str] = self._memory.recall(lambda facts: dict(facts["sources"]), {})
+        return next((path for path in self.recent if sources.get(str(path)) == str(source.resolve())), None)
+
+    # Opening.
 
     def is_unnamed(self, path: Path | None) -> bool:
         return path is None or path.parent == self.folder.resolve()
 
     def give_a_file(self, document: Document, stem: str | None = None) -> None:
-        stem = stem or datetime.now().strftime("Drawing %Y-%m-%d %Hh%M")
-        names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
         with faults_named(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            document.save_as(next(path for name in names if not (path := self.folder / f"{name}{SUFFIX}").exists()))
+            document.save_as(_free_name(self.folder, stem or datetime.now().strftime("Drawing %Y-%m-%d %Hh%M")))
 
     def open(self, path: Path) -> tuple[Document, str]:
         """The document and a note for the user. What cannot be edited in place is copied."""
-        if path.suffix.lower() == SUFFIX:
-            try:
-                if not path.exists():
-                    with blank() as new:
-                        new.save_as(path)
-                return Document(path), ""
-            except InkplaneError as error:
-                if IN_USE in str(error) or not path.exists():
-                    raise
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", InkplaneWarning)
+        with warnings.catch_warnings(record=True, action="always", category=InkplaneWarning) as caught:
+            own = self._open_in_place(path) if path.suffix.lower() == SUFFIX else None
+            document = own or self._copy(path)
+        notes = [
+            str(each.message).removeprefix(f"{path}: ") for each in caught or () if each.category is InkplaneWarning
+        ]
+        notes = notes if own else [f"This is a copy of {path.name}", *notes]
+        return document, "; ".join(notes) + "." if notes else ""
+
+    def _open_in_place(self, path: Path) -> Document | None:
+        try:
+            if not path.exists():
+                with blank(self.paper) as new:
+                    new.save_as(path)
+            return Document(path)
+        except InkplaneError as error:
+            if IN_USE in str(error):
+                raise OpenElsewhere(path) from None
+            if not path.exists():
+                raise
+        return None
+
+    def _copy(self, path: Path) -> Document:
+        if path.suffix.lower() == ".pdf":
+            (document := blank(Paper(self.paper.color))).add_pdf(path)
+            history_of(document).forget()
+        else:
             document = load(path)
         self.give_a_file(document, path.stem[:100])
-        losses = [str(each.message).removeprefix(f"{path}: ") for each in caught if each.category is InkplaneWarning]
-        return document, "; ".join([f"This is a copy of {path.name}", *losses]) + "."
+        with self._memory.changing() as facts:
+            _note(facts, "sources", document.path, str(path.resolve()))
+        return document
+
+    # Tidying. These raise InkplaneError, and then change nothing.
+
+    def rename(self, path: Path, stem: str) -> Path:
+        """In its own folder. No window may have it open."""
+        if not stem.strip() or any(character in stem for character in "/\\\0"):
+            raise InkplaneError("A name needs a letter or two, and no slash.")
+        new = path.with_name(stem.strip() + SUFFIX)
+        with faults_named(new.name):
+            if new.exists() and not new.samefile(path):
+                raise InkplaneError(f"There is already a drawing called {new.stem}.")
+        _move(path, new)
+        self.follow(path, new)
+        return new
+
+    @property
+    def deleted(self) -> list[Path]:
+        """Those that can be restored, the latest first."""
+        return sorted(self.folder.glob(f"deleted/*/*{SUFFIX}"), reverse=True)
+
+    def delete(self, path: Path) -> Path:
+        """Gives where it waits to be restored. No window may have it open."""
+        with faults_named(self.folder):
+            (self.folder / "deleted").mkdir(parents=True, exist_ok=True)
+            own = Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir=self.folder / "deleted"))
+            (own / _ORIGIN).write_bytes(bytes(path.parent))
+        _move(path, kept := own / (path.stem + SUFFIX))
+        return kept
+
+    def restore(self, kept: Path) -> Path:
+        """To where it was, or among the unnamed if that folder has gone."""
+        with faults_named(kept):
+            origin = kept.with_name(_ORIGIN)
+            folder = Path(os.fsdecode(origin.read_bytes())) if origin.exists() else self.folder
+            _move(kept, path := _free_name(folder if folder.is_dir() else self.folder, kept.stem))
+        self.destroy(kept)
+        with self._memory.changing() as facts:
+            _note(facts, "recent", path, self._memory.recall(lambda own: own["recent"][str(path)], None))
+        return path
+
+    def destroy(self, kept: Path) -> None:
+        """One of those `deleted`, for good."""
+        with faults_named(kept):
+            kept.unlink(missing_ok=True)
+            kept.with_name(_ORIGIN).unlink(missing_ok=True)
+            kept.parent.rmdir()
+
+
+def _paper_of(color: str, ruling: str | None) -> Paper:
+    one_color(color)
+    return Paper(color, check_ruling(ruling))
+
+
+def _note(facts: dict[str, Any], table: str, path: Path | None, value: Any) -> None:
+    """As the table's latest entry."""
+    others = facts[table] if isinstance(facts.get(table), dict) else {}
+    others.pop(str(path), None)
+    facts[table] = dict([*others.items(), (str(path), value)][-_MOST_RECENT:])
+
+
+def _free_name(folder: Path, stem: str) -> Path:
+    names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
+    return next(path for name in names if not (path := folder / f"{name}{SUFFIX}").exists())
+
+
+def _move(path: Path, new: Path) -> None:
+    try:
+        check_no_writer(path)
+    except InkplaneError as error:
+        raise (OpenElsewhere(path) if IN_USE in str(error) else error) from None
+    with faults_named(path):
+        shutil.move(path, new)

@@ -1,57 +1,119 @@
-"""Ink as the lasso picks it up: without the parts that erasers have taken.
+"""Items as the lasso sees them: without the parts that erasers have taken.
 
 An eraser is a stroke too. Carried along, it would cut holes in whatever lay where it landed; left
-behind, it would let erased ink come back.
+behind, it would let erased ink come back. `pixel` is the length on the canvas under which a fault does not matter.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from inkplane.canvas.document import Document
-from inkplane.canvas.layer import Layer
+from inkplane.canvas.document import Document, document_of, history_of
+from inkplane.canvas.editing import rows_of
+from inkplane.canvas.erasure import Remains, items_of, remains_of, replaced
+from inkplane.canvas.flatten import flattened
+from inkplane.canvas.history import History
+from inkplane.canvas.items import Items, joined, outlined
+from inkplane.canvas.kinds.image import corners_of, store_picture
+from inkplane.canvas.records import ERASES
+from inkplane.canvas.scene import by_layer
+from inkplane.canvas.snapshot import copy_of
 from inkplane.picture.arguments import Array
-from inkplane.picture.growable import steps
-from inkplane.picture.strokes import Strokes, box_around, offsets_of, point_indices, select
+from inkplane.picture.image import Image
 
-_MOST_CUTS = 512  # of one segment
-
-
-def lift(document: Document, layer: Layer, ids: Array) -> tuple[Array, Strokes]:
-    """Those of the strokes that still show, and their centre lines with gaps where they were erased."""
-    ids = ids[~document.get(ids).erase]
-    ink = document.get(ids)
-    box = box_around(ink.points, ink.widths / 2, ink.widths / 2)
-    nearby = document.find(region=box, layer=layer) if box else ids[:0]
-    eraser_ids = nearby[document.get(nearby).erase & (nearby > ids.min(initial=2**62))]
-    if not len(eraser_ids):
-        return ids, ink
-    erasers = document.get(eraser_ids)
-    ink = _divided(ink, max(float(np.median(erasers.widths)) / 8, 1e-30))
-    owners = np.repeat(np.arange(len(ids)), np.diff(ink.offsets))
-    for index, id in enumerate(eraser_ids):
-        if erasers.colors[index, 3] > 0.5:
-            _rub_out(ink.points, ids[owners] < id, select(erasers, np.array([index])))
-    showing = np.unique(owners[~np.isnan(ink.points[:, 0])])
-    return ids[showing], select(ink, showing)
+_DETAIL = 3  # texels to a pixel, of soft ink that can be cut only as a picture
 
 
-def _divided(strokes: Strokes, longest: float) -> Strokes:
-    """The same shapes in segments that are short enough to cut at."""
-    rows = np.c_[strokes.points, strokes.widths]
-    moves = np.nan_to_num(np.diff(rows, axis=0, append=rows[-1:]))
-    moves[strokes.offsets[1:] - 1] = 0
-    cuts = np.ceil(np.hypot(moves[:, 0], moves[:, 1]) / longest).clip(1, _MOST_CUTS).astype(int)
-    shares = point_indices(np.zeros_like(cuts), cuts) / np.repeat(cuts, cuts)
-    rows = np.repeat(rows, cuts, axis=0) + np.repeat(moves, cuts, axis=0) * shares[:, None]
-    return strokes._replace(points=rows[:, :2], widths=rows[:, 2], offsets=offsets_of(cuts)[strokes.offsets])
+class Lifted(NamedTuple):
+    document: Document  # in memory, with the same layers, and ids from 0
+    sources: Array  # by those ids: the id of the item that each is a part of
 
 
-def _rub_out(points: Array, among: Array, eraser: Strokes) -> None:
-    radii = eraser.widths / 2
-    left, top, right, bottom = box_around(eraser.points, radii, radii) or (1, 1, 0, 0)
-    near = np.flatnonzero(among & (points >= (left, top)).all(axis=1) & (points <= (right, bottom)).all(axis=1))
-    starts = eraser.points @ (1, 1j)
-    moves, growth = np.nan_to_num(np.diff(starts, append=starts[-1])), np.diff(radii, append=radii[-1])
-    for part in steps(len(near)):
-        away = (points[near[part]] @ (1, 1j))[:, None] - starts
-        along = ((away * moves.conj()).real / np.maximum(abs(moves) ** 2, 1e-300)).clip(0, 1)
-        points[near[part][(abs(away - along * moves) < radii + along * growth).any(axis=1)]] = np.nan
+def lift(document: Document, ids: Array, pixel: float) -> Lifted:
+    """A copy of what shows of these items, which lie in visible layers."""
+    history = history_of(document)
+    rows = _rows_in_order(history, ids)
+    return _lifted(history, rows, _cut_items(history, rows, pixel))
+
+
+def pick(document: Document, pixel: float, **query: Any) -> Array:
+    """As `document.find`, but it gives no erasers, and goes only by what they have left."""
+    history, lasso = history_of(document), query.get("lasso")
+    found = candidates = _without_erasers(history, document.find(**query))
+    if lasso is not None:
+        around = np.r_[lasso.min(axis=0), lasso.max(axis=0)]
+        candidates = _without_erasers(history, document.find(**query | {"lasso": None, "region": around}))
+    cut = _cut_items(history, rows_of(history, candidates), pixel)
+    if not cut:
+        return found
+    cut_ids = history.table.ids_of(np.array(list(cut)))
+    parts = _lifted(history, _rows_in_order(history, cut_ids), cut)
+    passing = parts.document.find(**query | {"layer": None, "kinds": "all"})
+    chosen = parts.sources[passing]
+    if lasso is not None:
+        chosen = np.setdiff1d(chosen, np.delete(parts.sources, passing))
+    return history.table.ids_of(_rows_in_order(history, np.union1d(np.setdiff1d(found, cut_ids), chosen)))
+
+
+def carry(document: Document, ids: Array, pixel: float, **motion: Any) -> Array:
+    """As `document.transform`, but the items look the same where they land. Gives their ids, which may be new.
+
+    One that an eraser reaches, before or after, goes on top of its layer; and so do those above it.
+    """
+    history = history_of(document)
+    with document.edit():
+        rows = _rows_in_order(history, ids)
+        cut = _cut_items(history, rows, pixel)
+        document.transform(ids, **motion)
+        reached = np.isin(rows, [*cut, *remains_of(history, rows, pixel)])
+        layers, kept = history.visible_layers(), [np.empty(0, np.int64)]
+        for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
+            rises = np.logical_or.accumulate(reached[places])
+            kept.append(history.table.ids_of(rows[places[~rises]]))
+            if len(rising := rows[places[rises]]):
+                kept.append(history.add(replaced(history, rising, cut), layer.id))
+                document.delete(history.table.ids_of(rising))
+                document.transform(kept[-1][np.isin(_sources(rising, cut), list(cut))], **motion)
+    return np.concatenate(kept)
+
+
+def _without_erasers(history: History, ids: Array) -> Array:
+    return ids[history.table.records["flags"][rows_of(history, ids)] & ERASES == 0]
+
+
+def _rows_in_order(history: History, ids: Array) -> Array:
+    rows = rows_of(history, ids)
+    return rows[np.concatenate([np.empty(0, int), *by_layer(history, rows, history.visible_layers())])]
+
+
+def _lifted(history: History, rows: Array, cut: dict[int, Items]) -> Lifted:
+    return Lifted(document_of(copy_of(history, rows, cut)), history.table.ids_of(_sources(rows, cut)))
+
+
+def _sources(rows: Array, cut: dict[int, Items]) -> Array:
+    """Each row, once for each item that stands for it."""
+    counts, is_cut = np.ones(len(rows), int), np.isin(rows, list(cut))
+    counts[is_cut] = [len(cut[row].records) for row in rows[is_cut].tolist()]
+    return rows.repeat(counts)
+
+
+def _cut_items(history: History, rows: Array, pixel: float) -> dict[int, Items]:
+    """What is left of each row that erasers have changed."""
+    return {row: _items_left(history, row, each, pixel) for row, each in remains_of(history, rows, pixel).items()}
+
+
+def _items_left(history: History, row: int, remains: Remains, pixel: float) -> Items:
+    if not len(remains.masks):
+        return items_of(history, row, remains.pieces)
+    box, rows = history.table.box_around(np.array([row])), np.r_[row, remains.masks]
+    assert box
+    if remains.pieces is not None:  # hard erasers have cut it too
+        near = history.table.search(box)
+        keys, own = history.table.order_keys(near), history.table.order_keys(rows[:1])[0]
+        rows = np.r_[row, near[(keys > own) & (keys >> 32 == own >> 32)]]
+        rows = rows[(rows == row) | (history.table.records["flags"][rows] & ERASES != 0)]
+    pixels, covered = flattened(history, rows, box, _DETAIL / pixel)
+    if not pixels[..., 3].any():
+        return joined([])
+    photo, mean = store_picture(history.assets, Image(pixels))
+    return outlined(photo, corners_of(covered), mean)

@@ -1,13 +1,14 @@
-"""The interface's colors, and its two kinds of control: floating panels and icon buttons."""
+"""The interface's colors, and its kinds of control: floating panels, notices, icon buttons and sliders."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QFrame, QLabel, QLineEdit, QSlider, QToolButton, QWidget
 
 from inkplane.app.icons import icon
 
+ACCENT = QColor("#4c97ff")
 _DARK = {"panel": "#262b35", "text": "#dfe3ea", "line": "#3a414e", "hover": "#353c49", "chosen": "#2f4f80"}
 _LIGHT = {"panel": "#ffffff", "text": "#2a2f38", "line": "#d5d9e0", "hover": "#eef0f4", "chosen": "#d3e4ff"}
 _STYLE = """
@@ -17,8 +18,8 @@ QFrame#panel[alarm="true"] QLabel {{ color: white; }}
 QToolButton {{ border: none; border-radius: 7px; padding: 6px; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked, QListWidget::item:selected {{ background: {chosen}; color: {text}; }}
-QToolButton::menu-indicator {{ image: none; }}
-QListWidget {{ border: none; background: transparent; outline: none; }}
+QToolButton[popupMode="2"]::menu-indicator {{ image: none; }}
+QListWidget, QTextBrowser {{ border: none; background: transparent; outline: none; }}
 QListWidget::item {{ padding: 5px; border-radius: 6px; }}
 QListWidget::indicator {{ width: 10px; height: 10px; margin: 3px; border: 2px solid #8b93a1; border-radius: 7px; }}
 QListWidget::indicator:checked {{ background: #4c97ff; border-color: #4c97ff; }}
@@ -31,13 +32,19 @@ def apply_theme(window: QWidget, dark: bool) -> None:
     for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
         palette.setColor(role, QColor(colors["text"]))
     palette.setColor(QPalette.ColorRole.Base, QColor(colors["hover"]))
-    palette.setColor(QPalette.ColorRole.Highlight, QColor("#4c97ff"))
+    palette.setColor(QPalette.ColorRole.Highlight, ACCENT)
     QApplication.setPalette(palette)
     window.setStyleSheet(_STYLE.format(**colors))
-    finest = max(screen.devicePixelRatio() for screen in QApplication.screens())
     for each in window.findChildren(QToolButton):
         if name := each.property("glyph"):
-            each.setIcon(icon(name, colors["text"], each.iconSize().width(), finest))
+            set_glyph(each, name)
+
+
+def set_glyph(button: QToolButton, name: str) -> None:
+    """A Material Design icon, in the theme's color."""
+    finest = max(screen.devicePixelRatio() for screen in QApplication.screens())
+    button.setProperty("glyph", name)
+    button.setIcon(icon(name, QApplication.palette().text().color().name(), button.iconSize().width(), finest))
 
 
 class Panel(QFrame):
@@ -48,6 +55,34 @@ class Panel(QFrame):
         self.box = QBoxLayout(QBoxLayout.Direction.TopToBottom if upright else QBoxLayout.Direction.LeftToRight, self)
         self.box.setContentsMargins(6, 6, 6, 6)
         self.box.setSpacing(3)
+
+
+class Notice(Panel):
+    """A passing message. The pen writes straight through it, so it holds no buttons."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=4)
+        self.box.addWidget(self.label)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        """With no text, it goes."""
+        self.label.setText(text)
+        self.label.setFixedWidth(min(self.label.fontMetrics().horizontalAdvance(text) + 16, 560))
+        self.setVisible(bool(text))
+
+
+def slider(tip: str, low: int, high: int, moved: Callable[[int], object]) -> QSlider:
+    control = QSlider(Qt.Orientation.Horizontal)
+    control.setRange(low, high)
+    control.setToolTip(tip)
+    control.setAccessibleName(tip)
+    control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    control.setMinimumWidth(70)
+    control.actionTriggered.connect(lambda _: moved(control.sliderPosition()))  # the user's doing, not `setValue`'s
+    return control
 
 
 def add_button(layout: QBoxLayout, glyph: str, tip: str, action: Callable[[], object] | None = None) -> QToolButton:

@@ -6,9 +6,11 @@ import threading
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSocketNotifier, Qt, QTimer, Signal
+from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from inkplane.app.library import Library
+from inkplane.app.emblem import emblem_png
+from inkplane.app.library import Library, OpenElsewhere
 from inkplane.app.welcome import HINT, blank, welcome
 from inkplane.app.window import MainWindow
 from inkplane.canvas.document import Document
@@ -18,6 +20,7 @@ from inkplane.errors import InkplaneError
 def application() -> QApplication:
     if not QApplication.instance():
         QApplication(["inkplane"]).setStyle("Fusion")
+        QApplication.setDesktopFileName("inkplane")
     # Qt would merge samples that come between two frames. X11's plugin turns that on as it loads, so this comes after.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressTabletEvents, False)
@@ -31,7 +34,8 @@ def first_drawing(library: Library, path: Path | None) -> tuple[Document, str]:
     try:
         return library.open(path or recent[0])
     except InkplaneError as error:
-        return blank(), str(error)
+        is_second_launch = isinstance(error, OpenElsewhere) and not path
+        return blank(library.paper), "" if is_second_launch else str(error)
 
 
 class _Opener(QObject):
@@ -45,11 +49,18 @@ class _Opener(QObject):
             self.failed.emit(error)
 
 
+def _set_icon() -> None:
+    (pixmap := QPixmap()).loadFromData(emblem_png(128))
+    QApplication.setWindowIcon(QIcon(pixmap))
+
+
 def run(path: Path | None) -> None:
     events, library, opener, errors = application(), Library(), _Opener(), list[Exception]()
     window = MainWindow(library)
     window.show()
+    path = path and window.session.offer_earlier_copy(path)
     opener.ready.connect(window.session.show, Qt.ConnectionType.QueuedConnection)
+    window.session.opened.connect(lambda: QTimer.singleShot(0, _set_icon), Qt.ConnectionType.SingleShotConnection)
     opener.failed.connect(errors.append, Qt.ConnectionType.DirectConnection)
     opener.failed.connect(events.quit, Qt.ConnectionType.QueuedConnection)
     threading.Thread(target=opener.open, args=(library, path), daemon=True).start()

@@ -6,46 +6,51 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
-    QCursor,
+    QGuiApplication,
     QImage,
     QInputDevice,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
-    QPen,
-    QPixmap,
     QPointingDevice,
-    QPolygonF,
     QResizeEvent,
     QSinglePointEvent,
     QTabletEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QGestureEvent, QPinchGesture, QWidget
 
-from inkplane.app.board import LARGEST_BRUSH, Board
-from inkplane.app.navigation import Pan, Turn, Zoom
-from inkplane.app.tools import Eraser, Figure, Freehand, Gesture, Stroke, Tool, lasso_or_move, selection_corners
-from inkplane.app.welcome import BLACKBOARD
+from inkplane.app import overlay
+from inkplane.app.board import Board
+from inkplane.app.brush import LARGEST_BRUSH
+from inkplane.app.navigation import Navigation, Pan, Turn, Zoom
+from inkplane.app.paging import BLACKBOARD
+from inkplane.app.pens import Eraser, Freehand
+from inkplane.app.text_editor import TextEditor
+from inkplane.app.tools import Gesture, Laser, Tool, Type
 from inkplane.picture.arguments import Array
 from inkplane.surface.access import copy_rows, shape_of
 
-ACCENT = QColor("#4c97ff")
 _BUDGET_MS, _BUDGET_WHILE_DRAWING_MS = 11, 4
 _AFTER_TABLET = 0.15  # seconds in which a mouse press is taken for the system's echo of the pen
+_FADING_MS = 16  # between the frames of a laser's trail
+_SCROLL = 0.75  # pixels to an eighth of a degree, so 90 to a notch
 _LEFT, _MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
-
-
-def _place(event: QSinglePointEvent) -> Array:
-    return np.array(event.position().toTuple())
+_CURSORS: dict[Tool, Qt.CursorShape] = {Pan: Qt.CursorShape.OpenHandCursor, Type: Qt.CursorShape.IBeamCursor}
 
 
 class BoardView(QWidget):
-    edited = Signal()  # a gesture has ended
+    """The board never knows that it is mirrored: its pixels and the pointer are both flipped here."""
+
+    HIDDEN = "This layer is hidden. Show it, or choose another."
+    will_edit = Signal()  # a gesture that needs the present document is about to start
+    gesture_ended = Signal(object)
     changed = Signal()  # the view or the brush has
     refused = Signal(str)
 
@@ -53,52 +58,57 @@ class BoardView(QWidget):
         super().__init__()
         self.board: Board | None = None
         self.tool: Tool = Freehand
-        self.space_held = False
+        self.space_held = self.mirrored = self.wheel_scrolls = False
         self.gesture: Gesture | None = None
-        self.pointer = np.zeros(2)
+        self.editor, self.laser = TextEditor(self), overlay.LaserTrail()
+        self._pointer: Array | None = None
         self._by_pen, self._button, self._last_tablet = False, _LEFT, -math.inf
         self._early: list[Callable[[], None]] = []  # what the brush did before there was a board
         self._pixels: Array = np.empty(0)
-        self._image, self._had_outline = QImage(), False
-        self._frame = QTimer(self, singleShot=True, interval=0, timerType=Qt.TimerType.PreciseTimer)
+        self._image, self._had_overlay, self._was_mirrored = QImage(), False, False
+        self._cursor: object = None  # what it was last made from
+        self._frame = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame.timeout.connect(self.draw_frame)
+        self.editor.changed.connect(self.refresh)
         self.setMouseTracking(True)
         self.setTabletTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.grabGesture(Qt.GestureType.PinchGesture)
 
+    @property
+    def pointer(self) -> Array:
+        """On the board's screen; its middle, until the pointer has been seen."""
+        return np.array([self.width(), self.height()]) / 2 if self._pointer is None else self._pointer
+
+    def on_board(self, place: QPointF) -> Array:
+        """A place in this widget, on the board's screen."""
+        return np.array([self.width() - place.x() if self.mirrored else place.x(), place.y()])
+
+    def unmirrored(self, shift: ArrayLike) -> Array:
+        return np.multiply(shift, (-1 if self.mirrored else 1, 1))
+
     def refresh(self) -> None:
         """Samples that come before the frame is drawn all go into it. With nothing to do, no timer runs."""
-        if not self._frame.isActive():
-            self._frame.start()
+        if not self._frame.isActive() or self._frame.interval():
+            self._frame.start(0)
 
     def end_gesture(self) -> None:
         gesture, self.gesture = self.gesture, None
         if gesture:
             gesture.finish()
-            self.edited.emit()
+            if isinstance(gesture, Type):
+                self.editor.click(gesture.board, gesture.start, gesture.latest)
+            self.gesture_ended.emit(gesture)
             self.refresh()
 
     def show_cursor(self) -> None:
         tool = Pan if self.space_held else self.tool
-        if not (self.board and isinstance(tool, type) and issubclass(tool, Stroke)):
-            self.setCursor(Qt.CursorShape.OpenHandCursor if tool is Pan else Qt.CursorShape.CrossCursor)
-            return
-        size, ratio = (
-            self.board.brush.eraser_size if tool is Eraser else self.board.brush.size,
-            self.devicePixelRatioF(),
-        )
-        side, radius = math.ceil(max(size, 4) / 2) * 2 + 6, max(size, 4) / 2
-        pixmap = QPixmap(round(side * ratio), round(side * ratio))
-        pixmap.setDevicePixelRatio(ratio)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for color, ring in (("black", radius + 1), ("white", radius)):  # one shows on any background
-                painter.setPen(QColor(color))
-                painter.drawEllipse(QPointF(side / 2, side / 2), ring, ring)
-        self.setCursor(QCursor(pixmap))
+        name = None if tool is Type else getattr(tool, "brush_size", None)
+        ring = (getattr(self.board.brush, name), self.devicePixelRatioF()) if self.board and name else None
+        if (tool, ring) != self._cursor:
+            self._cursor = tool, ring
+            self.setCursor(overlay.ring_cursor(*ring) if ring else _CURSORS.get(tool, Qt.CursorShape.CrossCursor))
 
     # Drawing.
 
@@ -116,7 +126,7 @@ class BoardView(QWidget):
             self.gesture.show()
         viewport = board.viewport
         if not viewport.update(
-            board.view, _BUDGET_WHILE_DRAWING_MS if isinstance(self.gesture, Stroke) else _BUDGET_MS
+            board.view, _BUDGET_WHILE_DRAWING_MS if isinstance(self.gesture, Freehand) else _BUDGET_MS
         ):
             self.refresh()
         left, top, right, bottom = viewport.take_changes()
@@ -128,12 +138,18 @@ class BoardView(QWidget):
         self._image.setDevicePixelRatio(ratio)
         if left < right:
             copy_rows(viewport.surface, self._pixels, top, bottom)
-        has_outline = bool(board.selection_box or (self.gesture and self.gesture.outline))
-        if has_outline or self._had_outline:
+        if isinstance(self.gesture, Laser):  # its tip stays lit while it is held still
+            self.laser.add(self.pointer, True)
+        has_overlay = bool(board.selection_box or self._outline or self.editor.writing or self.laser)
+        if has_overlay or self._had_overlay or self.mirrored != self._was_mirrored:
+            self.editor.follow_caret(self._flip)
             self.repaint()
         elif left < right:
-            self.repaint(QRectF(QPointF(left, top) / ratio, QPointF(right, bottom) / ratio).toAlignedRect())
-        self._had_outline = has_outline
+            changed = QRectF(QPointF(left, top) / ratio, QPointF(right, bottom) / ratio)
+            self.repaint(self._flip.mapRect(changed).toAlignedRect())
+        self._had_overlay, self._was_mirrored = has_overlay, self.mirrored
+        if self.laser and not self._frame.isActive():
+            self._frame.start(_FADING_MS)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -141,19 +157,26 @@ class BoardView(QWidget):
             if not self.board or self._image.isNull():
                 painter.setPen(QColor("#8b93a1"))
                 painter.drawText(
-                    self.rect(),
-                    Qt.AlignmentFlag.AlignCenter,
-                    "Opening…\nWhat you draw meanwhile is kept.",
+                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Opening…\nWhat you draw meanwhile is kept."
                 )
                 return
+            painter.setTransform(self._flip)
             painter.drawImage(0, 0, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(ACCENT, 1.5, Qt.PenStyle.DashLine))
-            corners = self.board.on_screen(selection_corners(self.board)).clip(-1e5, 1e5)
-            for outline in (corners, (self.gesture and self.gesture.outline) or []):
-                painter.drawPolygon(QPolygonF([QPointF(*point) for point in outline]))
-            for x, y in corners:
-                painter.fillRect(QRect(round(x) - 4, round(y) - 4, 8, 8), ACCENT)
+            overlay.paint_page_edges(painter, self.board)
+            if self.board.selection_box or self._outline:
+                overlay.paint_selection(painter, self.board, self._outline)
+            if self.editor.writing:
+                overlay.paint_text_marks(painter, self.editor.marks())
+            self.laser.paint(painter)
+
+    @property
+    def _outline(self) -> list[Array]:
+        return (self.gesture and self.gesture.outline) or []
+
+    @property
+    def _flip(self) -> QTransform:
+        return QTransform(-1, 0, 0, 1, self.width(), 0) if self.mirrored else QTransform()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
@@ -188,21 +211,24 @@ class BoardView(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.board or self.gesture:
             return
-        delta, keys = event.angleDelta(), event.modifiers()
+        delta, keys, place = event.angleDelta(), event.modifiers(), self.on_board(event.position())
         notches = (delta.y() or delta.x()) / 120  # Alt turns the wheel sideways
         if keys & _MODIFIER.AltModifier:
-            self.board.wheel(_place(event), notches, turning=True)
-        elif event.device().type() == QInputDevice.DeviceType.TouchPad and not keys & _MODIFIER.ControlModifier:
-            self.board.pan((delta / 2 if event.pixelDelta().isNull() else event.pixelDelta()).toTuple())
+            self.board.wheel(place, -notches if self.mirrored else notches, turning=True)
+        elif keys & _MODIFIER.ControlModifier or not (self.wheel_scrolls or _is_from_fingers(event)):
+            self.board.wheel(place, notches)
+        elif _is_from_fingers(event) and not event.pixelDelta().isNull():
+            self.board.pan(self.unmirrored(event.pixelDelta().toTuple()))
         else:
-            self.board.wheel(_place(event), notches)
+            shift = (delta.y(), 0) if keys & _MODIFIER.ShiftModifier and not delta.x() else delta.toTuple()
+            self.board.pan(self.unmirrored(shift) * _SCROLL)
         self._view_moved()
 
     def event(self, event: QEvent) -> bool:
         if self.board and isinstance(event, QNativeGestureEvent) and not self.gesture:
             zooms = event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
             turns = event.gestureType() == Qt.NativeGestureType.RotateNativeGesture
-            self.board.zoom_and_turn(_place(event), max(1 + event.value() * zooms, 0.1), event.value() * turns)
+            self._zoom_and_turn(event.position(), 1 + event.value() if zooms else 1, event.value() if turns else 0)
         elif self.board and isinstance(event, QGestureEvent) and not (self.gesture and self._by_pen):
             pinch = event.gesture(Qt.GestureType.PinchGesture)
             if isinstance(pinch, QPinchGesture):
@@ -217,10 +243,15 @@ class BoardView(QWidget):
     def _pinch(self, board: Board, pinch: QPinchGesture) -> None:
         self._cancel_gesture()  # the first finger looked like a mouse
         if pinch.state() == Qt.GestureState.GestureUpdated:
-            center, shift = self.mapFromGlobal(pinch.centerPoint()), pinch.centerPoint() - pinch.lastCenterPoint()
-            board.pan((shift.x(), shift.y()))
-            degrees = pinch.rotationAngle() - pinch.lastRotationAngle()
-            board.zoom_and_turn((center.x(), center.y()), pinch.scaleFactor(), degrees)
+            center = pinch.centerPoint()
+            if not pinch.lastCenterPoint().isNull():  # macOS gives no last centre, and this one within the widget
+                board.pan(self.unmirrored((center - pinch.lastCenterPoint()).toTuple()))
+                center = self.mapFromGlobal(center)
+            self._zoom_and_turn(center, pinch.scaleFactor(), pinch.rotationAngle() - pinch.lastRotationAngle())
+
+    def _zoom_and_turn(self, about: QPointF, factor: float, degrees: float) -> None:
+        assert self.board
+        self.board.zoom_and_turn(self.on_board(about), max(factor, 0.1), -degrees if self.mirrored else degrees)
 
     def _press(self, event: QSinglePointEvent, pressure: float, by_pen: bool) -> None:
         self.setFocus()
@@ -235,34 +266,36 @@ class BoardView(QWidget):
             tool = Zoom if keys & _MODIFIER.ControlModifier else Turn
         elif event.pointerType() == QPointingDevice.PointerType.Eraser:
             tool = Eraser
-        if (
-            tool is lasso_or_move or (isinstance(tool, type) and issubclass(tool, Stroke))
-        ) and not self.board.layer.visible:
-            self.refused.emit("This layer is hidden. Show it, or choose another.")
+        if getattr(tool, "needs_layer", False) and self.board.layer is not None and not self.board.layer.visible:
+            self.refused.emit(self.HIDDEN)
             return
-        self.pointer, self._by_pen, self._button = _place(event), by_pen, event.button()
-        self.gesture = tool(self.board, self.pointer, pressure)
+        if not getattr(tool, "only_looks", False):
+            self.will_edit.emit()
+            if tool is not Type:
+                self.editor.end()
+        self._pointer, self._by_pen, self._button = self.on_board(event.position()), by_pen, event.button()
+        self.gesture = tool(self.board, self._pointer, pressure)
+        self.gesture.shifted = bool(keys & _MODIFIER.ShiftModifier)
+        if tool is Laser:
+            self.laser.add(self._pointer, False)
         self.refresh()
 
     def _move(self, event: QSinglePointEvent, pressure: float, by_pen: bool) -> None:
         if not self.board and self._early and event.buttons():
             self._early.append(partial(self._move, event.clone(), pressure, by_pen))
-        before, self.pointer = self.pointer, _place(event)
-        shift = bool(event.modifiers() & _MODIFIER.ShiftModifier)
+        before, self._pointer = self.pointer, self.on_board(event.position())
+        is_freehand = isinstance(self.tool, type) and issubclass(self.tool, Freehand)
         if self.gesture and by_pen == self._by_pen:
-            point = _squared(self.gesture, self.pointer) if shift and isinstance(self.gesture, Figure) else self.pointer
-            self.gesture.move(point, pressure)
+            self.gesture.shifted = bool(event.modifiers() & _MODIFIER.ShiftModifier)
+            self.gesture.move(self._pointer, pressure)
             self.refresh()
-            if isinstance(self.gesture, Zoom | Turn):
+            if isinstance(self.gesture, Laser):
+                self.laser.add(self._pointer, True)
+            elif isinstance(self.gesture, Navigation):
                 self.changed.emit()
-        elif (
-            event.modifiers() == _MODIFIER.ShiftModifier
-            and self.board
-            and not self.gesture
-            and self.tool in (Freehand, Eraser)
-        ):
-            name = "eraser_size" if self.tool is Eraser else "size"
-            size = getattr(self.board.brush, name) * 2 ** (np.clip(self.pointer[0] - before[0], -30, 30) / 60)
+        elif event.modifiers() == _MODIFIER.ShiftModifier and self.board and not self.gesture and is_freehand:
+            name, travel = getattr(self.tool, "brush_size", ""), self.unmirrored(self._pointer - before)[0]
+            size = getattr(self.board.brush, name) * 2 ** (np.clip(travel, -30, 30) / 60)
             setattr(self.board.brush, name, float(np.clip(size, 1, LARGEST_BRUSH)))
             self.changed.emit()
 
@@ -283,10 +316,11 @@ class BoardView(QWidget):
         self.refresh()
 
 
-def _squared(figure: Figure, point: Array) -> Array:
-    """A line at a multiple of 15 degrees; any other figure as high as it is wide."""
-    dx, dy = point - figure.start
-    if type(figure) is not Figure:
-        return figure.start + np.copysign(max(abs(dx), abs(dy)), (dx, dy))
-    angle = round(math.atan2(dy, dx) / (math.pi / 12)) * math.pi / 12
-    return figure.start + math.hypot(dx, dy) * np.array([math.cos(angle), math.sin(angle)])
+def _is_from_fingers(event: QWheelEvent) -> bool:
+    """Wayland calls every wheel a touchpad, and X11 and macOS give pixels for some wheels."""
+    if event.phase() != Qt.ScrollPhase.NoScrollPhase:
+        return True
+    is_smooth = event.angleDelta().manhattanLength() % 120 and not QGuiApplication.platformName().startswith("wayland")
+    return event.device().type() == QInputDevice.DeviceType.TouchPad and (
+        bool(is_smooth) or not event.pixelDelta().isNull()
+    )

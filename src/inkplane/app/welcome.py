@@ -2,18 +2,18 @@
 
 import numpy as np
 
+from inkplane.app.paging import Paper
 from inkplane.canvas.document import Document, history_of
 
-BLACKBOARD = "#171b22"
 HINT = "Scroll to zoom into the middle: it goes on and on. Ctrl+N gives a clean board, and F1 lists the keys."
 _COLORS = (
     np.array([(255, 183, 77), (240, 84, 100), (150, 100, 230), (60, 150, 240), (60, 210, 190), (255, 183, 77)]) / 255
 )
 
 
-def blank() -> Document:
+def blank(paper: Paper | None = None) -> Document:
     document = Document()
-    document.background = BLACKBOARD
+    document.background, document.ruling = paper or Paper()
     history_of(document).forget()
     return document
 

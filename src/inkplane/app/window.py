@@ -1,72 +1,58 @@
 """The app's window: the board, with a few panels floating over it."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import (
-    QAction,
-    QCloseEvent,
-    QColor,
-    QDragEnterEvent,
-    QDropEvent,
-    QGuiApplication,
-    QKeyEvent,
-    QKeySequence,
-)
-from PySide6.QtWidgets import QColorDialog, QFileDialog, QGridLayout, QLabel, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QColor, QCursor, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QHBoxLayout, QTextBrowser, QToolButton, QVBoxLayout, QWidget
 
+from inkplane.app import clipboard, editing, paging
 from inkplane.app.board import Board
 from inkplane.app.brush_panel import BrushPanel
-from inkplane.app.commands import TOOLS, Command, help_page
-from inkplane.app.exporting import ExportDialog, ExportPanel
+from inkplane.app.color_wheel import pop_up_wheel
+from inkplane.app.commands import Command, commands_of, help_page
+from inkplane.app.exporting import ExportNotice
+from inkplane.app.lasso import lasso_or_move
 from inkplane.app.layers_panel import LayersPanel
 from inkplane.app.library import Library
-from inkplane.app.look import Panel, add_button, apply_theme
-from inkplane.app.session import Session
-from inkplane.app.tools import Eraser, Freehand, Tool, lasso_or_move
+from inkplane.app.look import Notice, Panel, add_button, apply_theme
+from inkplane.app.menu import MainMenu
+from inkplane.app.pens import Freehand
+from inkplane.app.session import PICTURES, Session
+from inkplane.app.timeline import Timeline
+from inkplane.app.toolbox import TOOLS, Toolbox
+from inkplane.app.tools import Eyedropper, Gesture, Tool
 from inkplane.app.view import BoardView
-from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP
-from inkplane.picture.strokes import no_strokes
+from inkplane.errors import InkplaneError
+from inkplane.picture.arguments import Array
 from inkplane.picture.view import View
 
 _ALIGN = Qt.AlignmentFlag
-_KEYS_FOR_THE_NEXT_STROKE = {*"[]1234567890", *(entry.key for entry in TOOLS)}
-_EXPORTS = "PNG (*.png);;PDF (*.pdf);;SVG (*.svg);;JPEG (*.jpg)"
-
-
-class Notice(Panel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=4)
-        self.box.addWidget(self.label)
-        self.hide()
-
-    def say(self, text: str) -> None:
-        self.label.setText(text)
-        self.label.setFixedWidth(min(self.label.fontMetrics().horizontalAdvance(text) + 16, 560))
-        self.setVisible(bool(text))
+_SMALLEST = QSize(760, 420)  # fits 1080p at 200%, with its title bar and a task bar
 
 
 class MainWindow(QWidget):
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.session, self.view = Session(self, library), BoardView()
-        self.brush_panel, self.layers, self.exports = BrushPanel(library.brush), LayersPanel(), ExportPanel()
+        self.brush_panel, self.layers, self.exports = BrushPanel(library.brush), LayersPanel(), ExportNotice()
         self.note, self.alarm, self.help = Notice(), Notice(), Panel()
-        self._clipboard = no_strokes()
+        self.timeline = Timeline(self._export_video)
+        self._writing_tool: Tool = Freehand  # the latest that puts color on the board
+        self._export_folder = Path.home()
         self._peeked_from: View | None = None
         self._peek_held = False
-        self._tool_buttons: dict[Tool, QToolButton] = {}
         self._note_timer = QTimer(self, singleShot=True)
-        self._commands = self._make_commands()
+        self._commands = commands_of(self)
+        self.menu = MainMenu(self, self._commands, self.session, self._run)
         self._lay_out()
         self._connect()
         self.setWindowTitle("inkplane")
         self.setAcceptDrops(True)
-        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 40)))
+        if not self.restoreGeometry(library.geometry):
+            self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 40)))
         self.set_dark(
             QGuiApplication.styleHints().colorScheme() != Qt.ColorScheme.Light
             if library.dark is None
@@ -76,8 +62,12 @@ class MainWindow(QWidget):
         self.view.setFocus()
 
     def choose_tool(self, tool: Tool) -> None:
-        self.view.tool, self.brush_panel.size_name = tool, "eraser_size" if tool is Eraser else "size"
-        self._tool_buttons[tool].setChecked(True)
+        self.view.editor.end()
+        self.view.tool, self.brush_panel.size_name = tool, getattr(tool, "brush_size", None) or "size"
+        self.toolbox.follow(tool)
+        if self.brush_panel.size_name != "eraser_size" and getattr(tool, "needs_layer", False):
+            self._writing_tool = tool
+            self.session.library.brush.take(TOOLS[tool].pen)
         if self.session.board and tool is not lasso_or_move:
             self.session.board.select([])
         self._edited()
@@ -90,152 +80,209 @@ class MainWindow(QWidget):
         self.note.say(text)
         self._note_timer.start(2500 + 110 * len(text))
 
-    def export(self, board: Board) -> None:
-        dialog = ExportDialog(self, board)
-        if self.exports.busy or not dialog.exec():
+    # What the commands do.
+
+    def escape(self, board: Board) -> None:
+        board.select([])
+        self.help.hide()
+        self.timeline.leave()
+
+    def select_all(self, board: Board) -> None:
+        self.choose_tool(lasso_or_move)
+        board.select(board.pick())
+
+    def copy(self, board: Board, cuts: bool = False) -> None:
+        if len(board.selection):
+            QGuiApplication.clipboard().setMimeData(clipboard.selection_as_mime(board))
+            if cuts:
+                editing.delete(board)
+
+    def paste(self, mime: QMimeData | None = None, point: Array | None = None) -> None:
+        """By default the clipboard, at the pointer. A drawing among its files is opened."""
+        mime, point = mime or QGuiApplication.clipboard().mimeData(), self.view.pointer if point is None else point
+        board = self.session.board
+        if not (board and mime):
             return
-        stem = board.document.path.stem if board.document.path else "Drawing"
-        chooser = QFileDialog(
-            self, "Export", str(Path.home() / stem), _EXPORTS, acceptMode=QFileDialog.AcceptMode.AcceptSave
-        )
-        chooser.setDefaultSuffix("png")
-        chooser.filterSelected.connect(lambda name: chooser.setDefaultSuffix(name[-4:-1]))
-        if chooser.exec():
-            path = Path(chooser.selectedFiles()[0])
-            if f"*{path.suffix.lower()})" not in _EXPORTS:  # a dot in a drawing's name starts no suffix
-                path = path.with_name(f"{path.name}.{chooser.defaultSuffix()}")
-                if path.exists():  # the dialog asked about the other name
-                    self.say(f"{path.name} exists. To replace it, choose it by its whole name.")
-                    return
-            self.exports.start(board.document, path, dialog.region, dialog.scale, dialog.transparent.isChecked())
+        try:
+            for number, path in enumerate(files := clipboard.files_in(mime)):
+                self.insert(path, point + 24 * number)
+            if not files and self._can_draw(board):
+                clipboard.paste(board, mime, point)
+                self.choose_tool(lasso_or_move if len(board.selection) else self.view.tool)
+        except InkplaneError as error:
+            self.say(str(error))
 
-    # Building.
+    def insert(self, path: Path, point: Array) -> None:
+        """A picture at a point, or a PDF's pages below all else. Any other file is opened. Raises InkplaneError."""
+        board, suffix = self.session.board, path.suffix.lower()
+        if board and suffix == ".pdf" and board.document.path:
+            paging.add_pdf(board, path)
+        elif not (board and suffix in PICTURES):
+            self.session.open(path)
+        elif self._can_draw(board):
+            editing.paste_picture(board, path, point)
+            self.choose_tool(lasso_or_move)
 
-    def _make_commands(self) -> list[Command]:
-        def on(action: Callable[[Board], object]) -> Callable[[], object]:
-            return lambda: self.session.board and action(self.session.board)
+    def ask_to_insert(self) -> None:
+        kinds = f"Pictures and PDFs (*.pdf *{' *'.join(PICTURES)})"
+        if name := QFileDialog.getOpenFileName(self, "Insert", str(Path.home()), kinds)[0]:
+            self.insert(Path(name), np.array([self.width(), self.height()]) / 2)
 
-        def zoom(factor: float = 1, degrees: float = 0) -> Callable[[], object]:
-            return on(lambda board: board.zoom_and_turn(np.divide(board.size, 2), factor, degrees))
+    def set_paper_color(self, color: str) -> None:
+        if board := self.session.board:
+            paging.set_color(board, color)
+            self.session.library.paper = paging.Paper(color, board.document.ruling)
+            self._edited()
 
-        session, brush = self.session, self.brush_panel
-        arrows = {key.title(): shift for key, shift in PAN_STEPS.items()}
-        return [
-            Command("file", "New", "Ctrl+N", on(lambda _: session.new())),
-            Command("file", "Open…", "Ctrl+O", on(lambda _: session.open())),
-            Command("file", "Name this drawing…", "Ctrl+S", session.name),
-            Command("file", "Save as…", "Ctrl+Shift+S", partial(session.name, True)),
-            Command("file", "Export…", "Ctrl+E", on(self.export)),
-            Command("edit", "Undo", "Ctrl+Z", on(Board.undo)),
-            Command("edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", on(lambda board: board.undo(forward=True))),
-            Command("edit", "Copy the selection", "Ctrl+C", on(self._copy)),
-            Command("edit", "Paste at the pointer", "Ctrl+V", on(self._paste)),
-            Command("edit", "Delete the selection", "Del Backspace", on(Board.delete_selection)),
-            Command("edit", "Background color…", "", on(self._pick_background)),
-            Command("view", "Show everything", "Home F", on(Board.show_everything)),
-            Command("view", "Actual size, upright", "Ctrl+0", on(lambda board: board.look(board.view.center, 1, 0))),
-            Command("", "Zoom in", "Ctrl+= Ctrl++", zoom(2)),
-            Command("", "Zoom out", "Ctrl+-", zoom(0.5)),
-            Command("", "Turn left", ",", zoom(degrees=-TURN_STEP)),
-            Command("", "Turn right", ".", zoom(degrees=TURN_STEP)),
-            Command("view", "Hide the interface", "Tab", self._toggle_interface),
-            Command("view", "Light or dark", "", lambda: self.set_dark(not session.library.dark)),
-            Command("view", "Keys", "F1", lambda: self.help.setVisible(self.help.isHidden())),
-            Command("", "Menu", "M", lambda: self._menu_button.showMenu()),
-            Command("", "Smaller brush", "[", partial(brush.resize_brush, 0.8)),
-            Command("", "Larger brush", "]", partial(brush.resize_brush, 1.25)),
-            Command("end", "Quit", "Ctrl+Q", self.close),
-            Command("", "", "Esc", on(lambda board: (board.select([]), self.help.hide()))),  # type: ignore[func-returns-value]
-            *[Command("", "", key, on(partial(Board.pan, shift=shift))) for key, shift in arrows.items()],
-            *[Command("", "", str(tenth % 10), partial(brush.set, "opacity", tenth / 10)) for tenth in range(1, 11)],
-            *[Command("", "", entry.key, partial(self.choose_tool, entry.tool)) for entry in TOOLS],
-        ]
+    def set_ruling(self, ruling: str | None) -> None:
+        if board := self.session.board:
+            paging.set_ruling(board, ruling)
+            self.session.library.paper = paging.Paper(QColor.fromRgbF(*board.document.background).name(), ruling)
+
+    def pick_paper_color(self, board: Board) -> None:
+        pop_up_wheel(self, QCursor.pos(), QColor.fromRgbF(*board.document.background).name(), self.set_paper_color)
+
+    def toggle_interface(self) -> None:
+        shown = self.toolbox.isHidden()
+        for panel in self._interface:
+            panel.setVisible(shown)
+        self.layers.hide()
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def toggle_timeline(self, board: Board) -> None:
+        if self.timeline.is_open:
+            self.timeline.leave()
+        else:
+            self.timeline.open(board)
+
+    def play(self, board: Board) -> None:
+        if not self.timeline.is_open:
+            self.timeline.open(board)
+        self.timeline.play_or_pause()
+
+    def show_gallery(self) -> None:
+        from inkplane.app.gallery import Gallery
+
+        (gallery := Gallery(self, self.session)).exec()
+        gallery.deleteLater()
+
+    def export(self, board: Board, as_video: bool = False) -> None:
+        from inkplane.app.export_dialog import VIDEO, ExportDialog
+
+        if self.exports.busy:
+            self.say("One export is still running.")
+            return
+        dialog = ExportDialog(self, board, VIDEO if as_video else None, self.timeline.speed)
+        if dialog.exec() and (answer := dialog.ask_for_a_name(self._export_folder)):
+            path, remark = answer
+            self._export_folder = path.parent
+            if not (remark and path.exists()) or self.session.confirm(f"{remark} Replace {path.name}?", "Replace"):
+                self.exports.start(board.document, path, dialog.options(), remark)
+        dialog.deleteLater()
+
+    def _export_video(self) -> None:
+        if self.session.board:
+            self.export(self.session.board, as_video=True)
+
+    def _can_draw(self, board: Board) -> bool:
+        if is_hidden := board.layer is not None and not board.layer.visible:
+            self.say(self.view.HIDDEN)
+        return not is_hidden
 
     def _run(self, command: Command) -> None:
-        if command.keys not in _KEYS_FOR_THE_NEXT_STROKE:
+        if not (board := self.session.board):
+            return
+        if not command.waits:
             self.view.end_gesture()
-        command.run()
+            self.view.editor.end()
+        try:
+            command.run(board)
+        except (InkplaneError, ValueError) as error:
+            self.say(str(error))
+        if command.is_on and command.keys:
+            self.say(f"{command.name}: {'on' if command.is_on(board) else 'off'}.")
         if self.isVisible():
             self._edited()
+
+    # Building.
 
     def _add_command(self, panel: Panel, glyph: str, name: str) -> QToolButton:
         command = next(command for command in self._commands if command.name == name)
         return add_button(panel.box, glyph, f"{name} ({command.keys.split()[0]})", partial(self._run, command))
 
-    def _make_menu(self) -> QMenu:
-        menu, group = QMenu(self), "file"
-        for command in self._commands:
-            action = QAction(command.name, self)
-            action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
-            action.triggered.connect(lambda _=False, command=command: self._run(command))
-            self.addAction(action)
-            if command.group:
-                if command.group != group:
-                    group, _ = command.group, menu.addSeparator()
-                menu.addAction(action)
-            if command.keys == "Ctrl+O":
-                recent = menu.addMenu("Recent")
-                recent.aboutToShow.connect(partial(self._list_recent, recent))
-        return menu
-
     def _lay_out(self) -> None:
-        corner, toolbox, self._zoom_panel = Panel(), Panel(upright=True), Panel()
-        self._menu_button = add_button(corner.box, "menu", "Menu (M)")
-        self._menu_button.setMenu(self._make_menu())
-        self._menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        corner, zoom_panel = Panel(), Panel()
+        self.toolbox = Toolbox(self.brush_panel.eyedropper, self.menu.named("Dashed shapes", "Filled shapes"))
+        self.menu_button = add_button(corner.box, "menu", "Menu (M)")
+        self.menu_button.setMenu(self.menu)
+        self.menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._add_command(corner, "undo", "Undo")
         self._add_command(corner, "redo", "Redo")
-        for name, key, glyph, tool in TOOLS:
-            button = self._tool_buttons[tool] = add_button(
-                toolbox.box, glyph, f"{name} ({key})", partial(self.choose_tool, tool)
-            )
-            button.setCheckable(True)
-            button.setAutoExclusive(True)
-        self._add_command(self._zoom_panel, "minus", "Zoom out")
-        self.zoom_label = self._add_command(self._zoom_panel, "", "Actual size, upright")
+        self._page_buttons = [
+            self._add_command(zoom_panel, *button)
+            for button in (("chevron-up", "Previous page"), ("", "Add a page"), ("chevron-down", "Next page"))
+        ]
+        self.zoom_label = self._add_command(zoom_panel, "", "Actual size, upright")
         self.zoom_label.setMinimumWidth(64)
-        self._add_command(self._zoom_panel, "plus", "Zoom in")
-        self._add_command(self._zoom_panel, "fit-to-screen-outline", "Show everything")
-        add_button(
-            self._zoom_panel.box, "layers-outline", "Layers", lambda: self.layers.setVisible(self.layers.isHidden())
-        )
-        self.help.box.addWidget(QLabel(help_page(self._commands), margin=10))
+        self._add_command(zoom_panel, "fit-to-screen-outline", "Show everything")
+        self._add_command(zoom_panel, "history", "Timeline")
+        add_button(zoom_panel.box, "layers-outline", "Layers", lambda: self.layers.setVisible(self.layers.isHidden()))
+        self.help.box.addWidget(keys := QTextBrowser(focusPolicy=Qt.FocusPolicy.NoFocus))
+        keys.setHtml(help_page(self._commands))
+        self.help.setMaximumWidth(900)
         self.alarm.setProperty("alarm", True)
-        self._add_command(self.alarm, "content-save-outline", "Save as…")
 
-        messages, grid = QVBoxLayout(), QGridLayout(self)
-        messages.setContentsMargins(0, 8, 0, 0)
-        messages.setSpacing(8)
+        top, middle, bottom, messages, grid = (
+            QHBoxLayout(),
+            QHBoxLayout(),
+            QHBoxLayout(),
+            QVBoxLayout(),
+            QGridLayout(self),
+        )
         for panel in (self.alarm, self.exports, self.note):
             messages.addWidget(panel, 0, _ALIGN.AlignHCenter)
         messages.addStretch()
         self.view.setParent(self)  # under the panels, and not in their layout: they must not pass it their clicks
+        top.addWidget(corner, 0, _ALIGN.AlignTop)
+        top.addWidget(self.brush_panel, 1, _ALIGN.AlignHCenter | _ALIGN.AlignTop)
+        middle.addSpacing(52)
+        middle.addWidget(self.help)
+        bottom.addSpacing(52)
+        bottom.addWidget(self.timeline, 1000)
+        bottom.addStretch(1)
+        bottom.addWidget(zoom_panel)
         grid.setContentsMargins(12, 12, 12, 12)
-        grid.addWidget(corner, 0, 0, _ALIGN.AlignLeft | _ALIGN.AlignTop)
-        grid.addWidget(self.brush_panel, 0, 0, _ALIGN.AlignHCenter | _ALIGN.AlignTop)
-        grid.addWidget(toolbox, 1, 0, _ALIGN.AlignLeft | _ALIGN.AlignVCenter)
+        grid.addLayout(top, 0, 0)
+        grid.addWidget(self.toolbox, 1, 0, 2, 1, _ALIGN.AlignLeft | _ALIGN.AlignVCenter)
         grid.addWidget(self.layers, 1, 0, _ALIGN.AlignRight | _ALIGN.AlignBottom)
-        grid.addWidget(self._zoom_panel, 2, 0, _ALIGN.AlignRight | _ALIGN.AlignBottom)
+        grid.addLayout(bottom, 2, 0)
         grid.addLayout(messages, 1, 0)
-        grid.addWidget(self.help, 1, 0, _ALIGN.AlignCenter)
+        grid.addLayout(middle, 1, 0)
         grid.setRowStretch(1, 1)
-        self._interface = [corner, self.brush_panel, toolbox, self._zoom_panel]
+        self._interface = [corner, self.brush_panel, self.toolbox, zoom_panel]
         self.help.hide()
         self.layers.hide()
-        self.setMinimumSize(900, 560)
+        self.setMinimumSize(_SMALLEST)
 
     def _connect(self) -> None:
         self._note_timer.timeout.connect(self.note.hide)
         self.session.opened.connect(self._opened)
+        self.session.closing.connect(self._finish_work)
         self.session.trouble.connect(self.alarm.say)
-        for speaker in (self.session.said, self.view.refused, self.exports.ended):
+        for speaker in (self.session.said, self.view.refused, self.view.editor.refused, self.exports.ended):
             speaker.connect(self.say)
-        for editor in (self.view.edited, self.layers.edited):
+        for editor in (self.view.editor.saved, self.layers.edited):
             editor.connect(self._edited)
-        for mover in (self.view.changed, self.brush_panel.changed):
+        for mover in (self.view.changed, self.brush_panel.changed, self.timeline.moved):
             mover.connect(self._changed)
-        self.view.edited.connect(self._follow_peek)
+        self.view.will_edit.connect(self.timeline.leave)
+        self.view.gesture_ended.connect(self._gesture_ended)
+        self.layers.will_edit.connect(self.view.editor.end)
+        self.toolbox.chosen.connect(self.choose_tool)
         self.brush_panel.color_chosen.connect(self._color_chosen)
+        self.brush_panel.size_chosen.connect(self._size_chosen)
 
     # Following the board.
 
@@ -244,56 +291,63 @@ class MainWindow(QWidget):
         self.view.gesture = self._peeked_from = None
         self._edited()
 
+    def _finish_work(self) -> None:
+        self.view.end_gesture()
+        self.view.editor.end()
+        self.timeline.leave()
+
+    def _gesture_ended(self, gesture: Gesture) -> None:
+        if isinstance(gesture, Eyedropper):
+            self.choose_tool(self._writing_tool)
+        self._edited()
+        self._follow_peek()
+
     def _edited(self) -> None:
+        self.timeline.leave_if_edited()
         self.layers.follow()
+        self.view.wheel_scrolls = self.session.library.wheel_scrolls
+        self.menu.tick()
         self._changed()
 
     def _changed(self) -> None:
         if board := self.session.board:
-            zoom, angle = board.view.zoom, round(board.view.angle) % 360
+            zoom, angle, page = board.view.zoom, round(board.view.angle) % 360, paging.page_in_view(board)
             size = f"{zoom:.0%}" if 0.1 <= zoom < 100 else f"{zoom:,.0f}:1" if zoom > 1 else f"1:{1 / zoom:,.0f}"
-            self.zoom_label.setText(size + (f"  {angle}°" if angle else ""))
+            self.zoom_label.setText(
+                size + (f"  {angle}°" if angle else "") + (", mirrored" if self.view.mirrored else "")
+            )
+            self._page_buttons[1].setText("" if page is None else f"{page + 1} / {len(board.shown.pages)}")
+        for button in self._page_buttons:
+            button.setVisible(bool(self._page_buttons[1].text()))
         self.brush_panel.follow()
         self.view.show_cursor()
         self.view.refresh()
         self.session.touch()
 
     def _color_chosen(self) -> None:
-        if self.session.board and len(self.session.board.selection):
-            self.session.board.recolor_selection()
-        elif self.view.tool not in [entry.tool for entry in TOOLS if entry.key in "BLROG"]:
-            self.choose_tool(Freehand)
+        if board := self.session.board:
+            board.keep_color()
+        if board and len(board.selection):
+            editing.recolor(board)
+        elif board and self.view.editor.writing:
+            self.view.editor.restyle(color=board.brush.rgba)
+        elif self.view.tool is not self._writing_tool:
+            self.choose_tool(self._writing_tool)
         self._edited()
 
-    def _copy(self, board: Board) -> None:
-        if len(board.selection):
-            self._clipboard = board.lifted
-
-    def _paste(self, board: Board) -> None:
-        self.choose_tool(lasso_or_move)
-        board.paste(self._clipboard, self.view.pointer)
-
-    def _pick_background(self, board: Board) -> None:
-        color = QColorDialog.getColor(QColor.fromRgbF(*board.document.background), self, "Background")
-        if color.isValid():
-            board.document.background = color.name()
-
-    def _list_recent(self, menu: QMenu) -> None:
-        menu.clear()
-        for path in self.session.library.recent:
-            menu.addAction(path.stem.replace("&", "&&"), partial(self.session.open, path))
-
-    def _toggle_interface(self) -> None:
-        shown = self._zoom_panel.isHidden()
-        for panel in self._interface:
-            panel.setVisible(shown)
-        self.layers.hide()
+    def _size_chosen(self) -> None:
+        if (board := self.session.board) and self.view.editor.writing:
+            self.view.editor.restyle(size=board.brush.text_size * board.pixel)
+        elif board:
+            editing.change_width(board)
+        self._edited()
 
     # Events.
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self.view.resize(self.size())
+            self.session.touch()
         elif event.type() == QEvent.Type.WindowDeactivate:  # releases will go elsewhere
             self.view.end_gesture()
             self._hold(Qt.Key.Key_Space, False)
@@ -321,17 +375,19 @@ class MainWindow(QWidget):
                 board.view, self._peeked_from = self._peeked_from, None
             else:
                 self._peeked_from = board.view
-                board.zoom_and_turn(np.divide(board.size, 2), 1 / 8)
+                board.zoom_and_turn(board.middle, 1 / 8)
             self._changed()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(self.session.board) and any(url.isLocalFile() for url in event.mimeData().urls()))
+        mime = event.mimeData()
+        event.setAccepted(bool(self.session.board and (clipboard.files_in(mime) or clipboard.can_paste(mime))))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.session.open(Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()))
+        self._finish_work()
+        self.paste(event.mimeData(), self.view.on_board(event.position()))
+        self._edited()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.view.end_gesture()
         event.setAccepted(self.session.let_go())
         if event.isAccepted():
             self.exports.cancel_and_wait()

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 
 from inkplane.canvas.store import Store, Update
 from inkplane.errors import InkplaneError
@@ -14,6 +15,7 @@ class Autosave:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.error: InkplaneError | None = None  # why the last try failed; the next change tries again
+        self.on_change: Callable[[], object] = lambda: None  # when saving fails or recovers, on the saving thread
         self._pending: Update | None = None
         self._writing = False
         self._state = threading.Condition()
@@ -57,7 +59,6 @@ class Autosave:
                     return
             try:
                 self.store.commit(update)
-                self.error = None
             except Exception as error:
                 if not self.error:
                     logging.getLogger("inkplane").error("inkplane: changes are not being saved: %s", error)
@@ -65,7 +66,11 @@ class Autosave:
                     self.error = InkplaneError(str(error) or repr(error))
                     self._pending = _merged(update, self._pending)
                     self._stop()
-                    return
+                self.on_change()
+                return
+            had_failed, self.error = self.error, None
+            if had_failed:
+                self.on_change()
 
     def _stop(self) -> None:
         self._writing = False

@@ -3,7 +3,7 @@
 import operator
 import os
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
@@ -324,6 +324,12 @@ def document_of(history: History, source: PathLike | None = None) -> Document:
 def history_of(document: Document) -> History:
     """Its items and steps, not a copy. Hold their `lock` while another thread may edit."""
     return document._history
+
+
+def watch_saving(document: Document, on_change: Callable[[], object]) -> None:
+    """Until it goes on in another file, have the saving thread call that whenever `save_error` changes."""
+    if document._autosave:
+        document._autosave.on_change = on_change
 
 
 def comes_from(document: Document, path: PathLike) -> bool:

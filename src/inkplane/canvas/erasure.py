@@ -81,17 +81,21 @@ def boxes_left(history: History, rows: Array) -> Iterator[Bounds]:
             yield box
 
 
+def bounds_left(history: History, rows: Array) -> Bounds | None:
+    """Around what shows of all these rows. Only those at the edge are cut."""
+    table = history.table
+    touched = _meeting(history, rows, np.flatnonzero(history.shown() & (table.records["flags"] & ERASES != 0)))
+    if sure := table.box_around(rows[~np.isin(rows, touched)]):
+        boxes = table.summaries[touched]
+        touched = touched[(boxes[:, :2] < sure[:2]).any(axis=1) | (boxes[:, 2:4] > sure[2:]).any(axis=1)]
+    return union([sure, *boxes_left(history, touched)])
+
+
 def showing_bounds(history: History) -> Bounds | None:
     """As the document's `bounds`, without the ink that is wholly erased."""
     with history.lock:
-        table, inks = history.table, inks_shown(history)
-        touched = _meeting(history, inks, np.flatnonzero(history.shown() & (table.records["flags"] & ERASES != 0)))
         pages = [page.box for page in history.layout.pages if page.image or page.pdf]
-        sure = union([table.box_around(np.setdiff1d(inks, touched)), *pages])
-        if sure:
-            boxes = table.summaries[touched]
-            touched = touched[(boxes[:, :2] < sure[:2]).any(axis=1) | (boxes[:, 2:4] > sure[2:]).any(axis=1)]
-        return union([sure, *boxes_left(history, touched)])
+        return union([bounds_left(history, inks_shown(history)), *pages])
 
 
 def _meeting(history: History, rows: Array, others: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Drawing what lies behind a document's layers: its ruling and its pages."""
+"""What lies behind a document's layers: its ruling and its pages."""
 
 import numpy as np
 
@@ -7,11 +7,13 @@ from inkplane.canvas.kinds.image import source_of
 from inkplane.canvas.layout import Page
 from inkplane.canvas.pdf_pages import StoredPage, add_pdf_page
 from inkplane.canvas.rasters import Sight, add_stretched
-from inkplane.canvas.ruling import add_ruling
-from inkplane.picture.arguments import Bounds
+from inkplane.canvas.ruling import add_ruling, nearest_rules_of
+from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Picture
 
 _SMALLEST = 12  # pixels, under which a page is only its color
+_WHITE = 1.0, 1.0, 1.0, 1.0
 
 
 def pages_in(history: History, box: Bounds) -> list[Page]:
@@ -21,6 +23,20 @@ def pages_in(history: History, box: Bounds) -> list[Page]:
     return [pages[index] for index in np.flatnonzero(meeting).tolist()]
 
 
+def color_at(history: History, point: Array) -> Rgba:
+    """Of the paper at a point on the canvas. A PDF or a picture is taken for white."""
+    colors = [_WHITE if page.pdf or page.image else page.color for page in pages_in(history, (*point, *point))]
+    return next(filter(None, reversed(colors)), history.layout.paper.background)
+
+
+def nearest_rules(history: History, point: Array) -> Array:
+    """The x of the upright rule nearest to a point, and the y of the level one; NaN where the paper has none."""
+    for page in reversed(pages_in(history, (*point, *point))):
+        if page.ruling or page.color or page.pdf or page.image:
+            return nearest_rules_of(page.ruling, page.rules, page.box, point)
+    return nearest_rules_of(history.layout.paper.ruling, None, (0, 0, 0, 0), point)
+
+
 def add_paper(history: History, picture: Picture, sight: Sight) -> None:
     """All but the background color."""
     background, ruling, _ = history.layout.paper
@@ -28,7 +44,7 @@ def add_paper(history: History, picture: Picture, sight: Sight) -> None:
         add_ruling(picture, ruling, None, None, background, sight.box, sight.zoom)
     for page in pages_in(history, sight.box) if history.layout.pages else ():
         box, size = page.box, (page.box[2] - page.box[0], page.box[3] - page.box[1])
-        if color := page.color or ((1.0, 1.0, 1.0, 1.0) if page.pdf else None):
+        if color := page.color or (_WHITE if page.pdf else None):
             picture.rect(box, color=color)
         if max(size) * sight.detail < _SMALLEST and sight.rasters:
             continue

@@ -87,7 +87,7 @@ class Replay:
             pen=look,
             opacities=shares,
         )
-        return Draft(int(records["layer"][row]), lambda picture, _: add(picture)), box_around(points, widths, widths)
+        return Draft({int(records["layer"][row]): lambda picture, _: add(picture)}), box_around(points, widths, widths)
 
     def _timetable(self) -> tuple[Array, Array, Array]:
         steps, columns = self._history.steps, self._history.table.columns

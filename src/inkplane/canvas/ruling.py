@@ -67,6 +67,7 @@ _USUAL = {name: _Usual(spacing, 2.5 if name == "dots" else 1, *_FAINT) for name,
 }
 PAGE_RULINGS = tuple(_USUAL)
 _HEADER, _FOOTER, _STAFF_MARGIN, _STAFF_STEP = 80 * _POINT, 20 * _POINT, 50 * _POINT, 5 * _POINT
+_BELOW_HEADER = np.nan, _HEADER
 
 
 def check_ruling(ruling: Any) -> str | None:
@@ -87,6 +88,15 @@ def rules_in_full(ruling: str, rules: Rules | None, paper: Rgba) -> tuple[float,
     own, usual = rules or Rules(), _USUAL[ruling]
     color = own.color or (usual.on_light if is_light(paper) else usual.on_dark)
     return own.spacing or usual.spacing, own.width or usual.width, color
+
+
+def nearest_rules_of(ruling: str | None, rules: Rules | None, frame: Bounds, point: Array) -> Array:
+    """The x and the y of the upright and the level rule nearest to a point; NaN where there is no even row of them."""
+    if ruling is None or ruling in ("staves", "isodotted", "isograph"):
+        return np.full(2, np.nan)
+    spacing = (rules and rules.spacing) or _USUAL[ruling].spacing
+    origin = np.add(frame[:2], {"lines": (np.nan, 0), "ruled": _BELOW_HEADER, "lined": _BELOW_HEADER}.get(ruling, 0))
+    return origin + np.round((point - origin) / spacing) * spacing
 
 
 def add_ruling(

@@ -16,10 +16,9 @@ from inkplane.picture.picture import Picture
 
 
 class Draft(NamedTuple):
-    """Work in progress, shown on top of its layer. `add_to` needs to add only what is in the sight that it is given."""
+    """Work in progress."""
 
-    layer: int
-    add_to: Callable[[Picture, Sight], None]
+    on_layers: dict[int, Callable[[Picture, Sight], None]]  # by a layer's id: adds what is in sight on top of that
     hides: Array | None = None  # the ids of items that it stands in for
 
 
@@ -46,8 +45,15 @@ def add_layers(history: History, picture: Picture, sight: Sight, draft: Draft | 
             rows = rows[~np.isin(history.table.ids_of(rows), draft.hides)]
         layers = history.visible_layers()
         for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
-            if len(places) or (draft and draft.layer == layer.id):
+            add_draft = draft.on_layers.get(layer.id) if draft else None
+            if len(places) or add_draft:
                 with picture.layer(layer.opacity, name=layer.name):
                     add_rows(history, picture, rows[places], sight)
-                    if draft and draft.layer == layer.id:
-                        draft.add_to(picture, sight)
+                    if add_draft:
+                        add_draft(picture, sight)
+
+
+def add_one_layer(history: History, layer: LayerState, picture: Picture, sight: Sight) -> None:
+    """Only its items, whatever its opacity, as the draft for another document."""
+    rows = history.table.search(sight.box)
+    add_rows(history, picture, rows[by_layer(history, rows, [layer])[0]], sight)

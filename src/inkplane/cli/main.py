@@ -8,7 +8,7 @@ from pathlib import Path
 from inkplane.cli.paint import open_window
 from inkplane.errors import InkplaneError, InkplaneWarning
 
-_COMMANDS = "paint", "render", "info", "demo", "turtle"
+_COMMANDS = "paint", "render", "info", "demo", "turtle", "launcher"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,0 +1,103 @@
+"""Choosing the paper; adding pages, and going from one to the next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.app.board import Board
+from inkplane.canvas.document import history_of
+from inkplane.canvas.layout import Page
+from inkplane.canvas.pages import place_below
+from inkplane.files import PathLike
+from inkplane.formats.sheet import PAPER_SIZES
+from inkplane.picture.color import one_color
+
+BLACKBOARD, WHITEBOARD = "#171b22", "#ffffff"
+RULINGS = {"Plain": None, "Ruled": "lines", "Squared": "grid", "Dotted": "dots"}
+_SIDE_MARGIN, _TOP_MARGIN = 68, 68  # pixels, which the panels take
+_WHOLE = 0.7  # a page is shown whole if it is then at least so large, against the window's width
+
+
+class Paper(NamedTuple):
+    """That of a new drawing."""
+
+    color: str = BLACKBOARD
+    ruling: str | None = None
+
+
+def set_color(board: Board, color: str) -> None:
+    """Of the endless paper, and of the pages that are only paper."""
+    with board.document.edit():
+        board.document.background = one_color(color)
+        _change_plain_pages(board, color=None)
+    board.choose_visible_color()
+
+
+def set_ruling(board: Board, ruling: str | None) -> None:
+    """Likewise."""
+    with board.document.edit():
+        board.document.ruling = ruling
+        _change_plain_pages(board, ruling=None, rules=None)
+
+
+def add_page(board: Board, paper: str | None = None) -> None:
+    """Below all else: "a4", "letter", or like the page in view. A board's first is what is on the screen."""
+    history, like = history_of(board.document), page_in_view(board)
+    if like is None and not paper:
+        board.document.add_page(board.box_in_view)
+        return
+    model = Page(0, (0, 0, *PAPER_SIZES[paper])) if paper else history.layout.pages[like or 0]
+    corner, size = np.array(place_below(history)), np.subtract(model.box[2:], model.box[:2])
+    color = WHITEBOARD if model.pdf or model.image else model.color
+    board.document.add_page(np.r_[corner, corner + size], color=color, ruling=model.ruling)
+    show_page(board, len(history.layout.pages) - 1)
+
+
+def add_pdf(board: Board, path: PathLike) -> None:
+    """And go to its first page. Raises InkplaneError if it cannot be read."""
+    first = len(board.document.pages)
+    board.document.add_pdf(path)
+    show_page(board, first)
+
+
+def remove_page(board: Board) -> None:
+    """The one in view. What is drawn on it stays."""
+    if (index := page_in_view(board)) is not None:
+        board.document.remove_page(board.document.pages[index])
+
+
+def page_in_view(board: Board) -> int | None:
+    """The index of the one nearest to the middle of the screen."""
+    boxes, middle = history_of(board.shown).page_boxes(), board.view.center
+    gaps = np.maximum(boxes[:, :2] - middle, middle - boxes[:, 2:]).clip(0)
+    return int(np.hypot(*gaps.T).argmin()) if len(boxes) else None
+
+
+def turn_page(board: Board, by: int) -> str:
+    """Gives a note for the user. With no pages, it moves by a screen."""
+    index, count = page_in_view(board), len(board.shown.pages)
+    if index is None:
+        board.pan((0, -by * board.size[1] * board.filled))
+        return ""
+    show_page(board, min(max(index + by, 0), count - 1))
+    return "This is the last page. Ctrl+Enter adds one." if index + by >= count else ""
+
+
+def show_page(board: Board, index: int, by_width: bool = False) -> None:
+    """A slide is shown whole, and a tall page from its top, as wide as the window."""
+    left, top, right, bottom = board.shown.pages[index].box
+    zoom = max(board.size[0] - 2 * _SIDE_MARGIN, 1) / (right - left)
+    whole = min(board.size[0] / (right - left), board.size[1] / (bottom - top))
+    if whole >= _WHOLE * zoom and not by_width:
+        board.look(((left + right) / 2, (top + bottom) / 2), whole, 0)
+    else:
+        below_top = min((board.size[1] / 2 - _TOP_MARGIN) / zoom, (bottom - top) / 2)
+        board.look(((left + right) / 2, top + below_top), zoom, 0)
+    board.choose_visible_color()
+
+
+def _change_plain_pages(board: Board, **changes: None) -> None:
+    history = history_of(board.document)
+    pages = tuple(page if page.pdf or page.image else page._replace(**changes) for page in history.layout.pages)  # type: ignore[arg-type]
+    if pages != history.layout.pages:
+        history.set_layout(history.layout._replace(pages=pages))
