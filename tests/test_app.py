@@ -1,6 +1,7 @@
-"""The paint app: end to end in its real window, and its tools without one."""
+"""The paint app, end to end in its real window."""
 
 import signal
+import subprocess
 import sys
 
 import numpy as np
@@ -8,17 +9,16 @@ import pytest
 from PIL import Image
 
 import inkplane as ip
-from desktop import eventually
+from desktop import eventually, running
 from foreign import milton
-from inkplane.app import navigation, tools
-from inkplane.app.board import Board, Brush
-from inkplane.app.library import Library
-from oracle import Stroke
 from painter import Painter
-from reference import assert_close, expected
-from support import ROOT, python, too_big_for_a_tiny_gpu
+from support import ROOT, need_tool, python, too_big_for_a_tiny_gpu
+from test_handouts import texts_of, write_worksheet
+from test_items import encoded
+from test_smoothing import handwriting
 
 BOARD, CHALK, RED, BLUE = (0x17, 0x1B, 0x22), (0xF4, 0xF1, 0xEA), (255, 0, 0), (0, 0, 255)
+WHITE = 255, 255, 255
 x11 = pytest.mark.skipif(sys.platform != "linux", reason="drives X11")
 
 
@@ -88,10 +88,8 @@ def test_a_lesson_survives_a_kill(launch, tmp_path):
     assert app.ask("[[len(layer) for layer in document.layers], board.brush.size]") == [[3, 2, 1], 30]
     app.key("ctrl+e")
     app.until("window.isActiveWindow() is False")
-    app.key("Down", "Return")  # what is on screen
-    app.until("any(each.inherits('QFileDialog') and each.isActiveWindow() for each in window.children())")
-    app.xdotool("type", "lesson")
-    app.key("Return")
+    app.key("p", "n", "Tab", "Down", "Return")  # a PNG of what is on screen
+    answer_the_file_dialog(app, "lesson")
     eventually((tmp_path / "lesson.png").exists)
     with Image.open(tmp_path / "lesson.png") as image:
         assert image.size == (2400, 1500)
@@ -128,118 +126,250 @@ def test_imports_trouble_and_idling_on_a_dense_screen(launch, tmp_path, renderer
     assert app.ends_cleanly()
 
 
+def answer_the_file_dialog(app, name):
+    app.until("any(each.inherits('QFileDialog') and each.isActiveWindow() for each in window.children())")
+    app.xdotool("type", name)
+    app.key("Return")
+
+
+def drop(app, name, point):
+    app.run(f"""if True:
+        import os
+        from PySide6 import QtCore, QtGui
+        (mime := QtCore.QMimeData()).setUrls([QtCore.QUrl.fromLocalFile(os.path.abspath({name!r}))])
+        Qt = QtCore.Qt
+        window.dropEvent(QtGui.QDropEvent(QtCore.QPointF{point}, Qt.CopyAction, mime, Qt.NoButton, Qt.NoModifier))""")
+
+
+def click(app, x, y):
+    app.xdotool("mousemove", "--window", app.window, x, y, "click", 1)
+
+
+KINDS = "[document.item(id).kind for id in board.layer.items]"
+
+
+@x11
+def test_a_whole_lesson(launch, screen, tmp_path):
+    need_tool("xclip", "xclip")
+    write_worksheet(tmp_path / "sheet.pdf", 2)
+    app = launch()
+    drop(app, "sheet.pdf", (600, 400))
+    app.shows({(300, 200): (0, 128, 128), (1000, 300): WHITE, (1250, 300): BOARD})
+    assert app.ask("board.brush.color") == "#16181d"
+
+    app.key("x")
+    click(app, 640, 130)
+    app.until("window.view.editor.hasFocus()")
+    app.xdotool("type", "Fractons")  # every one of these letters is also a tool's key
+    app.key("Escape")
+    app.until("not window.view.editor.writing")
+    click(app, 650, 130)
+    app.until("window.view.editor.hasFocus()")
+    app.key("End", "Left", "Left", "Left", "i", "Escape")
+    app.until("not window.view.editor.writing and document.item(0).text == 'Fractions'")
+
+    (tmp_path / "shot.png").write_bytes(encoded(np.full((80, 120, 3), BLUE, np.uint8)))
+    with running("xclip", "-quiet", "-selection", "clipboard", "-t", "image/png", tmp_path / "shot.png", env=screen):
+        app.until("__import__('PySide6').QtGui.QGuiApplication.clipboard().mimeData().hasImage()")
+        app.xdotool("mousemove", "--window", app.window, 1000, 300)
+        app.key("ctrl+v")
+        app.shows({(950, 270): BLUE, (1050, 330): BLUE, (1075, 300): WHITE})
+
+    app.key("b")
+    app.until("not len(board.selection)")
+    written = handwriting()
+    for samples in written:
+        app.run(f"Pen(window.view).draw({(samples - np.concatenate(written).min(0) + (200, 520)).tolist()}, 0.6)")
+    app.key("n")
+    app.until("board.brush.pen == 'highlighter'")
+    app.pen([(300, 420), (500, 420), (720, 420)])
+    app.key("a")
+    app.drag((800, 420), (900, 350))
+    app.key("x")
+    click(app, 850, 600)
+    app.until("window.view.editor.hasFocus()")
+    app.xdotool("type", "Answer")
+    app.key("Escape", "e")
+    app.until("window.brush_panel.size_name == 'eraser_size'")
+    app.run("board.brush.eraser_size = 70")
+    app.pen([(830, 600), (900, 600), (980, 600)])
+    app.key("p")
+    app.drag((900, 700), (1000, 700))
+    app.until("not window.view.laser")
+    app.key("Next")
+    app.until("board.view.center[1] > 224")
+    app.key("x")
+    click(app, 640, 600)
+    app.until("window.view.editor.hasFocus()")
+    app.xdotool("type", "Homework")
+    app.until("window.view.editor.writing.saved == 'Homework'")
+    app.run("document.flush()")
+    kinds = app.ask(KINDS)
+    assert kinds == ["text", "image", *["stroke"] * (len(written) + 3), "text", "stroke", "text"]
+    app.kill()
+
+    app = launch()
+    assert app.ask(KINDS) == kinds
+    app.key("y")
+    app.until("window.timeline.is_open")
+    app.run("window.timeline.seek(0)")
+    assert app.ask(f"[len(board.shown.layers[0].items), {KINDS}]") == [0, kinds]
+    app.key("Escape", "ctrl+e")
+    app.until("not window.isActiveWindow()")
+    app.key("Return")
+    answer_the_file_dialog(app, "handout.v2")
+    assert "gained .pdf" in app.until("'Exported' in window.note.label.text() and window.note.label.text()")
+    first, second = texts_of(tmp_path / "handout.v2.pdf")
+    assert (sorted(first), sorted(second)) == (["Exercise0", "Fractions"], ["Exercise1", "Homework"])
+    assert b"/Luminosity" not in (tmp_path / "handout.v2.pdf").read_bytes()
+
+
+@x11
+def test_no_notice_takes_ink_and_the_smallest_screen_holds_every_control(launch):
+    app = launch(QT_SCALE_FACTOR="1.5")
+    app.key("ctrl+n")
+    app.until("document.bounds is None")
+    app.run("window.resize(760, 420)")
+    app.until("window.size().toTuple() == (760, 420)")
+    for number, name in enumerate(("note", "exports"), 1):
+        app.run(f"window.note.hide(); window.{name}.say('Words ' * 40)")
+        x, y = app.until(f"window.{name}.isVisible() and (window.{name}.geometry().center() * 1.5).toTuple()")
+        app.drag((x, y), (x + 30, y))
+        app.until(f"len(board.layer) == {number}")
+    app.key("F1", "y")
+    app.run("window.layers.show()")
+    app.until("window.help.isVisible() and window.timeline.isVisible()")
+    panels = "[each for each in window.children() if each.objectName() == 'panel' and each.isVisible()]"
+    fits = "window.rect().contains(own.geometry()) and own.height() >= own.minimumSizeHint().height()"
+    assert app.ask(f"[{fits} for own in {panels}]") == [True] * 8
+
+
+@x11
+def test_two_windows_share_the_clipboard_and_a_restart_is_as_it_was_left(launch, screen, tmp_path):
+    app = launch()
+    app.key("ctrl+n")
+    app.until("document.bounds is None")
+    app.run("window.layers.add(); window.layers.list.setCurrentRow(1); window.resize(1000, 640)")
+    app.until("board.size == (1000, 640)")
+    app.run("board.brush.size, board.brush.color = 20, '#ff0000'")
+    app.pen([(300, 300), (400, 300)])
+    app.key("shift+m")
+    app.shows({(650, 300): RED, (350, 300): BOARD})
+    app.pen([(300, 400), (400, 400)])
+    app.shows({(350, 400): RED})
+    app.key("shift+m", "ctrl+a", "ctrl+c")
+    app.until("len(board.selection) == 2")
+    pasting = """if True:
+        from inkplane.app import start
+        events, window = start.application(), start.MainWindow(library := start.Library())
+        window.session.show(*start.first_drawing(library, None))
+        window.paste()
+        print(len(window.session.board.selection), events.clipboard().image().width(), len(library.recent))
+        window.close()"""
+    environment = screen | {"XDG_DATA_HOME": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", pasting], env=environment).split() == [b"2", b"872", b"2"]
+    app.key("ctrl+q")
+    assert app.ends_cleanly()
+    app = launch()
+    assert app.ask("[window.size().toTuple(), board.layer.name, len(document.layers)]") == [[1000, 640], "Layer 1", 2]
+
+
+def run_unseen(script, folder):
+    """With a window that has a blank board."""
+    opening = """
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6 import QtGui, QtWidgets
+from inkplane.app import start
+from inkplane.app.welcome import blank
+from tablet import Pen
+events, window = start.application(), start.MainWindow(library := start.Library())
+window.show()
+window.session.show(document := blank())
+view, board = window.view, window.session.board
+"""
+    environment = {"QT_QPA_PLATFORM": "offscreen", "XDG_DATA_HOME": folder, "PYTHONPATH": ROOT / "benchmarks"}
+    assert (
+        "Traceback" not in python("-c", f"{opening}if True:{script}\nwindow.close()", cwd=folder, **environment).stderr
+    )
+
+
+def test_a_pinch_on_macos_holds_its_centre_and_a_wheel_on_wayland_zooms(tmp_path):
+    script = """
+        class Pinch(QtWidgets.QPinchGesture):
+            state = lambda _: Qt.GestureUpdated
+        window.move(200, 100)
+        held, pinch = board.on_canvas((300, 200)), Pinch()
+        pinch.setCenterPoint(QPointF(300, 200)), pinch.setScaleFactor(2)
+        view._pinch(board, pinch)
+        assert (board.on_screen(held).tolist(), board.view.zoom) == ([300, 200], 2)
+
+        Device = QtGui.QPointingDevice
+        pad = Device("touchpad", 0, Device.DeviceType.TouchPad, Device.PointerType.Finger, Device.Capability.Position, 1, 0)
+        def roll(pixels, phase):
+            place, zoom, top = QPointF(300, 200), board.view.zoom, board.on_screen(held)[1]
+            how = Qt.NoButton, Qt.NoModifier, phase, False, Qt.MouseEventNotSynthesized, pad
+            events.sendEvent(view, QtGui.QWheelEvent(place, place, QPoint(0, pixels), QPoint(0, 120), *how))
+            return board.view.zoom > zoom, round(board.on_screen(held)[1] - top)
+        assert (roll(0, Qt.NoScrollPhase), roll(9, Qt.ScrollUpdate)) == ((True, 0), (False, 9))
+        view.wheel_scrolls = True
+        assert roll(0, Qt.NoScrollPhase) == (False, 90)"""
+    run_unseen(script, tmp_path)
+
+
+def test_an_input_method_composes_in_place_and_the_eyedropper_returns_to_the_pen(tmp_path):
+    script = """
+        from inkplane.app import pens, tools
+        window.choose_tool(tools.Type)
+        Pen(view).draw([(300, 300)])
+        events.sendEvent(view.editor, QtGui.QInputMethodEvent("nihon", []))
+        view.draw_frame()
+        assert board.viewport.surface.pixels()[290:310, 300:360, 0].max() > 200 and document.bounds is None
+        (event := QtGui.QInputMethodEvent()).setCommitString("日本")
+        events.sendEvent(view.editor, event)
+        window.choose_tool(pens.SoftBrush)
+        assert document.item(0).text == "日本"
+        window.choose_tool(tools.Eyedropper)
+        Pen(view).draw([(500, 500)])
+        assert (view.tool, board.brush.color) == (pens.SoftBrush, "#171b22")"""
+    run_unseen(script, tmp_path)
+
+
+def test_the_gallery_and_every_export(tmp_path):
+    script = """
+        import pathlib
+        from inkplane.app import paging
+        from inkplane.app.export_dialog import ExportDialog
+        from inkplane.app.gallery import Gallery
+        Pen(view).draw([(300, 300), (400, 350)])
+        paging.add_page(board)
+        window.timeline.open(board)
+        Pen(view).draw([(300, 400), (400, 450)])
+        assert (window.timeline.is_open, len(board.layer)) == (False, 2)
+        dialog = ExportDialog(window, board)
+        for row in range(dialog.formats.count()):
+            dialog.formats.setCurrentRow(row)
+            window.exports.start(document, path := pathlib.Path(f"{row}{dialog.format.suffix}"), dialog.options())
+            window.exports._thread.join()
+            events.processEvents()
+            assert window.note.label.text() == f"Exported {path}.", window.note.label.text()
+
+        gallery = Gallery(window, window.session)
+        gallery.rename("Monday")
+        assert window.windowTitle() == "Monday - inkplane"
+        gallery.delete()
+        assert (library.recent, window.session.board.document.bounds) == ([], None)
+        gallery.undo()
+        gallery._open()
+        assert len(window.session.board.layer) == 2"""
+    run_unseen(script, tmp_path)
+    assert len(list(tmp_path.glob("[0-9]*"))) == 11
+
+
 def test_with_no_display_the_command_says_what_to_do(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     assert "inkplane render" in python("-m", "inkplane", check=False).stderr
     assert "no such file or command" in python("-m", "inkplane", "rendr", check=False).stderr
-
-
-@pytest.fixture
-def board():
-    board = Board(ip.Document(), Brush(color="black", size=6, opacity=0.5), (160, 120), 1)
-    board.look((1e6, -50), 4, 30)
-    return board
-
-
-def shown(board):
-    board.viewport.update(board.view)
-    return board.viewport.surface.pixels()
-
-
-def drag(board, tool, *points):
-    """Gives the pixels just before the release."""
-    gesture = tool(board, np.array(points[0], float), 1)
-    for point in points[1:]:
-        gesture.move(np.array(point, float), 1)
-        gesture.show()
-        live = shown(board)
-    gesture.finish()
-    return live
-
-
-@pytest.mark.parametrize("tool", [tools.Freehand, tools.Eraser, tools.Ellipse, tools.Grid])
-def test_a_live_stroke_looks_as_the_finished_one(board, tool):
-    drag(board, tools.Figure, (0, 0), (160, 120))
-    under = board.layer
-    board.layer = board.document.add_layer()
-    drag(board, tools.Rectangle, (30, 30), (130, 90))
-    board.layer, under.opacity, before = under, 0.7, shown(board)
-    turns = np.linspace(0, 14, 90)
-    live = drag(board, tool, *np.c_[80 + 60 * np.cos(turns * 1.3), 60 + 45 * np.sin(turns)])
-    assert (live != before).any()
-    assert_close(live, ip.render(board.document, board.size, view=board.view), 1)
-    assert_close(shown(board), live, 1)
-
-
-def test_figures_are_upright_on_a_turned_screen_and_blend_once(board):
-    board.brush.grid_columns, board.brush.grid_rows = 2, 1
-    drag(board, tools.Grid, (20, 20), (140, 100))
-    lines = [(20, 20), (140, 20), (140, 100), (20, 100), (20, 20), (80, 20), (80, 100)]
-    assert_close(shown(board), expected([Stroke(lines, 6, (0, 0, 0, 0.5))], board.size, (1, 1, 1, 1)), 1)
-    drag(board, tools.Eyedropper, (0, 0), (80, 60))
-    assert board.brush.color == "#808080"
-
-
-def test_the_lasso_scales_recolors_copies_and_deletes(board):
-    board.look((0, 0), 1, 0)
-    drag(board, tools.Figure, (40, 40), (60, 60))
-    drag(board, tools.lasso_or_move, (50, 50), (50, 50))
-    live = drag(board, tools.lasso_or_move, (71, 71), (113, 113))  # from the corner at (29, 29), twice as far
-    assert_close(live, expected([Stroke([(51, 51), (91, 91)], 12, (0, 0, 0, 0.5))], board.size, (1, 1, 1, 1)), 1)
-    assert_close(shown(board), live, 1)
-    board.brush.color = "red"
-    board.recolor_selection()
-    original = board.selection
-    board.paste(board.document.get(original), (100, 30))
-    copy = board.document.get(board.selection)
-    assert (copy.colors.tolist(), board.on_screen(copy.points).tolist()) == ([[1, 0, 0, 0.5]], [[80, 10], [120, 50]])
-    board.delete_selection()
-    assert board.layer.ids.tolist() == original.tolist()
-
-
-def test_navigation_keeps_what_is_under_the_pointer(board):
-    held = board.on_canvas((30, 40))
-    drag(board, navigation.Zoom, (30, 40), (120, 40))
-    drag(board, navigation.Pan, (30, 40), (35.4, 38), (41, 50))
-    assert (board.view.zoom, *board.on_screen(held)) == pytest.approx((8, 41, 50))
-    drag(board, navigation.Turn, (150, 60), (80, 110))
-    assert board.view.angle == pytest.approx(120)
-    board.zoom_and_turn((0, 0), 1e-30)
-    assert board.view.zoom == 2**-24
-
-
-@pytest.mark.parametrize("memory", ["", "[]", '{"recent": {"a": [1]}}', '{"recent": {}, "brush": {"color": 5}}'])
-def test_unnamed_drawings_are_found_whatever_became_of_the_apps_memory(memory, tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
-    for _ in range(2):
-        with ip.Document() as document:
-            Library().give_a_file(document, "same")
-    (tmp_path / "state.json").write_text(memory)
-    assert (len(Library().recent), Library().brush) == (2, Brush())
-
-
-def test_moved_ink_keeps_its_erasures_and_meets_no_others(board):
-    board.look((80, 60), 1, 0)
-    board.brush.eraser_size, board.brush.opacity = 20, 1
-    for y in (20, 50):
-        drag(board, tools.Figure, (40, y), (120, y))
-    for path in ([(0, 50), (160, 50)], [(80, 0), (80, 30)], [(50, 100), (60, 100)]):
-        drag(board, tools.Eraser, *path)
-    drag(board, tools.Figure, (80, 90), (80, 110))
-    drag(board, tools.lasso_or_move, (30, 5), (130, 5), (130, 65), (30, 65))
-    assert len(board.selection) == 1
-    drag(board, tools.lasso_or_move, (60, 20), (60, 100))
-    inked = shown(board)[..., 0] < 128
-    assert not inked[:85].any()
-    assert inked[100, [45, 55, 65, 75, 80, 85, 95]].tolist() == [True, True, True, False, True, False, True]
-
-
-def test_the_brush_shows_on_any_paper(board):
-    for paper in ("white", "black", "white"):
-        board.document.background = paper
-        board.choose_visible_color()
-        assert abs(board.brush.rgba[0] - board.document.background[0]) > 0.8
 
 
 def test_what_is_drawn_while_the_app_gets_ready_is_kept(tmp_path):

@@ -41,11 +41,16 @@ def test_jitter_goes_at_any_rate_of_samples():
         assert np.std(points[:, 1] - points[:, 0] / 7) < 0.7 * np.std((x / 7).round() - x.round() / 7)
 
 
-def test_a_recording_thinned_to_60_hz_is_closer_than_straight_segments():
+def handwriting():
+    """Real strokes, in pixels."""
     text = sample("ink/pen/wacom-hello-ink.paper").read_text(encoding="utf-8")
+    traces = re.findall(r'<inkml:trace [^>]*"penDown"[^>]*>(.*?)</inkml:trace>', text, re.DOTALL)
+    return [np.array([row.split()[:2] for row in trace.split(",")], float) * 96 / 2540 for trace in traces]
+
+
+def test_a_recording_thinned_to_60_hz_is_closer_than_straight_segments():
     ours, straight = [], []
-    for trace in re.findall(r'<inkml:trace [^>]*"penDown"[^>]*>(.*?)</inkml:trace>', text, re.DOTALL):
-        original = np.array([row.split()[:2] for row in trace.split(",")], float) * 96 / 2540
+    for original in handwriting():
         thinned = original[np.r_[0 : len(original) - 1 : 8, -1]].round()
         ours += list(distances(original, np.r_[smooth(thinned)[0], thinned[-1:]]))
         straight += list(distances(original, thinned))

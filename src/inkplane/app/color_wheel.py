@@ -20,7 +20,8 @@ class ColorWheel(QWidget):
 
     def __init__(self, color: str) -> None:
         super().__init__()
-        self.disc, self._name = _Disc(), QLineEdit(toolTip="A hex code or a color's name")
+        self.disc, self._name = _Disc(), QLineEdit()
+        self._name.setToolTip("A hex code or a color's name")
         self._value = slider("From black to bright", 0, 100, self._darken)
         column = QVBoxLayout(self)
         for part in (self.disc, self._value, self._name):

@@ -45,7 +45,7 @@ class Gallery(QDialog):
         column.addWidget(self.list)
         column.addWidget(self.message)
         column.addLayout(self._row)
-        self.bin = self._button("Deleted drawings", "", self._fill)
+        self.bin: QPushButton = self._button("Deleted drawings", "", self._fill)
         self.bin.setCheckable(True)
         self._undo = self._button("Undo the delete", "Ctrl+Z", self.undo)
         self._row.addStretch()

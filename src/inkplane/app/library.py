@@ -60,7 +60,7 @@ class Library:
     @property
     def recent(self) -> list[Path]:
         """The latest first. Unnamed drawings are always among them, since nobody knows where else to look."""
-        listed = self._memory.recall(lambda facts: [Path(path) for path in reversed(facts["recent"].keys())], [])
+        listed = self._memory.recall(lambda facts: list(map(Path, reversed(facts["recent"].keys()))), list[Path]())
         unnamed = sorted(self.folder.glob(f"*{SUFFIX}"), reverse=True)
         return [path for path in dict.fromkeys(listed + [path.resolve() for path in unnamed]) if path.is_file()]
 

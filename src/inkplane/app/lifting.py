@@ -41,14 +41,15 @@ def pick(document: Document, pixel: float, **query: Any) -> Array:
     history, lasso = history_of(document), query.get("lasso")
     found = candidates = _without_erasers(history, document.find(**query))
     if lasso is not None:
-        around = np.r_[lasso.min(axis=0), lasso.max(axis=0)]
-        candidates = _without_erasers(history, document.find(**query | {"lasso": None, "region": around}))
+        around: dict[str, Any] = {"lasso": None, "region": np.r_[lasso.min(axis=0), lasso.max(axis=0)]}
+        candidates = _without_erasers(history, document.find(**query | around))
     cut = _cut_items(history, rows_of(history, candidates), pixel)
     if not cut:
         return found
     cut_ids = history.table.ids_of(np.array(list(cut)))
     parts = _lifted(history, _rows_in_order(history, cut_ids), cut)
-    passing = parts.document.find(**query | {"layer": None, "kinds": "all"})
+    query.update(layer=None, kinds="all")
+    passing = parts.document.find(**query)
     chosen = parts.sources[passing]
     if lasso is not None:
         chosen = np.setdiff1d(chosen, np.delete(parts.sources, passing))

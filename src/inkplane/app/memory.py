@@ -34,7 +34,7 @@ class Memory:
                 self._file.parent.mkdir(parents=True, exist_ok=True)
                 lock = sqlite3.connect(self._file.with_suffix(".lock"), timeout=1)  # it locks alike on every system
                 stack.enter_context(contextlib.closing(lock)).execute("BEGIN IMMEDIATE")
-            facts = self.recall(dict, {})
+            facts: dict[str, Any] = self.recall(dict, {})
             yield facts
             with contextlib.suppress(InkplaneError), replacing(self._file) as file:
                 file.write(json.dumps(facts).encode())

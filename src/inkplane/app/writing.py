@@ -32,7 +32,8 @@ class Writing:
         self._last_box: Bounds | None = history.table.box_around(rows := rows_of(history, self._ids))
         if len(rows):
             items = history.table.copies(rows)
-            assert isinstance(look := items.looks[0], Text)
+            (look,) = items.looks
+            assert isinstance(look, Text)
             self._look, self._color, self._layer = look, items.records["color"][0], int(items.records["layer"][0])
         else:
             board.start_writing_at(point)
