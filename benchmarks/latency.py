@@ -10,10 +10,12 @@ import time
 import numpy as np
 
 import board
-from inkplane.app import start, welcome
+from inkplane.app import pens, start, welcome
 from inkplane.app.library import Library
 from inkplane.app.window import MainWindow
+from inkplane.canvas.document import history_of
 from inkplane.picture.view import View
+from lessons import write_book
 from tablet import Pen
 from timing import print_machine, print_table
 
@@ -30,12 +32,13 @@ def scribble():
     ]
 
 
-def open_window(events, document):
+def open_window(events, document, tool, view):
     window = MainWindow(Library())
     window.resize(1920, 1080)
     window.show()
     window.session.show(document)
-    window.session.board.view, window.session.board.brush.opacity = View(), 0.5
+    window.choose_tool(tool)
+    window.session.board.view, window.session.board.brush.opacity = view, 0.5
     idle(events, 1)
     return window
 
@@ -52,23 +55,31 @@ def idle(events, seconds):
 
 def main():
     events = start.application()
-    documents = {"empty": welcome.blank(), "a million strokes": board.fill(welcome.blank(), 1_000_000)}
-    documents["a million strokes"]._history.forget()  # so that it is not copied into a file now
-    windows = {name: open_window(events, document) for name, document in documents.items()}
-    pens, path, times = (
-        {name: Pen(window.view) for name, window in windows.items()},
-        scribble(),
-        {name: [] for name in windows},
-    )
-    for pen in pens.values():
-        pen.press(path[0])
-    for first in range(0, SAMPLES, 100):  # the two boards take turns
+    write_book(book := os.path.join(os.environ["XDG_DATA_HOME"], "book.pdf"), 1)
+    worksheet, crowded = welcome.blank(), board.fill(welcome.blank(), 1_000_000)
+    worksheet.add_pdf(book)
+    for document in (worksheet, crowded):
+        history_of(document).forget()  # so that it is not copied into a file now
+    setups = {
+        "pen, empty board": (welcome.blank(), pens.Freehand, View()),
+        "pen, PDF page": (worksheet, pens.Freehand, View((397, 260), 2.3)),
+        "pen, a million strokes": (crowded, pens.Freehand, View()),
+        "soft brush, empty board": (welcome.blank(), pens.SoftBrush, View()),
+        "soft brush, PDF page": (worksheet, pens.SoftBrush, View((397, 260), 2.3)),
+        "soft brush, a million strokes": (crowded, pens.SoftBrush, View()),
+    }
+    windows = {name: open_window(events, *setup) for name, setup in setups.items()}
+    styluses, path = {name: Pen(window.view) for name, window in windows.items()}, scribble()
+    times = {name: [] for name in windows}
+    for stylus in styluses.values():
+        stylus.press(path[0])
+    for first in range(0, SAMPLES, 100):  # the boards take turns
         for name, window in windows.items():
             window.raise_()
             idle(events, 0.01)
             for point in path[first : first + 100]:
                 began = time.perf_counter()
-                pens[name].move(point)
+                styluses[name].move(point)
                 while window.view._frame.isActive():
                     events.processEvents()
                 events.sync()  # the X server has the pixels

@@ -304,7 +304,8 @@ def test_a_pinch_on_macos_holds_its_centre_and_a_wheel_on_wayland_zooms(tmp_path
         assert (board.on_screen(held).tolist(), board.view.zoom) == ([300, 200], 2)
 
         Device = QtGui.QPointingDevice
-        pad = Device("touchpad", 0, Device.DeviceType.TouchPad, Device.PointerType.Finger, Device.Capability.Position, 1, 0)
+        kinds = Device.DeviceType.TouchPad, Device.PointerType.Finger, Device.Capability.Position
+        pad = Device("touchpad", 0, *kinds, 1, 0)
         def roll(pixels, phase):
             place, zoom, top = QPointF(300, 200), board.view.zoom, board.on_screen(held)[1]
             how = Qt.NoButton, Qt.NoModifier, phase, False, Qt.MouseEventNotSynthesized, pad

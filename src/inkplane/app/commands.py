@@ -29,7 +29,7 @@ class Command(NamedTuple):
 
 
 _OTHER_INPUT = [
-    ("Space + drag, middle or right drag", "Pan"),
+    ("Space + drag, right drag", "Pan"),
     ("Wheel, pinch, Ctrl + drag", "Zoom"),
     ("Alt + drag, Alt + wheel", "Turn"),
     ("Hold `", "Zoom out for a look"),
@@ -128,6 +128,7 @@ def _views(window: "MainWindow") -> list[Command]:
 
     return [
         Command("View", "Show everything", "Home F", Board.show_everything),
+        Command("View", "Fit this page", "Shift+Home", lambda board: paging.turn_page(board, 0)),
         Command("View", "Actual size, upright", "Ctrl+0", lambda board: board.look(board.view.center, 1, 0)),
         Command("", "Zoom in", "Ctrl+= Ctrl++", lambda board: board.zoom_and_turn(board.middle, 2)),
         Command("", "Zoom out", "Ctrl+-", lambda board: board.zoom_and_turn(board.middle, 0.5)),

@@ -48,12 +48,22 @@ class LaserTrail:
                 painter.drawLine(before if is_joined else point, point + QPointF(0.01, 0))
 
 
-def paint_page_edges(painter: QPainter, board: Board) -> None:
-    history = history_of(board.shown)
-    pages = pages_in(history, board.box_in_view) if history.layout.pages else []
-    painter.setPen(QPen(_PAGE_EDGE, 1))
-    for page in pages if len(pages) <= _MOST_EDGES else ():
-        painter.drawPolygon(_polygon(board.on_screen(corners_of(page.box))))
+class PageEdges:
+    """They are worked out once for a view, since the pen repaints far more often."""
+
+    def __init__(self) -> None:
+        self._made_for: object = None
+        self._edges: list[QPolygonF] = []
+
+    def paint(self, painter: QPainter, board: Board) -> None:
+        history = history_of(board.shown)
+        if (wanted := (history.layout.pages, board.view, board.size)) != self._made_for:
+            pages = pages_in(history, board.box_in_view)
+            self._made_for, pages = wanted, pages if len(pages) <= _MOST_EDGES else []
+            self._edges = [_polygon(board.on_screen(corners_of(page.box)).round() + 0.5) for page in pages]
+        painter.setPen(QPen(_PAGE_EDGE, 1))
+        for edge in self._edges:
+            painter.drawPolygon(edge)
 
 
 def paint_selection(painter: QPainter, board: Board, outline: list[Array]) -> None:

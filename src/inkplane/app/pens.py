@@ -11,7 +11,7 @@ from inkplane.canvas.ruling import is_light
 from inkplane.canvas.scene import Draft
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.picture import Picture
-from inkplane.picture.strokes import box_around
+from inkplane.picture.view import box_under, rect_over
 from inkplane.smoothing import Smoother
 
 _RUN = 128  # segments that share a box, once they have settled
@@ -52,8 +52,9 @@ class Freehand(Gesture):
         while (first := len(self._run_boxes) * _RUN) + _RUN < self._settled:
             run = points[first : first + _RUN + 1]
             self._run_boxes = np.r_[self._run_boxes, [np.r_[run.min(axis=0), run.max(axis=0)]]]
-        reach = self.ink(self._smoother.pressures[changed])[0] * self._width / 2
-        box = box_around(self._on_canvas(points[changed]), reach, reach)
+        reach = self.ink(self._smoother.pressures[changed])[0].max() * self._width * self._view.zoom / 2
+        rect = *points[changed].min(axis=0) - reach, *points[changed].max(axis=0) + reach
+        box = box_under(self._view, rect, self.board.size)
         self.board.viewport.show_draft(Draft({id_of(self._layer): self._add_to}), [self._last_box, box])
         self._last_box = box
 
@@ -76,10 +77,9 @@ class Freehand(Gesture):
 
     def _add_to(self, picture: Picture, sight: Sight) -> None:
         """Only the segments in sight, so that the 10,000th point costs what the 10th does."""
-        (left, top, right, bottom), points = sight.box, self._smoother.points
-        corners = self._view.to_screen([(left, top), (right, top), (left, bottom), (right, bottom)], self.board.size)
-        reach, boxes = self._width * self._view.zoom / 2 + 1, self._run_boxes
-        low, high = corners.min(axis=0) - reach, corners.max(axis=0) + reach
+        points, boxes, reach = self._smoother.points, self._run_boxes, self._width * self._view.zoom / 2 + 1
+        left, top, right, bottom = rect_over(self._view, sight.box, self.board.size)
+        low, high = np.array([(left - reach, top - reach), (right + reach, bottom + reach)])
         runs = np.flatnonzero(((boxes[:, :2] <= high) & (boxes[:, 2:] >= low)).all(axis=1))
         drawn = np.arange(len(boxes) * _RUN, max(len(points) - 1, 1))
         starts = np.concatenate([(runs[:, None] * _RUN + np.arange(_RUN)).ravel(), drawn])

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import xxhash
 
-from inkplane.canvas.document import history_of
-from inkplane.canvas.erasure import showing_bounds
 from inkplane.canvas.viewport import Viewport
 from inkplane.errors import InkplaneError
 from inkplane.files import replacing
@@ -51,7 +49,7 @@ def _draw(path: Path) -> bytes:
             left, top, right, bottom = document.pages[0].box
             view = View.fit((left, top, right, min(bottom, top + (right - left) * SIZE[1] / SIZE[0])), SIZE)
         else:
-            view = View.fit(showing_bounds(history_of(document)) or (0, 0, *SIZE), (SIZE[0] * 0.9, SIZE[1] * 0.9))
+            view = View.fit(document.bounds or (0, 0, *SIZE), (SIZE[0] * 0.9, SIZE[1] * 0.9))
         viewport = Viewport(document, *SIZE, scale=DETAIL, renderer="cpu")
         viewport.update(view)
         return png_bytes(viewport.surface.pixels())

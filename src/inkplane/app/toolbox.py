@@ -27,7 +27,7 @@ FIGURES = [
     ToolEntry("Grid", "G", "grid", figures.Grid),
 ]
 _FAMILIES = [
-    [ToolEntry("Pen", "B", "pen", pens.Freehand)],
+    [ToolEntry("Pen", "B", "pencil", pens.Freehand)],
     [ToolEntry("Highlighter", "N", "marker", pens.Highlighter, "highlighter")],
     [ToolEntry("Soft brush", "V", "brush", pens.SoftBrush, "soft brush")],
     [
@@ -58,6 +58,7 @@ class Toolbox(Panel):
 
     def __init__(self, eyedropper: QToolButton, figure_options: list[QAction]) -> None:
         super().__init__(upright=True)
+        self.box.setSpacing(1)
         self._buttons: dict[tools.Tool, QToolButton] = {tools.Eyedropper: eyedropper}
         self._shown: dict[QToolButton, tools.Tool] = {eyedropper: tools.Eyedropper}
         self._in_hand: tools.Tool | None = None

@@ -60,7 +60,7 @@ class BoardView(QWidget):
         self.tool: Tool = Freehand
         self.space_held = self.mirrored = self.wheel_scrolls = False
         self.gesture: Gesture | None = None
-        self.editor, self.laser = TextEditor(self), overlay.LaserTrail()
+        self.editor, self.laser, self._page_edges = TextEditor(self), overlay.LaserTrail(), overlay.PageEdges()
         self._pointer: Array | None = None
         self._by_pen, self._button, self._last_tablet = False, _LEFT, -math.inf
         self._early: list[Callable[[], None]] = []  # what the brush did before there was a board
@@ -163,7 +163,7 @@ class BoardView(QWidget):
             painter.setTransform(self._flip)
             painter.drawImage(0, 0, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            overlay.paint_page_edges(painter, self.board)
+            self._page_edges.paint(painter, self.board)
             if self.board.selection_box or self._outline:
                 overlay.paint_selection(painter, self.board, self._outline)
             if self.editor.writing:

@@ -6,7 +6,17 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QColor, QCursor, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QHBoxLayout, QTextBrowser, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QSizePolicy,
+    QSpacerItem,
+    QTextBrowser,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from inkplane.app import clipboard, editing, paging
 from inkplane.app.board import Board
@@ -221,8 +231,9 @@ class MainWindow(QWidget):
         self._add_command(corner, "undo", "Undo")
         self._add_command(corner, "redo", "Redo")
         self._page_buttons = [
-            self._add_command(zoom_panel, *button)
-            for button in (("chevron-up", "Previous page"), ("", "Add a page"), ("chevron-down", "Next page"))
+            self._add_command(zoom_panel, "chevron-up", "Previous page"),
+            self._add_command(zoom_panel, "", "Fit this page"),
+            self._add_command(zoom_panel, "chevron-down", "Next page"),
         ]
         self.zoom_label = self._add_command(zoom_panel, "", "Actual size, upright")
         self.zoom_label.setMinimumWidth(64)
@@ -248,6 +259,7 @@ class MainWindow(QWidget):
         self.view.setParent(self)  # under the panels, and not in their layout: they must not pass it their clicks
         top.addWidget(corner, 0, _ALIGN.AlignTop)
         top.addWidget(self.brush_panel, 1, _ALIGN.AlignHCenter | _ALIGN.AlignTop)
+        top.addItem(QSpacerItem(corner.sizeHint().width(), 0, QSizePolicy.Policy.Maximum))  # centres it, given room
         middle.addSpacing(52)
         middle.addWidget(self.help)
         bottom.addSpacing(52)

@@ -25,6 +25,7 @@ from inkplane.picture.strokes import box_around, union
 from inkplane.picture.style import ADD, MULTIPLY, TINTS
 
 _WHOLE = Sight(EVERYWHERE, 1.0, 1.0, None)
+_FINENESS = 500  # arcs are then right to a 25,000th of a box
 _BLENDS = {ADD: "add", MULTIPLY: "multiply"}
 
 
@@ -68,9 +69,9 @@ def inks_shown(history: History) -> Array:
     return np.flatnonzero(history.shown() & (history.table.records["flags"] & ERASES == 0))
 
 
-def boxes_left(history: History, rows: Array) -> Iterator[Bounds]:
+def boxes_left(history: History, rows: Array, pixel: float = 1) -> Iterator[Bounds]:
     """Around what shows of each of these rows, if anything does."""
-    remains = remains_of(history, rows)
+    remains = remains_of(history, rows, pixel)
     for row in rows.tolist():
         pieces = remains[row].pieces if row in remains else None
         if pieces is None or any(piece.shape == IMAGE for piece in pieces):
@@ -88,7 +89,8 @@ def bounds_left(history: History, rows: Array) -> Bounds | None:
     if sure := table.box_around(rows[~np.isin(rows, touched)]):
         boxes = table.summaries[touched]
         touched = touched[(boxes[:, :2] < sure[:2]).any(axis=1) | (boxes[:, 2:4] > sure[2:]).any(axis=1)]
-    return union([sure, *boxes_left(history, touched)])
+    left, top, right, bottom = table.box_around(touched) or (0, 0, 0, 0)
+    return union([sure, *boxes_left(history, touched, max(right - left, bottom - top, 1e-100) / _FINENESS)])
 
 
 def showing_bounds(history: History) -> Bounds | None:

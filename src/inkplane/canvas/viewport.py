@@ -22,7 +22,7 @@ from inkplane.picture.picture import Picture
 from inkplane.picture.strokes import union
 from inkplane.picture.textured import unit_of
 from inkplane.picture.tiles import TILE, Tiles
-from inkplane.picture.view import View, box_under
+from inkplane.picture.view import View, box_under, rect_over
 from inkplane.surface.access import redraw_tiles, scale_of, shape_of
 from inkplane.surface.surface import Surface
 
@@ -102,6 +102,8 @@ class Viewport:
     def _follow_view(self, view: View) -> list[Rect]:
         """Keep the pixels that still hold. Gives the rest, which show nothing of this view yet."""
         old, self._view, size = self._view, view, self.surface.size
+        if self._revision is not None and view == old:
+            return []
         if self._revision is not None and (view.zoom, view.angle) == (old.zoom, old.angle):
             with np.errstate(all="ignore"):
                 shift = (view.to_screen(old.center, size) - np.divide(size, 2)) * scale_of(self.surface) + self._drift
@@ -145,16 +147,13 @@ class Viewport:
         redrafted, self._redrafted = self._redrafted, []
         if boxes is None:
             self._stale = [self._whole]
-        for left, top, right, bottom in np.reshape([*(boxes or []), *redrafted, *self._rasters.arrivals()], (-1, 4)):
-            if left <= right:
-                corners = [(left, top), (right, top), (left, bottom), (right, bottom)]
-                with np.errstate(all="ignore"):
-                    seen = self._view.to_screen(corners, self.surface.size) * scale_of(self.surface)
-                low, high = (
-                    np.nan_to_num(seen.min(axis=0), nan=-math.inf),
-                    np.nan_to_num(seen.max(axis=0), nan=math.inf),
-                )
-                self._stale += self._on_surface([np.r_[low - 3, high + 3].clip(-1, 2**20).astype(int).tolist()])
+        across, down = scale_of(self.surface)
+        for box in [*(boxes or []), *redrafted, *self._rasters.arrivals()]:
+            if box[0] <= box[2]:
+                left, top, right, bottom = rect_over(self._view, box, self.surface.size)
+                edges = left * across - 3, top * down - 3, right * across + 3, bottom * down + 3
+                left, top, right, bottom = (int(min(max(edge, -1), 2**20)) for edge in edges)
+                self._stale += self._on_surface([(left, top, right, bottom)])
 
     def _refine(self, deadline: float, owed: int, worked: bool) -> None:
         """Newest first. The last `owed` rectangles are drawn however long they take, and so is one piece at least."""

@@ -92,13 +92,26 @@ class Placement(NamedTuple):
 
 def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:
     """The box on the canvas around a rectangle of the surface. It is infinite where the numbers overflow."""
-    left, top, right, bottom = rect
-    with np.errstate(all="ignore"):
-        corners = view.to_canvas([(left, top), (right, top), (left, bottom), (right, bottom)], size)
-    if np.isnan(corners).any():
+    (cos, sin), (center_x, center_y) = turn(-view.angle), view.center
+    xs, ys = ([(float(edge) - size[axis] / 2) / view.zoom for edge in rect[axis::2]] for axis in range(2))
+    return _around([(cos * x - sin * y + center_x, sin * x + cos * y + center_y) for x in xs for y in ys])
+
+
+def rect_over(view: View, box: Bounds, size: tuple[int, int]) -> Bounds:
+    """The other way: the rectangle of the surface around a box on the canvas."""
+    (cos, sin), zoom, (width, height) = turn(view.angle), view.zoom, size
+    xs, ys = ([float(edge) - view.center[axis] for edge in box[axis::2]] for axis in range(2))
+    return _around(
+        [((cos * x - sin * y) * zoom + width / 2, (sin * x + cos * y) * zoom + height / 2) for x in xs for y in ys]
+    )
+
+
+def _around(corners: list[tuple[float, float]]) -> Bounds:
+    """In plain Python, which for four points is ten times as fast as NumPy: each sample of a pen comes here."""
+    xs, ys = zip(*corners, strict=True)
+    if any(map(math.isnan, xs + ys)):
         return -math.inf, -math.inf, math.inf, math.inf
-    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
-    return left, top, right, bottom
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def refuse_view(view: View, size: tuple[int, int], what: str) -> None:
@@ -114,5 +127,6 @@ def _middle(size: ArrayLike) -> Array:
 
 def _turned(points: Array, degrees: float) -> Array:
     cos, sin = turn(degrees)
-    x, y = points[..., 0], points[..., 1]
-    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1)
+    x, y, turned = points[..., 0], points[..., 1], np.empty(points.shape)
+    turned[..., 0], turned[..., 1] = cos * x - sin * y, sin * x + cos * y
+    return turned
