@@ -1,5 +1,6 @@
 """Steps as the chunks of a file, and back. docs/format.md is the specification."""
 
+import functools
 import itertools
 import json
 import math
@@ -12,9 +13,9 @@ import numpy as np
 from inkplane.canvas.edits import ACTIONS, COLOR, MOVE, VALUE_TYPES, Edit
 from inkplane.canvas.history import Step
 from inkplane.canvas.items import Items
-from inkplane.canvas.kinds import facts_of, parse_look
+from inkplane.canvas.kinds import Look, facts_of, parse_look
 from inkplane.canvas.layout import NO_LAYOUT, json_of, parse_change
-from inkplane.canvas.records import DELETED, ERASES, MAX_ID, RECORD, SAMPLE, extra_counts
+from inkplane.canvas.records import DELETED, ERASES, HAS_OPACITIES, HAS_TIMES, MAX_ID, RECORD, SAMPLE, extra_counts
 from inkplane.picture.strokes import offsets_of
 
 # Each is a (kind, encoding).
@@ -86,19 +87,33 @@ def _edit_chunk(edit: Edit) -> Chunk:
 
 
 def parse_items(records_and_numbers: bytes, data: bytes) -> Items:
-    """Raises `kinds.Newer` if any look is of a later version."""
+    """Raises `kinds.Newer` if any look is of a later version. Whether each look fits its record is not checked.
+
+    It counts in plain Python, since most chunks hold one item, and a lesson has ten thousand.
+    """
     count = len(records_and_numbers) // (RECORD.itemsize + 4)
     records = np.frombuffer(records_and_numbers, RECORD, count)
-    samples = np.frombuffer(data, SAMPLE, int(records["count"].sum(dtype=np.int64)))
-    extras = np.frombuffer(data, "<f4", int(extra_counts(records).sum()), samples.nbytes)
+    lengths, flags = records["count"].tolist(), records["flags"].tolist()
+    extra_count = sum(
+        [n * (own & (HAS_OPACITIES | HAS_TIMES)).bit_count() for n, own in zip(lengths, flags, strict=True)]
+    )
+    samples = np.frombuffer(data, SAMPLE, sum(lengths))
+    extras = np.frombuffer(data, "<f4", extra_count, samples.nbytes)
+    text, numbers = data[samples.nbytes + extras.nbytes :], np.frombuffer(records_and_numbers[records.nbytes :], "<u4")
+    looks = _parse_common_looks(text) if len(text) < 200 else _parse_looks(text)
+    if len(numbers) != count or max(numbers.tolist(), default=-1) >= len(looks):
+        raise ValueError("its parts do not fit together")
+    return Items(records, samples, extras, numbers.view("<i4"), looks)
+
+
+def _parse_looks(text: bytes) -> tuple[Look, ...]:
     try:
-        looks = list(map(parse_look, json.loads(data[samples.nbytes + extras.nbytes :])))
+        return tuple(map(parse_look, json.loads(text)))
     except (TypeError, RecursionError) as error:
         raise ValueError(repr(error)) from None
-    items = Items(records, samples, extras, np.frombuffer(records_and_numbers[records.nbytes :], "<i4"), looks)
-    if not items.fit_together():
-        raise ValueError("its parts do not fit together")
-    return items
+
+
+_parse_common_looks = functools.lru_cache(maxsize=64)(_parse_looks)
 
 
 def parse_edit(kind: str, encoding: str, ids: bytes, data: bytes, rows_before: int) -> Edit:
