@@ -366,6 +366,12 @@ def test_the_gallery_and_every_export(tmp_path):
     assert len(list(tmp_path.glob("[0-9]*"))) == 11
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_any_order_of_drags_and_commands_leaves_screen_and_file_right(seed, tmp_path):
+    environment = {"QT_QPA_PLATFORM": "offscreen", "XDG_DATA_HOME": tmp_path, "PYTHONPATH": ROOT / "benchmarks"}
+    python(ROOT / "tests" / "monkey.py", seed, 250, **environment)
+
+
 def test_with_no_display_the_command_says_what_to_do(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)

@@ -1,11 +1,12 @@
 """The system's clipboard, and what is dropped on the window."""
 
+import atexit
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QMimeData
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QGuiApplication, QImage
 
 from inkplane.app import editing
 from inkplane.app.board import Board
@@ -22,8 +23,8 @@ _PICTURES = "image/png", "image/jpeg"
 _DETAIL, _MARGIN, _LARGEST_SIDE = 2, 8, 4096  # of the picture for other programs
 
 
-def selection_as_mime(board: Board) -> QMimeData:
-    """For another board, the items. For other programs, a picture; or the words, if it is all text."""
+def copy(board: Board) -> None:
+    """The selection. For another board, the items. For other programs, a picture; or the words, if it is all text."""
     mime = QMimeData()
     with tempfile.TemporaryDirectory() as folder, editing.copy(board) as clipping:
         ids = clipping.find(kinds="all")
@@ -37,7 +38,9 @@ def selection_as_mime(board: Board) -> QMimeData:
         clipping.save_as(path := Path(folder, "clipping"))
         clipping.close()
         mime.setData(OURS, path.read_bytes())
-    return mime
+    QGuiApplication.clipboard().setMimeData(mime)
+    if QGuiApplication.platformName() == "offscreen":  # whose clipboard outlives Python, and would then crash
+        atexit.register(QGuiApplication.clipboard().clear)
 
 
 def files_in(mime: QMimeData) -> list[Path]:

@@ -68,14 +68,14 @@ def remove_page(board: Board) -> None:
 
 def page_in_view(board: Board) -> int | None:
     """The index of the one nearest to the middle of the screen."""
-    boxes, middle = history_of(board.shown).page_boxes(), board.view.center
+    boxes, middle = history_of(board.document).page_boxes(), board.view.center
     gaps = np.maximum(boxes[:, :2] - middle, middle - boxes[:, 2:]).clip(0)
     return int(np.hypot(*gaps.T).argmin()) if len(boxes) else None
 
 
 def turn_page(board: Board, by: int) -> str:
     """Gives a note for the user. With no pages, it moves by a screen."""
-    index, count = page_in_view(board), len(board.shown.pages)
+    index, count = page_in_view(board), len(board.document.pages)
     if index is None:
         board.pan((0, -by * board.size[1] * board.filled))
         return ""
@@ -85,7 +85,7 @@ def turn_page(board: Board, by: int) -> str:
 
 def show_page(board: Board, index: int, by_width: bool = False) -> None:
     """A slide is shown whole, and a tall page from its top, as wide as the window."""
-    left, top, right, bottom = board.shown.pages[index].box
+    left, top, right, bottom = board.document.pages[index].box
     zoom = max(board.size[0] - 2 * _SIDE_MARGIN, 1) / (right - left)
     whole = min(board.size[0] / (right - left), board.size[1] / (bottom - top))
     if whole >= _WHOLE * zoom and not by_width:

@@ -13,6 +13,7 @@ from inkplane.app.welcome import blank
 from inkplane.canvas.document import Document, history_of, watch_saving
 from inkplane.canvas.layer import id_of
 from inkplane.errors import InkplaneError
+from inkplane.window.qt import set_title
 
 PICTURES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"
 _DRAWINGS = f"Drawings and PDFs (*{SUFFIX} *.pdf *.mlt *.xopp *.xoj);;All files (*)"
@@ -153,13 +154,9 @@ class Session(QObject):
                 if not self._no_file:
                     self.board.document.close()
                     break
-            button = QMessageBox.StandardButton
-            question = f"{self._trouble()}\n\nSave the drawing somewhere else?"
-            answer = QMessageBox.warning(
-                self._window, "Not saved", question, button.Save | button.Discard | button.Cancel
-            )
-            if answer != button.Save:
-                return answer == button.Discard
+            answer = self._ask(self._trouble(), "Save it somewhere else", "Discard the changes")
+            if answer != 0:
+                return answer == 1
             self.name(always=True)
         return True
 
@@ -198,7 +195,7 @@ class Session(QObject):
             watch_saving(document, self._saving_changed.emit)
             self.library.geometry = bytes(self._window.saveGeometry().data())
             self.library.remember(document.path, self.board.view, None if layer is None else id_of(layer))
-            self._window.setWindowTitle(f"{document.path.stem if document.path else 'New drawing'} - inkplane")
+            set_title(self._window, f"{document.path.stem if document.path else 'New drawing'} - inkplane")
             self._show_trouble()
 
 

@@ -55,8 +55,8 @@ class MainWindow(QWidget):
         self._peeked_from: View | None = None
         self._peek_held = False
         self._note_timer = QTimer(self, singleShot=True)
-        self._commands = commands_of(self)
-        self.menu = MainMenu(self, self._commands, self.session, self._run)
+        self.commands = commands_of(self)
+        self.menu = MainMenu(self, self.commands, self.session, self.run)
         self._lay_out()
         self._connect()
         self.setWindowTitle("inkplane")
@@ -103,7 +103,7 @@ class MainWindow(QWidget):
 
     def copy(self, board: Board, cuts: bool = False) -> None:
         if len(board.selection):
-            QGuiApplication.clipboard().setMimeData(clipboard.selection_as_mime(board))
+            clipboard.copy(board)
             if cuts:
                 editing.delete(board)
 
@@ -201,7 +201,7 @@ class MainWindow(QWidget):
             self.say(self.view.HIDDEN)
         return not is_hidden
 
-    def _run(self, command: Command) -> None:
+    def run(self, command: Command) -> None:
         if not (board := self.session.board):
             return
         if not command.waits:
@@ -219,8 +219,8 @@ class MainWindow(QWidget):
     # Building.
 
     def _add_command(self, panel: Panel, glyph: str, name: str) -> QToolButton:
-        command = next(command for command in self._commands if command.name == name)
-        return add_button(panel.box, glyph, f"{name} ({command.keys.split()[0]})", partial(self._run, command))
+        command = next(command for command in self.commands if command.name == name)
+        return add_button(panel.box, glyph, f"{name} ({command.keys.split()[0]})", partial(self.run, command))
 
     def _lay_out(self) -> None:
         corner, zoom_panel = Panel(), Panel()
@@ -242,7 +242,7 @@ class MainWindow(QWidget):
         add_button(zoom_panel.box, "layers-outline", "Layers", lambda: self.layers.setVisible(self.layers.isHidden()))
         self.help.box.addWidget(keys := QTextBrowser())
         keys.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        keys.setHtml(help_page(self._commands))
+        keys.setHtml(help_page(self.commands))
         self.help.setMaximumWidth(900)
         self.alarm.setProperty("alarm", True)
 
@@ -292,7 +292,7 @@ class MainWindow(QWidget):
             mover.connect(self._changed)
         self.view.will_edit.connect(self.timeline.leave)
         self.view.gesture_ended.connect(self._gesture_ended)
-        self.layers.will_edit.connect(self.view.editor.end)
+        self.layers.will_edit.connect(self._finish_work)
         self.toolbox.chosen.connect(self.choose_tool)
         self.brush_panel.color_chosen.connect(self._color_chosen)
         self.brush_panel.size_chosen.connect(self._size_chosen)
@@ -329,7 +329,7 @@ class MainWindow(QWidget):
             self.zoom_label.setText(
                 size + (f"  {angle}°" if angle else "") + (", mirrored" if self.view.mirrored else "")
             )
-            self._page_buttons[1].setText("" if page is None else f"{page + 1} / {len(board.shown.pages)}")
+            self._page_buttons[1].setText("" if page is None else f"{page + 1} / {len(board.document.pages)}")
         for button in self._page_buttons:
             button.setVisible(bool(self._page_buttons[1].text()))
         self.brush_panel.follow()
