@@ -20,7 +20,7 @@ run: .venv/has-base
 
 test: lint .venv/oldest-matplotlib
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
-		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei chromium chromium-driver xournalpp xclip $(WINDOW_PACKAGES)
+		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei chromium chromium-driver xournalpp xclip tiled $(WINDOW_PACKAGES)
 	$(BUILD_KERNELS)
 	$(BIN)/pytest -n 2
 	NUMBA_BOUNDSCHECK=1 $(BUILD_KERNELS)

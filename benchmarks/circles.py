@@ -76,9 +76,31 @@ def frame_rate(count, physics):
     return f"{frames / (now - start):.0f}" + (f" ({pace:.0%})" if physics != "off" else "")
 
 
+def turnover(threaded):
+    """Milliseconds for a frame of 100,000: as it is, and with 100 calls each of `add` and `remove`."""
+    world, surface, rng = gas(100_000, 1, 2), ip.Surface(WIDTH, HEIGHT), np.random.default_rng(2)
+    victims, out = iter(rng.permutation(world.ids).tolist()), surface.pixels()
+
+    def frames(calls):
+        for places in (rng.random((10, calls, 2)) * world.size).tolist():
+            for place in places:
+                world.remove(next(victims))
+                world.add([place], velocities=(50, 20), radius=1.5, color="red")
+            if not threaded:
+                world.step()
+            surface.clear("white")
+            surface.draw(world)
+            surface.pixels(out)
+
+    with world.running() if threaded else nullcontext():
+        plain, busy = (ms / 10 for ms in best_ms({0: lambda: frames(0), 100: lambda: frames(100)}).values())
+    return ["threaded" if threaded else "inline", f"{plain:.1f}", f"{busy:.1f}", f"{busy / plain:.2f}"]
+
+
 if __name__ == "__main__":
     print_machine()
     print_table(["a step of 20,000, ms", "pymunk, ms", "ratio", "with one 100 times the size, ms"], [beside_pymunk()])
+    print_table(["a frame of 100,000", "ms", "with 100 added and removed, ms", "ratio"], map(turnover, (False, True)))
     modes = "off", "inline", "threaded"
     print_table(
         ["frames a second (share of real time)", *modes],

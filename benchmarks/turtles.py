@@ -64,6 +64,26 @@ def game(turtle, drawn):
     return frames(turtle, play, 200)
 
 
+def pong(turtle, rewrites_score):
+    """Seconds for each update of a loop that moves a ball by a fraction of a pixel, between two bats, under a score."""
+    ball, score = turtle.Turtle("circle"), turtle.Turtle(visible=False)
+    bats = [turtle.Turtle("square") for _ in range(2)]
+    for each, place in zip((ball, score, *bats), ((0, 0), (0, 260), (-350, 0), (350, 0)), strict=True):
+        each.penup()
+        each.goto(place)
+    for bat in bats:
+        bat.shapesize(5, 1)
+    start, updates = time.perf_counter(), 0
+    while (spent := time.perf_counter() - start) < 1:
+        if rewrites_score or not updates:
+            score.clear()
+            score.write(f"Left {updates // 100}  Right 0", align="center", font=("Courier", 24, "normal"))
+        ball.goto(updates * 0.15 % 300, updates * 0.1 % 200)
+        turtle.update()
+        updates += 1
+    return spent / updates
+
+
 def serve(module):
     """Run the trials that arrive on standard input, each on a cleared screen."""
     turtle = importlib.import_module(module)
@@ -93,9 +113,11 @@ def rows(workers):
         "50,000 moves that each change color": "moves 50000 1",
         "50,000 moves in one color": "moves 50000 0",
         "a frame of 500 moving turtles": "swarm 500",
+        "an update of Pong": "pong 0",
+        "an update of Pong that rewrites the score": "pong 1",
     }.items():
         ours, theirs = best_ms([(worker, trial) for worker in workers])
-        yield name, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}"
+        yield name, f"{ours:.4g}", f"{theirs:.4g}", f"{theirs / ours:.1f}"
     alone = {
         "500,000 moves that each change color": "moves 500000 1",
         "a game's frame after 200 moves": "game 200",

@@ -1,5 +1,6 @@
 """Colliding circles, against the laws that they should keep."""
 
+import contextlib
 import threading
 
 import numpy as np
@@ -171,6 +172,27 @@ def test_they_are_drawn_as_discs_with_a_ring_when_selected(renderer):
     assert_close(
         drawn(world, (60, 40)), expected([Stroke([at], *rest) for at, *rest in [*discs, discs[1]]], (60, 40)), 1
     )
+
+
+@pytest.mark.parametrize("threaded", [False, True])
+def test_any_run_of_adds_and_removes_ends_as_a_dict_would(threaded):
+    rng, world, radii = np.random.default_rng(0), Circles((1e4, 1e4)), {}
+    with world.running() if threaded else contextlib.nullcontext():
+        for turn in range(600):
+            if radii and rng.random() < 0.45:
+                gone = rng.choice(list(radii), rng.integers(1, 4)).tolist()  # maybe one twice
+                world.remove(gone)
+                radii = {id: radius for id, radius in radii.items() if id not in gone}
+                with pytest.raises(ValueError, match=f"holds {gone[0]},"):
+                    world.remove([*list(radii)[:1], gone[0]])
+            else:
+                new = rng.uniform(1, 5, rng.integers(0, 4))
+                radii |= zip(world.add(rng.random((len(new), 2)) * 1e4, radius=new).tolist(), new, strict=True)
+            assert len(world) == len(radii)
+            if turn % 17 == 0:
+                assert list(zip(world.ids, world.radii, strict=True)) == list(radii.items())
+                assert np.allclose(world.masses, np.pi * world.radii**2)
+    assert len(radii) > 10
 
 
 def test_a_steady_frame_makes_no_garbage():

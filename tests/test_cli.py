@@ -1,15 +1,18 @@
 """The command line."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import inkplane as ip
 from foreign import milton, page, stroke, xournal
 from inkplane.cli.main import main
 from oracle import Stroke
 from reference import assert_close, expected
+from support import python
 
 
 @pytest.fixture(autouse=True)
@@ -81,3 +84,52 @@ def test_an_error_is_one_line_and_writes_nothing(command, status, words, capsys,
     (line,) = capsys.readouterr().err.splitlines()
     assert words in line
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_files_control_characters_never_reach_the_terminal(capsys, tmp_path):
+    (tmp_path / "a\x1b[2J.obj").write_text("v \x1b]0;x\x07\x9b 5\n")
+    assert main(["info", "a\x1b[2J.obj"]) == 1
+    line = capsys.readouterr().err
+    assert (line[:-1].isprintable(), r"a\x1b[2J.obj" in line, r"]0;x\x07\x9b" in line) == (True, True, True)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".pdf", ".inkplane"])
+def test_a_missing_folder_and_a_long_path_are_named(suffix, capsys):
+    for name, cause in (("lost/a", "there is no folder lost"), ("a" * 300, "too long")):
+        assert main(["render", "a.xopp", "-o", name + suffix]) == 1
+        assert cause in capsys.readouterr().err
+
+
+def test_a_document_in_a_folder_too_deep_or_missing_says_so(tmp_path):
+    (deep := tmp_path.joinpath(*["d" * 200] * 3)).mkdir(parents=True)
+    assert main(["render", "a.xopp", "-o", "a.inkplane"]) == 0
+    shutil.copy("a.inkplane", deep)
+    for path in (deep / "a.inkplane", deep / "new.inkplane", "a" * 241 + ".inkplane"):
+        with pytest.raises(ip.InkplaneError, match="path is too long"):
+            ip.Document(path)
+    with pytest.raises(ip.InkplaneError, match="there is no folder lost"):
+        ip.Document("lost/a.inkplane")
+
+
+def test_a_document_copied_in_the_middle_of_a_write_says_so(tmp_path):
+    path, states = tmp_path / "a.inkplane", []
+    for _ in range(2):
+        with ip.Document(path) as document:
+            document.layers[0].strokes(np.random.default_rng(0).random((3000, 9, 2)))
+        states.append(path.read_bytes())
+    for cut in range(16384, len(states[1]), 65536):  # a write goes through the file from its start
+        path.write_bytes(states[1][:cut] + states[0][cut:])
+        with pytest.raises(ip.InkplaneError, match="copied in the middle of a write"):
+            ip.Document(path)
+
+
+def test_sigterm_during_an_export_leaves_no_file(tmp_path):
+    program = """if True:
+        import os, signal, inkplane as ip
+        picture = ip.Picture()
+        picture.disc((0, 0), radius=50)
+        def terminate(share): print(len(os.listdir("out")), flush=True), signal.raise_signal(signal.SIGTERM)
+        ip.export(picture, "out/a.png", progress=terminate)"""
+    (tmp_path / "out").mkdir()
+    done = python("-c", program, cwd=tmp_path, check=False)
+    assert (done.returncode, done.stdout, list((tmp_path / "out").iterdir())) == (-15, "1\n", [])

@@ -7,6 +7,7 @@ import gc
 import json
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -248,6 +249,40 @@ def test_auto_wants_hardware_that_passes_the_self_check(software, faulty, chosen
     facts = json.loads(capsys.readouterr().out)
     assert facts["auto"] == chosen
     assert reason in facts["reason"]
+
+
+def test_directx_is_passed_over_and_any_fault_of_a_driver_leaves_the_cpu(monkeypatch, request):
+    def adapter(backend, kind):
+        return SimpleNamespace(info={"backend_type": backend, "adapter_type": kind}, summary=backend)
+
+    adapters = [adapter("D3D12", "DiscreteGPU"), adapter("Vulkan", "IntegratedGPU"), adapter("Vulkan", "DiscreteGPU")]
+    monkeypatch.setattr("wgpu.gpu.request_adapter_sync", lambda **_: adapters[0])
+    monkeypatch.setattr("wgpu.gpu.enumerate_adapters_sync", lambda: adapters)
+    assert device.best_adapter() is adapters[2]
+    del adapters[1:]
+    with pytest.raises(ip.InkplaneError, match="no Vulkan or Metal"):
+        device.best_adapter()
+    monkeypatch.setattr("inkplane.gpu.context.adapter", lambda: 1 / 0)
+    choice._automatic.cache_clear()
+    request.addfinalizer(choice._automatic.cache_clear)
+    assert ip.Surface(4, 4, renderer="auto").renderer == "cpu"
+
+
+def test_a_hidden_window_skips_its_frame(screen):
+    program = """if True:
+        import inkplane as ip, wgpu
+        from wgpu.backends.wgpu_native import GPUCanvasContext as Context
+        real, asked = Context.get_current_texture, []
+        def hidden_once(context):
+            asked.append(context)
+            if len(asked) == 3: raise wgpu.DrawCancelled("Occluded")
+            return real(context)
+        Context.get_current_texture = hidden_once
+        for frame in ip.frames(64, 64):
+            frame.surface.clear("red")
+            if frame.index == 8: break
+        print(len(asked) > 5)"""
+    assert python("-c", program, **screen | {"INKPLANE_RENDERER": "gpu"}).stdout == "True\n"
 
 
 def test_with_no_adapter_gpu_is_an_error_and_auto_is_the_cpu():

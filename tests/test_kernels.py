@@ -245,7 +245,7 @@ def modules_after(program, folder):
 
 
 def test_only_what_is_used_is_imported(tmp_path):
-    unused = {"numba", "PySide6", "typer", "rich", "trimesh", "sqlite3", "wgpu", "numpy.ma", "PIL.ImageFont"}
+    unused = {"numba", "PySide6", "typer", "rich", "sqlite3", "wgpu", "numpy.ma", "PIL.ImageFont"}
     assert not (unused | {"llvmlite"}) & modules_after("ip.Picture()", tmp_path)
     drawing = "p = ip.Picture(); p.stroke([(1, 1), (9, 9)]); ip.render(p); ip.export(p, 'a.png')"
     assert not unused & modules_after(drawing, tmp_path)

@@ -237,8 +237,10 @@ def test_a_games_frame_holds_no_more_after_a_long_drawing(board):
 def test_a_configuration_file_as_notepad_saves_it(encoding, tmp_path):
     lines = "width = 0.25 # of it", "#delay=1", "odd", "visible=False", "pencolor = #ff0000", "undobuffersize = 1.5"
     (path := tmp_path / "turtle.cfg").write_bytes("\r\n".join(lines).encode(encoding))
-    with pytest.warns(ip.InkplaneWarning, match="undobuffersize cannot be '1.5'"):
+    with pytest.warns(ip.InkplaneWarning) as caught:
         config = read_config(path)
+    faults = [str(each.message).partition(".cfg: ")[2] for each in caught]
+    assert faults == ["'odd' is not understood", "undobuffersize cannot be '1.5', and stays 1000"]
     assert [config[name] for name in ("width", "delay", "visible", "pencolor")] == [0.25, 10, False, "#ff0000"]
 
 

@@ -2,6 +2,9 @@
 
 import base64
 import io
+import os
+import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -17,9 +20,11 @@ DEMOS = Path(sysconfig.get_path("stdlib")) / "turtledemo"
 SQUARE = "setup(400, 300)\ncolor('red')\nbegin_fill()\nfor _ in range(4): fd(100); lt(90)\nend_fill()\n"
 
 
-def command(folder, script, *options):
+def command(folder, script, *options, typed=""):
     (folder / "script.py").write_text(script)
-    return python("-m", "inkplane", "turtle", "script.py", *options, cwd=folder, check=False, DISPLAY="")
+    words = sys.executable, "-m", "inkplane", "turtle", "script.py", *options
+    environment = os.environ | {"DISPLAY": ""}
+    return subprocess.run(words, cwd=folder, env=environment, input=typed, capture_output=True, text=True, check=False)
 
 
 def test_any_import_gives_ours_and_neither_tk_nor_qt_is_loaded(tmp_path):
@@ -54,6 +59,32 @@ def test_an_error_shows_the_scripts_own_traceback_and_writes_nothing(tmp_path):
     assert [line.split(",")[1] for line in done.stderr.splitlines() if "File" in line] == [" line 4", " line 3"]
     assert done.stderr.endswith("TurtleGraphicsError: bad color string: redd\n")
     assert (done.returncode, (tmp_path / "a.png").exists()) == (1, False)
+
+
+def test_answers_come_from_standard_input_while_it_has_some(tmp_path):
+    asked = (
+        "textinput('a', 'name?'), numinput('b', 'n?', 1, 3, 9), input(), numinput('c', 'm?', 4), textinput('d', 'x?')"
+    )
+    done = command(
+        tmp_path, f"from turtle import *\nprint([{asked}])", "-o", "a.png", typed="Zoe\r\n12\nfive\n5\nown\n"
+    )
+    assert (done.returncode, done.stdout) == (0, "['Zoe', 5.0, 'own', 4.0, None]\n")
+    assert (done.stderr.count("from 3 up to 9"), done.stderr.count("with no window")) == (2, 2)
+
+
+def test_harmless_calls_into_tk_are_answered(tmp_path):
+    script = """if True:
+        import turtle
+        screen = turtle.Screen()
+        root = turtle.getcanvas().winfo_toplevel()
+        root.resizable(False, False), screen._root.attributes("-topmost", True), screen.cv._rootwindow.title("a")
+        root.call("wm", "attributes", ".", "-fullscreen", "1"), root.protocol("WM_DELETE_WINDOW", print)
+        screen.cv.bind("<Motion>", print), root.iconbitmap("none.ico"), root.geometry("300x200+5+5")
+        print(screen.cv.winfo_rgb("orange"), root.winfo_screenwidth(), root.resizable(), turtle.window_width())
+        screen.cv.create_line(0, 0, 1, 1)"""
+    done = command(tmp_path, script, "-o", "a.png")
+    assert done.stdout == "(65535, 42405, 0) 1920 (0, 0) 300\n"
+    assert "getcanvas().create_line" in done.stderr.splitlines()[-1]
 
 
 def test_a_gif_shows_the_drawing_being_made(tmp_path):
@@ -117,6 +148,68 @@ def test_a_window_takes_keys_clicks_drags_and_answers(screen, tmp_path):
     program.xdotool("windowactivate", "--sync", program.window, "key", "Escape")
     out, err = program.process.communicate(timeout=60)
     assert (program.process.returncode, out, err.count("ZeroDivisionError")) == (0, "ended\n", 1)
+
+
+def test_tk_bindings_the_close_protocol_and_a_programs_own_windows(screen, tmp_path):
+    script = (
+        WINDOW[: WINDOW.index("for key")]
+        + """
+import tkinter
+canvas, panel = getcanvas(), tkinter.Tk()
+panel.title("panel"); panel.geometry("100x60+700+100")
+tkinter.Button(panel, command=lambda: (forward(30), note("stepped", xcor()))).pack(fill="both", expand=True)
+canvas.bind("<Motion>", lambda event: note("moved", event.x, event.y))
+canvas.winfo_toplevel().protocol("WM_DELETE_WINDOW", lambda: note("asked"))
+onkey(bye, "Escape"); listen(); note("ready")
+done()
+print("ended")"""
+    )
+    program = Program(script, tmp_path, screen)
+    program.xdotool("mousemove", "--window", program.window, 30, 40)
+    program.reaches(lambda state: ["moved", 30, 40] in state["events"])
+    program.xdotool("key", "alt+F4")
+    program.reaches(lambda state: ["asked"] in state["events"])
+    panel = program.xdotool("search", "--sync", "--onlyvisible", "--name", "^panel$").split()[0]
+    program.xdotool("mousemove", "--window", panel, 50, 30, "click", 1)
+    program.reaches(lambda state: ["stepped", 30] in state["events"])
+    program.xdotool("windowactivate", "--sync", program.window, "key", "Escape")
+    assert program.ends_cleanly()
+
+
+def test_a_window_that_redraws_only_what_changed_shows_the_whole_picture(screen, tmp_path):
+    script = (
+        WINDOW[: WINDOW.index("for key")]
+        + """
+tracer(0); score = Turtle(visible=False); score.penup(); score.goto(-150, 90)
+for step in range(3000):
+    forward(0.3); left(0.17); pendown() if step % 900 < 300 else penup()
+    if step % 100 == 0: score.clear(); score.write(3000 - step, font=("Arial", 20, "normal"))
+    update()
+save("whole.png"); note("saved")
+done()"""
+    )
+    program = Program(script, tmp_path, screen)
+    whole = np.asarray(PIL.Image.open(tmp_path / "whole.png"))[..., :3].astype(int)
+    try:
+        assert (whole[..., 1] < 99).sum() > 1500
+        eventually(lambda: np.abs(program.screenshot()[:300, :400] - whole).max() <= 1)
+    finally:
+        program.process.kill()
+        program.process.communicate()
+
+
+def test_a_prompt_and_a_title_are_never_markup(screen):
+    script = """if True:
+        from inkplane.turtle import *
+        from PySide6.QtCore import QTimer
+        from PySide6.QtWidgets import QApplication, QLabel
+        def look():
+            dialog = QApplication.activeModalWidget()
+            label = dialog.findChild(QLabel)
+            print(dialog.windowHandle().title(), label.text(), label.textFormat().name, label.buddy())
+            dialog.reject()
+        Screen(), QTimer.singleShot(200, look), textinput("a[*]", "<b> & c")"""
+    assert python("-c", script, **screen).stdout == "a[*] <b> & c PlainText None\n"
 
 
 def test_turtles_on_other_threads_draw_in_the_window(screen):

@@ -1,10 +1,12 @@
 """Meshes, cameras and hidden lines, against formulas and rays."""
 
+import base64
 import itertools
 import json
 import struct
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import inkplane as ip
@@ -170,6 +172,24 @@ OBJ += "".join(f"f {a + 1}/1 {b - 8}//1 \\\n{c + 1}\t{d + 1}\n" for a, b, c, d i
 STL = "solid a\n" + "".join(
     "facet\n" + "".join("vertex {} {} {}\n".format(*CORNERS[k]) for k in f[:3]) for f in MIXED[:2]
 )
+TRIANGLE = struct.pack("<12fH", 0, 0, 0, *CORNERS[:3].flat, 0)
+
+
+def gltf(mode, nodes=({"mesh": 0},), uri=None, **accessor):
+    """The cube's corners, 16 bytes apart; then the index 7 and the vertex (9, 9, 9)."""
+    data = np.c_[CORNERS, np.zeros(8)].astype("<f4").tobytes() + struct.pack("<I3f", 7, 9, 9, 9)
+    views = [{"byteLength": 128, "byteStride": 16}, {"byteOffset": 128, "byteLength": 16}]
+    facts = {
+        "asset": {"version": "2.0"},
+        "nodes": nodes,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": mode}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 8, "type": "VEC3"} | accessor],
+        "bufferViews": [view | {"buffer": 0} for view in views],
+        "buffers": [{"uri": uri or "data:application/octet-stream;base64," + base64.b64encode(data).decode()}],
+    }
+    return json.dumps(facts).encode()
+
+
 FILES = {
     "text.ply": (ply("ascii", MIXED), 13),
     "quads.ply": (ply("binary_little_endian", FACES), 12),
@@ -177,7 +197,12 @@ FILES = {
     "cube.obj": (OBJ.encode(), 14),
     "windows.OBJ": (OBJ.replace("\n", "\r\n").encode("utf-16"), 14),
     "text.stl": ((STL + "endsolid").encode(), 5),
-    "binary.stl": (b"solid".ljust(80) + struct.pack("<I12fH", 1, 0, 0, 0, *CORNERS[:3].flat, 0), 3),
+    "binary.stl": (b"solid".ljust(80) + struct.pack("<I", 1) + TRIANGLE, 3),
+    "padded.stl": (b" " * 80 + struct.pack("<I", 1) + TRIANGLE + bytes(378), 3),
+    "uncounted.stl": (b" " * 80 + struct.pack("<I", 0) + TRIANGLE * 2, 3),
+    "columns.ply": (ply("ascii", MIXED).replace(b" 9\n", b" 9 1 1\n").replace(b"-1\n", b"-1 7\n"), 13),
+    "strips.ply": (ply("ascii", [(0, 1, 2, 3, -1, 4, 5, 6)]).replace(b"face", b"tristrips"), 8),
+    "fan.gltf": (gltf(6), 13),
 }
 
 
@@ -193,6 +218,61 @@ def test_files_read_and_damaged_ones_are_refused_by_name(name, tmp_path):
             lines(Wireframe(Mesh.load(path), hidden_lines=True), (20, 20))
         except ip.InkplaneError as error:
             assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    ("mode", "edges"), [(0, ""), (1, "01 23 45 67"), (2, "01 07 12 23 34 45 56 67"), (3, "01 12 23 34 45 56 67")]
+)
+def test_gltf_lines(mode, edges, tmp_path):
+    (tmp_path / "a.gltf").write_bytes(gltf(mode))
+    assert [f"{a}{b}" for a, b in Mesh.load(tmp_path / "a.gltf").edges] == edges.split()
+
+
+def test_gltf_sparse_vertices_nodes_and_a_buffer_beside_it(tmp_path):
+    sparse = {
+        "count": 1,
+        "indices": {"bufferView": 1, "componentType": 5125},
+        "values": {"bufferView": 1, "byteOffset": 4},
+    }
+    quarter_turn = {"children": [1], "rotation": [0, 0, 0.5**0.5, 0.5**0.5], "translation": [100, 0, 0]}
+    (path := tmp_path / "a.gltf").write_bytes(
+        gltf(5, [quarter_turn, {"mesh": 0, "scale": [2, 1, 1]}], "a%20b.bin", sparse=sparse)
+    )
+    with pytest.raises(ip.InkplaneError, match=r"needs .*a b\.bin"):
+        Mesh.load(path)
+    (tmp_path / "a b.bin").write_bytes(base64.b64decode(json.loads(gltf(5))["buffers"][0]["uri"].partition(",")[2]))
+    assert Mesh.load(path).vertices[0] == pytest.approx((91, 18, 9))
+
+
+def test_a_strips_triangles_all_face_one_way(tmp_path):
+    head = PLY_HEAD.replace("vertex 3", "vertex 4").replace("face", "tristrips")
+    (tmp_path / "a.ply").write_text(head + "1 1 0\n4 0 1 2 3\n")
+    mesh = Mesh.load(tmp_path / "a.ply")
+    assert [len(lines(Wireframe(mesh, Camera((0, 0, z)), cull=True))) for z in (5, -5)] == [5, 0]
+
+
+@pytest.mark.parametrize("more", ["", "p 1 2\n"])
+def test_a_cloud_of_points_is_dots(more, tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 0\nv 1 0 0\n" + more)
+    wire = Wireframe(Mesh.load(tmp_path / "a.obj"), Camera((0, 0, 2), fov=90), width=2, hidden_lines=True)
+    dots = [Stroke([place], 6, (0, 0, 0, 1)) for place in ((40, 40), (60, 40))]
+    assert_close(ip.render(wire, (80, 80), background="white"), expected(dots, (80, 80), (1, 1, 1, 1)), 1)
+
+
+@pytest.mark.parametrize("up", ["x", "y", "z", "-x", "-y", "-Z"])
+def test_the_named_axis_comes_up_and_nothing_is_mirrored(up, tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0 1\nv 0 1 0\nv 1 0 0\nf 1 2 3")
+    turned = Mesh.load(tmp_path / "a.obj", up=up).vertices[::-1]
+    assert turned["xyz".index(up[-1].lower())].tolist() == [0, -1 if "-" in up else 1, 0]
+    assert np.linalg.det(turned) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("options", "stands"), [([], True), (["--up", "y"], False)])
+def test_the_commands_stand_an_stl_on_its_z(options, stands, tmp_path):
+    (tmp_path / "a.stl").write_text("solid\n" + FACET.replace("vertex 0 1 0", "vertex 0 0 9") + "endsolid")
+    assert main(["render", str(tmp_path / "a.stl"), "-o", str(tmp_path / "a.png"), *options]) == 0
+    rows, columns = np.nonzero(np.asarray(PIL.Image.open(tmp_path / "a.png"))[..., 1] < 128)
+    assert (np.ptp(rows) > 3 * np.ptp(columns)) == stands
 
 
 @pytest.mark.parametrize("faces", [[(0, 1, 8)], [(0, -1, 2)], [(0, 1.5, 2)], [0, 1, 2]])

@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from inkplane.errors import InkplaneError, Unreadable
+from inkplane.interrupt import before_termination
 
 PathLike = str | os.PathLike[str]
 BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+
+_drafts: dict[Path, int] = {}  # the files being written, and the process that writes each
 
 
 @contextmanager
@@ -24,7 +27,10 @@ def faults_named(path: PathLike) -> Iterator[None]:
     except Unreadable as cause:
         raise InkplaneError(f"{os.fspath(path)}: the file {cause}") from None
     except OSError as error:
-        raise InkplaneError(f"{os.fspath(path)}: {error.strerror or error}") from error
+        folder = os.path.dirname(path)
+        is_lost = isinstance(error, FileNotFoundError) and folder and not os.path.exists(folder)
+        reason = f"there is no folder {folder}" if is_lost else error.strerror or error
+        raise InkplaneError(f"{os.fspath(path)}: {reason}") from error
 
 
 def read_whole(path: PathLike, most_bytes: int) -> bytes:
@@ -53,17 +59,27 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 @contextmanager
 def replacing_path(path: PathLike) -> Iterator[Path]:
     """The name for a new file, which takes the place of `path` only if the block ends well."""
-    with faults_named(path):
+    with faults_named(path), before_termination(remove_drafts):
         target = Path(os.path.realpath(path))  # write through a link, not over it
         if target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         draft = target.with_name(f".inkplane-{os.urandom(6).hex()}.tmp")
+        _drafts[draft] = os.getpid()
         try:
             yield draft
             with suppress(FileNotFoundError):
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
         finally:
+            with suppress(OSError):
+                draft.unlink()
+            del _drafts[draft]
+
+
+def remove_drafts() -> None:
+    """Delete the files that this process has begun and not finished, on any thread. For a process about to die."""
+    for draft, process in list(_drafts.items()):
+        if process == os.getpid():
             with suppress(OSError):
                 draft.unlink()
 

@@ -1,8 +1,8 @@
-"""Ctrl+C, put off to a moment that suits."""
+"""Signals: Ctrl+C is put off to a moment that suits, and SIGTERM lets the program tidy up."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -42,3 +42,26 @@ def uninterrupted() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
         if caught:
             handler(*caught[0])
+
+
+@contextmanager
+def before_termination(tidy: Callable[[], None]) -> Iterator[None]:
+    """If SIGTERM comes during the block, call `tidy`, and then die of it as usual.
+
+    It does nothing off the main thread, or if the signal already has a handler.
+    """
+
+    def terminated(*_: object) -> None:
+        tidy()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, terminated)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGTERM) is terminated:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -32,6 +32,7 @@ from inkplane.errors import InkplaneWarning, Unreadable
 from inkplane.picture.strokes import offsets_of
 
 _MOST_FAILURES = 20_000  # in a row, before taking a damaged table to have ended
+MAYBE_COPIED = "perhaps by being copied in the middle of a write"
 _DAMAGED = sqlite3.DatabaseError, UnicodeDecodeError, MemoryError
 
 
@@ -69,9 +70,9 @@ def read(connection: sqlite3.Connection, path: Path, with_assets: bool) -> Readi
     if unknown:
         damage = f"has {unknown} chunks of a kind that only a newer inkplane knows"
     elif not state or sound != state.chunks or not steps[0].change or (head, last_step + 1) != (state.head, len(steps)):
-        damage = f"is damaged ({sound} of {state.chunks if state else 'its'} chunks are sound)"
+        damage = f"is damaged ({sound} of {state.chunks if state else 'its'} chunks are sound), {MAYBE_COPIED}"
     elif lost:
-        damage = f"is damaged ({lost} of its {len(log.assets)} pictures and PDFs are lost)"
+        damage = f"is damaged ({lost} of its {len(log.assets)} pictures and PDFs are lost), {MAYBE_COPIED}"
     if damage:
         steps[0] = _with_lost_layers(steps, table)
     next_id = max(state.next_id if state else 0, int(table.records["id"].max(initial=0)) + (table.rows > 0))

@@ -15,10 +15,13 @@ from inkplane.canvas.assets import Assets
 from inkplane.canvas.chunks import Change, chunks_of
 from inkplane.canvas.claim import IN_USE, Claim, identity
 from inkplane.canvas.history import History
-from inkplane.canvas.reader import Reading, read
+from inkplane.canvas.reader import MAYBE_COPIED, Reading, read
 from inkplane.canvas.schema import TABLES, UPGRADE, VERSION, State, checksum, connect
 from inkplane.errors import InkplaneError, InkplaneWarning, Unreadable
 from inkplane.files import faults_named, replacing_path, sync_folder
+
+# Bytes. SQLite takes paths up to 512, and file systems names up to 255; both must leave room for "-journal".
+_LONGEST_PATH, _LONGEST_NAME, _DRAFT_NAME = 504, 247, 26
 
 
 class Update(NamedTuple):
@@ -54,9 +57,33 @@ def _faults(path: Path) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, ValueError) as error:
-            raise InkplaneError(f"{path}: {error}") from error
+            raise InkplaneError(f"{path}: {_cause(error, path)}") from error
         except MemoryError:
             raise Unreadable("needs more memory than there is") from None
+
+
+def _cause(error: Exception, path: Path) -> str:
+    """SQLite's own words seldom name it. May raise the error that lies behind them."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name == "SQLITE_READONLY_ROLLBACK":
+        return (
+            "a write to it was cut short, and cannot be undone here; copy it and its -journal to a folder of your own"
+        )
+    if name.startswith("SQLITE_CORRUPT"):
+        return f"the file is damaged, {MAYBE_COPIED}"
+    if name.startswith("SQLITE_CANTOPEN"):
+        os.stat(path.parent)
+        _check_length(path)
+        if not os.access(path.parent, os.W_OK):
+            return "its folder may not be written to"
+    return str(error)
+
+
+def _check_length(path: Path) -> None:
+    folder, name = map(len, os.path.split(os.fsencode(os.path.realpath(path))))
+    if name > _LONGEST_NAME or (os.name == "posix" and folder + 1 + max(name, _DRAFT_NAME) > _LONGEST_PATH):
+        limits = f"{_LONGEST_PATH} bytes in all, and {_LONGEST_NAME} for its name"
+        raise InkplaneError(f"{path}: the path is too long; a document's is at most {limits}")
 
 
 def read_file(path: Path) -> Reading:
@@ -101,6 +128,7 @@ class Store:
     def create(cls, path: Path, history: History) -> "Store":
         """The file appears whole, in the place of any other, or not at all."""
         first_chunks = [1]
+        _check_length(path)
         if history.unknown_tables:
             names = ", ".join(f"{name!r:.60}" for name in history.unknown_tables[:10])
             warnings.warn(

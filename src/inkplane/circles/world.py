@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from inkplane.circles import columns, physics
 from inkplane.circles.layout import MEMORY, REMEMBERED, Rules, State, new_scratch, new_state
 from inkplane.circles.snapshots import Snapshots
+from inkplane.circles.turnover import Turnover
 from inkplane.picture.arguments import (
     Array,
     Bounds,
@@ -24,11 +25,9 @@ from inkplane.picture.arguments import (
     whole_numbers,
 )
 from inkplane.picture.color import Colors
-from inkplane.picture.growable import with_room
 from inkplane.picture.picture import Picture
 from inkplane.picture.view import View
 
-MAX_CIRCLES = 2**24
 _MOST_LAG = 0.1  # seconds that the thread will catch up on; past that the world runs slow instead
 _HIGHLIGHT, _HIGHLIGHT_PIXELS = "#4c97ff", 3
 
@@ -36,6 +35,7 @@ _HIGHLIGHT, _HIGHLIGHT_PIXELS = "#4c97ff", 3
 def _column(name: str, meaning: str) -> property:
     def get(world: "Circles") -> Array:
         if not world._thread and name != "ids":
+            world._catch_up()
             return getattr(world._state, name)
         with world._reading() as state:
             copy = getattr(state, name).copy()
@@ -78,14 +78,15 @@ class Circles:
         self._rules()
         self._room = self._state = new_state(0)
         self._memory, self._scratch = np.zeros((0, REMEMBERED), MEMORY), new_scratch(0)
-        self._next_id = self._steps = self._edition = 0
+        self._turnover, self._calls_shown = Turnover(), 0
+        self._steps = self._edition = 0
         self._owed = 0.0  # steps
         self._thread: threading.Thread | None = None
         self._snapshots = Snapshots()
         self._lock, self._queue = threading.Lock(), threading.Lock()
 
     def __len__(self) -> int:
-        return len(self._state.ids)
+        return self._turnover.count
 
     @property
     def time(self) -> float:
@@ -107,29 +108,15 @@ class Circles:
     ) -> Array:
         """Add a circle at each of `positions`, shape (N, 2), and give their ids. With no `mass`, it is the area."""
         places = coordinates(positions, "positions", "N")
-        if len(self) + len(places) > MAX_CIRCLES:
-            raise ValueError(f"a world holds at most {MAX_CIRCLES:,} circles")
         new = new_state(len(places))
         columns.write(new, positions=places, velocities=velocities, radius=radius, color=color)
         columns.write(new, mass=math.pi * new.radii.clip(0, columns.LARGEST) ** 2 if mass is None else mass)
-        with self._changing():
-            old, count = len(self), len(self) + len(places)
-            new.ids[:] = self._next_id + np.arange(len(places))
-            columns.check(new)
-            self._room = State(*[with_room(column, old, count) for column in self._room])
-            self._memory = with_room(self._memory, old, count)
-            self._memory[old:count] = 0
-            for column, values in zip(self._room, new, strict=True):
-                column[old:count] = values
-            self._state, self._next_id = self._room.first(count), self._next_id + len(places)
-        return new.ids
+        self._turnover.add(new)
+        return new.ids.copy()
 
     def remove(self, ids: ArrayLike) -> None:
-        with self._changing():
-            kept = np.delete(np.arange(len(self)), self._rows(ids))
-            for column in (*self._room, self._memory):
-                column[: len(kept)] = column[kept]
-            self._state = self._room.first(len(kept))
+        """Remove one circle or many. Raises ValueError, and removes none, if an id is no circle's."""
+        self._turnover.remove(whole_numbers(ids, "ids").reshape(-1))
 
     def set(
         self,
@@ -217,7 +204,14 @@ class Circles:
     def _rows(self, ids: ArrayLike) -> Array:
         return columns.rows_of(self._state, whole_numbers(ids, "ids").reshape(-1))
 
+    def _catch_up(self) -> None:
+        """Let the arrays show what was added and removed."""
+        if self._calls_shown != self._turnover.calls:
+            with self._changing(only_motion=True):
+                pass
+
     def _reading(self) -> AbstractContextManager[State]:
+        self._catch_up()
         return self._snapshots.reading() if self._thread else nullcontext(self._state)
 
     @contextmanager
@@ -225,12 +219,20 @@ class Circles:
         with self._queue:  # or a thread that steps without a pause would take the lock again and again
             self._lock.acquire()
         try:
-            self._edition += not only_motion
+            if self._calls_shown != self._turnover.calls:
+                self._room, self._memory, count, calls = self._turnover.apply(self._room, self._memory)
+                self._state = self._room.first(count)
+                self._publish(only_motion=False)
+                self._calls_shown = calls
             yield
-            if self._thread:
-                self._snapshots.publish(self._state, self._edition)
+            self._publish(only_motion)
         finally:
             self._lock.release()
+
+    def _publish(self, only_motion: bool) -> None:
+        self._edition += not only_motion
+        if self._thread:
+            self._snapshots.publish(self._state, self._edition)
 
     def _step(self) -> None:
         with self._changing(only_motion=True):

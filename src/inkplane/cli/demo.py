@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from inkplane.cli.options import Seconds, checked_by
+from inkplane.cli.options import Seconds, Up, checked_by
 from inkplane.formats.clip import clip_kind
 
 _TAKE_FILES = "circles", "wireframe", "mode7"
@@ -23,6 +23,7 @@ def demo(
         ),
     ] = None,
     seconds: Seconds = None,
+    up: Up = None,
 ) -> None:
     """Run a demo, in a window or into a file."""
     if name is None and output is None:
@@ -30,8 +31,10 @@ def demo(
             print(f"{each:12}{importlib.import_module(f'inkplane.demos.{each}').__doc__}")
     elif file and name not in _TAKE_FILES:
         raise typer.BadParameter(f"only {', '.join(_TAKE_FILES)} take a file")
+    elif up and not (file and name == "wireframe"):
+        raise typer.BadParameter("--up is for a mesh")
     elif name in DEMOS:
         main = importlib.import_module(f"inkplane.demos.{name}").main
-        main(output, seconds or (_SECONDS_IN_A_FILE if output else None), *filter(None, [file]))
+        main(output, seconds or (_SECONDS_IN_A_FILE if output else None), *filter(None, [file, up]))
     else:
         raise typer.BadParameter(f"the demo must be one of {', '.join(DEMOS)}")

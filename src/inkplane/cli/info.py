@@ -38,7 +38,7 @@ def _counts(file: Path) -> dict[str, Any]:
         bounds = *mesh.vertices.min(axis=0).tolist(), *mesh.vertices.max(axis=0).tolist()
         return {"vertices": len(mesh.vertices), "faces": face_count(mesh), "edges": len(mesh.edges), "bounds": bounds}
     if is_map(file):
-        tiles = TileMap.load(file)
+        tiles = TileMap.load(file, objects=True)
         filled = sum(int(np.count_nonzero(layer.tiles)) for layer in tiles.layers)
         return {"layers": len(tiles.layers), "tiles": filled, "objects": len(tiles.objects), "bounds": tiles.bounds}
     document = load(file)

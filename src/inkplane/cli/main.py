@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inkplane.cli.paint import open_window
-from inkplane.errors import InkplaneError, InkplaneWarning
+from inkplane.errors import InkplaneError, InkplaneWarning, printable
 
 _COMMANDS = "paint", "render", "info", "demo", "turtle", "launcher"
 
@@ -34,6 +34,8 @@ def _run(arguments: list[str]) -> int:
     if not arguments or (len(arguments) == 1 and not arguments[0].startswith("-") and arguments[0] not in _COMMANDS):
         open_window(Path(arguments[0]) if arguments else None)  # sooner than Typer could be imported
         return 0
+    if arguments[0] not in _COMMANDS and any(each.startswith("--up") for each in arguments):
+        arguments.insert(0, "paint")
     from typer import TyperException
 
     from inkplane.cli.commands import app
@@ -46,4 +48,4 @@ def _run(arguments: list[str]) -> int:
 
 
 def _say(message: str) -> None:
-    print("inkplane:", " ".join(message.splitlines()), file=sys.stderr)
+    print("inkplane:", printable(" ".join(message.splitlines())), file=sys.stderr)

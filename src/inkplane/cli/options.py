@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from inkplane.picture.arguments import positive
+from inkplane.wireframe.mesh import check_up
 
 
 def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
@@ -27,3 +28,12 @@ def above_zero(name: str) -> Callable[[Any], Any]:
 
 
 Seconds = Annotated[float | None, typer.Option(help="How long to run.", callback=above_zero("seconds"))]
+
+Up = Annotated[
+    str | None,
+    typer.Option(
+        metavar="AXIS",
+        help="A mesh's upward axis: x, y, z, -x, -y or -z. By default z for STL, else y.",
+        callback=checked_by(check_up),
+    ),
+]

@@ -8,8 +8,8 @@ from inkplane.window.display import checking_display
 _ADVICE = "To make a picture of a file instead, use `inkplane render`"
 
 
-def open_window(file: Path | None) -> None:
-    """The app, or the viewer that suits the file."""
+def open_window(file: Path | None, up: str | None = None) -> None:
+    """The app, or the viewer that suits the file. `up` is a mesh's upward axis."""
     if file and not file.exists() and file.suffix.lower() != ".inkplane":
         raise InkplaneError(f"{file}: no such file or command")
     with checking_display(_ADVICE):
@@ -18,7 +18,9 @@ def open_window(file: Path | None) -> None:
     if viewer:
         from inkplane.cli.demo import demo
 
-        demo(viewer, str(file))
+        demo(viewer, str(file), up=up)
+    elif up:
+        raise ValueError("--up is for a mesh")
     else:
         run(file)
 

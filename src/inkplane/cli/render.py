@@ -10,20 +10,26 @@ import typer
 from inkplane.canvas.document import Document, history_of
 from inkplane.canvas.erasure import showing_bounds
 from inkplane.cli.kinds import is_map, is_mesh
-from inkplane.cli.options import above_zero, checked_by
+from inkplane.cli.options import Up, above_zero, checked_by
 from inkplane.cli.pages import parse_pages
 from inkplane.demos.mode7 import make_ground
 from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.formats.export import BLANK_PAGE, DOCUMENTS, FILMS, check_region, check_suffix, export, on_page
+from inkplane.formats.export import BLANK_PAGE, DOCUMENTS, FILMS, VECTORS, check_region, check_suffix, export, on_page
 from inkplane.formats.load import load
+from inkplane.formats.render import render as render_pixels
 from inkplane.formats.sheets import fitting_scale
+from inkplane.mode7.tilemap import TileMap, whole_bounds
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import one_color
+from inkplane.picture.image import Image
+from inkplane.picture.picture import Picture
+from inkplane.picture.view import View
 from inkplane.progress import progress_bar
 from inkplane.surface.choice import check_renderer
 from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing
-from inkplane.wireframe import Mesh, Wireframe
+from inkplane.wireframe import Wireframe
+from inkplane.wireframe.mesh import load_upright
 
 _MARGIN = 0.03  # of the drawing's geometric mean side
 _PAGE = 1600, 1200
@@ -73,6 +79,13 @@ def render(
     allow: Annotated[
         list[Path] | None, typer.Option(metavar="FOLDER", help="Read a notebook's backgrounds from here too.")
     ] = None,
+    flat: Annotated[
+        bool,
+        typer.Option(
+            "--flat", help="Show a map from above, as Tiled does; --region implies it. The default is perspective."
+        ),
+    ] = False,
+    up: Up = None,
 ) -> None:
     """Turn a file into an image. With no options: all of it, at a sensible size."""
     if scale is not None and width is not None:
@@ -86,7 +99,22 @@ def render(
         )
     if kind in DOCUMENTS and output.exists():  # unlike a picture, it may hold work that exists nowhere else
         raise InkplaneError(f"{output}: the file exists, and converting never overwrites a document")
-    thing: Thing = _seen(file) if is_mesh(file) or is_map(file) else load(file, allow=allow or ())
+    if flat and not is_map(file):
+        raise typer.BadParameter("--flat is for a map")
+    if up and not is_mesh(file):
+        raise typer.BadParameter("--up is for a mesh")
+    thing: Thing
+    if is_mesh(file):
+        thing = on_page(Wireframe(load_upright(file, up), hidden_lines=True), _PAGE)
+    elif is_map(file) and (flat or region):
+        thing = TileMap.load(file, objects=True)
+        box = box or whole_bounds(thing)
+        scale, width = scale or (width / (box[2] - box[0]) if width else 1), None
+        thing = _as_image(thing, box, scale) if kind in VECTORS else thing
+    elif is_map(file):
+        thing = on_page(make_ground(str(file)), _PAGE)
+    else:
+        thing = load(file, allow=allow or ())
     if isinstance(thing, Document) and kind == ".inkplane" and not for_print:
         with thing:
             if background:
@@ -102,9 +130,13 @@ def render(
         raise InkplaneError(f"{file}: {error}") from None
 
 
-def _seen(file: Path) -> Thing:
-    """A mesh or a map, through a camera, on a page."""
-    return on_page(Wireframe(Mesh.load(file), hidden_lines=True) if is_mesh(file) else make_ground(str(file)), _PAGE)
+def _as_image(tiles: TileMap, box: Bounds, scale: float) -> Picture:
+    """SVG and PDF have nothing like a table of cells."""
+    (left, top, right, bottom), picture = box, Picture()
+    size = math.ceil((right - left) * scale), math.ceil((bottom - top) * scale)
+    view = View((left + size[0] / scale / 2, top + size[1] / scale / 2), scale)
+    picture.sprites(Image(render_pixels(tiles, size, view=view, background="transparent")), [view.center], scale=1 / scale)
+    return picture
 
 
 def _outputs(

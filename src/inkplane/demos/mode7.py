@@ -9,6 +9,7 @@ import inkplane as ip
 from inkplane.demos.racetrack import course, track, trees
 from inkplane.mode7 import Camera, Ground, TileMap
 from inkplane.mode7.tiled import SUFFIXES
+from inkplane.mode7.tilemap import standing_objects
 from inkplane.navigation.hover import Hover
 from inkplane.navigation.steering import Steering
 
@@ -19,15 +20,12 @@ SKY, SPEED, LAP_SECONDS = "#bfe0f7", 420, 18
 def make_ground(file: str | None) -> Ground:
     if file and Path(file).suffix.lower() not in SUFFIXES:
         return Ground(ip.Image(file), sky=SKY, fog=SKY)
-    tiles = TileMap.load(file) if file else track()
+    tiles = TileMap.load(file, objects=True) if file else track()
     ground = Ground(tiles, sky=SKY, fog=SKY, fog_range=(500, 3000))
     if not file:
         ground.sprites(*trees(tiles), scale=0.42)
-    images = {tile: tiles.tile_image(tile) for tile in {each.tile for each in tiles.objects} if tile}
-    for each in tiles.objects:
-        if each.tile and each.visible:
-            (x, y), image = each.position, images[each.tile]
-            ground.sprites(image, [(x + each.size[0] / 2, y)], scale=each.size[1] / image.size[1] or 1)
+    for image, foot, scale in standing_objects(tiles):
+        ground.sprites(image, [foot], scale=scale)
     return ground
 
 

@@ -6,6 +6,7 @@ import inkplane as ip
 from inkplane.navigation.orbit import Orbit
 from inkplane.navigation.steering import Steering
 from inkplane.wireframe import Mesh, Wireframe
+from inkplane.wireframe.mesh import load_upright
 
 HINT = (
     "Drag: orbit. Right drag: pan. Wheel: zoom. F: fit. W A S D Q E: fly. "
@@ -25,8 +26,8 @@ def knot(along: int = 360, around: int = 20) -> Mesh:
     return Mesh(tube.reshape(-1, 3), np.stack(corners, axis=-1).reshape(-1, 4))
 
 
-def main(to: str | None = None, seconds: float | None = None, file: str | None = None) -> None:
-    wire, hint = Wireframe(Mesh.load(file) if file else knot(), color="#7fd4ff", hidden_lines=True), ip.Picture()
+def main(to: str | None = None, seconds: float | None = None, file: str | None = None, up: str | None = None) -> None:
+    wire, hint = Wireframe(load_upright(file, up) if file else knot(), color="#7fd4ff", hidden_lines=True), ip.Picture()
     hint.text(HINT, (14, 24), size=15, color="#8b93a1")
     camera, orbit, turning = wire.camera, Orbit(wire.camera), True
     steering = Steering(orbit)

@@ -31,17 +31,22 @@ DEFAULT_LIMITS = {
 FORKED = "the GPU was opened before this process forked; spawn the worker, or use the CPU"
 _STORAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC | wgpu.BufferUsage.COPY_DST
 _UNIFORM = wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST
+_BACKENDS = "Vulkan", "Metal"
 _MOST_UNFINISHED = 64  # submissions; each may hold on to memory for its uploads
 
 
 def best_adapter() -> Any:
+    """The fastest with Vulkan or Metal, or else InkplaneError. DirectX 12's default compiler rejects the shaders."""
     try:
         adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+        if adapter.info["backend_type"] in _BACKENDS:
+            return adapter
+        usable = [each for each in wgpu.gpu.enumerate_adapters_sync() if each.info["backend_type"] in _BACKENDS]
     except (RuntimeError, ValueError) as error:
         raise InkplaneError(f"no GPU adapter was found ({error})") from None
-    if adapter.info["backend_type"] not in ("Vulkan", "Metal", "D3D12"):
-        raise InkplaneError(f"the only GPU adapter, {adapter.summary}, has no Vulkan, Metal or DirectX 12")
-    return adapter
+    if not usable:
+        raise InkplaneError(f"the only GPU adapter, {adapter.summary}, has no Vulkan or Metal driver")
+    return min(usable, key=lambda each: (is_software(each), each.info["adapter_type"] != "DiscreteGPU"))
 
 
 def is_software(adapter: Any) -> bool:

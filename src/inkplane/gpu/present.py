@@ -36,7 +36,10 @@ class GpuScreen:
         with device.working():
             self._canvas.set_physical_size(*window)
             level = atlas.locate([(texture, 1)])[0, 0].tolist()
-            target = self._canvas.get_current_texture().create_view()
+            try:
+                target = self._canvas.get_current_texture().create_view()
+            except wgpu.DrawCancelled:  # the window is hidden, or has just changed size
+                return True
             drawing = device.encoder.begin_render_pass(
                 color_attachments=[{"view": target, "load_op": "clear", "store_op": "store"}]
             )

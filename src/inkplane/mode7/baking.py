@@ -1,6 +1,8 @@
 """A map's layers as the cells of one plane.
 
-piece  the part of a tile that falls in one cell. A tile larger than the grid has several.
+The plane's cells are upright, and as large as the lattice's pitch.
+
+piece  the part of a tile that falls in one cell. A tile that is larger, or out of line, has several.
 stack  a cell's pieces, bottom first.
 slot   a stack's pixels with their mip levels, blended once however many cells show it.
 
@@ -15,16 +17,30 @@ import cachetools
 import numpy as np
 import PIL.Image
 
-from inkplane.mode7.tiles import ID_BITS, Tile, TileLayer
+from inkplane.mode7.lattice import Block, Lattice
+from inkplane.mode7.tiles import ID_BITS, Tile, TileLayer, tinted
 from inkplane.picture.arguments import Array
+from inkplane.picture.color import Rgba
 from inkplane.picture.growable import with_room
 from inkplane.picture.plane import Cells
+from inkplane.picture.strokes import point_indices
 from inkplane.picture.texture import Texture, level_sizes, new_texels
 
-_BAND_CELLS = 2**16  # stacked at once, which bounds the temporaries
-_MOST_REACH = 64  # cells by which a tile may overhang
+_SIDE_AT_ONCE = 256  # cells, which bounds the temporaries
+_MOST_REACH = 128  # cells of the plane that a tile may span
 _MOST_STACKS, _MOST_PIECES = 2**16, 2**22
 _ANIMATION_TEXELS = 2**23  # kept, so that a cycle of frames is baked and uploaded once
+_MOST_DRAWN = 2**24  # pixels of tiles that are kept as they are drawn
+
+Box = tuple[int, int, int, int]  # in map pixels
+
+
+class Grid(NamedTuple):
+    """What all the layers of a map share."""
+
+    lattice: Lattice
+    block: Block  # their cells
+    tiles: dict[int, Tile]
 
 
 class TooVaried(ValueError):
@@ -33,19 +49,20 @@ class TooVaried(ValueError):
 
 class Piece(NamedTuple):
     cell: int
-    left: int  # of its tile, in the cell
+    left: int  # of the map's cell, in the plane's
     top: int
-    opacity: float
+    tint: Rgba
 
 
 Stack = tuple[Piece, ...]
 
 
 class Baked:
-    def __init__(
-        self, layers: list[TileLayer], tiles: dict[int, Tile], size: tuple[int, int], most_texels: int
-    ) -> None:
-        self._layers, self._tiles, self._size, self._levels = layers, tiles, size, level_sizes(size)
+    """The plane covers `box` at least, and just its own `box`."""
+
+    def __init__(self, layers: list[TileLayer], grid: Grid, box: Box, most_texels: int) -> None:
+        self._layers, self._grid, self._tiles, self._size = layers, grid, grid.tiles, grid.lattice.pitch
+        self._levels = level_sizes(self._size)
         length = sum(width * height for width, height in self._levels)
         self._most_stacks = min(most_texels // length, _MOST_STACKS)
         self._slots: dict[Stack, int] = {}
@@ -55,26 +72,26 @@ class Baked:
         self._frames: cachetools.LRUCache[tuple[int, ...], Texture] = cachetools.LRUCache(
             _ANIMATION_TEXELS, lambda texture: min(texture.texels().size, _ANIMATION_TEXELS)
         )
-        overhang = max((max(tile.size(0)) + max(map(abs, tile.offset)) for tile in tiles.values()), default=0)
-        self._reach = (overhang + max(abs(each) for layer in layers for each in layer.offset)) // min(size) + 1
-        rows, columns = layers[0].tiles.shape
-        self._table: Array = np.zeros((rows, columns), np.uint32)
-        self.follow(0, 0, columns, rows)
-
-    def follow(self, left: int, top: int, right: int, bottom: int) -> None:
-        """These cells of the layers have changed."""
-        (height, width), reach = self._table.shape, self._reach
-        columns, rows = (
-            range(max(left - reach, 0), min(right + reach, width)),
-            range(max(top - reach, 0), min(bottom + reach, height)),
+        self._drawn: cachetools.LRUCache[int, tuple[PIL.Image.Image, int, int]] = cachetools.LRUCache(
+            _MOST_DRAWN, lambda drawn: min(drawn[0].width * drawn[0].height, _MOST_DRAWN)
         )
+        sides = (
+            max(tile.box[2] - tile.box[0], tile.box[3] - tile.box[1], *grid.lattice.size)
+            for tile in grid.tiles.values()
+        )
+        shifts = (abs(each) for tile in grid.tiles.values() for each in tile.offset)
+        self._reach = 2 * max(sides, default=0) + max(shifts, default=0)  # pixels from a cell's corner to its tile's
+        (across, down), (left, top, right, bottom) = self._size, box
+        self._table: Array = np.zeros((-((top - bottom) // down), -((left - right) // across)), np.uint32)
+        self.box = left, top, left + self._table.shape[1] * across, top + len(self._table) * down
         self._textures: tuple[Texture, Texture] | None = None
-        step = max(_BAND_CELLS // len(columns), 1)
-        for band in (rows[at : at + step] for at in range(0, len(rows), step)):
-            which, stacks = self._stack(band, columns)
-            used, which = np.unique(which, return_inverse=True)
-            slots = np.array([self._slot_of(stacks[each]) for each in used])
-            self._table[band.start : band.stop, columns.start : columns.stop] = slots[which].reshape(len(band), -1)
+        self._restack(box)
+
+    def follow(self, block: Block) -> None:
+        """These cells of the layers have changed."""
+        left, top, right, bottom = self._grid.lattice.bounds(block)
+        reach = self._reach + max(abs(each) for layer in self._layers for each in layer.offset)
+        self._restack((left - reach, top - reach, right + reach, bottom + reach))
 
     def cells(self, seconds: float) -> Cells:
         if not self._textures:
@@ -89,43 +106,84 @@ class Baked:
             self._frames[key] = _texture(texels, bool((texels[list(self._animated)] >> 24 == 255).all()))
         return Cells(*self._textures, self._frames[key], self._size)
 
+    def _restack(self, box: Box) -> None:
+        self._textures = None
+        spans = []
+        for axis, (side, count) in enumerate(zip(self._size, self._table.shape[::-1], strict=True)):
+            own = range(
+                max((box[axis] - self.box[axis]) // side, 0), min(-((self.box[axis] - box[axis + 2]) // side), count)
+            )
+            spans.append([own[at : at + _SIDE_AT_ONCE] for at in range(0, len(own), _SIDE_AT_ONCE)])
+        for columns, rows in itertools.product(*spans):
+            which, stacks = self._stack(rows, columns)
+            used, which = np.unique(which, return_inverse=True)
+            slots = np.array([self._slot_of(stacks[each]) for each in used])
+            self._table[rows.start : rows.stop, columns.start : columns.stop] = slots[which].reshape(len(rows), -1)
+
     def _stack(self, rows: range, columns: range) -> tuple[Array, list[Stack]]:
-        """For each of these cells, its place in a list of stacks."""
+        """For each of these cells, row by row, its place in a list of stacks."""
         stacks: list[Stack] = [()]
-        which, pieces = np.zeros((len(rows), len(columns)), np.int64), 0
-        top, left = max(rows.start - self._reach, 0), max(columns.start - self._reach, 0)
+        which, total = np.zeros(len(rows) * len(columns), np.int64), 0
         for layer in self._layers:
-            window = layer.tiles[top : rows.stop + self._reach, left : columns.stop + self._reach]
-            ys, xs = window.nonzero()
-            cells, kinds = np.unique(window[ys, xs], return_inverse=True)
-            for (dy, dx), falling in self._pieces(layer, cells.tolist()):
-                y, x = ys + (top + dy - rows.start), xs + (left + dx - columns.start)
-                hit = np.isin(kinds, list(falling)) & (y >= 0) & (y < len(rows)) & (x >= 0) & (x < len(columns))
-                pairs, places = np.unique(which[y[hit], x[hit]] * len(cells) + kinds[hit], return_inverse=True)
-                which[y[hit], x[hit]] = len(stacks) + places
-                added = [(*stacks[pair // len(cells)], falling[pair % len(cells)]) for pair in pairs.tolist()]
-                stacks, pieces = stacks + added, pieces + sum(map(len, added))
-                if len(pairs) > self._most_stacks or pieces > _MOST_PIECES:
+            places, kinds, pieces = self._pieces(layer, rows, columns)
+            order = places.argsort(kind="stable")
+            places, kinds = places[order], kinds[order]
+            heights = np.arange(len(places)) - places.searchsorted(
+                places
+            )  # how many pieces of the layer lie under each
+            for height in range(heights.max(initial=-1) + 1):
+                own = heights == height
+                pairs, numbers = np.unique(which[places[own]] * len(pieces) + kinds[own], return_inverse=True)
+                which[places[own]] = len(stacks) + numbers
+                added = [(*stacks[pair // len(pieces)], pieces[pair % len(pieces)]) for pair in pairs.tolist()]
+                stacks, total = stacks + added, total + sum(map(len, added))
+                if len(pairs) > self._most_stacks or total > _MOST_PIECES:
                     raise self._too_varied()
         return which, stacks
 
-    def _pieces(self, layer: TileLayer, cells: list[int]) -> list[tuple[tuple[int, int], dict[int, Piece]]]:
-        """By the step to the cell that they fall in. As in Tiled, lower tiles, then those to the right, go on top."""
-        steps: dict[tuple[int, int], dict[int, Piece]] = {}
-        across, down = self._size
-        for kind, cell in enumerate(cells):
-            tile = self._tiles[cell & ID_BITS]
-            width, height = tile.size(cell)
-            left, top = tile.offset[0] + layer.offset[0], tile.offset[1] + layer.offset[1] + down - height
-            if max(width // across, height // down) > _MOST_REACH:
-                raise ValueError(f"a tile is at most {_MOST_REACH} cells a side")
-            rows, columns = (
-                range(top // down, -((-top - height) // down)),
-                range(left // across, -((-left - width) // across)),
+    def _pieces(self, layer: TileLayer, rows: range, columns: range) -> tuple[Array, Array, list[Piece]]:
+        """All that fall in these cells, the hindmost first: the cell of each, and its place in a list of kinds."""
+        size, shape = np.array(self._size), np.array([len(columns), len(rows)])
+        origin = self.box[:2] + size * (columns.start, rows.start) - layer.offset
+        cells, corners = self._cells_near(layer, origin - self._reach, origin + shape * size + self._reach)
+        distinct, which = np.unique(cells, return_inverse=True)
+        drawn = [self._as_drawn(cell) for cell in distinct.tolist()]
+        boxes = np.array([(x, y, x + image.width, y + image.height) for image, x, y in drawn], int).reshape(-1, 4)
+        if ((boxes[:, 2:] - boxes[:, :2]) // size).max(initial=0) > _MOST_REACH:
+            raise ValueError(f"a tile is at most {_MOST_REACH} cells a side")
+        corners -= origin
+        firsts = ((corners + boxes[which, :2]) // size).clip(0, shape)
+        spans = (-((-corners - boxes[which, 2:]) // size)).clip(0, shape) - firsts
+        if (counts := spans[:, 0] * spans[:, 1]).sum() > _MOST_PIECES:
+            raise self._too_varied()
+        owners, steps = np.arange(len(counts)).repeat(counts), point_indices(np.zeros_like(counts), counts)
+        down, across = np.divmod(steps, spans[owners, 0])
+        x, y = firsts[owners, 0] + across, firsts[owners, 1] + down
+        lefts, tops = corners[owners, 0] - x * size[0], corners[owners, 1] - y * size[1]
+        side = 2 * (_MOST_REACH + 2) * int(size.max())
+        keys = (which[owners] * side + lefts + boxes[which[owners], 0]) * side + tops + boxes[which[owners], 1]
+        _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
+        tint = *layer.tint[:3], layer.tint[3] * layer.opacity
+        facts = zip(*[each[examples].tolist() for each in (cells[owners], lefts, tops)], strict=True)
+        return y * len(columns) + x, kinds, [Piece(cell, left, top, tint) for cell, left, top in facts]
+
+    def _cells_near(self, layer: TileLayer, low: Array, high: Array) -> tuple[Array, Array]:
+        """Those that are not empty, the hindmost first, and their corners."""
+        lattice, (first_column, first_row, _, _), _ = self._grid
+        block = np.subtract(lattice.block_near((*low, *high)), (first_column, first_row) * 2).clip(0)
+        window = layer.tiles[block[1] : block[3], block[0] : block[2]]
+        ys, xs = window.nonzero()
+        lefts, tops = lattice.corners(xs + block[0] + first_column, ys + block[1] + first_row)
+        order = lattice.overlap_order(lefts, tops)
+        return window[ys, xs][order], np.c_[lefts, tops][order]
+
+    def _as_drawn(self, cell: int) -> tuple[PIL.Image.Image, int, int]:
+        if cell not in self._drawn:
+            lattice = self._grid.lattice
+            self._drawn[cell] = self._tiles[cell & ID_BITS].in_cell(
+                cell, lattice.size, lattice.orientation == "hexagonal"
             )
-            for dy, dx in itertools.product(rows, columns):
-                steps.setdefault((dy, dx), {})[kind] = Piece(cell, left - dx * across, top - dy * down, layer.opacity)
-        return sorted(steps.items(), key=lambda step: step[0], reverse=True)
+        return self._drawn[cell]
 
     def _slot_of(self, stack: Stack) -> int:
         if stack not in self._slots:
@@ -141,14 +199,10 @@ class Baked:
 
     def _bake(self, stack: Stack, frames: dict[int, int]) -> Array:
         image = PIL.Image.new("RGBA", self._size)
-        for cell, left, top, opacity in stack:
-            id = cell & ID_BITS
-            tile = self._tiles[frames.get(id, id)].image(cell)
-            top += self._tiles[id].size(cell)[1] - tile.height  # frames of other sizes share its bottom left
-            piece = tile.crop((-left, -top, self._size[0] - left, self._size[1] - top))
-            if opacity < 1:
-                piece.putalpha(piece.getchannel("A").point([round(level * opacity) for level in range(256)]))
-            image.alpha_composite(piece)
+        for cell, left, top, tint in stack:
+            tile, x, y = self._as_drawn(cell & ~ID_BITS | frames.get(cell & ID_BITS, cell & ID_BITS))
+            left, top = left + x, top + y
+            image.alpha_composite(tinted(tile.crop((-left, -top, self._size[0] - left, self._size[1] - top)), tint))
         image = image.convert("RGBa")
         levels = [image.resize(size, PIL.Image.Resampling.BOX).tobytes() for size in self._levels]
         texels = np.frombuffer(bytearray().join(levels), np.uint32)

@@ -5,7 +5,7 @@ import math
 from numpy.typing import ArrayLike
 
 from inkplane.mode7.camera import Camera
-from inkplane.mode7.tilemap import TileMap
+from inkplane.mode7.tilemap import TileMap, planes_of
 from inkplane.mode7.uprights import Uprights
 from inkplane.picture.arguments import Bounds, finite, flag
 from inkplane.picture.camera import HasCamera
@@ -39,7 +39,7 @@ class Ground(HasCamera):
     ) -> None:
         self.source, self.smooth, self.edge = source, smooth, edge
         self.sky, self.fog, self.fog_range = sky, fog, fog_range
-        left, top, _, bottom = self._cells()[1]
+        left, top, _, bottom = source.bounds if isinstance(source, TileMap) else self._planes()[0][1]
         self.camera = camera or Camera((left, (top + bottom) / 2))
         self._uprights = Uprights()
         self.add_to(Picture(), View((0.5, 0.5)), (1, 1))  # so that a bad argument is refused here
@@ -59,11 +59,12 @@ class Ground(HasCamera):
         if not isinstance(self.edge, str) or self.edge not in _EDGES:
             raise ValueError(f"edge must be 'repeat', 'clamp' or 'nothing', not {self.edge!r:.60}")
         smooth = flag(self.smooth, "smooth")
-        (position, rays), fog, (sheets, bounds) = self.camera._rays(size), self._fog(), self._cells()
+        (position, rays), fog, planes = self.camera._rays(size), self._fog(), self._planes()
         if self.sky is not None:
             picture.discs([view.center], radius=math.hypot(*size), color=one_color(self.sky, "sky"))
-        for cells in sheets:
-            plane = Plane(cells, bounds, view.center, position, rays.tolist(), smooth, _EDGES[self.edge], fog)
+        for cells, bounds, edge in planes:
+            edge = _EDGES[self.edge] if edge is None else edge
+            plane = Plane(cells, bounds, view.center, position, rays.tolist(), smooth, edge, fog)
             builder_of(picture).plane(plane)
         self._uprights.add_to(builder_of(picture), self.camera, size, smooth, fog)
 
@@ -73,10 +74,10 @@ class Ground(HasCamera):
             raise ValueError(f"fog_range must be two depths from 0 to 1e15, the nearer first, not {self.fog_range!r}")
         return None if self.fog is None else Fog(one_color(self.fog, "fog"), start, end)
 
-    def _cells(self) -> tuple[list[Cells], Bounds]:
+    def _planes(self) -> list[tuple[Cells, Bounds, int | None]]:
         if isinstance(self.source, TileMap):
-            return self.source._cells(), self.source.bounds
+            return planes_of(self.source)
         if not isinstance(self.source, HasTexture):
             raise TypeError(f"source must be a TileMap, an ip.Image or an ip.Surface, not {type(self.source).__name__}")
         texture, (across, down) = texture_of(self.source), unit_of(self.source)
-        return [Cells(texture, texture, texture)], (0, 0, texture.size[0] * across, texture.size[1] * down)
+        return [(Cells(texture, texture, texture), (0, 0, texture.size[0] * across, texture.size[1] * down), None)]

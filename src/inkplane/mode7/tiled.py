@@ -1,5 +1,6 @@
 """Reading a Tiled map: its tilesets, layers and objects."""
 
+import cmath
 import functools
 import math
 import os
@@ -13,33 +14,37 @@ from PIL import ImageColor
 
 from inkplane.errors import InkplaneError, Unreadable
 from inkplane.files import PathLike, faults_named
+from inkplane.mode7.baking import Grid
+from inkplane.mode7.decor import ImageLayer, ObjectLayer
+from inkplane.mode7.lattice import ORIENTATIONS, Lattice
 from inkplane.mode7.tiled_files import Node, cells_of, properties_of, read_node
-from inkplane.mode7.tiles import ID_BITS, MAX_TILES, MapObject, Tile, TileLayer, check_shape, cut_sheet
-from inkplane.picture.image import read_image
+from inkplane.mode7.tiles import ID_BITS, MAX_TILES, MapObject, Tile, TileLayer, check_shape, cut_sheet, tinted
+from inkplane.picture.color import Rgba
+from inkplane.picture.image import Image, read_image
 
 SUFFIXES = ".tmx", ".tmj", ".json"
 _FARTHEST = 2**24
+_ANCHORS = {"left": (0, 0), "right": (0, 1), "top": (1, 0), "bottom": (1, 1)}  # an axis, and the share along it
 
 
 class TiledMap(NamedTuple):
-    tiles: dict[int, Tile]
-    tile_size: tuple[int, int]
+    grid: Grid
     layers: list[TileLayer]
-    corner: tuple[int, int]  # the first cell's column and row
+    decor: list[ImageLayer | ObjectLayer]  # those that show, bottom first
     objects: list[MapObject]
     properties: dict[str, Any]
     left_out: list[str]
 
 
-def read_map(path: PathLike) -> TiledMap:
+def read_map(path: PathLike, draws_objects: bool) -> TiledMap:
     with faults_named(path):
         node = read_node(Path(path))
         if "orientation" not in node:
             raise Unreadable("is not a Tiled map")
-        if node["orientation"] != "orthogonal":
-            raise Unreadable(f"is a map of the {node['orientation']!s:.30} kind; only orthogonal maps can be ground")
+        if node["orientation"] not in ORIENTATIONS:
+            raise Unreadable(f"is a map of the {node['orientation']!r:.30} kind, which inkplane cannot draw")
         try:
-            return _Reader(Path(path).parent).read(node)
+            return _Reader(Path(path).parent, _lattice_of(node)).read(node, draws_objects)
         except KeyError as error:
             raise Unreadable(f"is damaged: {error} is missing") from None
         except (ValueError, TypeError, AttributeError, OverflowError, IndexError, RecursionError) as error:
@@ -49,14 +54,15 @@ def read_map(path: PathLike) -> TiledMap:
 
 
 class _Reader:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, lattice: Lattice) -> None:
+        self._folder, self._lattice = folder, lattice
+        self._left_out: list[str] = []
         self._tiles: dict[int, Tile] = {}
         self._first_ids: dict[Path, int] = {}  # of external tilesets
         self._node, self._sheet = functools.cache(_linked_node), functools.cache(_sheet)
 
-    def read(self, node: Node) -> TiledMap:
-        size, layers = (int(node["tilewidth"]), int(node["tileheight"])), list(_flattened(node, {}))
+    def read(self, node: Node, draws_objects: bool) -> TiledMap:
+        size, layers = self._lattice.size, list(_flattened(node, {}))
         grids = [layer for layer in layers if layer["type"] == "tilelayer"]
         parts = [
             (index, part) for index, grid in enumerate(grids) for part in grid.get("chunks", [grid]) if part.get("data")
@@ -72,16 +78,45 @@ class _Reader:
         for tileset in node.get("tilesets", []):
             self._add_tileset(tileset)
         tile_layers = [
-            TileLayer(
-                grid["name"], tiles, grid["visible"], grid["opacity"], (round(grid["offsetx"]), round(grid["offsety"]))
-            )
+            TileLayer(grid["name"], tiles, grid["visible"], grid["opacity"], _offset_of(grid), grid["tint"])
             for grid, tiles in zip(grids, cells, strict=False)
         ]
-        objects = [self._object(each, layer) for layer in layers for each in layer.get("objects", [])]
-        left_out = [f"the image layer {layer['name']!r}" for layer in layers if layer["type"] == "imagelayer"]
-        left_out += [f"the tint of {grid['name']!r}" for grid in grids if "tintcolor" in grid]
-        tile_layers = tile_layers or [TileLayer("", cells[0])]
-        return TiledMap(self._tiles, size, tile_layers, (left, top), objects, properties_of(node), left_out)
+        objects, decor, above = list[MapObject](), list[ImageLayer | ObjectLayer](), 0
+        for layer in layers:
+            own = [self._object(each, layer) for each in layer.get("objects", [])]
+            objects, above = objects + own, above + (layer["type"] == "tilelayer")
+            if layer["visible"]:
+                decor += self._decor(layer, above, [each for each in own if each.visible and draws_objects])
+        if not (decor or cells.any()) and any(each.tile and each.visible for each in objects):
+            self._left_out.append("all that it shows, which is tile objects; `objects=True` draws them")
+        grid, tile_layers = (
+            Grid(self._lattice, (left, top, right, bottom), self._tiles),
+            tile_layers or [TileLayer("", cells[0])],
+        )
+        return TiledMap(grid, tile_layers, decor, objects, properties_of(node), self._left_out)
+
+    def _decor(self, layer: Node, above: int, objects: list[MapObject]) -> list[ImageLayer | ObjectLayer]:
+        """What a visible layer shows, if it is no tile layer. Notes what it cannot show."""
+        name, tint = f"{layer['name']!r:.60}", (*layer["tint"][:3], layer["tint"][3] * layer["opacity"])
+        shown = [each for each in objects if each.tile & ID_BITS in self._tiles]
+        losses = {
+            f"the blend mode of {name}": layer["mode"] != "normal",
+            f"the text in {name}": any(each.shape == "text" for each in objects),
+            f"the objects in {name} whose tiles are missing": len(shown) < sum(bool(each.tile) for each in objects),
+            f"the layer {name}, of an unknown kind": layer["type"] not in ("tilelayer", "objectgroup", "imagelayer"),
+        }
+        self._left_out += filter(losses.get, losses)
+        if layer.get("draworder") != "index":
+            shown.sort(key=lambda each: each.position[1])
+        if layer["type"] != "imagelayer" or layer.get("image", "") == "":
+            return [ObjectLayer(above, shown, self._tiles, tint)] if shown else []
+        try:
+            image = self._sheet(_beside(self._folder, layer["image"]), layer.get("transparentcolor"))
+        except (InkplaneError, Unreadable, ValueError) as error:
+            self._left_out.append(f"the image layer {name} ({error})")
+            return []
+        across, down = (layer.get(key) in (True, "1") for key in ("repeatx", "repeaty"))
+        return [ImageLayer(above, Image(tinted(image, tint)), (layer["offsetx"], layer["offsety"]), (across, down))]
 
     def _add_tileset(self, node: Node) -> None:
         first, folder = int(node["firstgid"]), self._folder
@@ -115,7 +150,13 @@ class _Reader:
         ):
             raise ValueError("an animation has a frame that is not in its tileset, or never ends")
         x, y = (round(_place(node.get("tileoffset", {}).get(axis, 0))) for axis in "xy")
-        self._tiles |= {first + id: tile._replace(offset=(x, y)) for id, tile in tiles.items()}
+        shared: dict[str, Any] = {
+            "offset": (x, y),
+            "anchor": _anchor_of(node.get("objectalignment", "unspecified"), self._lattice),
+            "fills_cell": node.get("tilerendersize") == "grid",
+            "keeps_shape": node.get("fillmode") == "preserve-aspect-fit",
+        }
+        self._tiles |= {first + id: tile._replace(**shared) for id, tile in tiles.items()}
         if len(self._tiles) > MAX_TILES:
             raise ValueError(f"a map has at most {MAX_TILES:,} kinds of tile")
 
@@ -124,22 +165,33 @@ class _Reader:
             base = self._template(_beside(self._folder, node["template"]))
             node = base | node | {"properties": properties_of(base) | properties_of(node)}
         x, y, width, height, angle = (_place(node.get(name, 0)) for name in ("x", "y", "width", "height", "rotation"))
-        at, turn = complex(x + layer["offsetx"], y + layer["offsety"]), np.exp(1j * math.radians(angle))
+        lattice, cell = self._lattice, int(node.get("gid", 0))
+        at, turn = (
+            lattice.on_map(x, y) + complex(layer["offsetx"], layer["offsety"]),
+            cmath.rect(1, math.radians(angle)),
+        )
         corners = [
-            at + turn * complex(_place(each["x"]), _place(each["y"]))
+            at + turn * (lattice.on_map(_place(each["x"]), _place(each["y"])) - lattice.on_map(0, 0))
             for each in node.get("polygon") or node.get("polyline", [])
         ]
+        shape = next(filter(node.get, ("ellipse", "capsule", "point", "polygon", "polyline", "text")), "rectangle")
+        inherited = {}
+        if tile := self._tiles.get(cell & ID_BITS):
+            inherited = dict(tile.properties or {})
+            width, height = width or tile.box[2] - tile.box[0], height or tile.box[3] - tile.box[1]
+        kind = inherited.pop("class", "")
         return MapObject(
             str(node.get("name", "")),
-            str(node.get("class") or node.get("type", "")),
+            str(node.get("class") or node.get("type") or kind),
             layer["name"],
             (at.real, at.imag),
             (width, height),
             angle,
-            int(node.get("gid", 0)),
-            [(float(corner.real), float(corner.imag)) for corner in corners],
+            cell,
+            [(corner.real, corner.imag) for corner in corners],
             layer["visible"] and _shows(node),
-            properties_of(node),
+            inherited | properties_of(node),
+            "tile" if cell else shape,
         )
 
     def _template(self, path: Path) -> Node:
@@ -157,7 +209,38 @@ def _flattened(node: Node, group: Node) -> Iterator[Node]:
         own = layer | {axis: _place(layer.get(axis, 0)) + group.get(axis, 0) for axis in ("offsetx", "offsety")}
         own["name"], own["visible"] = str(layer.get("name", "")), _shows(layer) and group.get("visible", True)
         own["opacity"] = min(max(_place(layer.get("opacity", 1)), 0), 1) * group.get("opacity", 1)
+        own["tint"] = tuple(np.multiply(_tint_of(layer.get("tintcolor", "#ffffff")), group.get("tint", 1)).tolist())
+        own["mode"] = layer.get("mode") or group.get("mode", "normal")
         yield from _flattened(layer, own) if layer["type"] == "group" else [own]
+
+
+def _lattice_of(node: Node) -> Lattice:
+    size, orientation = (int(node["tilewidth"]), int(node["tileheight"])), node["orientation"]
+    axis, side = (
+        int(node.get("staggeraxis") != "x"),
+        int(node.get("hexsidelength", 0)) if orientation == "hexagonal" else 0,
+    )
+    if not 0 <= side <= max(size[axis], 0):
+        raise ValueError("a hexagon's side must be from 0 to the size of a cell")
+    order, rows = str(node.get("renderorder", "right-down")), int(_place(node.get("height", 0)))
+    return Lattice(size, orientation, order, rows, axis, node.get("staggerindex") == "even", side)
+
+
+def _anchor_of(alignment: str, lattice: Lattice) -> tuple[float, float]:
+    if alignment == "unspecified":
+        alignment = "bottom" if lattice.orientation == "isometric" else "bottomleft"
+    shares = dict(place for word, place in _ANCHORS.items() if word in alignment)
+    return shares.get(0, 0.5), shares.get(1, 0.5)
+
+
+def _tint_of(text: str) -> Rgba:
+    """From #RRGGBB or #AARRGGBB."""
+    alpha, red, green, blue = (channel / 255 for channel in bytes.fromhex(text.removeprefix("#").rjust(8, "f")))
+    return red, green, blue, alpha
+
+
+def _offset_of(layer: Node) -> tuple[int, int]:
+    return round(layer["offsetx"]), round(layer["offsety"])
 
 
 def _shows(node: Node) -> bool:

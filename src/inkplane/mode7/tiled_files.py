@@ -43,7 +43,7 @@ def read_node(path: Path) -> Node:
 
 def properties_of(node: Node) -> dict[str, Any]:
     listed = node.get("properties") or []
-    return dict(listed) if isinstance(listed, dict) else {each["name"]: each["value"] for each in listed}
+    return dict(listed) if isinstance(listed, dict) else {each["name"]: _json_value(each) for each in listed}
 
 
 def cells_of(layer: Node, part: Node) -> Array:
@@ -91,6 +91,8 @@ def _from_xml(element: ElementTree.Element) -> Node:
             node["animation"] = [frame.attrib for frame in child]
         elif child.tag in ("polygon", "polyline"):
             node[child.tag] = [dict(zip("xy", pair.split(","), strict=True)) for pair in child.attrib["points"].split()]
+        elif child.tag in ("ellipse", "capsule", "point", "text"):
+            node[child.tag] = True
         elif child.tag == "properties":
             node["properties"] = {each.attrib["name"]: _value(each) for each in child}
     return node
@@ -101,7 +103,13 @@ def _children(element: ElementTree.Element, tag: str) -> Node:
     return {_LISTS[tag]: list(map(_from_xml, found))} if found else {}
 
 
+def _json_value(node: Node) -> Any:
+    return list(map(_json_value, node["value"])) if node.get("type") == "list" else node["value"]
+
+
 def _value(element: ElementTree.Element) -> Any:
+    if element.get("type") == "list":
+        return list(map(_value, element))
     if element.get("type") == "class":
         return properties_of(_from_xml(element))
     return _FROM_TEXT.get(element.get("type", ""), str)(element.get("value", element.text or ""))

@@ -1,10 +1,12 @@
 """A map of tiles that can change while it is shown."""
 
 import dataclasses
-import math
+import functools
+import itertools
 import os
 import threading
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,21 +15,27 @@ from numpy.typing import ArrayLike
 
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike
-from inkplane.mode7.baking import Baked, TooVaried
+from inkplane.mode7.baking import Baked, Box, Grid, TooVaried
+from inkplane.mode7.decor import ImageLayer, ObjectLayer
+from inkplane.mode7.lattice import Block, Lattice
 from inkplane.mode7.tiled import read_map
 from inkplane.mode7.tiles import ID_BITS, MapObject, Tile, TileLayer, check_shape, cut_sheet
-from inkplane.picture.arguments import Array, Bounds, counting_number, finite, number, numbers, whole_numbers
+from inkplane.picture.arguments import Array, Bounds, counting_number, finite, flag, number, numbers, whole_numbers
 from inkplane.picture.image import Image
-from inkplane.picture.items import NOTHING
+from inkplane.picture.items import NOTHING, REPEAT
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.plane import Cells, Plane
+from inkplane.picture.strokes import union
 from inkplane.picture.texture import rows_of
 from inkplane.picture.textured import texture_of
-from inkplane.picture.view import View
+from inkplane.picture.view import View, box_under
 
-# Texels of baked cells. Layers that would need more together are baked apart, and drawn one by one.
 _FROM_ABOVE = np.eye(3).tolist()
+# Texels of baked cells. Layers that would need more together are baked apart, and drawn one by one.
 _MOST_TOGETHER, _MOST_APART = 2**23, 2**26
+_MOST_MARGIN = 4096  # pixels by which offset layers enlarge a flat map
+
+Part = Baked | ImageLayer | ObjectLayer
 
 
 class TileMap:
@@ -48,14 +56,15 @@ class TileMap:
         layers = [
             TileLayer(f"Layer {index}", grid) for index, grid in enumerate(grids.reshape(-1, *grids.shape[-2:]), 1)
         ]
-        self._start(dict(enumerate(cut_sheet(sheet, (width, height)), 1)), (width, height), layers, (0, 0))
+        kinds = dict(enumerate(cut_sheet(sheet, (width, height)), 1))
+        self._start(Grid(Lattice((width, height)), (0, 0, grids.shape[-1], grids.shape[-2]), kinds), layers, [])
 
     @classmethod
-    def load(cls, path: PathLike) -> "TileMap":
-        """An orthogonal Tiled map, in TMX or JSON."""
-        read, result = read_map(path), cls.__new__(cls)
+    def load(cls, path: PathLike, *, objects: bool = False) -> "TileMap":
+        """A Tiled map, in TMX or JSON. With `objects`, its tile objects show when it is drawn flat."""
+        read, result = read_map(path, flag(objects, "objects")), cls.__new__(cls)
         try:
-            result._start(read.tiles, read.tile_size, read.layers, read.corner)
+            result._start(read.grid, read.layers, read.decor)
         except ValueError as error:
             raise InkplaneError(f"{os.fspath(path)}: {error}") from None
         result.objects, result.properties = read.objects, read.properties
@@ -65,25 +74,22 @@ class TileMap:
 
     @property
     def tile_size(self) -> tuple[int, int]:
-        return self._tile_size
+        return self._grid.lattice.size
 
     @property
     def layers(self) -> list[TileLayer]:
-        """Bottom first. Their first cell lies at the top left of `bounds`."""
+        """Bottom first. Image layers are not among them."""
         return list(self._layers)
 
     @property
     def bounds(self) -> Bounds:
         """(left, top, right, bottom) in map pixels. An infinite map may start left of and above (0, 0)."""
-        (left, top), (width, height), (rows, columns) = self._corner, self._tile_size, self._grids[0].shape
-        return left * width, top * height, (left + columns) * width, (top + rows) * height
+        return self._bounds
 
     def tile_at(self, x: float, y: float, *, layer: int | str | None = None) -> int:
         """The id at a map point, without its flips: in one layer, or the topmost that shows. 0 if there is none."""
-        column, row = (
-            math.floor(place / side) - first
-            for place, side, first in zip(finite((x, y), "x and y", 2), self._tile_size, self._corner, strict=True)
-        )
+        column, row = self._grid.lattice.cell_at(*finite((x, y), "x and y", 2))
+        column, row = column - self._corner[0], row - self._corner[1]
         layers = (
             [each for each in self._layers if each.visible] if layer is None else [self._layers[self._index(layer)]]
         )
@@ -92,7 +98,7 @@ class TileMap:
         return next(filter(None, (int(each.tiles[row, column]) & ID_BITS for each in reversed(layers))), 0)
 
     def set_tile(self, column: ArrayLike, row: ArrayLike, tile: ArrayLike, *, layer: int | str = 0) -> None:
-        """Change one cell, or many with arrays. Cell (0, 0) is the one at map point (0, 0)."""
+        """Change one cell, or many with arrays. Columns and rows are counted as in Tiled."""
         grid, cells = self._grids[self._index(layer)], self._checked(whole_numbers(tile, "tile"))
         xs, ys, cells = np.broadcast_arrays(
             whole_numbers(column, "column") - self._corner[0], whole_numbers(row, "row") - self._corner[1], cells
@@ -104,7 +110,7 @@ class TileMap:
         with self._lock:
             before, grid[ys, xs] = grid[ys, xs], cells
             try:
-                self._follow(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1)
+                self._follow(tuple((np.r_[xs.min(), ys.min(), xs.max() + 1, ys.max() + 1] + self._corner * 2).tolist()))
             except ValueError:
                 grid[ys, xs] = before
                 self._bake()
@@ -123,45 +129,69 @@ class TileMap:
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
         """Flat, in map pixels: for a minimap, or a game seen from above."""
-        for cells in self._cells():
-            builder_of(picture).plane(
-                Plane(cells, self.bounds, view.center, view.center, _FROM_ABOVE, True, NOTHING, None)
-            )
+        seconds = number(self.time, "time")
+        with self._lock:
+            for part in self._parts(is_flat=True):
+                if isinstance(part, Baked):
+                    plane = Plane(
+                        part.cells(seconds), part.box, view.center, view.center, _FROM_ABOVE, True, NOTHING, None
+                    )
+                    builder_of(picture).plane(plane)
+                elif isinstance(part, ObjectLayer):
+                    part.picture(seconds).add_to(picture, view, size)
+                else:
+                    left, top, right, bottom = whole = whole_bounds(self)
+                    seen = np.clip(box_under(view, (0, 0, *size), size), (left, top) * 2, (right, bottom) * 2)
+                    with picture.layer(clip=whole):
+                        part.add_to(picture, tuple(seen.tolist()))
 
-    def _start(
-        self, tiles: dict[int, Tile], size: tuple[int, int], layers: list[TileLayer], corner: tuple[int, int]
-    ) -> None:
+    def _start(self, grid: Grid, layers: list[TileLayer], decor: list[ImageLayer | ObjectLayer]) -> None:
         rows, columns = layers[0].tiles.shape
-        check_shape(len(layers), rows, columns, size)
+        check_shape(len(layers), rows, columns, grid.lattice.size)
         self.time = 0.0  # seconds, for animated tiles
         self.objects: list[MapObject] = []
         self.properties: dict[str, Any] = {}
-        self._tiles, self._tile_size, self._corner, self._lock = tiles, size, corner, threading.Lock()
+        self._grid, self._tiles, self._corner, self._decor = grid, grid.tiles, grid.block[:2], decor
+        self._bounds, self._lock = grid.lattice.bounds(grid.block), threading.Lock()
         self._grids = [self._checked(layer.tiles) for layer in layers]
         self._layers = [
             dataclasses.replace(layer, tiles=grid.view()) for layer, grid in zip(layers, self._grids, strict=True)
         ]
         for layer in self._layers:
             layer.tiles.flags.writeable = False
+        offsets = np.clip([(0, 0), *[layer.offset for layer in layers if layer.visible]], -_MOST_MARGIN, _MOST_MARGIN)
+        self._flat_box: Box = tuple((np.r_[offsets.min(axis=0), offsets.max(axis=0)] + self._bounds).tolist())
         self._bake()
 
     def _bake(self) -> None:
-        shown = [layer for layer in self._layers if layer.visible]
-        try:
-            self._baked = [Baked(shown, self._tiles, self._tile_size, _MOST_TOGETHER)] if shown else []
-        except TooVaried:
-            self._baked = [Baked([layer], self._tiles, self._tile_size, _MOST_APART) for layer in shown]
+        self._baked: dict[tuple[Box, int], list[Part]] = {}  # by the box, and the amount of decor
+        self._parts(is_flat=True)
 
-    def _follow(self, *box: int) -> None:
+    def _parts(self, is_flat: bool) -> list[Part]:
+        """Bottom first. As ground it has no objects, and ends at its bounds, so that it can repeat."""
+        decor = [each for each in self._decor if is_flat or isinstance(each, ImageLayer)]
+        box = self._flat_box if is_flat else self._bounds
+        if (box, len(decor)) not in self._baked:
+            parts, first = list[Part](), 0
+            for each in decor:
+                parts, first = [*parts, *self._baked_layers(self._layers[first : each.above], box), each], each.above
+            self._baked[box, len(decor)] = [*parts, *self._baked_layers(self._layers[first:], box)]
+        return self._baked[box, len(decor)]
+
+    def _baked_layers(self, layers: list[TileLayer], box: Box) -> list[Baked]:
+        shown = [layer for layer in layers if layer.visible]
         try:
-            for baked in self._baked:
-                baked.follow(*box)
+            return [Baked(shown, self._grid, box, _MOST_TOGETHER)] if shown else []
+        except TooVaried:
+            return [Baked([layer], self._grid, box, _MOST_APART) for layer in shown]
+
+    def _follow(self, block: Block) -> None:
+        try:
+            for part in itertools.chain(*self._baked.values()):
+                if isinstance(part, Baked):
+                    part.follow(block)
         except TooVaried:  # starting again drops the cells that no longer show
             self._bake()
-
-    def _cells(self) -> list[Cells]:
-        with self._lock:
-            return [baked.cells(number(self.time, "time")) for baked in self._baked]
 
     def _checked(self, cells: Array) -> Array:
         for cell in np.unique(cells[cells != 0]).tolist():
@@ -180,3 +210,35 @@ class TileMap:
         if layer not in range(-len(names), len(names)):
             raise ValueError(f"layer must be an index or one of {names}, not {layer!r}")
         return int(layer)
+
+
+def whole_bounds(tiles: TileMap) -> Bounds:
+    """Of the flat map as Tiled exports it: with room for offsets, and for image layers that do not repeat."""
+    boxes = [
+        tuple(np.where(each.repeats * 2, tiles.bounds, each.box).tolist())
+        for each in tiles._decor
+        if isinstance(each, ImageLayer)
+    ]
+    return union([tiles._flat_box, *boxes]) or tiles.bounds
+
+
+def planes_of(tiles: TileMap) -> list[tuple[Cells, Bounds, int | None]]:
+    """As ground, bottom first: cells, where they lie, and what lies past that unless it is the ground's choice."""
+    planes: list[tuple[Cells, Bounds, int | None]] = []
+    with tiles._lock:
+        for part in tiles._parts(is_flat=False):
+            if isinstance(part, Baked):
+                planes.append((part.cells(number(tiles.time, "time")), part.box, None))
+            elif isinstance(part, ImageLayer):
+                texture = texture_of(part.image)
+                planes.append((Cells(texture, texture, texture), part.box, REPEAT if any(part.repeats) else NOTHING))
+    return planes
+
+
+def standing_objects(tiles: TileMap) -> Iterator[tuple[Image, tuple[float, float], float]]:
+    """Its visible tile objects for `Ground.sprites`: each one's image, the middle of its foot, and its scale."""
+    image_of = functools.cache(tiles.tile_image)
+    for each in tiles.objects:
+        if each.visible and (tile := tiles._tiles.get(each.tile & ID_BITS)):
+            (x, y), (width, height), image = each.position, each.size, image_of(each.tile)
+            yield image, (x + width * (0.5 - tile.anchor[0]), y + height * (1 - tile.anchor[1])), height / image.size[1]

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import PIL.Image
-from PIL.Image import Transpose
+from PIL.Image import Resampling, Transpose
 
 from inkplane.picture.arguments import Array
+from inkplane.picture.color import Rgba
 
 ID_BITS = 0x0FFFFFFF  # of a cell; the rest are Tiled's flips
 MAX_CELLS = 2**24  # in all the layers
@@ -23,11 +24,16 @@ class TileLayer:
     visible: bool = True
     opacity: float = 1
     offset: tuple[int, int] = (0, 0)
+    tint: Rgba = (1.0, 1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class MapObject:
-    """As in Tiled: `position` is a shape's top left, and a tile's bottom left. `points` are on the map."""
+    """As in Tiled: `position` is a shape's top left, and by default a tile's bottom left.
+
+    It is in map pixels, as `points` are.
+    `shape` is "rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text" or "tile".
+    """
 
     name: str
     kind: str
@@ -39,6 +45,7 @@ class MapObject:
     points: list[tuple[float, float]]
     visible: bool
     properties: dict[str, Any] = field(default_factory=dict)
+    shape: str = "rectangle"
 
 
 class Tile(NamedTuple):
@@ -47,10 +54,9 @@ class Tile(NamedTuple):
     offset: tuple[int, int] = (0, 0)
     frames: tuple[tuple[int, int], ...] = ()  # each an id and its milliseconds
     properties: dict[str, Any] | None = None
-
-    def size(self, cell: int) -> tuple[int, int]:
-        width, height = self.box[2] - self.box[0], self.box[3] - self.box[1]
-        return (height, width) if cell & 1 << 29 else (width, height)
+    anchor: tuple[float, float] = (0, 1)  # of an object that shows it, in shares of its size
+    fills_cell: bool = False  # it is drawn at the size of a cell, not its own
+    keeps_shape: bool = False  # when it is drawn at another size
 
     def image(self, cell: int) -> PIL.Image.Image:
         """Flipped as that cell says."""
@@ -59,6 +65,22 @@ class Tile(NamedTuple):
             image = image.transpose(flip) if cell & bit else image
         return image
 
+    def in_cell(self, cell: int, size: tuple[int, int], is_hexagonal: bool) -> tuple[PIL.Image.Image, int, int]:
+        """As a layer draws it, with its left and top from the cell's. Among hexagons two flip bits mean turns."""
+        image, (x, y) = self.image(cell & ~(1 << 29) if is_hexagonal else cell), self.offset
+        if self.fills_cell:
+            across, down = size[0] / image.width, size[1] / image.height
+            across, down = [min(across, down)] * 2 if self.keeps_shape else (across, down)
+            image = image.resize(
+                (max(round(image.width * across), 1), max(round(image.height * down), 1)), Resampling.BILINEAR
+            )
+            x, y = round(x * across + (size[0] - image.width) / 2), round(y * down - (size[1] - image.height) / 2)
+        y += size[1] - image.height
+        if is_hexagonal and (degrees := 60 * (cell >> 29 & 1) + 120 * (cell >> 28 & 1)):
+            upright, image = image, image.rotate(-degrees, Resampling.BILINEAR, expand=True)
+            x, y = x - (image.width - upright.width) // 2, y - (image.height - upright.height) // 2
+        return image, x, y
+
     def frame_at(self, seconds: float) -> int:
         left = seconds * 1000 % sum(length for _, length in self.frames)
         for id, length in self.frames:
@@ -66,6 +88,11 @@ class Tile(NamedTuple):
             if left < 0:
                 return id
         return self.frames[-1][0]
+
+
+def tinted(image: PIL.Image.Image, tint: Rgba) -> PIL.Image.Image:
+    """Each channel times the tint's."""
+    return image if min(tint) == 1 else image.point([round(level * share) for share in tint for level in range(256)])
 
 
 def cut_sheet(sheet: PIL.Image.Image, size: tuple[int, int], margin: int = 0, spacing: int = 0) -> list[Tile]:

@@ -75,13 +75,13 @@ def _default() -> str:
 @functools.cache
 def _automatic(process: int) -> tuple[str, str]:
     """The choice and its reason, made once in each process."""
-    from inkplane.gpu import context, device
-
     try:
+        from inkplane.gpu import context, device
+
         if device.is_software(context.adapter()):
             return "cpu", "the only GPU adapter is a software one, which is far slower than the CPU renderer"
         difference = np.abs(_probe("gpu") - _probe("cpu")).max()
-    except InkplaneError as error:
+    except Exception as error:  # a driver may fail in any way, and the CPU always works
         return "cpu", str(error)
     if difference > 2:
         return "cpu", f"the GPU drew the self-check picture up to {difference} levels off"

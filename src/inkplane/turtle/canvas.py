@@ -4,19 +4,25 @@ from typing import Any
 
 from inkplane.files import PathLike, replacing
 from inkplane.picture.picture import Picture
-from inkplane.turtle.colors import rgba_of
+from inkplane.turtle.colors import rgba_of, spelling
 from inkplane.turtle.errors import NeedsTk
 from inkplane.turtle.items import add_marks
+from inkplane.turtle.root import Root
 from inkplane.turtle.scene import Scene
+from inkplane.turtle.widget import Widget
 
 
-class ScrolledCanvas:
-    """Only `getcanvas()` gives one. It writes PostScript and knows its size."""
+class ScrolledCanvas(Widget):
+    """Only `getcanvas()` gives one. It writes PostScript, and answers what needs no Tk."""
+
+    _name = "getcanvas()"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if not (args and isinstance(args[0], Scene)):
             raise NeedsTk("ScrolledCanvas")
-        self._scene = args[0]
+        super().__init__(*args)
+        self.master = self._rootwindow = Root(*args)
+        self._canvas = self
 
     def postscript(self, cnf: dict[str, Any] | None = None, file: PathLike | None = None, **options: Any) -> str:
         """Give the whole drawing as Encapsulated PostScript, or write it to `file`. Other options are passed over."""
@@ -31,13 +37,25 @@ class ScrolledCanvas:
             output.write(text.encode("ascii"))
         return ""
 
-    def winfo_width(self) -> int:
-        return self._scene.window[0]
+    def winfo_toplevel(self) -> Root:
+        return self.master
 
-    def winfo_height(self) -> int:
-        return self._scene.window[1]
+    def canvasx(self, screenx: float, gridspacing: Any = None) -> float:
+        return float(screenx - self._scene.placing(self._scene.window).x)
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") and name not in ("_rootwindow", "_canvas"):
-            raise AttributeError(name)
-        raise NeedsTk(f"getcanvas().{name}")
+    def canvasy(self, screeny: float, gridspacing: Any = None) -> float:
+        return float(screeny - self._scene.placing(self._scene.window).y)
+
+    def configure(self, cnf: dict[str, Any] | None = None, **options: Any) -> None:
+        """The background too."""
+        super().configure(options := (cnf or {}) | options)
+        if color := options.get("bg") or options.get("background"):
+            self._scene.background = spelling((color,), 1)
+
+    def cget(self, key: str) -> Any:
+        known = {"bg": self._scene.background, "width": self.winfo_width(), "height": self.winfo_height()}
+        if (value := known.get(key.replace("background", "bg"))) is None:
+            raise NeedsTk(f"getcanvas()[{key!r}]")
+        return value
+
+    config, __getitem__, _root = configure, cget, winfo_toplevel

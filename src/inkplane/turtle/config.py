@@ -35,6 +35,7 @@ _CHOICES = {
     "resizemode": ("auto", "user", "noresize"),
     "shape": ("arrow", "blank", "circle", "classic", "square", "triangle", "turtle"),
 }
+_FOR_DOCSTRINGS = "exampleturtle", "examplescreen"  # they change only the examples in the help of Python's turtle
 _WORDS = {"True": True, "False": False, "None": None, "''": "", '""': ""}
 
 
@@ -68,10 +69,13 @@ def read_config(path: Path) -> dict[str, Any]:
         name, _, value = (part.strip() for part in re.sub(r"\s#\s.*", "", line).partition("="))
         if name in config and _fits(name, _value(value)):
             config[name] = _value(value)
-        elif name in config:
-            warnings.warn(
-                f"{path}: {name} cannot be {value!r:.60}, and stays {config[name]}", InkplaneWarning, stacklevel=1
+        elif name and name[0] != "#" and name not in _FOR_DOCSTRINGS and (name, value) != ("language", "english"):
+            fault = (
+                f"{name} cannot be {value!r:.60}, and stays {config[name]}"
+                if name in config
+                else f"{name!r:.60} is not understood"
             )
+            warnings.warn(f"{path}: {fault}", InkplaneWarning, stacklevel=1)
     return config
 
 

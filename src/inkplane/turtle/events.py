@@ -29,11 +29,11 @@ class Calls:
     """
 
     def __init__(self) -> None:
-        self._queue: list[tuple[float, int, Callback, tuple[float, ...], bool]] = []
+        self._queue: list[tuple[float, int, Callback, tuple[Any, ...], bool]] = []
         self._order = itertools.count()
         self._running: list[Callback] = []
 
-    def add(self, due: float, callback: Callback, arguments: tuple[float, ...], nests: bool) -> None:
+    def add(self, due: float, callback: Callback, arguments: tuple[Any, ...], nests: bool) -> None:
         heapq.heappush(self._queue, (due, next(self._order), callback, arguments, nests))
 
     def drop(self, callback: Callback) -> None:

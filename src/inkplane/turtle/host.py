@@ -2,9 +2,10 @@
 
 import math
 import warnings
-from typing import Protocol
+from typing import Any, Protocol
 
 from inkplane.errors import InkplaneWarning
+from inkplane.turtle.answers import StandardInput, complaint
 from inkplane.turtle.errors import Terminator
 from inkplane.turtle.scene import Scene
 
@@ -19,11 +20,20 @@ class Host(Protocol):
     monitor: tuple[int, int]
 
     @property
+    def corner(self) -> tuple[int, int]:
+        """The window's top left on the monitor."""
+
+    @property
+    def pointer(self) -> tuple[int, int]:
+        """On the monitor."""
+
+    @property
     def closed(self) -> bool: ...
 
     def place(self, width: int, height: int, x: int, y: int) -> None: ...
 
-    def set_title(self, title: str) -> None: ...
+    def adjust(self, name: str, value: Any) -> None:
+        """One of the window's settings, as root.py names them."""
 
     def due(self, seconds: float) -> float:
         """The time so long from now."""
@@ -48,17 +58,17 @@ class Headless:
     """Nothing waits. Once `seconds` have passed on its clock, every update raises Terminator."""
 
     animates = False
-    monitor = 1920, 1080
+    monitor, corner, pointer = (1920, 1080), (0, 0), (0, 0)
 
     def __init__(self, scene: Scene, seconds: float | None = None) -> None:
         self.scene, self.closed = scene, False
         self._seconds, self.now, self._last_update, self._out_of_time = seconds, 0.0, 0.0, False
-        self._end = seconds or DEFAULT_SECONDS
+        self._end, self._input = seconds or DEFAULT_SECONDS, StandardInput()
 
     def place(self, width: int, height: int, x: int, y: int) -> None:
         self.scene.window = width, height
 
-    def set_title(self, title: str) -> None:
+    def adjust(self, name: str, value: Any) -> None:
         pass
 
     def due(self, seconds: float) -> float:
@@ -86,6 +96,10 @@ class Headless:
             pass
 
     def ask(self, title: str, prompt: str, default: str | None, limits: tuple[float, float] | None) -> str | None:
+        while (answer := self._input.line()) is not None:
+            if not (advice := complaint(answer, limits)):
+                return answer
+            warnings.warn(f"{answer!r:.60} is no answer to {prompt!r}. {advice}", InkplaneWarning, stacklevel=3)
         warnings.warn(f"with no window, the answer to {prompt!r} is {default}", InkplaneWarning, stacklevel=3)
         return default
 

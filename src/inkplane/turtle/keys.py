@@ -43,6 +43,11 @@ _BY_LOWER_CASE = {name.lower(): name for name in (*_CHARACTERS, *FROM_QT.values(
 }
 
 
+def keysym_of(key: str) -> str:
+    """The other way."""
+    return next((name for name, own in (_CHARACTERS | _ACCENTED).items() if own == key and len(key) == 1), key)
+
+
 def key_of(keysym: object) -> str:
     name = str(keysym)
     if _BY_LOWER_CASE.get(name.lower(), name) != name:

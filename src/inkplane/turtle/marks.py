@@ -69,6 +69,11 @@ class Drawing:
         self.shown.add(mark)
         self.changed.add(mark)
 
+    def take_changes(self) -> set[Mark]:
+        changed = set(self.changed)
+        self.changed -= changed  # not `clear`: turtles on other threads may be moving
+        return changed
+
     def hide(self, mark: Mark) -> None:
         if mark in self.shown:
             self.shown.remove(mark)

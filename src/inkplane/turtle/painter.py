@@ -2,10 +2,15 @@
 
 from itertools import groupby
 
+import numpy as np
+
 from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Picture
-from inkplane.surface.access import middle_of
+from inkplane.picture.tiles import TILE, Tiles, all_tiles
+from inkplane.picture.view import View
+from inkplane.surface.access import middle_of, redraw_tiles, shape_of
 from inkplane.surface.surface import Surface
+from inkplane.turtle.damage import EVERYTHING, Damage
 from inkplane.turtle.items import Placing, add_marks
 from inkplane.turtle.marks import Drawing
 from inkplane.turtle.sheets import Sheet, Sheets
@@ -18,9 +23,16 @@ class Painter:
         self.setting = drawing, size, scale, placing
         self.surface, self._picture = Surface(*size, scale=scale), Picture()
         self._sheets, self._scale, self._placing = Sheets(drawing), scale, placing
+        self._drawing, self.damage = drawing, Damage(drawing, placing)
+        self._background: Rgba | None = None
 
-    def paint(self, background: Rgba) -> None:
-        self._sheets.follow()
+    def paint(self, background: Rgba) -> Tiles | None:
+        """Gives the tiles that it has drawn again, or None for all."""
+        changed = self._drawing.take_changes()
+        box = self.damage.take(changed) or (0, 0, 0, 0)
+        if background != self._background:
+            box, self._background = EVERYTHING, background
+        self._sheets.follow(changed)
         self._picture.clear()
         runs = [(calm, list(sheets)) for calm, sheets in groupby(self._sheets.all, self._sheets.is_calm)]
         calm_runs = sorted(
@@ -35,9 +47,12 @@ class Painter:
             add_marks(self._picture, [mark for sheet in run for mark in sheet.marks], self._placing)
             for sheet in run:
                 sheet.baked = None
-        self.surface.clear(background)
-        self.surface.draw(self._picture)
+        whole, edges = all_tiles(*shape_of(self.surface)[1::-1]), np.multiply(box, self._scale / TILE) + (0, 0, 1, 1)
+        tiles = Tiles(*edges.clip(0, whole[2:] * 2).astype(int).tolist())
+        if tiles.left < tiles.right and tiles.top < tiles.bottom:
+            redraw_tiles(self.surface, tiles, background, self._picture, View(np.divide(self.surface.size, 2)))
         self._sheets.join_baked()
+        return None if tiles == whole else tiles
 
     def _baked(self, run: list[Sheet]) -> Surface:
         surface = run[0].baked or Surface(*self.surface.size, scale=self._scale)

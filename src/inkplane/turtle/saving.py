@@ -8,6 +8,7 @@ from inkplane.surface.access import show_only
 from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
 from inkplane.turtle.canvas import ScrolledCanvas
+from inkplane.turtle.host import Headless
 from inkplane.turtle.scene import Scene
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".svg", ".pdf", ".ps", ".eps"
@@ -23,7 +24,7 @@ def save_scene(scene: Scene, path: PathLike, scale: float) -> None:
     from inkplane.formats.export import export
 
     if check_suffix(path) in (".ps", ".eps"):
-        ScrolledCanvas(scene).postscript(file=path)
+        ScrolledCanvas(scene, Headless(scene)).postscript(file=path)
     else:
         export(scene, path, scale=scale)
 

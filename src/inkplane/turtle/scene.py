@@ -1,9 +1,11 @@
 """All that a turtle screen shows and listens for, whether or not there is a window."""
 
 import math
+from typing import Any
 
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.picture import Picture
+from inkplane.picture.tiles import Tiles
 from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
 from inkplane.turtle.colors import rgba_of
@@ -23,6 +25,8 @@ class Scene:
         self.scale: Point = 1.0, 1.0  # pixels to a turtle's unit
         self.middle: Point = 0, 0  # of the area, in pixels from the turtles' origin
         self.calls, self.listening = Calls(), False
+        self.tk_bindings, self.window_settings = Bindings(), dict[str, Any]()  # made through `getcanvas()`
+        self.repainted: Tiles | None = None  # by the last `paint`, unless that was the whole surface
         self._painter: Painter | None = None
         self._seen: object = None
         self.drawing = Drawing()
@@ -59,6 +63,10 @@ class Scene:
         """Since the last `mark_seen` or `paint`."""
         return bool(self.drawing.changed) or self._seen != self._appearance()
 
+    def has_changed_slightly(self) -> bool:
+        """So little that nobody would miss a frame."""
+        return self._seen == self._appearance() and self._painter is not None and self._painter.damage.is_slight()
+
     def mark_seen(self) -> None:
         """For a scene that is never painted."""
         self._seen = self._appearance()
@@ -69,7 +77,7 @@ class Scene:
         painter, self._painter = self._painter, None  # an interrupted one is not used again
         if painter is None or painter.setting != setting:
             painter = Painter(*setting)
-        painter.paint(rgba_of(self.background))
+        self.repainted = painter.paint(rgba_of(self.background))
         self._painter, self._seen = painter, self._appearance()
         return painter.surface
 

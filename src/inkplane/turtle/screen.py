@@ -44,12 +44,15 @@ class TurtleScreen:
 
     _current: ClassVar["TurtleScreen | None"] = None
     _bgpicname: str
+    _root: Any = None
 
     def __init__(self, cv: Any, mode: str = CONFIG["mode"], colormode: float = 1.0, delay: int = 10) -> None:
         if not isinstance(cv, Scene):
             raise NeedsTk("TurtleScreen(canvas)")
         self._scene, self._mode, self._shapes = cv, mode, standard_shapes()
-        self._host, self.cv = hosting.new_host(cv), ScrolledCanvas(cv)
+        self._host = hosting.new_host(cv)
+        self.cv = self._canvas = ScrolledCanvas(cv, self._host)
+        self._root = self.cv.master
         self._turtles: list[_Resident] = []
         TurtleScreen.clear(self)
         self.title(CONFIG["title"])
@@ -70,7 +73,7 @@ class TurtleScreen:
 
     def title(self, titlestring: str) -> None:
         """Name the window."""
-        self._host.set_title(str(titlestring))
+        self._root.title(str(titlestring))
 
     def window_width(self) -> int:
         """In pixels."""
@@ -128,7 +131,7 @@ class TurtleScreen:
         return self._turtles
 
     def getcanvas(self) -> ScrolledCanvas:
-        """A stand-in for Tk's canvas, whose `postscript` works."""
+        """A stand-in for Tk's canvas, which answers what needs no Tk."""
         return self.cv
 
     def save(self, filename: PathLike, *, overwrite: bool = False, scale: float = 1) -> None:
@@ -286,10 +289,6 @@ class TurtleScreen:
     def _repr_png_(self) -> bytes:
         return png_of(self._scene)
 
-    @property
-    def _root(self) -> None:
-        raise NeedsTk("Screen()._root")
-
     canvwidth = property(lambda self: self._scene.area[0])
     canvheight = property(lambda self: self._scene.area[1])
     xscale = property(lambda self: self._scene.scale[0])
@@ -332,4 +331,5 @@ def Screen() -> TurtleScreen:
     screen = TurtleScreen._current
     if screen is None or screen._host.closed:
         screen = TurtleScreen._current = TurtleScreen(Scene((CONFIG["canvwidth"], CONFIG["canvheight"])))
+        TurtleScreen._root = screen._root  # programs also ask the class, as in Python's turtle
     return screen

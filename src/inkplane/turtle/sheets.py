@@ -39,11 +39,10 @@ class Sheets:
         """The top one never is: new marks go there."""
         return sheet.calm_from <= self._frame and sheet is not self.all[-1]
 
-    def follow(self) -> None:
+    def follow(self, changed: set[Mark]) -> None:
         """Take in what has changed since the last frame."""
         self._frame += 1
-        changed, starts = set(self._drawing.changed), [sheet.start for sheet in self.all]
-        self._drawing.changed -= changed  # not `clear`: turtles on other threads may be moving
+        starts = [sheet.start for sheet in self.all]
         shown = changed & self._drawing.shown
         edited = {mark.sheet for mark in changed} - {None}
         for sheet in edited:

@@ -6,16 +6,20 @@ import sys
 import threading
 import traceback
 from time import monotonic, sleep  # the command replaces these in `time`
+from typing import Any
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtWidgets import QInputDialog, QLabel
 
+from inkplane.turtle.answers import complaint
 from inkplane.turtle.errors import Terminator, TurtleGraphicsError
+from inkplane.turtle.pace import Pace
 from inkplane.turtle.prompt import while_prompting
 from inkplane.turtle.scene import Scene
+from inkplane.turtle.tk_windows import TURN_MS, TkWindows
 from inkplane.turtle.window import TurtleWindow
-from inkplane.window.qt import application
+from inkplane.window.qt import application, set_title
 
 _TITLE_BAR = 32
 _LONGEST_NAP = 0.03  # seconds; Ctrl+C, and what other threads draw, are seen only between naps
@@ -31,24 +35,33 @@ class Windowed:
         monitor = QGuiApplication.primaryScreen().size()
         self.monitor = monitor.width(), monitor.height()
         self._end, self._paid_until = monotonic() + (seconds or math.inf), 0.0
+        self._pace, self._tk_windows = Pace(), TkWindows(self._stay_alive)
         while_prompting(self._idle)
 
     @property
     def closed(self) -> bool:
         return self._window.closed
 
+    @property
+    def corner(self) -> tuple[int, int]:
+        return self._window.geometry().x(), self._window.geometry().y()
+
+    @property
+    def pointer(self) -> tuple[int, int]:
+        return QCursor.pos().x(), QCursor.pos().y()
+
     def place(self, width: int, height: int, x: int, y: int) -> None:
         _check_thread("setup")
-        self._window.resize(width, height)
+        self._window.set_size(width, height)
         framed = self._window.frameGeometry() != self._window.geometry()
         self._window.move(x, y if framed else max(y, _TITLE_BAR))  # Qt learns of the frame only later
         self._window.show()
         self._events.processEvents()
         self._scene.window = width, height
 
-    def set_title(self, title: str) -> None:
-        _check_thread("title")
-        self._window.setWindowTitle(title)
+    def adjust(self, name: str, value: Any) -> None:
+        _check_thread(name)
+        self._window.adjust(name, value)
 
     def due(self, seconds: float) -> float:
         return monotonic() + seconds
@@ -56,17 +69,16 @@ class Windowed:
     def update(self) -> None:
         """From another thread it does nothing: the main one shows what has changed."""
         if not _on_main_thread():
-            if self.closed:
-                raise Terminator
+            self._show()
             return
-        self._paint()
-        self._take_events(0)
-        self._run_calls()
+        skips = self._pace.begin(self._scene.drawing) and self._scene.has_changed_slightly()
+        self._show(paints=not skips)
+        self._pace.end(has_painted=not skips)
 
     def step(self, seconds: float) -> None:
         start = monotonic()
         if seconds or self._paid_until < start + _BURST / _PAINTING_SHARE:
-            self.update()
+            self._show()
             self._paid_until = max(self._paid_until, start) + (not seconds) * (monotonic() - start) / _PAINTING_SHARE
             sleep(max(start + seconds - monotonic(), 0))
         elif self.closed:
@@ -86,27 +98,42 @@ class Windowed:
     def ask(self, title: str, prompt: str, default: str | None, limits: tuple[float, float] | None) -> str | None:
         _check_thread("a dialog")
         self._paint()
-        label, text = prompt, default or ""
-        while True:
-            text, accepted = QInputDialog.getText(self._window, title, label, text=text)
-            if not accepted:
-                return None
-            with contextlib.suppress(ValueError):
-                if not limits or limits[0] <= float(text) <= limits[1]:
-                    return text
-            assert limits
-            bounds = [
-                f" {word} {limit:g}"
-                for word, limit in zip(("from", "up to"), limits, strict=True)
-                if math.isfinite(limit)
-            ]
-            label = f"{prompt}\nPlease give a number{''.join(bounds)}."
+        dialog = QInputDialog(self._window)
+        set_title(dialog, title)
+        dialog.setLabelText(prompt)
+        dialog.setTextValue(default or "")
+        for label in dialog.findChildren(QLabel):
+            label.setTextFormat(Qt.TextFormat.PlainText)
+            label.setBuddy(None)  # type: ignore[arg-type]  # or "&" would mark a shortcut
+        try:
+            while dialog.exec():
+                if not (advice := complaint(dialog.textValue(), limits)):
+                    return dialog.textValue()
+                dialog.setLabelText(f"{prompt}\n{advice}")
+            return None
+        finally:
+            dialog.deleteLater()
 
     def close(self) -> None:
         self._window.closed = True
         if _on_main_thread():
             self._window.finish()
             self._events.processEvents()
+
+    def _show(self, paints: bool = True) -> None:
+        if not _on_main_thread():
+            if self.closed:
+                raise Terminator
+            return
+        if paints:
+            self._paint()
+        self._take_events(0)
+        self._run_calls()
+
+    def _stay_alive(self) -> bool:
+        with contextlib.suppress(Terminator):
+            self._show()
+        return not self.closed
 
     def _idle(self) -> bool:
         with contextlib.suppress(Terminator):
@@ -120,6 +147,8 @@ class Windowed:
             self._window.present()
 
     def _take_events(self, patience: float) -> None:
+        if self._tk_windows.take_events():
+            patience = min(patience, TURN_MS / 1000)
         if patience > 0 and not self.closed:
             self._alarm.start(math.ceil(1000 * min(patience, _LONGEST_NAP)))
             self._events.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)

@@ -7,7 +7,7 @@ from inkplane.interrupt import stop_on_interrupt
 from inkplane.viewer.viewer import Viewer
 from inkplane.window.frame_window import Window, opened
 from inkplane.window.pacing import Pacer
-from inkplane.window.qt import application, key_name
+from inkplane.window.qt import application, key_name, set_title
 
 _LONGEST_SLEEP_MS = 100  # Python sees Ctrl+C only when Qt comes back
 _SHORTEST_TURN_MS = 5
@@ -38,7 +38,7 @@ class ViewerWindow(Window):
         handled = super().event(event)
         if isinstance(event, QInputEvent):
             self._viewer.react()
-            self.setWindowTitle(_title(self._viewer))
+            set_title(self, _title(self._viewer))
         return handled
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from inkplane.window.frame import Frame, move_mouse
 from inkplane.window.overlay import Overlay
 from inkplane.window.pacing import Pacer
-from inkplane.window.qt import BUTTONS, SurfaceWindow, application, key_name
+from inkplane.window.qt import BUTTONS, SurfaceWindow, application, key_name, set_title
 
 
 class Window(SurfaceWindow):
@@ -17,7 +17,7 @@ class Window(SurfaceWindow):
         super().__init__(frame.surface.renderer)
         self._frame = frame
         self._held: dict[int, str] = {}  # by physical key, since Shift can change a key's name while it is down
-        self.setWindowTitle(title)
+        set_title(self, title)
         self.resize(*frame.surface.size)
         self._overlay = Overlay(self, pacer)
 

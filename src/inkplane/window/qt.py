@@ -1,11 +1,12 @@
 """A window that shows a surface's pixels."""
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QRectF, Qt
+from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
 from PySide6.QtGui import QCloseEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from inkplane.surface.access import shape_of
+from inkplane.picture.tiles import TILE, Tiles
+from inkplane.surface.access import copy_rows, shape_of
 from inkplane.surface.surface import Surface
 from inkplane.window.direct import DirectView
 
@@ -19,6 +20,11 @@ _RENAMED = {"return": "enter", "control": "ctrl", "backtab": "tab"}
 
 def application() -> QCoreApplication:
     return QApplication.instance() or QApplication(["inkplane"])
+
+
+def set_title(window: QWidget, title: str) -> None:
+    """As it is. Qt would drop a "[*]"."""
+    window.setWindowTitle(title.replace("[*]", "[*][*]"))
 
 
 def key_name(key: int) -> str:
@@ -43,10 +49,19 @@ class SurfaceWindow(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._direct = DirectView(self) if renderer == "gpu" else None
 
-    def show_surface(self, surface: Surface) -> None:
+    def show_surface(self, surface: Surface, changed: Tiles | None = None) -> None:
+        """If it is the one shown last, `changed` may say where it differs."""
         shown, own = np.multiply(surface.size, self.devicePixelRatioF()).round(), shape_of(surface)[1::-1]
         self._shown = own if np.abs(shown - own).max() <= 1 else (int(shown[0]), int(shown[1]))  # pixel for pixel
-        if not (self._direct and self._direct.present(surface, self._shown)):
+        if self._direct and self._direct.present(surface, self._shown):
+            return
+        if changed and self._pixels.shape == shape_of(surface) and self._shown == own:
+            copy_rows(surface, self._pixels, changed.top * TILE, changed.bottom * TILE)
+            corner, opposite = (
+                QPointF(*each) * (TILE / self.devicePixelRatioF()) for each in (changed[:2], changed[2:])
+            )
+            self.repaint(QRectF(corner, opposite).toAlignedRect())
+        else:
             self._read_back(surface)
             self.repaint()
 

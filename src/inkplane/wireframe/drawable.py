@@ -20,6 +20,7 @@ from inkplane.wireframe.mesh import Mesh
 from inkplane.wireframe.visible import find_pieces, mark_front_edges
 
 _AT_ONCE = 4096  # triangles, between which Python can see Ctrl+C
+_DOT_WIDTH = 3  # in widths of a line; a dot of one is hard to see
 _NO_DEPTH = np.empty((0, 0), np.float32)
 
 
@@ -61,8 +62,17 @@ class Wireframe(HasCamera):
         with self._lock:
             nearest = self._depth_map(meshes, matrices, lens, cull) if hidden_lines else _NO_DEPTH
             for index, (mesh, matrix) in enumerate(zip(meshes, matrices, strict=True)):
-                pieces = self._pieces_of(mesh, matrix, lens, min(abs(widths[index]), 1000) / 2 + 1, nearest, cull)
-                picture.strokes(pieces, width=widths[index], color=colors[index % len(colors)])
+                seen, topology, color = self._see(mesh, matrix), mesh._topology, colors[index % len(colors)]
+                self._wanted = with_room(self._wanted, 0, max(len(topology.loose), len(topology.dots)))
+                self._wanted.fill(True)
+                if len(topology.dots):
+                    width = _DOT_WIDTH * widths[index]
+                    dots = self._pieces_of(seen, topology.dots, lens, width, nearest)
+                    picture.strokes(dots[:, :1], width=width, color=color)
+                if cull:
+                    mark_front_edges(seen, topology, lens, _handedness(matrix), self._wanted)
+                pieces = self._pieces_of(seen, topology.edges, lens, widths[index], nearest)
+                picture.strokes(pieces, width=widths[index], color=color)
 
     def _meshes(self) -> list[Mesh]:
         meshes = list(self.mesh) if isinstance(self.mesh, list | tuple) else [self.mesh]
@@ -88,18 +98,14 @@ class Wireframe(HasCamera):
                 add_surface(seen, triangles[first : first + _AT_ONCE], lens, culling, self._nearest)
         return self._nearest
 
-    def _pieces_of(self, mesh: Mesh, matrix: Array, lens: Lens, margin: float, nearest: Array, cull: bool) -> Array:
-        seen, topology = self._see(mesh, matrix), mesh._topology
-        self._wanted = with_room(self._wanted, 0, len(topology.loose))
-        if cull:
-            mark_front_edges(seen, topology, lens, _handedness(matrix), self._wanted)
-        else:
-            self._wanted[: len(topology.loose)] = True
-        while True:
-            count = find_pieces(seen, topology.edges, self._wanted, lens, float(margin), nearest, self._pieces)
-            if count <= len(self._pieces):
-                return self._pieces[:count]
-            self._pieces = np.empty((max(count * 3 // 2, len(topology.edges)), 2, 2))
+    def _pieces_of(self, seen: Array, edges: Array, lens: Lens, width: float, nearest: Array) -> Array:
+        """(N, 2, 2): what shows of the wanted edges. It is valid until the next call."""
+        margin = float(min(abs(width), 1000) / 2 + 1)
+        while (count := find_pieces(seen, edges, self._wanted, lens, margin, nearest, self._pieces)) > len(
+            self._pieces
+        ):
+            self._pieces = np.empty((max(count * 3 // 2, len(edges)), 2, 2))
+        return self._pieces[:count]
 
 
 def _handedness(matrix: Array) -> float:

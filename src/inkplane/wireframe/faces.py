@@ -12,7 +12,7 @@ _MOST_CLIPPED = 2000  # corners; a polygon with more is cut as a fan, which is r
 
 
 class Polygons(NamedTuple):
-    """Polygon p has the vertices corners[offsets[p]:offsets[p + 1]]. One of two corners is a loose edge."""
+    """Polygon p has the vertices corners[offsets[p]:offsets[p + 1]]. Two make a loose edge, and one a dot."""
 
     corners: Array
     offsets: Array
@@ -23,6 +23,16 @@ class Topology(NamedTuple):
     triangles: Matrix[np.int32]  # (T, 3)
     sides: Matrix[np.int32]  # (T, 3): the edge along each side, or E for a diagonal
     loose: Vector[np.bool_]  # (E + 1,): on no triangle
+    dots: Matrix[np.int32]  # (D, 2): each as an edge from a vertex to itself
+
+
+def strip_triangles(indices: Array) -> Array:
+    """(T, 3), all facing one way, from strips that -1 parts. Those that only stitch two strips are left out."""
+    places = np.arange(len(indices))
+    is_odd = (places - np.maximum.accumulate(np.where(indices < 0, places + 1, 0)))[:-2] % 2 == 1
+    a, b, c = indices[:-2], indices[1:-1], indices[2:]
+    triangles = np.c_[np.where(is_odd, b, a), np.where(is_odd, a, b), c]
+    return triangles[(triangles != -1).all(axis=1) & (a != b) & (b != c) & (a != c)]
 
 
 def topology_of(vertices: Array, polygons: Polygons) -> Topology:
@@ -41,9 +51,8 @@ def topology_of(vertices: Array, polygons: Polygons) -> Topology:
     sides = np.where(following[places] == np.roll(places, -1, axis=1), edge_after[places], len(keys)).astype(np.int32)
     loose = np.ones(len(keys) + 1, bool)
     loose[sides] = False
-    return Topology(
-        np.c_[keys >> 32, keys & 0xFFFFFFFF].astype(np.int32), corners[places].astype(np.int32), sides, loose
-    )
+    edges, dots = np.c_[keys >> 32, keys & 0xFFFFFFFF], corners[offsets[:-1][lengths == 1], None].repeat(2, axis=1)
+    return Topology(edges.astype(np.int32), corners[places].astype(np.int32), sides, loose, dots.astype(np.int32))
 
 
 @kernel

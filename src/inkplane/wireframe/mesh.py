@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,9 +14,19 @@ from inkplane.wireframe.faces import Polygons, topology_of
 from inkplane.wireframe.matrices import matrix_of
 from inkplane.wireframe.readers import read_mesh
 
+# For each axis that may be up: the file's axes that become x, y and z, and their signs. None is a mirror.
+_TURNS = {
+    "x": ([1, 0, 2], (-1, 1, 1)),
+    "y": ([0, 1, 2], (1, 1, 1)),
+    "z": ([0, 2, 1], (1, 1, -1)),
+    "-x": ([1, 0, 2], (1, -1, 1)),
+    "-y": ([0, 1, 2], (1, -1, -1)),
+    "-z": ([0, 2, 1], (1, -1, 1)),
+}
+
 
 class Mesh:
-    """`vertices` is (V, 3). `faces` is (F, K), or a list of lists, of indices; a face of two is a loose edge.
+    """`vertices` is (V, 3). `faces` is (F, K), or a list of lists, of indices; two make a loose edge, and one a dot.
 
     Front faces run anticlockwise. `transform`, a 4 by 4 matrix, places the mesh in the world.
     """
@@ -27,10 +38,14 @@ class Mesh:
         self._start(points, _polygons(faces))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Mesh":
-        """An OBJ, STL, PLY or GLB file. Vertices at the very same place become one."""
-        mesh = cls.__new__(cls)
-        mesh._start(*read_mesh(path))
+    def load(cls, path: PathLike, *, up: str = "y") -> "Mesh":
+        """An OBJ, STL, PLY, glTF or GLB file. Vertices at the very same place become one.
+
+        `up` is the file's axis that points up, such as "z" or "-y". The vertices are turned so that it becomes y.
+        """
+        axes, signs = _TURNS[check_up(up)]
+        mesh, (vertices, polygons) = cls.__new__(cls), read_mesh(path)
+        mesh._start(vertices[:, axes] * signs, polygons)
         return mesh
 
     @property
@@ -60,6 +75,18 @@ class Mesh:
         self._topology = topology_of(self._vertices, polygons)
         self._face_count = int((np.diff(polygons.offsets) > 2).sum())
         self.transform: Array = np.eye(4)
+
+
+def check_up(up: str) -> str:
+    """The axis in lower case. Raises ValueError if it names none."""
+    if not isinstance(up, str) or up.lower() not in _TURNS:
+        raise ValueError(f"up must be one of {', '.join(_TURNS)}, not {up!r:.60}")
+    return up.lower()
+
+
+def load_upright(path: PathLike, up: str | None) -> Mesh:
+    """As the commands do: with no `up`, z is up in an STL, as its makers have it, and y in the rest."""
+    return Mesh.load(path, up=up or ("z" if Path(path).suffix.lower() == ".stl" else "y"))
 
 
 def face_count(mesh: Mesh) -> int:

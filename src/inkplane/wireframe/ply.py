@@ -9,7 +9,7 @@ from inkplane.errors import Unreadable
 from inkplane.files import BYTE_ORDER_MARKS, text_of
 from inkplane.picture.arguments import Array, whole_numbers
 from inkplane.picture.strokes import offsets_of, point_indices
-from inkplane.wireframe.faces import Polygons
+from inkplane.wireframe.faces import Polygons, strip_triangles
 
 _NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 float32 float64"
 _TYPES = dict(zip(_NAMES.split(), ["i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"] * 2, strict=True))
@@ -31,14 +31,24 @@ def read_ply(data: bytes) -> tuple[Array, Polygons]:
     try:
         order, elements = _read_header(header[1].decode("latin-1"))
         body = data[header.end() :] if order else np.array(data[header.end() :].split(), np.float64).tobytes()
+        lines = np.zeros(1, int) if order else _line_starts(data[header.end() :])
+        has_a_line_a_row = len(lines) - 1 == sum(count for _, count, _ in elements) > 0
         tables, at = {}, 0
         for name, count, properties in elements:
-            tables[name], at = _read_element(body, at, count, properties)
+            if has_a_line_a_row and count > 0:
+                tables[name], at = _read_lines(body, lines[: count + 1], properties), lines[count]
+                lines = lines[count:]
+            else:
+                tables[name], at = _read_element(body, at, count, properties)
         if at < len(body) and not order:
             raise ValueError("it holds more numbers than its header says")
         vertices = np.stack([tables["vertex"][axis][0] for axis in "xyz"], axis=1)
         faces, edges = tables.get("face", {}), tables.get("edge")
         corners, lengths = faces.get("vertex_indices") or faces.get("vertex_index") or (np.empty(0), np.empty(0, int))
+        if strips := tables.get("tristrips"):
+            indices, counts = strips.get("vertex_indices") or strips["vertex_index"]
+            triangles = strip_triangles(np.insert(whole_numbers(indices, "its indices"), counts.cumsum(), -1))
+            corners, lengths = np.r_[corners, triangles.reshape(-1)], np.r_[lengths, np.full(len(triangles), 3)]
         if edges:
             pairs = np.stack([edges["vertex1"][0], edges["vertex2"][0]], axis=1)
             corners, lengths = np.r_[corners, pairs.reshape(-1)], np.r_[lengths, np.full(len(pairs), 2)]
@@ -58,6 +68,28 @@ def _read_header(text: str) -> tuple[str, list[tuple[str, int, list[Property]]]]
             kinds = [np.dtype(order + _TYPES[word] if order else "f8") for word in words[1:-1] if word != "list"]
             elements[-1][2].append(Property(words[-1], kinds[-1], kinds[0] if words[1] == "list" else None))
     return order, elements
+
+
+def _line_starts(text: bytes) -> Array:
+    """Where each line that is not blank starts, and where the last ends, once the text is an array of float64."""
+    letters = np.frombuffer(b"\n" + text, np.uint8)
+    is_space = letters <= ord(" ")
+    words = np.flatnonzero(is_space[:-1] & ~is_space[1:]) + 1
+    breaks = np.flatnonzero((letters == ord("\n")) | (letters == ord("\r")))
+    return 8 * np.unique(np.r_[words.searchsorted(breaks), len(words)])
+
+
+def _read_lines(body: bytes, lines: Array, properties: list[Property]) -> dict[str, tuple[Array, Array]]:
+    """As `_read_element`, for text with a row on each line. Columns that the header does not declare are skipped."""
+    numbers, at, ends, table = np.frombuffer(body), lines[:-1] // 8, lines[1:] // 8, {}
+    for each in properties:
+        lengths = np.ones_like(at)
+        if each.count_kind:
+            lengths, at = whole_numbers(numbers[np.minimum(at, ends - 1)], "its counts"), at + 1
+        if ((lengths < 0) | (lengths > ends - at)).any():
+            raise Unreadable("is cut off, or a line lacks a number")
+        table[each.name], at = (numbers[point_indices(at, lengths)], lengths), at + lengths
+    return table
 
 
 def _read_element(

@@ -1,38 +1,41 @@
-"""Mesh files. OBJ and PLY are read here, since libraries cut their polygons into triangles."""
+"""Mesh files. They are read here, since libraries cut polygons into triangles and drop lines."""
 
-import io
-import json
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
 
 from inkplane.errors import Unreadable
-from inkplane.files import PathLike, faults_named, read_whole, text_of
+from inkplane.files import BYTE_ORDER_MARKS, PathLike, faults_named, read_whole, text_of
 from inkplane.picture.arguments import Array
 from inkplane.picture.strokes import offsets_of, point_indices
 from inkplane.wireframe.faces import Polygons
+from inkplane.wireframe.gltf import read_gltf
 from inkplane.wireframe.ply import read_ply
 
 MAX_BYTES = 2**30
-_MOST_INSTANCED = 50_000_000  # triangles, once a GLB's nodes have repeated its meshes
-_OBJ_LINE = re.compile(r"^[^\S\n]*([vfl])[^\S\n]+(.*)", re.MULTILINE)
+_FACET = np.dtype([("normal", "V12"), ("corners", "<f4", 9), ("spare", "V2")])
+_PADDING = b"\0\x1a\xff \r\n"
+_OBJ_LINE = re.compile(r"^[^\S\n]*([vflp])[^\S\n]+(.*)", re.MULTILINE)
 
 
 def read_mesh(path: PathLike) -> tuple[Array, Polygons]:
+    """Its distinct vertices, (V, 3), and polygons. With only vertices, each is a dot. Raises InkplaneError."""
     with faults_named(path):
         kind = Path(path).suffix.lower()
-        if kind not in _READERS:
-            raise Unreadable("is not a mesh: its name must end in .obj, .stl, .ply or .glb")
+        if kind not in SUFFIXES:
+            raise Unreadable("is not a mesh: its name must end in .obj, .stl, .ply, .gltf or .glb")
         try:
             with np.errstate(all="ignore"):
-                vertices, (corners, offsets) = _READERS[kind](read_whole(path, MAX_BYTES))
+                data = read_whole(path, MAX_BYTES)
+                vertices, (corners, offsets) = _READERS[kind](data) if kind in _READERS else read_gltf(data, Path(path))
                 vertices = vertices.astype(np.float64)
         except (ValueError, OverflowError) as error:
             raise Unreadable(f"is damaged: {error!s:.120}") from None
+        if not (corners.size or len(vertices)):
+            raise Unreadable("has no faces, lines or points")
         if not corners.size:
-            raise Unreadable("has no faces or lines")
+            corners, offsets = np.arange(len(vertices)), np.arange(len(vertices) + 1)
         if not 0 <= corners.min() <= corners.max() < len(vertices):
             raise Unreadable(f"is damaged: a face names a vertex that is not among its {len(vertices)}")
         if not (np.abs(vertices) < 1e100).all():
@@ -55,7 +58,7 @@ def _welded(vertices: Array) -> tuple[Array, Array]:
 def _read_obj(data: bytes) -> tuple[Array, Polygons]:
     text = re.sub(r"#.*|\ufeff", "", text_of(data))  # first, since a comment may end in a backslash
     lines = np.array(_OBJ_LINE.findall(re.sub(r"\\[ \t]*\n", " ", text)), object).reshape(-1, 2)
-    is_vertex, is_line = lines[:, 0] == "v", lines[:, 0] == "l"
+    is_vertex = lines[:, 0] == "v"
     triples = [line.split()[:3] for line in lines[is_vertex, 1]]
     if short := [triple for triple in triples if len(triple) < 3]:
         raise ValueError(f"the line 'v {' '.join(short[0])}' lacks a coordinate")
@@ -65,19 +68,23 @@ def _read_obj(data: bytes) -> tuple[Array, Polygons]:
     corners = np.array([word for line in words for word in line], np.int64)
     # A negative index counts back from the vertices read so far.
     corners += np.where(corners < 0, np.repeat(is_vertex.cumsum()[~is_vertex], lengths), -1)
-    starts, is_line = offsets_of(lengths)[:-1], is_line[~is_vertex]
+    starts, (is_face, is_line, is_point) = offsets_of(lengths)[:-1], (lines[~is_vertex, 0] == key for key in "flp")
     steps = point_indices(starts[is_line], np.maximum(lengths[is_line] - 1, 0))
-    starts, lengths = np.r_[starts[~is_line], steps], np.r_[lengths[~is_line], np.full(len(steps), 2)]
+    dots = point_indices(starts[is_point], lengths[is_point])
+    starts = np.r_[starts[is_face], steps, dots]
+    lengths = np.r_[lengths[is_face], np.full(len(steps), 2), np.full(len(dots), 1)]
     return vertices, Polygons(corners[point_indices(starts, lengths)], offsets_of(lengths))
 
 
 def _read_stl(data: bytes) -> tuple[Array, Polygons]:
-    """A binary file may start with "solid" too, so its length decides."""
+    """A binary file may start with "solid" too, so its length decides. Some are padded, and some miscount."""
     count = int.from_bytes(data[80:84], "little")
-    if count and 0 <= len(data) - 84 - 50 * count < 50:
-        vertices = np.frombuffer(data, [("normal", "V12"), ("corners", "<f4", 9), ("spare", "V2")], count, 84)[
-            "corners"
-        ]
+    if len(data) >= 84 + 50 * max(count, 1) and not data.startswith(BYTE_ORDER_MARKS):
+        if len(rest := data[84 + 50 * count :]) >= 50 and rest.strip(_PADDING):
+            count, spare = divmod(len(data) - 84, 50)
+            if spare:
+                raise ValueError("it holds more than its header says, and no whole number of facets")
+        vertices = np.frombuffer(data, _FACET, count, 84)["corners"]
     elif (text := text_of(data).lower()).rfind("endsolid") > text.rfind("outer loop"):
         vertices = np.array(re.findall(r"^[ \t]*vertex\s+(\S+)\s+(\S+)\s+(\S+)", text, re.MULTILINE), np.float64)
     else:
@@ -88,37 +95,5 @@ def _read_stl(data: bytes) -> tuple[Array, Polygons]:
     return vertices, Polygons(np.arange(len(vertices)), np.arange(0, len(vertices) + 1, 3))
 
 
-def _read_glb(data: bytes) -> tuple[Array, Polygons]:
-    import trimesh
-
-    if not data.startswith(b"glTF"):
-        raise Unreadable("is not a GLB")
-    try:
-        facts = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
-        if packed := [name for name in facts.get("extensionsRequired", []) if "compression" in name]:
-            raise Unreadable(f"is compressed with {packed[0]}; export it without")
-        if sum(accessor["count"] for accessor in facts.get("accessors", [])) > 4 * len(data):
-            raise Unreadable("is damaged: it claims more numbers than it holds")
-        with warnings.catch_warnings(action="ignore"):
-            scene = trimesh.load_scene(io.BytesIO(data), "glb", process=False, skip_materials=True)
-            placed = [
-                (scene.geometry[name], matrix) for matrix, name in map(scene.graph.get, scene.graph.nodes_geometry)
-            ]
-        placed = [(mesh, matrix) for mesh, matrix in placed if hasattr(mesh, "faces")]
-        if sum(len(mesh.faces) + len(mesh.vertices) for mesh, _ in placed) > _MOST_INSTANCED:
-            raise Unreadable(f"has more than the limit of {_MOST_INSTANCED:,} triangles and vertices")
-        vertices, faces, first = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
-        for mesh, matrix in placed:
-            vertices.append(mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3])
-            faces.append(first + (mesh.faces[:, ::-1] if np.linalg.det(matrix) < 0 else mesh.faces))
-            first += len(mesh.vertices)
-        corners = np.concatenate(faces).reshape(-1)
-        return np.concatenate(vertices), Polygons(corners, np.arange(0, len(corners) + 1, 3))
-    except (Unreadable, MemoryError):
-        raise
-    except Exception as error:  # trimesh raises nearly anything on a damaged file
-        raise ValueError(repr(error)) from None
-
-
-_READERS = {".obj": _read_obj, ".stl": _read_stl, ".ply": read_ply, ".glb": _read_glb}
-SUFFIXES = tuple(_READERS)
+_READERS = {".obj": _read_obj, ".stl": _read_stl, ".ply": read_ply}
+SUFFIXES = *_READERS, ".gltf", ".glb"
