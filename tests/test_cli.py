@@ -64,7 +64,7 @@ def test_info(capsys):
     [
         ("render gone.mlt -o out.png", 1, "gone.mlt: No such file"),
         ("info gone.mlt", 1, "gone.mlt: No such file"),
-        ("render a.xopp -o gone/out.png", 1, "out.png: No such file"),
+        ("render a.xopp -o gone/out.png", 1, "out.png: there is no folder gone"),
         ("render a.xopp -o out.png --scale 1e9", 1, "limit"),
         ("render misnamed.png -o misnamed.png", 1, "overwrite"),
         ("render a.xopp", 2, "--output"),

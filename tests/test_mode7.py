@@ -241,21 +241,19 @@ def test_layers_too_varied_to_bake_together_look_the_same(monkeypatch):
     together = from_above(TileMap(*arguments))
     monkeypatch.setattr(tilemap, "_MOST_TOGETHER", 500)
     apart = TileMap(*arguments)
-    assert len(apart._cells()) == 3
+    assert len(tilemap.planes_of(apart)) == 3
     assert_close(*(pixels[..., :3] / 255 * pixels[..., 3:] for pixels in (from_above(apart), together)), 3)
 
 
 def test_refusals_name_their_cause(tmp_path):
     path = write_map(tmp_path)
     (tmp_path / "sheet.png").unlink()
-    (tmp_path / "iso.json").write_text(json.dumps({"orientation": "isometric"}))
+    (tmp_path / "odd.json").write_text(json.dumps({"orientation": "oblique"}))
     (tmp_path / "deep.json").write_text("[" * 100_000)
-    hexagonal = sample("scenes/tiled/hexagonal/hexagonal-mini.tmx")
     causes = {
         path: r"sheet\.png",
-        tmp_path / "iso.json": "isometric",
+        tmp_path / "odd.json": "oblique",
         tmp_path / "deep.json": "nests",
-        hexagonal: "hexagonal kind",
     }
     for file, cause in causes.items():
         with pytest.raises(ip.InkplaneError, match=cause):

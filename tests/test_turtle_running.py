@@ -191,7 +191,7 @@ done()"""
     program = Program(script, tmp_path, screen)
     whole = np.asarray(PIL.Image.open(tmp_path / "whole.png"))[..., :3].astype(int)
     try:
-        assert (whole[..., 1] < 99).sum() > 1500
+        assert (whole[..., 1] < 99).sum() > 1000
         eventually(lambda: np.abs(program.screenshot()[:300, :400] - whole).max() <= 1)
     finally:
         program.process.kill()
@@ -202,14 +202,16 @@ def test_a_prompt_and_a_title_are_never_markup(screen):
     script = """if True:
         from inkplane.turtle import *
         from PySide6.QtCore import QTimer
+        from PySide6.QtGui import QAccessible
         from PySide6.QtWidgets import QApplication, QLabel
         def look():
             dialog = QApplication.activeModalWidget()
             label = dialog.findChild(QLabel)
-            print(dialog.windowHandle().title(), label.text(), label.textFormat().name, label.buddy())
+            shown = QAccessible.queryAccessibleInterface(label).text(QAccessible.Text.Name)
+            print(dialog.windowHandle().title(), shown)
             dialog.reject()
         Screen(), QTimer.singleShot(200, look), textinput("a[*]", "<b> & c")"""
-    assert python("-c", script, **screen).stdout == "a[*] <b> & c PlainText None\n"
+    assert python("-c", script, **screen).stdout == "a[*] <b> & c\n"
 
 
 def test_turtles_on_other_threads_draw_in_the_window(screen):

@@ -215,7 +215,7 @@ def test_files_read_and_damaged_ones_are_refused_by_name(name, tmp_path):
     for damaged in mutations(data, 150 if name in FILES else 25):
         path.write_bytes(damaged)
         try:
-            lines(Wireframe(Mesh.load(path), hidden_lines=True), (20, 20))
+            ip.render(Wireframe(Mesh.load(path), hidden_lines=True), (20, 20))
         except ip.InkplaneError as error:
             assert name in str(error)
 
@@ -311,6 +311,7 @@ def test_a_mesh_as_people_save_it(name, text, encoding, tmp_path):
         ("a.obj", "v 5 5\nf 1 1 1", "'v 5 5' lacks a coordinate"),
         ("a.obj", "v 1e308 0 0\nf 1 1 1", "within 1e100"),
         ("a.ply", PLY_HEAD + "3 0 1 2\n3 2 1 0\n", "more numbers"),
+        ("a.ply", PLY_HEAD.replace("_indices", "") + "3 0 1 2\n", "misspells"),
         ("a.ply", PLY_HEAD + "3 0 1.7 2\n", "whole numbers"),
         ("a.stl", f"solid\n{FACET}endsolid\nsolid\n{FACET}", "cut off"),
     ],

@@ -21,8 +21,7 @@ class Turnover:
 
     def __init__(self) -> None:
         self.count = 0  # of circles, once every change is made
-        self.calls = 0  # to `add` and `remove`, so far
-        self._lock = threading.Lock()
+        self.lock = threading.Lock()
         self._ids = np.empty(0, np.int64)  # the world's column
         self._next_id = self._rows = 0
         self._arrivals: list[State] = []
@@ -31,7 +30,7 @@ class Turnover:
     def add(self, new: State) -> None:
         """Fill in their ids, and keep `new` until it is applied. Raises ValueError for a value out of range."""
         count = len(new.ids)
-        with self._lock:
+        with self.lock:
             if self.count + count > MAX_CIRCLES:
                 raise ValueError(f"a world holds at most {MAX_CIRCLES:,} circles")
             new.ids[:] = np.arange(self._next_id, self._next_id + count)
@@ -42,33 +41,37 @@ class Turnover:
             self._next_id += count
             self._rows += count
             self.count += count
-            self.calls += 1
 
     def remove(self, ids: Array) -> None:
         """`ids` is flat. If one is no circle's, raises ValueError and removes none."""
-        with self._lock:
+        with self.lock:
             unknown, removed = _mark_gone(self._ids, self._next_id, ids, self._is_gone[: self._rows])
             if unknown >= 0:
                 raise ValueError(f"ids holds {ids[unknown]}, which is no circle's")
             self.count -= removed
-            self.calls += 1
 
-    def apply(self, room: State, memory: Array) -> tuple[State, Array, int, int]:
-        """Make the changes in the world's arrays, which no step may be using.
+    @property
+    def is_pending(self) -> bool:
+        return bool(self._arrivals) or self.count < self._rows
 
-        Gives those arrays or larger ones, the number of rows in use, and the number of calls that they reflect.
-        """
-        with self._lock:
-            old, rows = len(self._ids), self._rows
-            if self._arrivals:
-                room, memory = State(*[with_room(column, old, rows) for column in room]), with_room(memory, old, rows)
-                memory[old:rows] = 0
-                for column, parts in zip(room, zip(*self._arrivals, strict=True), strict=True):
-                    np.concatenate(parts, out=column[old:rows])
-            if self.count < rows:
-                _close_gaps(room, memory.view(np.int64), self._is_gone[:rows])
-            self._arrivals, self._rows, self._ids = [], self.count, room.ids[: self.count]
-            return room, memory, self.count, self.calls
+    def apply(self, room: State, memory: Array) -> tuple[State, Array]:
+        """Make the changes in the world's arrays, and give those or larger ones. Hold `lock`, and let no step run."""
+        old, rows = len(self._ids), self._rows
+        if self._arrivals:
+            room, memory = State(*[with_room(column, old, rows) for column in room]), with_room(memory, old, rows)
+            memory[old:rows] = 0
+            for column, parts in zip(room, zip(*self._arrivals, strict=True), strict=True):
+                np.concatenate(parts, out=column[old:rows])
+        if self.count < rows:
+            _close_gaps(room, memory.view(np.int64), self._is_gone[:rows])
+        self._arrivals, self._rows, self._ids = [], self.count, room.ids[: self.count]
+        return room, memory
+
+    def preview(self, snapshot: State) -> State:
+        """A copy with the changes made, of a snapshot taken since the last `apply`. Hold `lock`."""
+        state = State(*map(np.concatenate, zip(snapshot, *self._arrivals, strict=True)))
+        _close_gaps(state, np.empty((self._rows, 0), np.int64), self._is_gone[: self._rows].copy())
+        return state.first(self.count)
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,8 +35,7 @@ _HIGHLIGHT, _HIGHLIGHT_PIXELS = "#4c97ff", 3
 def _column(name: str, meaning: str) -> property:
     def get(world: "Circles") -> Array:
         if not world._thread and name != "ids":
-            world._catch_up()
-            return getattr(world._state, name)
+            return getattr(world._current(), name)
         with world._reading() as state:
             copy = getattr(state, name).copy()
         copy.flags.writeable = False
@@ -78,7 +77,7 @@ class Circles:
         self._rules()
         self._room = self._state = new_state(0)
         self._memory, self._scratch = np.zeros((0, REMEMBERED), MEMORY), new_scratch(0)
-        self._turnover, self._calls_shown = Turnover(), 0
+        self._turnover = Turnover()
         self._steps = self._edition = 0
         self._owed = 0.0  # steps
         self._thread: threading.Thread | None = None
@@ -204,26 +203,35 @@ class Circles:
     def _rows(self, ids: ArrayLike) -> Array:
         return columns.rows_of(self._state, whole_numbers(ids, "ids").reshape(-1))
 
-    def _catch_up(self) -> None:
-        """Let the arrays show what was added and removed."""
-        if self._calls_shown != self._turnover.calls:
-            with self._changing(only_motion=True):
+    def _current(self) -> State:
+        """The world's own arrays, with what was added and removed."""
+        if self._turnover.is_pending:
+            with self._changing():
                 pass
+        return self._state
 
-    def _reading(self) -> AbstractContextManager[State]:
-        self._catch_up()
-        return self._snapshots.reading() if self._thread else nullcontext(self._state)
+    @contextmanager
+    def _reading(self) -> Iterator[State]:
+        """The latest whole step, with what was added and removed since. It never waits for a running step."""
+        if not self._thread:
+            yield self._current()
+            return
+        with ExitStack() as stack:
+            with self._turnover.lock:
+                state = stack.enter_context(self._snapshots.reading())
+                state = self._turnover.preview(state) if self._turnover.is_pending else state
+            yield state
 
     @contextmanager
     def _changing(self, only_motion: bool = False) -> Iterator[None]:
         with self._queue:  # or a thread that steps without a pause would take the lock again and again
             self._lock.acquire()
         try:
-            if self._calls_shown != self._turnover.calls:
-                self._room, self._memory, count, calls = self._turnover.apply(self._room, self._memory)
-                self._state = self._room.first(count)
-                self._publish(only_motion=False)
-                self._calls_shown = calls
+            with self._turnover.lock:
+                if self._turnover.is_pending:
+                    self._room, self._memory = self._turnover.apply(self._room, self._memory)
+                    self._state = self._room.first(self._turnover.count)
+                    self._publish(only_motion=False)
             yield
             self._publish(only_motion)
         finally:

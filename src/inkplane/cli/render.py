@@ -135,7 +135,9 @@ def _as_image(tiles: TileMap, box: Bounds, scale: float) -> Picture:
     (left, top, right, bottom), picture = box, Picture()
     size = math.ceil((right - left) * scale), math.ceil((bottom - top) * scale)
     view = View((left + size[0] / scale / 2, top + size[1] / scale / 2), scale)
-    picture.sprites(Image(render_pixels(tiles, size, view=view, background="transparent")), [view.center], scale=1 / scale)
+    picture.sprites(
+        Image(render_pixels(tiles, size, view=view, background="transparent")), [view.center], scale=1 / scale
+    )
     return picture
 
 

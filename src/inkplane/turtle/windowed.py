@@ -100,11 +100,11 @@ class Windowed:
         self._paint()
         dialog = QInputDialog(self._window)
         set_title(dialog, title)
+        prompt = prompt.replace("&", "&&")  # or it would mark a shortcut
         dialog.setLabelText(prompt)
         dialog.setTextValue(default or "")
         for label in dialog.findChildren(QLabel):
             label.setTextFormat(Qt.TextFormat.PlainText)
-            label.setBuddy(None)  # type: ignore[arg-type]  # or "&" would mark a shortcut
         try:
             while dialog.exec():
                 if not (advice := complaint(dialog.textValue(), limits)):

@@ -29,7 +29,7 @@ def read_ply(data: bytes) -> tuple[Array, Polygons]:
     if not header:
         raise Unreadable("is not a PLY, or its header is cut off")
     try:
-        order, elements = _read_header(header[1].decode("latin-1"))
+        order, elements = _read_header(text_of(header[1]))
         body = data[header.end() :] if order else np.array(data[header.end() :].split(), np.float64).tobytes()
         lines = np.zeros(1, int) if order else _line_starts(data[header.end() :])
         has_a_line_a_row = len(lines) - 1 == sum(count for _, count, _ in elements) > 0
@@ -44,7 +44,9 @@ def read_ply(data: bytes) -> tuple[Array, Polygons]:
             raise ValueError("it holds more numbers than its header says")
         vertices = np.stack([tables["vertex"][axis][0] for axis in "xyz"], axis=1)
         faces, edges = tables.get("face", {}), tables.get("edge")
-        corners, lengths = faces.get("vertex_indices") or faces.get("vertex_index") or (np.empty(0), np.empty(0, int))
+        corners, lengths = np.empty(0), np.empty(0, int)
+        if any(name == "face" and count for name, count, _ in elements):
+            corners, lengths = faces.get("vertex_index") or faces["vertex_indices"]
         if strips := tables.get("tristrips"):
             indices, counts = strips.get("vertex_indices") or strips["vertex_index"]
             triangles = strip_triangles(np.insert(whole_numbers(indices, "its indices"), counts.cumsum(), -1))
