@@ -11,7 +11,7 @@ from inkplane.turtle.marks import Cursor, Drawing
 
 # About half of Tk's time for an update, for each turtle and for each text that comes or goes, in runs of `_yardstick`.
 # They are fitted to Tk 8.6 under Xvfb (benchmarks/turtles.py), and leave room for a yardstick that runs at half speed.
-_AN_UPDATE, _A_TURTLE, _A_FIGURE = 0.9, 0.2, 1.8
+_AN_UPDATE, _A_TURTLE, _A_FIGURE = 1.1, 0.25, 2.3
 _LONGEST = 0.004  # seconds; a busier screen is too slow in Tk for any game to count on its pace
 _RUSH, _LULL = 8, 0.002  # so many updates in a row, with at most these seconds between, are a game's loop
 _FRAME = 1 / 120
