@@ -5,7 +5,6 @@ shape     a segment as one tile sees it. Its own axes start at its middle: u run
 plain     with one radius, of at least half a pixel. It takes a shorter formula.
 straight  plain, and with both ends outside the tile: the distance is |v|, with no root.
 hollow    a dot with a hole, whose radius is minus its stub.
-boxed     so small, or so level, that the blocks near it are just those of its box.
 
 The disc of a tapered segment that reaches furthest toward a pixel is not the one abreast of it,
 but lies `slant` times the pixel's distance from the centre line toward the thick end.
@@ -23,17 +22,10 @@ from typing import Any
 import numpy as np
 
 from inkplane.cpu.layout import (
-    ALL_BLOCKS,
-    AR,
-    AX,
-    AY,
     BATCH_ROOM,
     BLOCK_FLOATS,
     BLOCK_X,
     BLOCK_Y,
-    BR,
-    BX,
-    BY,
     COS,
     COVERAGE,
     FLARE,
@@ -54,7 +46,7 @@ from inkplane.cpu.layout import (
     U,
     V,
 )
-from inkplane.jit import inlined, unsigned
+from inkplane.jit import inlined, signed, unsigned
 from inkplane.jit.lanes import (
     Lanes,
     below,
@@ -62,7 +54,6 @@ from inkplane.jit.lanes import (
     lowest_bit,
     splat,
     store,
-    truncate,
     vabs,
     vmax,
     vmin,
@@ -72,35 +63,23 @@ from inkplane.jit.lanes import (
 from inkplane.picture.arguments import Array
 
 Shape = tuple[float, float, float, float, float, float, float, float, float]
+Discs = tuple[Lanes, Lanes, Lanes]  # x, y and radius
 ANY, PLAIN, STRAIGHT, DOT, HOLLOW = range(5)  # formulas
 
 DOT_INK = math.pi / 3  # what a dot one pixel wide holds: the volume of its cone of coverage
 BLOCK_REACH = np.float32(2.64)  # centre to corner pixel, 2.12; the edge's ramp, 0.5; rounding
-WIDE = 8  # below this radius, too few blocks lie wholly inside to repay finding them
 _HALF: Any = np.float32(0.5)  # a plain 0.5 would turn the arithmetic to float64
 _ZERO: Any = np.float32(0)
 _WHOLE: Any = np.float32(1)
-_EVERY_ROW = Mask(0x0101010101010101)
 
 
 @inlined
-def _field(batch: Array, field: int, at: int) -> Lanes:
-    return load(batch, field * BATCH_ROOM + at)
+def prepare(batch: Array, at: int, a: Discs, b: Discs) -> tuple[Mask, Mask]:
+    """Write 16 segments, which are measured from the tile's corner, as shapes of the batch from entry `at`.
 
-
-@inlined
-def _blocks_between(a: Lanes, b: Lanes, reach: Lanes) -> Lanes:
-    """The first and the last block with a pixel's centre within reach, on one axis."""
-    first, last = (vmin(a, b) - reach + 0.5) * 0.25, (vmax(a, b) + reach - 0.5) * 0.25
-    return truncate(vmin(vmax(first, 0.0), 7.0)) | truncate(vmin(vmax(last, 0.0), 7.0)) << 8
-
-
-@inlined
-def prepare(scratch: Scratch, frame: Frame, at: int, left: float, top: float) -> tuple[Mask, Mask, Mask]:
-    """Turn 16 segments of the batch into shapes. Gives a bit for each that is plain, straight, and boxed."""
-    batch = scratch.batch
-    ax, ay, ar = _field(batch, AX, at) - left, _field(batch, AY, at) - top, _field(batch, AR, at)
-    bx, by, br = _field(batch, BX, at) - left, _field(batch, BY, at) - top, _field(batch, BR, at)
+    Gives a bit for each that is plain if pixels are square, and for each that has no end in the tile.
+    """
+    (ax, ay, ar), (bx, by, br) = a, b
     dx, dy, dr, widest = bx - ax, by - ay, br - ar, vmax(ar, br)
     length2 = dx * dx + dy * dy
     growth = where_below(widest, 0.5, 0.0, dr)  # a thin segment is drawn at one width throughout
@@ -121,19 +100,8 @@ def prepare(scratch: Scratch, frame: Frame, at: int, left: float, top: float) ->
     tapers = below(0.0, vabs(dr * swept))
     store(batch, FLARE * BATCH_ROOM + at, dr * inverse)
     store(batch, SLANT * BATCH_ROOM + at, growth * swept / vsqrt(vmax(flank2, 1e-12)) if tapers else splat(0.0))
-    reach, across, down = (
-        where_below(ar, 0.0, 0.5, vmax(widest, 0.5) + 0.5),
-        1 / frame.pixel_width,
-        1 / frame.pixel_height,
-    )
-    columns, rows = _blocks_between(ax * across, bx * across, reach), _blocks_between(ay * down, by * down, reach)
-    store(scratch.boxes, at, columns | rows << 16)
-    if frame.pixel_width != 1 or frame.pixel_height != 1:
-        return NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
-
-    plain = ~(tapers | below(radius, 0.5)) & Mask(0xFFFF)
     farthest = vabs(u + (cos + sin) * (TILE / 2)) + (vabs(cos) + vabs(sin)) * (TILE / 2)
-    return plain, plain & below(farthest, half), below(vmin(vabs(dx), vabs(dy)) + widest * 0.5, WIDE / 2)
+    return ~(tapers | below(radius, 0.5)) & Mask(0xFFFF), below(farthest, half)
 
 
 @inlined
@@ -153,12 +121,6 @@ def shape_of(batch: Array, entry: int) -> Shape:
 
 
 @inlined
-def blocks_in(box: int) -> Mask:
-    columns = Mask((2 << (box >> 8 & 7)) - (1 << (box & 7))) * _EVERY_ROW
-    return columns & ALL_BLOCKS << Mask(box >> 13 & 56) & ALL_BLOCKS >> Mask(56 - (box >> 21 & 56))
-
-
-@inlined
 def _in_axes(shape: Shape, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
     return x * shape[COS] + shape[U] + y * shape[SIN], shape[V] - x * shape[SIN] + y * shape[COS]
 
@@ -173,25 +135,19 @@ def _nearest(shape: Shape, u: Lanes, v: Lanes, formula: int) -> tuple[Lanes, Lan
 
 
 @inlined
-def find_blocks(shape: Shape, grid: Array, formula: int) -> tuple[Mask, Mask]:
-    """The blocks that the segment may touch, and those that it covers wholly."""
+def find_blocks(shape: Shape, grid: Array) -> tuple[Mask, Mask]:
+    """The blocks that any segment may touch, and those that it covers wholly. reach.py is quicker for most."""
     near = inside = NO_BLOCKS
-    wide, reach = (shape[RADIUS] >= WIDE) & (shape[STUB] >= 0), BLOCK_REACH
-    if formula == STRAIGHT:
-        reach = (abs(shape[COS]) + abs(shape[SIN])) * np.float32(1.5) + np.float32(0.51)
-    elif formula == ANY:
-        reach += max(_HALF - shape[RADIUS] + abs(shape[FLARE]) * shape[HALF], _ZERO)
+    reach = BLOCK_REACH + max(_HALF - shape[RADIUS] + abs(shape[FLARE]) * shape[HALF], _ZERO)
     u, v = _in_axes(shape, load(grid, BLOCK_X), load(grid, BLOCK_Y))
     down = grid[BLOCK_Y + 16] - grid[BLOCK_Y]
     for first in range(0, 64, 16):
-        along, radius = _nearest(shape, u, v, formula)
-        distance2, outer = v * v if formula == STRAIGHT else along * along + v * v, radius + reach
+        along, radius = _nearest(shape, u, v, signed(ANY))
+        distance2, outer, inner = along * along + v * v, radius + reach, vmax(radius - BLOCK_REACH, 0.0)
         near |= below(distance2, outer * outer) << Mask(first)
-        if wide:
-            inner = vmax(radius - BLOCK_REACH, 0.0)
-            inside |= below(distance2, inner * inner) << Mask(first)
+        inside |= below(distance2, inner * inner) << Mask(first)
         u, v = u + down * shape[SIN], v + down * shape[COS]
-    return near, inside
+    return near, inside if shape[STUB] >= 0 else NO_BLOCKS
 
 
 @inlined
@@ -201,19 +157,15 @@ def lanes_of(shape: Shape, grid: Array) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def cover(
-    shape: Shape, frame: Frame, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int, full: float
-) -> Lanes:
-    """A plain segment's coverage of a block's pixels, times `full`: at most that, and negative outside."""
+def plain_distance(shape: Shape, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int) -> Lanes:
+    """From a block's pixels to a plain segment's centre line."""
+    x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
     if formula in (DOT, HOLLOW):  # its axes are the screen's
-        u, v = lanes[0] + grid[unsigned(BLOCK_X + block)], lanes[1] + grid[unsigned(BLOCK_Y + block)]
-        distance = vsqrt(u * u + v * v)
-        coverage = vmin((shape[RADIUS] + _HALF) * full - distance * full, full)
-        if formula == DOT:
-            return coverage
-        width = min(-shape[STUB] - shape[STUB], _WHOLE)  # a small hole is faint, as a small dot is
-        return coverage - vmin(vmax(max(-shape[STUB], _HALF) + _HALF - distance, 0.0), 1.0) * (width * width * full)
-    return vmin((shape[RADIUS] + _HALF) * full - locate(shape, frame, grid, lanes, block, formula)[0] * full, full)
+        along, v = lanes[0] + x, lanes[1] + y
+    else:
+        along = vmax(vabs(lanes[0] + (x * shape[COS] + y * shape[SIN])) - shape[HALF], 0.0)
+        v = lanes[1] + (y * shape[COS] - x * shape[SIN])
+    return vabs(v) if formula == STRAIGHT else vsqrt(along * along + v * v)
 
 
 @inlined
@@ -227,7 +179,7 @@ def locate(
     x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
     u, v = lanes[0] + (x * shape[COS] + y * shape[SIN]), lanes[1] + (y * shape[COS] - x * shape[SIN])
     along, radius = _nearest(shape, u, v, formula)
-    distance, aside = vabs(v) if formula == STRAIGHT else vsqrt(along * along + v * v), vabs(v)
+    distance, aside = vsqrt(along * along + v * v), vabs(v)
     if formula == ANY and frame.pixel_width != frame.pixel_height:
         # Beside a flank, take the flank's normal: the way to the pixel vanishes on the centre line.
         reach = vabs(u + vabs(v) * shape[SLANT])
@@ -268,6 +220,6 @@ def gather(shape: Shape, frame: Frame, grid: Array, scratch: Scratch, near: Mask
             distance, radius, u, aside = locate(shape, frame, grid, lanes, block, formula)
             coverage = cover_with_passes(shape, scratch, block, distance, radius, u, aside)
         else:
-            coverage = cover(shape, frame, grid, lanes, block, formula, _WHOLE)
+            coverage = vmin(shape[RADIUS] + _HALF - plain_distance(shape, grid, lanes, block, formula), 1.0)
         at = block * BLOCK_FLOATS + COVERAGE
         store(blocks, at, vmax(coverage, load(blocks, at)))

@@ -8,6 +8,7 @@ light    the share of a pixel that the next thing behind can still show through.
 screen   device pixels, unless the surface's two scales differ: see `ScreenSpace` in picture/view.py.
 """
 
+import functools
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -48,10 +49,12 @@ DEPTHS = MAX_DEPTH + 2  # of layers: the picture itself, and one that lowering m
 # The painters besides those of shapes.
 BRUSHES, PAINTERS = SHAPES, SHAPES + 1
 
-# Positions: of a block's pixels around its centre, and of block centres in their tile.
-LANE_X, LANE_Y, BLOCK_X, BLOCK_Y = 0, 16, 32, 96
-_lane, _block = np.arange(16), np.arange(64)
-GRID = np.concatenate([_lane % 4 - 1.5, _lane // 4 - 1.5, _block % 8 * 4 + 2, _block // 8 * 4 + 2]).astype(np.float32)
+# Positions: of a block's pixels around its centre; of block centres in their tile; and of each block's pixels in it.
+LANE_X, LANE_Y, BLOCK_X, BLOCK_Y, PIXEL_X, PIXEL_Y = 0, 16, 32, 96, 160, 160 + TILE_PIXELS
+_lanes = np.array([np.arange(16) % 4, np.arange(16) // 4]) - 1.5
+_blocks = np.array([np.arange(64) % 8, np.arange(64) // 8]) * 4 + 2
+GRID = np.concatenate([_lanes, _blocks, _blocks[..., None] + _lanes[:, None]], axis=None, dtype=np.float32)
+UNREACHED = 1e30  # a squared distance
 
 
 class Frame(NamedTuple):
@@ -107,8 +110,9 @@ class Draw(NamedTuple):
     frame: Frame
     segments: Segments
     target: Target
-    grid: Vector[np.float32]  # GRID in screen units
+    grid: Vector[np.float32]  # from `grid_of`
     isolated: bool
+    uniform: bool  # all items have one layer and one style, so none need be looked up
     jobs: Matrix[np.int64]  # (row, first column, end column) each
     textures: Textures
     masks: Vector[np.float32]
@@ -124,9 +128,11 @@ class Scratch(NamedTuple):
     picked: Vector[np.int32]  # the current tile's segments
     batch: Vector[np.float32]  # from here one entry for each segment of the batch
     owners: Vector[np.int32]  # its item
-    boxes: Vector[np.int32]  # its first and last column and row of blocks, a byte each
     near: Vector[np.uint64]  # the mask of blocks that it may touch
     inside: Vector[np.uint64]  # the mask of blocks that its item covers wholly
+    pair_entries: Vector[np.int16]  # see plain.py
+    pair_blocks: Vector[np.uint8]
+    distances: Vector[np.float32]  # squared, for each block and a spare one; UNREACHED between strokes
     blocks: Vector[np.float32]  # BLOCK_FLOATS for each block of the tile
     held: Vector[np.float32]  # light set aside at each depth of layer (see layers.py)
     holding: Vector[np.uint64]  # a mask for each depth: the blocks with any
@@ -157,6 +163,13 @@ def aligned_zeros(count: int, dtype: type) -> Array:
     return room[-room.ctypes.data % 64 // 4 :][:count]
 
 
+@functools.lru_cache(maxsize=64)
+def grid_of(pixel_width: float, pixel_height: float) -> Array:
+    """GRID in screen units."""
+    scales = np.array([pixel_width, pixel_height] * 3, np.float32).repeat([16, 16, 64, 64, TILE_PIXELS, TILE_PIXELS])
+    return np.multiply(GRID, scales, out=aligned_zeros(len(GRID), np.float32))
+
+
 def new_target(tiles: int) -> Target:
     return Target(aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
 
@@ -169,16 +182,20 @@ def new_scratch(segments: int) -> Scratch:
     room = segments + OVERRUN
     blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
     blocks.reshape(64, BLOCK_FLOATS)[:, LIGHT : LIGHT + 16] = 1
+    distances = aligned_zeros(65 * 16, np.float32)
+    distances[:] = UNREACHED
     return Scratch(
         slots=np.zeros(room, np.int32),
         lefts=np.zeros(room, np.int16),
         rights=np.zeros(room, np.int16),
         picked=np.zeros(room, np.int32),
         batch=aligned_zeros(BATCH_FIELDS * BATCH_ROOM, np.float32),
-        owners=np.zeros(BATCH_ROOM + 1, np.int32),
-        boxes=aligned_zeros(BATCH_ROOM, np.int32),
+        owners=np.zeros(BATCH_ROOM + 16, np.int32),
         near=np.zeros(BATCH_ROOM, Mask),
         inside=np.zeros(BATCH_ROOM, Mask),
+        pair_entries=np.zeros(64 * BATCH + 16, np.int16),
+        pair_blocks=np.zeros(64 * BATCH + 16, np.uint8),
+        distances=distances,
         blocks=blocks,
         held=aligned_zeros(DEPTHS * TILE_PIXELS, np.float32),
         holding=np.zeros(DEPTHS, Mask),

@@ -75,16 +75,17 @@ class CpuRenderer:
         self._target.stored.reshape(self._rows, -1)[part] = 0
 
     def fade(self, amount: float) -> None:
-        fade(self._target, 1 - amount, np.empty(16, np.uint32))
+        workers = min(self._threads, 1 + self._target.pixels.size // _PIXELS_PER_READER)
+        share_out(lambda _, tickets: fade(self._target, 1 - amount, np.empty(16, np.uint32), tickets), workers)
 
     def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
         self._tallies.fill(0)
         contents = self._lowering.prepare(contents, placement)
         self._placement = placement
         frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
-        pixel = np.array([frame.pixel_width, frame.pixel_height] * 2, np.float32)
-        self._grid = layout.GRID * pixel.repeat([16, 16, 64, 64])
+        self._grid = layout.grid_of(frame.pixel_width, frame.pixel_height)
         self._segments = self._project(contents.items, frame, bands or range(self._rows))
+        self._uniform = bool(_all_equal(contents.items.styles) and _all_equal(contents.items.layers))
         self._visible = int((self._segments.ends - self._segments.firsts).sum())
         if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
             self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
@@ -109,6 +110,7 @@ class CpuRenderer:
             self._target,
             self._grid,
             isolated,
+            self._uniform,
             jobs,
             locate(wanted),
             contents.masks,
@@ -185,6 +187,10 @@ class CpuRenderer:
         self._edges = aligned_zeros(4 * rows, np.float32).reshape(rows, 4)
         self._chains = np.zeros((rows // 16, layout.CHAIN_FIELDS), np.float32)
         return self._project(items, frame, bands)
+
+
+def _all_equal(column: Array) -> bool:
+    return not len(column) or column[0] == column[-1] == column.min() == column.max()
 
 
 @functools.lru_cache(maxsize=1024)

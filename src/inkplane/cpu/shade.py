@@ -16,59 +16,40 @@ write the finished pixels to the target, and give True.
 
 import numpy as np
 
+from inkplane.cpu.batch import load_batch
 from inkplane.cpu.binning import bin_row, bin_tile
-from inkplane.cpu.blend import add_color, lit_blocks, paint, take_light
+from inkplane.cpu.blend import lit_blocks, paint
 from inkplane.cpu.compositing import settle
 from inkplane.cpu.coverage import (
     ANY,
-    DOT,
-    HOLLOW,
-    PLAIN,
-    STRAIGHT,
-    Shape,
-    blocks_in,
-    cover,
-    find_blocks,
     gather,
-    lanes_of,
-    prepare,
     shape_of,
 )
-from inkplane.cpu.far import VAST, bring_near
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
 from inkplane.cpu.layout import (
     ADDED,
     ALL_BLOCKS,
-    AR,
-    AX,
-    AY,
     BATCH,
     BATCH_ROOM,
     BLOCK_FLOATS,
-    BR,
     BRUSHES,
-    BX,
-    BY,
     COVERAGE,
     FOLDED,
-    HALF,
     ITEM,
     NO_BLOCKS,
     ONE,
     PAINTED,
-    SEGMENT_FIELDS,
+    RADIUS,
     SOLID,
     STUB,
     SUMMED,
-    TILE,
     TILE_PIXELS,
     TOUCHED,
     Draw,
-    Frame,
     Mask,
     Scratch,
 )
-from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
+from inkplane.cpu.plain import gather_measured, measure_run, paint_lone, paint_measured
 from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
@@ -78,13 +59,11 @@ from inkplane.jit.lanes import (
     int_in,
     lend,
     load,
-    load_columns,
     lowest_bit,
     prefetch,
     reserve,
     splat,
     store,
-    vmax,
 )
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
@@ -144,14 +123,13 @@ def _shade_tile(
             continue
         size = min(count - first, BATCH)
         more = first + size < count
-        plains, straights, boxes = _load_batch(draw, scratch, first, size, column, row)
-        # A stroke is blended at its last segment, so the batch needs to know what follows it.
-        owners[size] = int_in(segments.table[unsigned(scratch.picked[first + size]), ITEM]) if more else -1
+        boxes, plains, narrows, straights, lasts, run_ends = load_batch(draw, scratch, first, size, more, column, row)
 
         blended, entry = NO_BLOCKS, -1
         while (entry := entry + 1) < size:
-            item = unsigned(owners[entry])
-            if items.layers[item] != layer:
+            item = unsigned(owners[unsigned(entry)])
+            like = unsigned(0) if draw.uniform else item  # spares two misses of the cache
+            if items.layers[like] != layer:
                 live, dimmed = change_layer(draw, scratch, lent, layer, signed(items.layers[item]), column, row, live)
                 layer = signed(items.layers[item])
                 changed |= dimmed
@@ -173,41 +151,41 @@ def _shade_tile(
                 painted, dark = scratch.report[0], scratch.report[1]
                 live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
                 continue
-            style = items.style_table[items.styles[item]]
+            style = items.style_table[unsigned(items.styles[like])]
             if not style.simple:
-                start, entry = entry, _last_alike(items, scratch, entry, size, boxes)
+                start = entry
+                entry = _end_of_kind(draw, scratch, start, min(start + lowest_bit(boxes >> Mask(start)), size)) - 1
                 call_back(
                     draw.painters[BRUSHES], (lent[0], lent[1], first, start, entry + 1, plains, column, row, live)
                 )
                 blended, shaded = blended | scratch.report[0], shaded + count_bits(scratch.report[0])
                 continue
+            erases, lone = style.blend == ERASE, narrows & lasts
+            if lone >> Mask(entry) & ONE and not (touched | solid) and not erases:
+                end = _end_of_kind(draw, scratch, entry, entry + lowest_bit(~lone >> Mask(entry)))
+                painted, pairs = paint_lone(draw, scratch, entry, end, straights, live)
+                entry, blended, shaded = end - 1, blended | painted, shaded + 2 * pairs
+                continue
             color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
-            solid |= scratch.inside[entry] & live
-            near = scratch.near[entry] & live & ~solid
-            shape = shape_of(scratch.batch, entry)
-            plain, last = plains >> Mask(entry) & ONE, owners[entry + 1] != owners[entry]
-            erases = style.blend == ERASE
+            solid |= scratch.inside[unsigned(entry)] & live
             if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
                 flood_tile(target, row * frame.columns + column, color)
                 return NO_BLOCKS, shaded
-            shaded += count_bits(near)
-            if plain and last and not touched and not erases:  # all of the stroke that is here: blend at once
-                shaded += count_bits(near)
-                blended |= near
-                if straights >> Mask(entry) & ONE:
-                    _paint_at_once(shape, frame, grid, blocks, near, signed(STRAIGHT), color)
-                elif shape[STUB] < 0:
-                    _paint_at_once(shape, frame, grid, blocks, near, signed(HOLLOW), color)
-                elif shape[HALF] == 0:
-                    _paint_at_once(shape, frame, grid, blocks, near, signed(DOT), color)
+            start, entry = entry, entry + lowest_bit(run_ends >> Mask(entry))
+            last = lasts >> Mask(entry) & ONE
+            if plains >> Mask(entry) & ONE:
+                near, pairs = measure_run(draw, scratch, start, entry + 1, live & ~solid)
+                radius, shaded = scratch.batch[unsigned(RADIUS * BATCH_ROOM + entry)], shaded + pairs
+                if last and not touched and not erases:  # all of the stroke that is here
+                    paint_measured(scratch, near, radius, color)
+                    blended, shaded = blended | near, shaded + count_bits(near)
                 else:
-                    _paint_at_once(shape, frame, grid, blocks, near, signed(PLAIN), color)
+                    gather_measured(scratch, near, radius)
+                    touched |= near
             else:
-                touched |= near
-                if plain:
-                    gather(shape, frame, grid, scratch, near, signed(PLAIN))
-                else:
-                    gather(shape, frame, grid, scratch, near, signed(ANY))
+                near = scratch.near[unsigned(entry)] & live & ~solid
+                gather(shape_of(scratch.batch, entry), frame, grid, scratch, near, signed(ANY))
+                touched, shaded = touched | near, shaded + count_bits(near)
             if last and touched | solid:
                 shaded += count_bits(touched | solid)
                 blended |= touched | solid
@@ -268,108 +246,20 @@ def _last_fill(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mas
 
 
 @inlined
-def _last_alike(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mask) -> int:
-    """Of the batch's strokes that follow this one in its style and layer with nothing between."""
-    item = unsigned(scratch.owners[entry])
-    for after in range(entry + 1, size):
-        other = unsigned(scratch.owners[unsigned(after)])
-        if (
-            bool(boxes >> Mask(after) & ONE)
-            | (items.styles[other] != items.styles[item])
-            | (items.layers[other] != items.layers[item])
-        ):
-            return after - 1
-    return size - 1
-
-
-@inlined
-def _load_batch(draw: Draw, scratch: Scratch, first: int, size: int, column: int, row: int) -> tuple[Mask, Mask, Mask]:
-    """Gives a bit for each entry that is plain, for each that is straight, and for each that is a box."""
-    items, frame, table, batch, owners = draw.items, draw.frame, draw.segments.table, scratch.batch, scratch.owners
-    left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
-    plains = straights = boxed = boxes = NO_BLOCKS
-    for at in range(0, size, 16):
-        ax, ay, ar, bx, by, br, stub, item = load_columns(table, scratch.picked, first + at)
-        store(batch, AX * BATCH_ROOM + at, ax)
-        store(batch, AY * BATCH_ROOM + at, ay)
-        store(batch, AR * BATCH_ROOM + at, ar)
-        store(batch, BX * BATCH_ROOM + at, bx)
-        store(batch, BY * BATCH_ROOM + at, by)
-        store(batch, BR * BATCH_ROOM + at, br)
-        store(batch, STUB * BATCH_ROOM + at, stub)
-        store(owners, at, item)
-        boxes |= below(ar, 0.0) << Mask(at)
-        vast = below(VAST_MARK - 1, ar)
-        while vast:
-            entry = at + lowest_bit(vast)
-            vast &= vast - ONE
-            if entry < size:
-                _stand_in(items, frame, batch, entry, left, top)
-        plain, straight, small = prepare(scratch, frame, at, left, top)
-        plains, straights, boxed = (
-            plains | plain << Mask(at),
-            straights | straight << Mask(at),
-            boxed | small << Mask(at),
-        )
-
-    ahead, later = NO_BLOCKS, -1
-    for done in range(size):
-        entry = unsigned(size - 1 - done)
-        # Memory is slow: ask now for this batch's items, and for the next one's segments.
-        owner = owners[entry]
-        prefetch(table, scratch.picked[unsigned(first + BATCH + done)] * SEGMENT_FIELDS)
-        prefetch(items.colors, 4 * owner)
-        prefetch(items.layers, owner)
-        prefetch(items.styles, owner)
-        # Back to front, so that a segment knows what the rest of its stroke will cover anyway.
-        ahead, later, shape = ahead if owner == later else NO_BLOCKS, owner, shape_of(batch, entry)
-        if ahead == ALL_BLOCKS:
-            near = inside = ALL_BLOCKS
-        elif (boxed | boxes) >> entry & ONE:
-            near, inside = blocks_in(scratch.boxes[entry]), NO_BLOCKS
-        elif straights >> entry & ONE:
-            near, inside = find_blocks(shape, draw.grid, signed(STRAIGHT))
-        elif plains >> entry & ONE:
-            near, inside = find_blocks(shape, draw.grid, signed(PLAIN))
-        else:
-            near, inside = find_blocks(shape, draw.grid, signed(ANY))
-        ahead |= inside
-        scratch.near[entry], scratch.inside[entry] = near, ahead
-    return plains, straights, boxes
-
-
-@helper
-def _stand_in(items: Items, frame: Frame, batch: Array, entry: int, left: float, top: float) -> None:
-    """Replace a vast segment with one that looks the same in this tile."""
-    first = signed(int_in(batch[FIRST_POINT * BATCH_ROOM + entry]))
-    last = signed(int_in(batch[LAST_POINT * BATCH_ROOM + entry]))
-    x, y = left + TILE / 2 * frame.pixel_width, top + TILE / 2 * frame.pixel_height
-    shows, a, b = bring_near(items, frame, first, last, x, y, 0.75 * TILE, VAST)
-    if not shows:
-        a = b = (2.0 * TILE, 0.0, 0.5)
-    for field, (dx, dy, radius) in ((AX, a), (BX, b)):
-        batch[field * BATCH_ROOM + entry] = x + dx
-        batch[(field + 1) * BATCH_ROOM + entry] = y + dy
-        batch[(field + 2) * BATCH_ROOM + entry] = radius
-    batch[STUB * BATCH_ROOM + entry] = 0
-
-
-@inlined
-def _paint_at_once(
-    shape: Shape, frame: Frame, grid: Array, blocks: Array, near: Mask, formula: int, color: Rgba
-) -> None:
-    lanes = lanes_of(shape, grid)
-    while near:
-        block = lowest_bit(near)
-        near &= near - ONE
-        share = vmax(cover(shape, frame, grid, lanes, block, formula, color[3]), 0.0)
-        add_color(blocks, block, take_light(blocks, block, share), color[0], color[1], color[2])
+def _end_of_kind(draw: Draw, scratch: Scratch, start: int, end: int) -> int:
+    """The first of these entries whose layer or style is not that of the one at `start`, or else `end`."""
+    items, item = draw.items, unsigned(scratch.owners[unsigned(start)])
+    for entry in range(end if draw.uniform else start + 1, end):
+        other = unsigned(scratch.owners[unsigned(entry)])
+        if (items.styles[other] != items.styles[item]) | (items.layers[other] != items.layers[item]):
+            return entry
+    return end
 
 
 @inlined
 def _blend(blocks: Array, touched: Mask, solid: Mask, color: Rgba) -> None:
     """Paint the blocks that hold coverage, and those covered wholly, and leave them with none."""
-    edge = touched & ~solid
+    edge, covered = touched & ~solid, touched & solid
     while edge:
         block = lowest_bit(edge)
         edge &= edge - ONE
@@ -379,7 +269,9 @@ def _blend(blocks: Array, touched: Mask, solid: Mask, color: Rgba) -> None:
         block = lowest_bit(solid)
         solid &= solid - ONE
         paint(blocks, block, splat(1.0), color)
-        store(blocks, block * BLOCK_FLOATS + COVERAGE, splat(0.0))
+    while covered:
+        store(blocks, lowest_bit(covered) * BLOCK_FLOATS + COVERAGE, splat(0.0))
+        covered &= covered - ONE
 
 
 @helper

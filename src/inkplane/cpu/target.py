@@ -14,14 +14,17 @@ from inkplane.jit.lanes import (
     splat,
     splat_int,
     store,
-    store_rows,
     to_float,
+    transpose_quarters,
     truncate,
     vfloor,
     vmax,
     vmin,
     where_below,
 )
+from inkplane.picture.arguments import Array
+
+_TILES_A_TICKET = 16
 
 
 @inlined
@@ -124,18 +127,47 @@ def read(
         if row * TILE >= height:
             return True
         for y in range(row * TILE, min(row * TILE + TILE, height), 4):
-            for x in range(0, width, 4):
-                tile = (top + row) * columns + (x >> 5)
-                block = (y & 28) * 2 + (x >> 2 & 7)
-                prefetch(target.pixels, (tile + 4) * TILE_PIXELS + 16 * block)
-                words = _convert(_words(target, tile, target.stored[unsigned(tile)], block), straight, swapped)
-                if x + 4 <= width and y + 4 <= height:
-                    store_rows(out, y * width + x, width, words)
+            for column in range(columns):
+                tile, left, first = (top + row) * columns + column, column * TILE, (y & 28) * 2
+                stored = target.stored[unsigned(tile)] >> Mask(first) & Mask(255)
+                if left + TILE > width or y + 4 > height:
+                    _read_edge(target, tile, first, out[y : y + 4], left, straight, swapped, spare)
+                elif stored:
+                    for block in range(first, first + 8):
+                        prefetch(target.pixels, (tile + 4) * TILE_PIXELS + 16 * block)
+                    _read_line(target, tile, first, out, y * width + left, straight, swapped)
                 else:
-                    store(spare, 0, words)
-                    for j in range(min(height - y, 4)):
-                        for i in range(min(width - x, 4)):
-                            out[y + j, x + i] = spare[4 * j + i]
+                    words = _convert(splat_int(target.flat[unsigned(tile)]), straight, swapped)
+                    for line in range(y, y + 4):
+                        store(out, line * width + left, words)
+                        store(out, line * width + left + 16, words)
+
+
+@inlined
+def _read_line(target: Target, tile: int, first: int, out: Array, at: int, straight: bool, swapped: bool) -> None:
+    """Eight blocks side by side. Four at a time become whole vectors of four lines of pixels."""
+    stored, width = target.stored[unsigned(tile)], out.shape[1]
+    for half in range(2):
+        block = first + 4 * half
+        a, b = _words(target, tile, stored, block), _words(target, tile, stored, block + 1)
+        c, d = _words(target, tile, stored, block + 2), _words(target, tile, stored, block + 3)
+        if swapped or (straight and below(to_float((a & b & c & d) >> 24), 255.0)):
+            a, b = _convert(a, straight, swapped), _convert(b, straight, swapped)
+            c, d = _convert(c, straight, swapped), _convert(d, straight, swapped)
+        for line, words in enumerate(transpose_quarters(a, b, c, d)):
+            store(out, at + line * width + 16 * half, words)
+
+
+@helper
+def _read_edge(
+    target: Target, tile: int, first: int, lines: Array, left: int, straight: bool, swapped: bool, spare: Array
+) -> None:
+    """Eight blocks that the surface's right or lower edge may cut."""
+    for x in range(left, min(left + TILE, lines.shape[1]), 4):
+        store(spare, 0, _convert(_words(target, tile, target.stored[tile], first + (x - left) // 4), straight, swapped))
+        for j in range(len(lines)):
+            for i in range(min(lines.shape[1] - x, 4)):
+                lines[j, x + i] = spare[4 * j + i]
 
 
 @inlined
@@ -151,12 +183,17 @@ def _faded(words: Lanes, kept: float) -> Lanes:
 
 
 @kernel
-def fade(target: Target, kept: float, spare: Vector[np.uint32]) -> None:
-    for tile in range(len(target.stored)):
-        store(spare, 0, _faded(splat_int(target.flat[tile]), kept))
-        target.flat[tile] = spare[0]
-        rest = target.stored[tile]
-        while rest:
-            at = tile * TILE_PIXELS + lowest_bit(rest) * 16
-            rest &= rest - ONE
-            store(target.pixels, at, _faded(load(target.pixels, at), kept))
+def fade(target: Target, kept: float, spare: Vector[np.uint32], tickets: Vector[np.int64]) -> bool:
+    """Take tiles until none is left, and leave their pixels this share of their alpha."""
+    while True:
+        first = reserve(tickets, _TILES_A_TICKET)
+        if first >= len(target.stored):
+            return True
+        for tile in range(first, min(first + _TILES_A_TICKET, len(target.stored))):
+            store(spare, 0, _faded(splat_int(target.flat[tile]), kept))
+            target.flat[tile] = spare[0]
+            rest = target.stored[tile]
+            while rest:
+                at = tile * TILE_PIXELS + lowest_bit(rest) * 16
+                rest &= rest - ONE
+                store(target.pixels, at, _faded(load(target.pixels, at), kept))

@@ -105,6 +105,11 @@ def store(array: Array, index: Any, lanes: Lanes) -> None:
 
 
 @_intrinsic
+def store_wide(array: Array, index: Any, low: Lanes, high: Lanes) -> None:
+    """Sixteen uint64, from their low and high halves."""
+
+
+@_intrinsic
 def load_rows(array: Array, index: Any, stride: Any) -> Lanes:
     """Four rows of four words, `stride` elements apart."""
 
@@ -192,6 +197,11 @@ def load_fours(array: Array, index: Any, rows: Any) -> tuple[Lanes, Lanes, Lanes
 @_intrinsic
 def transpose_fours(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """In each quarter of the lanes, the transposition of 4 by 4: result k has lane k of each argument's quarter."""
+
+
+@_intrinsic
+def transpose_quarters(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Of int lanes: result k is quarter k of each argument in turn."""
 
 
 @_intrinsic

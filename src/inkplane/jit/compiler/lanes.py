@@ -146,6 +146,16 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def store_wide(_: Any, array: Any, index: Any, low: Any, high: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        order = ir.VectorType(_I32, 2 * WIDTH)([lane + half for lane in range(WIDTH) for half in (0, WIDTH)])
+        wide = builder.bitcast(builder.shuffle_vector(values[2], values[3], order), ir.VectorType(_I64, WIDTH))
+        builder.store(wide, _address(context, builder, array, values[0], values[1], WIDTH), align=8)
+
+    return types.none(array, types.intp, _INTS, _INTS), lower
+
+
+@intrinsic
 def store_rows(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
         target, first, step, vector = values
@@ -359,6 +369,19 @@ def transpose_fours(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, results)
 
     return types.UniTuple(_FLOATS, 4)(_FLOATS, _FLOATS, _FLOATS, _FLOATS), lower
+
+
+@intrinsic
+def transpose_quarters(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        results = []
+        for quarter in range(0, WIDTH, 4):
+            lanes = [source + quarter + lane for source in (0, WIDTH) for lane in range(4)] * 2
+            halves = _shuffled(builder, values[0], values[1], lanes), _shuffled(builder, values[2], values[3], lanes)
+            results.append(_shuffled(builder, *halves, [*range(8), *range(WIDTH + 8, 2 * WIDTH)]))
+        return context.make_tuple(builder, signature.return_type, results)
+
+    return types.UniTuple(_INTS, 4)(_INTS, _INTS, _INTS, _INTS), lower
 
 
 def _four_spread(order: list[int]) -> Any:
