@@ -195,19 +195,19 @@ def test_a_kernel_that_cannot_stand_alone_is_an_error_not_a_crash(project):
 )
 def test_an_array_of_another_type_is_refused_by_name(spare):
     with pytest.raises(TypeError, match=r"fade\.spare must be a contiguous 1D array of uint32"):
-        fade(new_target(1), 0.5, spare)
+        fade(new_target(1), 0.5, spare, np.zeros(1, np.int64))
 
 
 def test_tuples_and_numbers_are_checked_too():
     target, spare = new_target(1), np.zeros(16, np.uint32)
     for arguments, complaint in [
-        ((target, 0.5), "fade must be a tuple of 3"),
+        ((target, 0.5), "fade must be a tuple of 4"),
         ((list(target), 0.5, spare), r"fade\.target must be a tuple of 3"),
         ((target._replace(flat=spare.astype(float)), 0.5, spare), r"fade\.target\.flat must be"),
         ((target, None, spare), r"fade\.kept must fit the type float"),
     ]:
         with pytest.raises(TypeError, match=complaint):
-            fade(*arguments)
+            fade(*arguments, np.zeros(1, np.int64))
 
 
 def test_a_signature_must_be_exact():

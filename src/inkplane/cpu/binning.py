@@ -15,15 +15,17 @@ from inkplane.cpu.layout import (
     TILE,
     Frame,
     Mask,
+    RowLists,
     Scratch,
     Segments,
 )
-from inkplane.jit import helper, inlined, signed, unsigned
+from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
     count_bits,
     load_columns,
     lowest_bit,
     prefetch,
+    reserve,
     spanning,
     splat_int,
     store,
@@ -66,21 +68,38 @@ def _pick(lows: Array, highs: Array, first: int, end: int, value: int, found: Ar
     return count
 
 
+@kernel
+def bin_rows(
+    frame: Frame,
+    segments: Segments,
+    lists: RowLists,
+    rows: Vector[np.int64],
+    found: Vector[np.uint64],
+    tickets: Vector[np.int64],
+) -> bool:
+    """Take rows until none is left, and make list k that of rows[k]. `found` is room for 64 masks."""
+    while True:
+        index = reserve(tickets, 1)
+        if index >= len(rows):
+            return True
+        bin_row(frame, segments, lists, index, rows[index], found)
+
+
 @helper
-def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int:
-    """List the row's segments, front first, with the columns that each reaches. Gives their number."""
-    count = signed(0)
+def bin_row(frame: Frame, segments: Segments, lists: RowLists, index: int, row: int, found: Array) -> None:
+    """Fill one of the lists with the row's segments, and the columns that each reaches."""
+    slots, count = lists.slots[index], signed(0)
     for chunk in range(len(segments.firsts) - 1, -1, -1):
         first, end = segments.firsts[chunk], segments.ends[chunk]
-        count = _pick(segments.tops, segments.bottoms, first, end, row, scratch.near, scratch.slots, count)
+        count = _pick(segments.tops, segments.bottoms, first, end, row, found, slots, count)
 
-    store(scratch.slots, count, splat_int(0))  # so that whole vectors read only real rows
+    store(slots, count, splat_int(0))  # so that whole vectors read only real rows
     top, bottom = (row * TILE + 0.5) * frame.pixel_height, (row * TILE + TILE - 0.5) * frame.pixel_height
     per_column = 1 / (TILE * frame.pixel_width)
     for at in range(0, count, 16):
         for ahead in range(at + 64, at + 80):
-            prefetch(segments.table, scratch.slots[unsigned(ahead)] * SEGMENT_FIELDS)
-        x, y, ar, bx, by, br, _, _ = load_columns(segments.table, scratch.slots, at)
+            prefetch(segments.table, slots[unsigned(ahead)] * SEGMENT_FIELDS)
+        x, y, ar, bx, by, br, _, _ = load_columns(segments.table, slots, at)
         dx, dy, reach = bx - x, where_below(ar, 0.0, 0.0, by - y), vmax(vmax(ar, br), 0.5) + 0.5
         # Only the part of the centre line within reach of the row counts; all of it if it is level, or a box's.
         slope = 1.0 / where_below(vabs(dy), 1.0, 1.0, dy)
@@ -91,17 +110,19 @@ def bin_row(frame: Frame, segments: Segments, scratch: Scratch, row: int) -> int
         # One column is added and taken off again, so that truncating rounds down left of the surface.
         left = vmin(vmax((vmin(xa, xb) - reach) * per_column, 0.0), frame.columns)
         right = vmin(vmax((vmax(xa, xb) + reach) * per_column + 1.0, 0.0), frame.columns)
-        store(scratch.lefts, at, truncate(left))
-        store(scratch.rights, at, truncate(right) - 1)
-    return count
+        store(lists.lefts[index], at, truncate(left))
+        store(lists.rights[index], at, truncate(right) - 1)
+    lists.counts[index] = count
 
 
 @inlined
-def bin_tile(segments: Segments, scratch: Scratch, count: int, column: int) -> int:
-    """List the tile's segments, front first, from the `count` of its row. Gives their number."""
-    picked = scratch.picked
-    size = _pick(scratch.lefts, scratch.rights, signed(0), count, column, scratch.near, picked, signed(0))
+def bin_tile(lists: RowLists, index: int, scratch: Scratch, column: int) -> int:
+    """Put the tile's segments, front first, from one of the lists into `scratch.picked`. Gives their number."""
+    picked, slots = scratch.picked, lists.slots[index]
+    size = _pick(
+        lists.lefts[index], lists.rights[index], signed(0), lists.counts[index], column, scratch.near, picked, signed(0)
+    )
     for entry in range(size):
-        picked[entry] = scratch.slots[unsigned(picked[entry])]
+        picked[entry] = slots[unsigned(picked[entry])]
     store(picked, size, splat_int(0))
     return size

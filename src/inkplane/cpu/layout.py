@@ -28,7 +28,7 @@ AX, AY, AR, BX, BY, BR, STUB, ITEM, SEGMENT_FIELDS = range(9)
 # A batch holds the same fields, a line of BATCH_ROOM each, until they are rewritten as shapes (see coverage.py).
 U, V, RADIUS, COS, SIN, HALF = range(6)
 FLARE, SLANT, BATCH_FIELDS = range(7, 10)
-BATCH = 32  # more delays the early exit; fewer leaves prefetches too little time
+BATCH = 48  # more delays the early exit; fewer leaves prefetches too little time
 BATCH_ROOM = 64
 OVERRUN = 128  # spare entries after a list of segments, for whole vectors and for looking ahead
 
@@ -86,6 +86,16 @@ class Segments(NamedTuple):
     tints: Matrix[np.float32]  # (slots, 8), if any stroke has a color for each point (see brushes.py)
     clips: Matrix[np.float32]  # for each layer, its clip as a row of the table; all 0 if it has none
     edges_wanted: Vector[np.int64]  # one number: the rows reserved, which may be more than there are
+    mixed: Vector[np.int64]  # one number: not 0 if the items differ in layer or style
+
+
+class RowLists(NamedTuple):
+    """Lists of a row's segments, front first. There is one for each thread, or else one for each row being drawn."""
+
+    slots: Matrix[np.int32]
+    lefts: Matrix[np.int16]  # the first and last column that each reaches in that row
+    rights: Matrix[np.int16]
+    counts: Vector[np.int64]
 
 
 class Target(NamedTuple):
@@ -109,11 +119,12 @@ class Draw(NamedTuple):
     items: Items
     frame: Frame
     segments: Segments
+    lists: RowLists
     target: Target
     grid: Vector[np.float32]  # from `grid_of`
     isolated: bool
     uniform: bool  # all items have one layer and one style, so none need be looked up
-    jobs: Matrix[np.int64]  # (row, first column, end column) each
+    jobs: Matrix[np.int64]  # each a row, the first and the end column, and the row's list; -1 if that is not made yet
     textures: Textures
     masks: Vector[np.float32]
     painters: Vector[np.int64]  # an address for each kind of item in the picture (see shade.py)
@@ -122,9 +133,6 @@ class Draw(NamedTuple):
 class Scratch(NamedTuple):
     """One thread's working memory. Between tiles, `blocks` and `held` are as `new_scratch` leaves them."""
 
-    slots: Vector[np.int32]  # the current row's segments
-    lefts: Vector[np.int16]  # the first and last column that each reaches in that row
-    rights: Vector[np.int16]
     picked: Vector[np.int32]  # the current tile's segments
     batch: Vector[np.float32]  # from here one entry for each segment of the batch
     owners: Vector[np.int32]  # its item
@@ -174,21 +182,25 @@ def new_target(tiles: int) -> Target:
     return Target(aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
 
 
+def new_lists(count: int, segments: int) -> RowLists:
+    """Only as much of their memory is ever touched as the rows need."""
+    shape = count, segments + OVERRUN
+    return RowLists(
+        np.zeros(shape, np.int32), np.zeros(shape, np.int16), np.zeros(shape, np.int16), np.zeros(count, np.int64)
+    )
+
+
 def no_textures() -> Textures:
     return Textures(np.zeros((0, 0, 0), np.int64), np.zeros(0))
 
 
 def new_scratch(segments: int) -> Scratch:
-    room = segments + OVERRUN
     blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
     blocks.reshape(64, BLOCK_FLOATS)[:, LIGHT : LIGHT + 16] = 1
     distances = aligned_zeros(65 * 16, np.float32)
     distances[:] = UNREACHED
     return Scratch(
-        slots=np.zeros(room, np.int32),
-        lefts=np.zeros(room, np.int16),
-        rights=np.zeros(room, np.int16),
-        picked=np.zeros(room, np.int32),
+        picked=np.zeros(segments + OVERRUN, np.int32),
         batch=aligned_zeros(BATCH_FIELDS * BATCH_ROOM, np.float32),
         owners=np.zeros(BATCH_ROOM + 16, np.int32),
         near=np.zeros(BATCH_ROOM, Mask),

@@ -8,8 +8,8 @@ from inkplane.cpu.boxes import add_copy, add_fill, add_masks, add_painted
 from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, relative, to_screen
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments
-from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
-from inkplane.jit.lanes import as_field, reserve
+from inkplane.jit import Vector, helper, inlined, kernel, unsigned
+from inkplane.jit.lanes import as_field, prefetch, reserve
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
 from inkplane.picture.style import TINTS
@@ -23,15 +23,24 @@ FIRST_POINT, LAST_POINT = BR, STUB
 _PIECE = 16_384
 
 
-def chunks_of(offsets: Array, count: int) -> Array:
-    """About equal shares of the points. A row for each: from which point to which, and from which item to which."""
-    even = np.arange(count + 1) * offsets[-1] // count
-    starts = offsets[offsets.searchsorted(even, "right") - 1]
-    points = starts + (even - starts) // _PIECE * _PIECE
-    points[-1] += 1  # so that the last has any empty items at the end
-    return np.stack(
-        [points[:-1], points[1:], offsets[1:].searchsorted(points[:-1]), offsets[:-1].searchsorted(points[1:])], axis=1
-    )
+@inlined
+def _items_before(offsets: Array, point: int) -> int:
+    """How many of the offsets are less than `point`."""
+    low, high = 0, len(offsets)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if offsets[middle] < point else (low, middle)
+    return low
+
+
+@helper
+def _chunk_start(offsets: Array, chunk: int, count: int) -> int:
+    """The first point of one of `count` about equal chunks. It starts an item, or a piece of one."""
+    if chunk == count:
+        return offsets[-1] + 1  # so that the last has any empty items at the end
+    even = chunk * offsets[-1] // count
+    start = offsets[_items_before(offsets, even + 1) - 1]
+    return start + (even - start) // _PIECE * _PIECE
 
 
 @kernel
@@ -39,28 +48,37 @@ def project(
     items: Items,
     frame: Frame,
     segments: Segments,
-    chunks: Matrix[np.int64],
     only: tuple[int, int],
     tickets: Vector[np.int64],
 ) -> bool:
-    """Take chunks, from `chunks_of`, until none is left.
+    """Take chunks, of which there are as many as `segments.firsts`, until none is left.
 
     Items that miss the rows from only[0] up to only[1] may be left out.
     """
     top, bottom = (only[0] * TILE - 2) * frame.pixel_height - 1, (only[1] * TILE + 2) * frame.pixel_height + 1
     culls = only[1] - only[0] < frame.rows
     room, outline = (0, 0), (-1, (0.0, 0.0, 0.0, 0.0))
+    count, offsets = len(segments.firsts), items.offsets
     while True:
         chunk = reserve(tickets, 1)
-        if chunk >= len(chunks):
+        if chunk >= count:
             return True
         # A point yields at most one segment, so chunks that count down from their points cannot meet.
-        low, high = chunks[chunk, 0], chunks[chunk, 1]
+        low, high = _chunk_start(offsets, chunk, count), _chunk_start(offsets, chunk + 1, count)
         slot = end = len(items.radii) - low
-        for item in range(max(chunks[chunk, 2], 0), chunks[chunk, 3]):
+        differences = 0
+        for item in range(max(_items_before(offsets[1:], low), 0), _items_before(offsets[:-1], high)):
+            differences |= (
+                items.styles[unsigned(item)] ^ items.styles[0] | items.layers[unsigned(item)] ^ items.layers[0]
+            )
             point, stop = items.offsets[item], items.offsets[item + 1]
             shape = items.shapes[unsigned(item)]
             if shape == STROKE:
+                if not culls and low <= point < stop <= min(high, point + _PIECE):
+                    added = _project_ordinary(items, frame, segments, slot, item, point, stop)
+                    if added >= 0:
+                        slot = added
+                        continue
                 for piece in range(max(point, low), min(stop, high), _PIECE):
                     if not (culls and _misses(items, frame, piece, min(piece + _PIECE + 1, stop), top, bottom)):
                         slot = _project_piece(items, frame, segments, slot, item, piece, stop)
@@ -84,6 +102,8 @@ def project(
             elif shape != OUTLINE:
                 slot = add_painted(items, frame, segments, slot, item)
         segments.firsts[chunk], segments.ends[chunk] = slot, end
+        if differences:
+            segments.mixed[0] = 1
 
 
 @inlined
@@ -101,6 +121,26 @@ def _misses(items: Items, frame: Frame, first: int, stop: int, top: float, botto
 @inlined
 def _is_gap(items: Items, point: int) -> bool:
     return math.isnan(items.points[unsigned(point), 0] + items.points[unsigned(point), 1])
+
+
+@inlined
+def _project_ordinary(
+    items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int
+) -> int:
+    """The short way for a whole stroke. Gives the last slot; or -1 if it has tints, a gap, or a far or thin part."""
+    style = items.style_table[unsigned(items.styles[unsigned(item)])]
+    least, b = 1.0 if style.softness else 0.5, to_screen(items, frame, unsigned(first))
+    if style.paint == TINTS or not (b[2] >= least and abs(b[0]) + abs(b[1]) + b[2] < FAR):
+        return -1
+    if first + 1 == stop:
+        return _add(frame, segments, slot, item, b, b)
+    for point in range(first + 1, stop):
+        prefetch(items.points, 2 * point + 128)
+        a, b = b, to_screen(items, frame, unsigned(point))
+        if not (b[2] >= least and abs(b[0]) + abs(b[1]) + b[2] < FAR):
+            return -1
+        slot = _add(frame, segments, slot, item, a, b)
+    return slot
 
 
 @inlined

@@ -5,13 +5,14 @@ import functools
 import numpy as np
 
 from inkplane.cpu import layout
+from inkplane.cpu.binning import bin_rows
 from inkplane.cpu.brushes import paint_strokes
 from inkplane.cpu.clips import enter_clip
 from inkplane.cpu.fill import paint_fills
 from inkplane.cpu.glyphs import paint_masks
-from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_scratch, new_target
+from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_lists, new_scratch, new_target
 from inkplane.cpu.plane import paint_plane
-from inkplane.cpu.project import chunks_of, project
+from inkplane.cpu.project import project
 from inkplane.cpu.shade import shade
 from inkplane.cpu.sprite import paint_sprite
 from inkplane.cpu.target import fade, read
@@ -28,7 +29,7 @@ from inkplane.picture.texture import Texture, rows_of
 from inkplane.picture.tiles import Tiles, all_tiles
 from inkplane.picture.view import Placement
 
-_CHUNK_POINTS = 16_384  # some 80 microseconds of projecting, about what waking a thread takes
+_POINTS_A_WORKER = 3000  # some 40 microseconds of projecting, about what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load
 _EDGES_A_JOB = 20_000_000
 _PIXELS_PER_READER = 250_000
@@ -61,6 +62,7 @@ class CpuRenderer:
         self._tops = self._bottoms = np.empty(0, np.int16)
         self._edges, self._chains = np.empty((0, 4), np.float32), np.empty((0, layout.CHAIN_FIELDS), np.float32)
         self._scratch: list[Scratch] = []
+        self._lists = new_lists(0, 0)
         self._painters = np.zeros(layout.PAINTERS, np.int64)
         self._tallies = np.zeros((self._threads, 8), np.int64)  # a cache line each
 
@@ -85,10 +87,10 @@ class CpuRenderer:
         frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
         self._grid = layout.grid_of(frame.pixel_width, frame.pixel_height)
         self._segments = self._project(contents.items, frame, bands or range(self._rows))
-        self._uniform = bool(_all_equal(contents.items.styles) and _all_equal(contents.items.layers))
         self._visible = int((self._segments.ends - self._segments.firsts).sum())
-        if not self._scratch or len(self._scratch[0].slots) < self._visible + layout.OVERRUN:
+        if not self._scratch or len(self._scratch[0].picked) < self._visible + layout.OVERRUN:
             self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
+            self._lists = new_lists(self._threads, self._visible * 5 // 4)
 
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
         if not self._visible:
@@ -96,7 +98,10 @@ class CpuRenderer:
         contents = self._lowering.primitives(contents)
         # In the worst case every tile walks every edge, and a job cannot be interrupted.
         edges = int(self._segments.edges_wanted[0])
-        jobs = _cut(tiles, every, self._threads, 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB)
+        least_pieces = 1 + edges * (tiles.right - tiles.left) // _EDGES_A_JOB
+        jobs, shared_rows = _cut(tiles, every, self._threads, least_pieces, self._visible > _POINTS_A_WORKER)
+        if len(shared_rows):
+            self._bin(shared_rows)
         wanted = contents.textures(self._placement)  # keeps the textures alive
         needed = {FILL if shape == COPY else shape for shape in contents.shapes}
         if not contents.items.style_table["simple"].all():
@@ -107,17 +112,18 @@ class CpuRenderer:
             contents.items,
             self._frame,
             self._segments,
+            self._lists,
             self._target,
             self._grid,
             isolated,
-            self._uniform,
+            not self._segments.mixed[0],
             jobs,
             locate(wanted),
             contents.masks,
             self._painters,
         )
         share_out(
-            lambda worker, tickets: shade(draw, self._scratch[worker], self._tallies[worker], tickets),
+            lambda worker, tickets: shade(draw, self._scratch[worker], worker, self._tallies[worker], tickets),
             min(self._threads, len(jobs)),
         )
 
@@ -146,6 +152,17 @@ class CpuRenderer:
         self.read(rows_of(texture.texels(), *self._size), False, False, range(self._rows))
         return texture
 
+    def _bin(self, rows: Array) -> None:
+        """Beforehand, since several threads will draw each of these rows."""
+        if len(self._lists.counts) < len(rows):
+            self._lists = new_lists(len(rows), self._lists.slots.shape[1] - layout.OVERRUN)
+        share_out(
+            lambda worker, tickets: bin_rows(
+                self._frame, self._segments, self._lists, rows, self._scratch[worker].near, tickets
+            ),
+            min(self._threads, len(rows)),
+        )
+
     def _copy_bands(self, bands: range, source: layout.Target, target: layout.Target) -> None:
         part = slice(bands.start, bands.stop, bands.step)
         only_flat = not source.stored.reshape(self._rows, -1)[part].any()
@@ -161,9 +178,8 @@ class CpuRenderer:
         self._tints = with_room(self._tints, 0, len(self._table) if len(items.tints) else 0)
         self._clips = with_room(self._clips, 0, len(items.parents))
         self._clips[: len(items.parents)] = 0
-        count = min(1 + points // _CHUNK_POINTS, self._threads * _JOBS_PER_THREAD)
-        chunks = chunks_of(items.offsets, count)
-        firsts, ends, wanted = np.zeros((3, count), np.int64)
+        count = min(1 + points // _POINTS_A_WORKER, self._threads * _JOBS_PER_THREAD)
+        firsts, ends, wanted, mixed = np.zeros((4, count), np.int64)
         only = bands.start, bands.stop
         segments = Segments(
             self._table,
@@ -176,11 +192,10 @@ class CpuRenderer:
             self._tints,
             self._clips,
             wanted,
+            mixed,
         )
         if points:
-            share_out(
-                lambda _, tickets: project(items, frame, segments, chunks, only, tickets), min(self._threads, count)
-            )
+            share_out(lambda _, tickets: project(items, frame, segments, only, tickets), min(self._threads, count))
         if wanted[0] <= len(self._edges):
             return segments
         rows = (int(wanted[0]) * 5 // 4 + 8192 * self._threads) // 16 * 16
@@ -189,14 +204,13 @@ class CpuRenderer:
         return self._project(items, frame, bands)
 
 
-def _all_equal(column: Array) -> bool:
-    return not len(column) or column[0] == column[-1] == column.min() == column.max()
-
-
 @functools.lru_cache(maxsize=1024)
-def _cut(tiles: Tiles, every: int, threads: int, least: int) -> Array:
-    """Jobs that cover these tiles, in at least so many pieces a row if it has as many tiles."""
+def _cut(tiles: Tiles, every: int, threads: int, least: int, may_share: bool) -> tuple[Array, Array]:
+    """Jobs that cover these tiles, in at least so many pieces a row; and the rows to bin first: all or none."""
     rows, columns = np.arange(tiles.top, tiles.bottom, every), tiles.right - tiles.left
-    pieces = min(max(least, 1 if threads == 1 else -(-threads * _JOBS_PER_THREAD // len(rows))), columns)
+    for_threads = 1 if threads == 1 else -(-threads * _JOBS_PER_THREAD // len(rows))
+    pieces, shares = min(max(least, for_threads), columns), may_share and for_threads > 1 and threads > 2
     edges = tiles.left + np.arange(pieces + 1) * columns // pieces
-    return np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:]), axis=-1).reshape(-1, 3)
+    lists = np.arange(len(rows))[:, None] if shares else -1
+    jobs = np.stack(np.broadcast_arrays(rows[:, None], edges[:-1], edges[1:], lists), axis=-1)
+    return jobs.reshape(-1, 4), rows if shares else rows[:0]

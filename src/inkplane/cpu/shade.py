@@ -75,22 +75,22 @@ _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after whi
 
 
 @kernel
-def shade(draw: Draw, scratch: Scratch, tally: Vector[np.int64], tickets: Vector[np.int64]) -> bool:
-    """Take jobs. Gives False if it paused with some left.
+def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], tickets: Vector[np.int64]) -> bool:
+    """Take jobs, binning rows into the list numbered `worker` where they need it. Gives False if it paused with some left.
 
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """
-    work, row, count, lent = 0, -1, signed(0), (lend(draw), lend(scratch))
+    work, binned, lent = 0, -1, (lend(draw), lend(scratch))
     while work < _SPELL:
         job = reserve(tickets, 1)
         if job >= len(draw.jobs):
             return True
-        if draw.jobs[job, 0] != row:
-            row = draw.jobs[job, 0]
-            count = bin_row(draw.frame, draw.segments, scratch, row)
-        shaded = 0
+        row, listed = draw.jobs[job, 0], draw.jobs[job, 3] if draw.jobs[job, 3] >= 0 else worker
+        if draw.jobs[job, 3] < 0 and row != binned:
+            bin_row(draw.frame, draw.segments, draw.lists, listed, row, scratch.near)
+        binned, count, shaded = row, draw.lists.counts[listed], 0
         for column in range(draw.jobs[job, 1], draw.jobs[job, 2] if count else 0):
-            changed, blocks = _shade_tile(draw, scratch, lent, count, column, row)
+            changed, blocks = _shade_tile(draw, scratch, lent, listed, column, row)
             if changed:
                 if draw.isolated:
                     hand_back(scratch, signed(0))
@@ -106,14 +106,14 @@ def shade(draw: Draw, scratch: Scratch, tally: Vector[np.int64], tickets: Vector
 
 @inlined
 def _shade_tile(
-    draw: Draw, scratch: Scratch, lent: tuple[int, int], count: int, column: int, row: int
+    draw: Draw, scratch: Scratch, lent: tuple[int, int], listed: int, column: int, row: int
 ) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
-    items, frame, segments, target, grid = draw.items, draw.frame, draw.segments, draw.target, draw.grid
+    items, frame, target, grid = draw.items, draw.frame, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, items.colors
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
     layer, shaded, scratch.seam[0] = signed(0), 0, -1
-    count = bin_tile(segments, scratch, count, column)
+    count = bin_tile(draw.lists, listed, scratch, column)
     if count >= _BUSY:
         for block in range(64):  # they will be written in the end, and memory is slow
             prefetch(target.pixels, (row * frame.columns + column) * TILE_PIXELS + 16 * block)

@@ -115,11 +115,6 @@ def load_rows(array: Array, index: Any, stride: Any) -> Lanes:
 
 
 @_intrinsic
-def store_rows(array: Array, index: Any, stride: Any, lanes: Lanes) -> None:
-    """Write int lanes as four rows of four, `stride` elements apart."""
-
-
-@_intrinsic
 def load_columns(table: Array, rows: Array, index: Any) -> tuple[Lanes, ...]:
     """The columns of those 16 rows, each of 8 float32, that `rows` lists from `index`. The last is read as ints."""
 

@@ -156,18 +156,6 @@ def store_wide(_: Any, array: Any, index: Any, low: Any, high: Any) -> Any:
 
 
 @intrinsic
-def store_rows(_: Any, array: Any, index: Any, stride: Any, lanes: Any) -> Any:
-    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
-        target, first, step, vector = values
-        for y in range(4):
-            row = builder.shuffle_vector(vector, vector, ir.VectorType(_I32, 4)(list(range(4 * y, 4 * y + 4))))
-            at = builder.add(first, builder.mul(step, step.type(y)))
-            builder.store(row, _address(context, builder, array, target, at, 4), align=1)
-
-    return types.none(array, types.intp, types.intp, _INTS), lower
-
-
-@intrinsic
 def words_at(_: Any, address: Any, count: Any) -> Any:
     kind = types.Array(types.uint32, 1, "C")
 
