@@ -3,6 +3,7 @@
 Tests of what a pixel is take the `renderer` fixture, and so run here too.
 """
 
+import functools
 import gc
 import json
 import multiprocessing
@@ -15,8 +16,9 @@ import pytest
 import inkplane as ip
 import scenes
 from inkplane.cli.main import main
-from inkplane.gpu import device, pages
-from inkplane.gpu.encode import ITEM, POINT
+from inkplane.gpu import context, device, pages
+from inkplane.gpu.packing import ITEM
+from inkplane.gpu.packing import LOCAL_POINT as POINT
 from inkplane.pen import Stage
 from inkplane.picture.picture import builder_of
 from inkplane.surface import choice
@@ -103,6 +105,32 @@ def test_a_pan_uploads_only_the_view_and_reads_nothing_back(gpu, kind):
     small, large = pan(100), pan(100_000)
     assert small["bytes uploaded"] == large["bytes uploaded"] == 96
     assert large["read-backs"] == 0
+
+
+def test_points_go_as_float32_until_a_zoom_needs_more(gpu):
+    picture, surface, far = ip.Picture(), ip.Surface(64, 64), 1e9 + 0.123456
+    picture.discs(far + np.random.default_rng(0).random((1000, 2)) * 999, radius=1e-5)
+    picture.disc((far + 700, far), radius=1e-5)
+    for zoom, point_bytes in ((1, 20), (2e6, 32), (1, 0), (2e6, 0)):
+        view = ip.View((far + 700, far), zoom)
+        surface.clear()
+        sent = counted(gpu, functools.partial(surface.draw, picture, view))["bytes uploaded"]
+        assert sent // 1000 == point_bytes + ITEM.itemsize * (point_bytes > 0)
+        assert_close(surface.pixels()[..., 3], drawn(picture, (64, 64), view, renderer="cpu")[..., 3], 1)
+    assert surface.pixels()[32, 32, 3] == 255
+
+
+def test_on_a_card_no_draw_compiles_a_pipeline(monkeypatch):
+    monkeypatch.setattr(device, "is_software", lambda adapter: False)
+    card = context.Context(context.adapter(), device.DEFAULT_LIMITS)
+    monkeypatch.setattr(context, "_shared", card)
+    monkeypatch.setattr(card.device.raw, "create_compute_pipeline", None)
+    picture = discs(500)
+    for add in (len, lambda _: picture.text("a", (9, 30)), lambda _: picture.disc((9, 9), radius=20, blend="add")):
+        add("")
+        assert_agree(picture, (64, 64))
+    assert np.abs(choice._probe("gpu") - choice._probe("cpu")).max() <= 2
+    ip.Surface(4, 4).fade(0.5)
 
 
 @pytest.mark.parametrize("listed", [False, True])

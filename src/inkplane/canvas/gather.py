@@ -27,19 +27,23 @@ from inkplane.canvas.records import (
     pose_of,
 )
 from inkplane.canvas.table import Table
-from inkplane.jit import Vector, kernel, unsigned
-from inkplane.jit.lanes import prefetch
+from inkplane.jit import Vector, inlined, kernel, unsigned
+from inkplane.jit.lanes import prefetch, reserve
+from inkplane.jit.machine import core_count
+from inkplane.jit.workers import share_out
 from inkplane.picture.arguments import Array
 from inkplane.picture.builder import Builder
 from inkplane.picture.items import FILL, HALO, HALO_RADIUS, HEIGHT, IMAGE, SOURCE, SPRITE_FIELDS, STROKE, TEXT, WIDTH
 from inkplane.picture.mixed import Mixed
 from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.strokes import offsets_of
 from inkplane.picture.style import ERASE, ERASER, FLAT, PLAIN, TINTS
 from inkplane.picture.texture import Texture
 
 SPECK = 1 / 8  # pixels. An item that fits in this is drawn as one dot that holds as much ink.
 _DOT, _PLAIN_STROKE = 254, 255  # forms that need no look. Any other form is the item's kind
 _SHAPES = STROKE, FILL, TEXT, IMAGE  # by kind
+_CHUNK = 1024  # rows that a thread takes at a time: some 100 microseconds of handwriting
 
 
 def add_rows(history: History, picture: Picture, rows: Array, sight: Sight, most_points: int = MAX_SAMPLES) -> None:
@@ -49,10 +53,11 @@ def add_rows(history: History, picture: Picture, rows: Array, sight: Sight, most
     table, builder = history.table, builder_of(picture)
     lengths, forms = np.empty(len(rows), np.int64), np.empty(len(rows), np.uint8)
     speck = SPECK / sight.zoom if sight.rasters else 0.0
-    points, tints = _plan(table.columns, rows, speck, most_points, lengths, forms)
+    workers = min(core_count(), 1 + len(rows) // _CHUNK)
+    share_out(lambda _, tickets: _plan(table.columns, rows, speck, most_points, lengths, forms, tickets), workers)
     if forms.min() >= _DOT:
-        with builder.mixed(points, len(rows)) as room:
-            _gather(table.columns, rows, lengths, forms, room)
+        with builder.mixed(int(lengths.sum()), len(rows)) as room:
+            _fill(table.columns, rows, lengths, forms, room)
         return
 
     # A halo is an item of its own, just before its text.
@@ -63,13 +68,22 @@ def add_rows(history: History, picture: Picture, rows: Array, sight: Sight, most
     styles = _style_numbers(table, builder, rows[styled])
     places, sprites, colors, sources = _sprites_of(history, rows[upright], forms[upright], sight)
     shapes = [_SHAPES[kind] for kind in np.unique(forms[styled]).tolist()]
+    tinted = styled[(forms[styled] == records.STROKE) & (table.records["flags"][rows[styled]] & HAS_OPACITIES != 0)]
+    tint_starts = offsets_of(lengths[tinted])
     with builder.mixed(
-        int(lengths.sum()), len(rows), shapes=shapes, images=len(upright), sources=sources, tints=tints
+        int(lengths.sum()), len(rows), shapes=shapes, images=len(upright), sources=sources, tints=int(tint_starts[-1])
     ) as room:
-        _gather(table.columns, rows, lengths, forms, room)
+        room.paints[tinted] = tint_starts[:-1]
+        _fill(table.columns, rows, lengths, forms, room)
         room.styles[styled], room.sprites[:] = styles, sprites
         room.points[room.ends[upright] - 1] = np.c_[places.real, places.imag]
         room.colors[upright] = np.where(np.isnan(colors), room.colors[upright], colors)
+
+
+def _fill(columns: Columns, rows: Array, lengths: Array, forms: Array, room: Mixed) -> None:
+    lengths.cumsum(out=room.ends)
+    workers = min(core_count(), 1 + len(rows) // _CHUNK)
+    share_out(lambda _, tickets: _gather(columns, rows, lengths, forms, room, tickets), workers)
 
 
 def _style_numbers(table: Table, builder: Builder, rows: Array) -> Array:
@@ -132,60 +146,75 @@ def _plan(
     most: int,
     lengths: Vector[np.int64],
     forms: Vector[np.uint8],
-) -> tuple[int, int]:
-    """Each row's form and number of points. Gives the number of all points, and of those with opacities."""
-    total = tints = 0
-    for item, row in enumerate(rows):
-        own, record = columns.summaries[row], columns.records[row]
-        kind = record.flags >> KIND_SHIFT
-        if own[INK] > 0 and max(own[RIGHT] - own[LEFT], own[BOTTOM] - own[TOP]) < speck and record.count > 1:
-            forms[item], lengths[item] = _DOT, 1
-        elif kind == records.STROKE:
-            is_plain = not (record.flags & HAS_OPACITIES or columns.look_numbers[row])
-            forms[item], lengths[item] = _PLAIN_STROKE if is_plain else kind, min(record.count, most)
-            tints += lengths[item] if record.flags & HAS_OPACITIES else 0
-        else:
-            forms[item], lengths[item] = kind, record.count if kind == records.FILL else 1
-        total += lengths[item]
-    return total, tints
+    tickets: Vector[np.int64],
+) -> bool:
+    """Take chunks of the rows until none is left, and write each one's form and number of points."""
+    while True:
+        first = reserve(tickets, _CHUNK)
+        if first >= len(rows):
+            return True
+        for item in range(first, min(first + _CHUNK, len(rows))):
+            own, record = columns.summaries[rows[item]], columns.records[rows[item]]
+            kind = record.flags >> KIND_SHIFT
+            if own[INK] > 0 and max(own[RIGHT] - own[LEFT], own[BOTTOM] - own[TOP]) < speck and record.count > 1:
+                forms[item], lengths[item] = _DOT, 1
+            elif kind == records.STROKE:
+                is_plain = not (record.flags & HAS_OPACITIES or columns.look_numbers[rows[item]])
+                forms[item], lengths[item] = _PLAIN_STROKE if is_plain else kind, min(record.count, most)
+            else:
+                forms[item], lengths[item] = kind, record.count if kind == records.FILL else 1
 
 
 @kernel
 def _gather(
-    columns: Columns, rows: Vector[np.int64], lengths: Vector[np.int64], forms: Vector[np.uint8], out: Mixed
-) -> None:
-    """All but the styles that looks give, and what texts and pictures need."""
-    points, radii, starts = out.points, out.radii, columns.starts
-    at = tint = 0
-    for item, row in enumerate(rows):
-        # Items that are neighbours on the canvas may lie anywhere in memory.
-        prefetch(starts, rows[min(item + 12, len(rows) - 1)])
-        coming = rows[min(item + 4, len(rows) - 1)]
-        for ahead in range(starts[coming], starts[coming] + min(columns.records[coming].count, 48) + 2, 3):
-            prefetch(columns.samples, ahead)
-        record, length, form, pose = columns.records[row], lengths[item], forms[item], pose_of(columns, row)
-        for channel in range(4):
-            out.colors[item, channel] = channel_of(columns, row, channel)
-        if form == _DOT:
-            own = columns.summaries[row]
-            points[at, 0], points[at, 1] = own[LEFT] / 2 + own[RIGHT] / 2, own[TOP] / 2 + own[BOTTOM] / 2
-            radii[at] = math.sqrt(own[INK] / out.colors[item, 3] / DOT_INK) / 2
-        else:
-            is_tinted = form == records.STROKE and record.flags & HAS_OPACITIES != 0
-            for k in range(length):
-                sample = k if length == record.count else k * (record.count - 1) // max(length - 1, 1)
-                x, y, width = placed(columns.samples, starts[row] + sample, pose)
-                to = unsigned(at + k)
-                points[to, 0], points[to, 1], radii[to] = x, y, 0.0 if form == records.FILL else width / 2
-                if is_tinted:
-                    for channel in range(4):
-                        out.tints[tint + k, channel] = out.colors[item, channel]
-                    out.tints[tint + k, 3] *= columns.extras[columns.extra_starts[row] + sample]
+    columns: Columns,
+    rows: Vector[np.int64],
+    lengths: Vector[np.int64],
+    forms: Vector[np.uint8],
+    out: Mixed,
+    tickets: Vector[np.int64],
+) -> bool:
+    """Take chunks of the rows until none is left. `out` has its ends and paints already.
+
+    It writes all but the styles that looks give, and what texts and pictures need.
+    """
+    while True:
+        first = reserve(tickets, _CHUNK)
+        if first >= len(rows):
+            return True
+        for item in range(first, min(first + _CHUNK, len(rows))):
+            _gather_item(columns, rows, lengths, forms, out, item)
+
+
+@inlined
+def _gather_item(columns: Columns, rows: Array, lengths: Array, forms: Array, out: Mixed, item: int) -> None:
+    points, radii, starts, row = out.points, out.radii, columns.starts, rows[item]
+    # Items that are neighbours on the canvas may lie anywhere in memory.
+    prefetch(starts, rows[min(item + 12, len(rows) - 1)])
+    coming = rows[min(item + 4, len(rows) - 1)]
+    for ahead in range(starts[coming], starts[coming] + min(columns.records[coming].count, 48) + 2, 3):
+        prefetch(columns.samples, ahead)
+    record, length, form, pose = columns.records[row], lengths[item], forms[item], pose_of(columns, row)
+    at = out.ends[item] - length
+    for channel in range(4):
+        out.colors[item, channel] = channel_of(columns, row, channel)
+    if form == _DOT:
+        own = columns.summaries[row]
+        points[at, 0], points[at, 1] = own[LEFT] / 2 + own[RIGHT] / 2, own[TOP] / 2 + own[BOTTOM] / 2
+        radii[at] = math.sqrt(own[INK] / out.colors[item, 3] / DOT_INK) / 2
+    else:
+        is_tinted = form == records.STROKE and record.flags & HAS_OPACITIES != 0
+        for k in range(length):
+            sample = k if length == record.count else k * (record.count - 1) // max(length - 1, 1)
+            x, y, width = placed(columns.samples, starts[row] + sample, pose)
+            to = unsigned(at + k)
+            points[to, 0], points[to, 1], radii[to] = x, y, 0.0 if form == records.FILL else width / 2
             if is_tinted:
-                out.paints[item], tint = tint, tint + length
-                out.colors[item, 0] = out.colors[item, 1] = out.colors[item, 2] = out.colors[item, 3] = 1
-        at += length
-        out.ends[item] = at
-        out.styles[item] = ERASER if record.flags & ERASES else PLAIN
-        if form < _DOT:
-            out.shapes[item] = _SHAPES[form]
+                for channel in range(4):
+                    out.tints[out.paints[item] + k, channel] = out.colors[item, channel]
+                out.tints[out.paints[item] + k, 3] *= columns.extras[columns.extra_starts[row] + sample]
+        if is_tinted:
+            out.colors[item, 0] = out.colors[item, 1] = out.colors[item, 2] = out.colors[item, 3] = 1
+    out.styles[item] = ERASER if record.flags & ERASES else PLAIN
+    if form < _DOT:
+        out.shapes[item] = _SHAPES[form]

@@ -118,7 +118,7 @@ class CpuRenderer:
             isolated,
             not self._segments.mixed[0],
             jobs,
-            locate(wanted),
+            locate(wanted, self._threads),
             contents.masks,
             self._painters,
         )

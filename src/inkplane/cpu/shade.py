@@ -76,7 +76,7 @@ _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after whi
 
 @kernel
 def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], tickets: Vector[np.int64]) -> bool:
-    """Take jobs, binning rows into the list numbered `worker` where they need it. Gives False if it paused with some left.
+    """Take jobs, binning rows that need it into list `worker`. Gives False if it paused with some left.
 
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """

@@ -9,11 +9,13 @@ from inkplane.cpu.layout import Textures
 from inkplane.cpu.sampling import Level, Rgba, bilinear, mix
 from inkplane.cpu.target import pack
 from inkplane.jit import Vector, inlined, kernel
-from inkplane.jit.lanes import Lanes, load, splat, store
+from inkplane.jit.lanes import Lanes, load, reserve, splat, store
+from inkplane.jit.workers import share_out
 from inkplane.picture.arguments import Array
 from inkplane.picture.texture import MAX_LEVELS, Texture, level_sizes, new_texels
 
 _CENTERS = np.arange(16, dtype=np.float32) + 0.5
+_TEXELS_A_WORKER = 20_000  # of the coarser level: some 100 microseconds
 
 
 class _Chain:
@@ -25,14 +27,14 @@ class _Chain:
         self._listed = 0
         self._lock = threading.Lock()
 
-    def table(self, count: int) -> Array:
+    def table(self, count: int, threads: int) -> Array:
         """Its row of `Textures.levels`, with at least so many levels."""
         if count > self.made and self.levels[self.made - 1][1:] != (1, 1):
             with self._lock:
                 for size in level_sizes(self.levels[0][1:])[self.made : count]:
                     if len(self.levels) == self.made:
                         self.levels.append(Level(new_texels(*size), *size))
-                    _halve(self.levels[self.made - 1], self.levels[self.made], _CENTERS)
+                    _make_level(self.levels[self.made - 1], self.levels[self.made], threads)
                     self.made += 1
         if self._listed != (made := self.made):
             listed = [(level.texels.ctypes.data, level.width, level.height) for level in self.levels[:made]]
@@ -43,12 +45,12 @@ class _Chain:
 _chains: weakref.WeakKeyDictionary[Texture, _Chain] = weakref.WeakKeyDictionary()
 
 
-def locate(wanted: list[tuple[Texture, int]]) -> Textures:
+def locate(wanted: list[tuple[Texture, int]], threads: int) -> Textures:
     """The table for textures, each with at least so many levels. It is valid while the textures live."""
     table = np.empty((len(wanted), MAX_LEVELS + 1, 3), np.int64)
     for row, (texture, count) in zip(table, wanted, strict=True):
         chain = _chains.get(texture) or _chains.setdefault(texture, _Chain(Level(texture.texels(), *texture.size)))
-        row[:] = chain.table(count)
+        row[:] = chain.table(count, threads)
     return Textures(table, np.array([texture.reach for texture, _ in wanted]))
 
 
@@ -75,6 +77,12 @@ def _recycle(spares: list[_Chain], chain: _Chain) -> None:
         spares.append(chain)
 
 
+def _make_level(fine: Level, coarse: Level, threads: int) -> None:
+    # In a level narrower than a vector, each line runs over into the next, so they must be made in order.
+    workers = min(threads, 1 + coarse.width * coarse.height // _TEXELS_A_WORKER) if coarse.width >= 16 else 1
+    share_out(lambda _, tickets: _halve(fine, coarse, _CENTERS, tickets), workers)
+
+
 @inlined
 def _row_mean(fine: Level, u: Lanes, v: float, spread: float) -> Rgba:
     return mix(
@@ -83,18 +91,23 @@ def _row_mean(fine: Level, u: Lanes, v: float, spread: float) -> Rgba:
 
 
 @kernel
-def _halve(fine: Level, coarse: Level, centers: Vector[np.float32]) -> None:
+def _halve(fine: Level, coarse: Level, centers: Vector[np.float32], tickets: Vector[np.int64]) -> bool:
     """Each texel is the mean of four samples of the finer level. With even sides, one between them is the same."""
     across, down = fine.width / coarse.width, fine.height / coarse.height
-    for y in range(coarse.height):
-        for x in range(0, coarse.width, 16):  # what runs past a row is overwritten by the next
-            u, v = (load(centers, 0) + x) * across, (y + 0.5) * down
-            if (fine.width | fine.height) & 1:
-                above, under = (
-                    _row_mean(fine, u, v - down / 4, across / 4),
-                    _row_mean(fine, u, v + down / 4, across / 4),
-                )
-                red, green, blue, alpha = mix(above, under, splat(0.5))
-            else:
-                red, green, blue, alpha = bilinear(fine, 0.0, u, 0.0, splat(v))
-            store(coarse.texels, y * coarse.width + x, pack(red + 0.5, green + 0.5, blue + 0.5, alpha + 0.5))
+    while True:
+        first = reserve(tickets, 4)
+        if first >= coarse.height:
+            return True
+        for y in range(first, min(first + 4, coarse.height)):
+            for start in range(0, coarse.width, 16):
+                x = max(min(start, coarse.width - 16), 0)
+                u, v = (load(centers, 0) + x) * across, (y + 0.5) * down
+                if (fine.width | fine.height) & 1:
+                    above, under = (
+                        _row_mean(fine, u, v - down / 4, across / 4),
+                        _row_mean(fine, u, v + down / 4, across / 4),
+                    )
+                    red, green, blue, alpha = mix(above, under, splat(0.5))
+                else:
+                    red, green, blue, alpha = bilinear(fine, 0.0, u, 0.0, splat(v))
+                store(coarse.texels, y * coarse.width + x, pack(red + 0.5, green + 0.5, blue + 0.5, alpha + 0.5))

@@ -12,7 +12,7 @@ from typing import Any
 import wgpu
 
 from inkplane.errors import InkplaneError
-from inkplane.gpu.programs import GROUP, source_of
+from inkplane.gpu.programs import GROUP, PIPELINES, source_of
 
 # WebGPU's defaults, which every adapter offers. Asking for no more means that what runs on one card runs on all.
 DEFAULT_LIMITS = {
@@ -69,6 +69,11 @@ class Device:
         self.constant = functools.lru_cache(maxsize=1024)(self._constant)
         self.module = functools.cache(self._module)
         self._pipeline = functools.cache(self._make_pipeline)
+        # A software driver pays for every line of a shader, used or not, and compiles in its first dispatch anyway.
+        self.compiles_on_demand = is_software(adapter)
+        with self.working():
+            for kernel, features in [] if self.compiles_on_demand else PIPELINES:
+                self._pipeline(kernel, features)
 
     @contextmanager
     def working(self) -> Iterator[None]:

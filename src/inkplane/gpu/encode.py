@@ -1,12 +1,17 @@
 """A run of a picture's points, and the items that own them, as the shaders read them (see layout.wgsl)."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
-from inkplane.gpu.programs import DOT, GAP, JOINED
+from inkplane.gpu.packing import ITEM, LOCAL_POINT, WIDE_POINT, Job, Origin, pack_local, pack_wide
+from inkplane.jit import Vector, kernel, unsigned
+from inkplane.jit.machine import core_count
+from inkplane.jit.workers import share_out
 from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.growable import with_room
 from inkplane.picture.items import (
     CLIP,
     COS,
@@ -22,14 +27,13 @@ from inkplane.picture.items import (
     SPRITE_FIELDS,
     Items,
 )
-from inkplane.picture.strokes import box_around, links_of, offsets_of, point_indices, union
+from inkplane.picture.strokes import box_around, offsets_of, point_indices, union
 from inkplane.picture.style import GRADIENT, TINTS
 
-POINT = np.dtype([("xy", "f8", 2), ("radius", "f8"), ("link", "u4"), ("log_length", "f4")])
-ITEM = np.dtype([("color", "f4", 4), ("serial", "u4"), ("kind", "u4"), ("path", "u4"), ("sprite", "u4")])
 _SPRITE = np.dtype([("pose", "f8", 4), ("rest", "f4", SPRITE_FIELDS - 4)])
 _PATH_WORDS = 1 + 2 * (MAX_DEPTH + 1)
 MOST_EXTRA_BYTES = _SPRITE.itemsize + 4 * _PATH_WORDS + 16  # for one point: a sprite in a layer of its own, and a color
+_POINTS_A_WORKER = 20_000  # some 100 microseconds
 
 
 class Encoded(NamedTuple):
@@ -62,82 +66,104 @@ def digest(items: Items, start: int, end: int) -> int:
         sprites,
     ):
         result.update(array.reshape(-1).data)
-    # All the colors for points: where there are any, they are mostly the whole picture's.
-    result.update(
-        items.paints[owners].tobytes() + items.style_table["paint"][: items.styles[owners].max() + 1].tobytes()
-    )
-    result.update(items.tints.reshape(-1).data)
+    if len(items.tints) or len(items.gradients):
+        # All the colors for points: where there are any, they are mostly the whole picture's.
+        paints = items.paints[owners], items.style_table["paint"][: items.styles[owners].max() + 1].copy(), items.tints
+        for array in paints:
+            result.update(array.reshape(-1).data)
     result.update(items.parents[tree].tobytes() + items.opacities[tree].tobytes())
     return result.intdigest()
 
 
-def encode(items: Items, start: int, end: int, first_point: int, first_item: int, first_extra: int) -> Encoded:
-    """Points `start` to `end`, for a page that already has so many points, items and words of extras."""
-    span = _owners_of(items, start, end)
-    offsets = items.offsets[span.start : span.stop + 1]
-    counts = np.diff(offsets.clip(start, end))
-    owners = span.start + np.flatnonzero(counts)
+class Encoder:
+    """What it gives lies in memory of its own, and is valid until its next call."""
 
-    points = np.zeros(end - start + 1, POINT)
-    lead = max(start - 1, 0)
-    points["xy"][lead - start + 1 :], points["radius"][lead - start + 1 :] = (
-        items.points[lead:end],
-        items.radii[lead:end],
-    )
-    links, lengths = _runs(items.points[offsets[0] : offsets[-1]], offsets - offsets[0])
-    own = slice(start - offsets[0], end - offsets[0])
-    points["link"][1:] = np.repeat(first_item + np.arange(len(owners)), counts[counts > 0]) << 2 | links[own]
-    points["log_length"][1:] = lengths[own]
+    def __init__(self) -> None:
+        self._points = self._rows = np.empty(0, np.uint8)
+        self._owners = np.empty(0, np.int64)
 
-    rows = np.zeros(len(owners), ITEM)
-    shapes = items.shapes[owners]
-    rows["color"], rows["serial"] = items.colors[owners], owners + 1
-    rows["kind"] = items.styles[owners] << 3 | shapes
-    layers, which = np.unique(items.layers[owners], return_inverse=True)
-    rows["path"] = first_extra + _PATH_WORDS * which
-    details, firsts = _detail_rows(items.details[owners], shapes)
-    rows["sprite"] = first_extra + _PATH_WORDS * len(layers) + _SPRITE.itemsize // 4 * firsts
-    extras = np.concatenate([_paths(items, layers), _sprites(items.sprites[details])])
+    def encode(
+        self, items: Items, start: int, end: int, origin: Origin | None, before: tuple[int, int, int]
+    ) -> Encoded:
+        """Points `start` to `end`, for a page that has so many points, items and words of extras `before` them.
 
-    paints = items.style_table["paint"][items.styles[owners]]
-    rows["color"][paints == GRADIENT, 0] = items.paints[owners[paints == GRADIENT]]
-    if (paints == TINTS).any():
-        # A shape finds its two colors by its point's number in the page.
-        tints, tinted = np.zeros((len(points), 4), np.float32), owners[paints == TINTS]
-        firsts, ends = items.offsets[tinted].clip(lead), items.offsets[tinted + 1].clip(max=end)
-        own_tints = point_indices(items.paints[tinted] + firsts - items.offsets[tinted], ends - firsts)
-        tints[point_indices(firsts - start + 1, ends - firsts)] = items.tints[own_tints]
-        rows["sprite"][paints == TINTS] = (first_extra + len(extras) - 4 * first_point) % 2**32
-        extras = np.concatenate([extras, tints.reshape(-1).view(np.uint32)])
+        They are local points if there is an `origin`, which is only for strokes.
+        """
+        first_point, first_item, first_extra = before
+        span, kind = _owners_of(items, start, end), LOCAL_POINT if origin else WIDE_POINT
+        owners = self._with_points(items, span)
+        self._points = with_room(self._points, 0, (end - start + 1) * kind.itemsize)
+        self._rows = with_room(self._rows, 0, len(owners) * ITEM.itemsize)
+        points, rows = np.frombuffer(self._points, kind, end - start + 1), np.frombuffer(self._rows, ITEM, len(owners))
 
-    radii = items.radii[lead:end]
-    bounds = box_around(items.points[lead:end], radii, radii)
-    if len(fills := np.flatnonzero((shapes == FILL) | (shapes == CLIP))):
-        # An edge matters wherever its fill does, even if the page's own points lie out of view.
-        whole, starts = items.points[offsets[0] : offsets[-1]], items.offsets[owners] - offsets[0]
-        boxes = np.c_[np.fmin.reduceat(whole, starts), np.fmax.reduceat(whole, starts)][fills]
-        rows["sprite"][fills] = first_extra + len(extras) + 8 * np.arange(len(fills))
-        extras = np.concatenate([extras, boxes.reshape(-1).view(np.uint32)])
-        bounds = union([bounds, box_around(boxes.reshape(-1, 2), *np.zeros((2, 1)))])
-    return Encoded(points, rows, extras, bounds)
+        least, is_used = _layers_used(items, span, owners)
+        paths = (first_extra + _PATH_WORDS * (is_used.cumsum() - 1)).astype(np.uint32)
+        workers = min(core_count(), 1 + (end - start) // _POINTS_A_WORKER)
+        job = Job(start, end, owners, first_item, least, paths, rows, np.empty((4 * workers - 3, 4)))
+        if origin:
+            share_out(lambda _, tickets: pack_local(items, job, origin, points, tickets), workers)
+        else:
+            share_out(lambda _, tickets: pack_wide(items, job, points, tickets), workers)
+        boxes = job.boxes.clip(-sys.float_info.max, sys.float_info.max).tolist()
+        bounds = union([tuple(box) for box in boxes if box[0] <= box[2]])
+
+        extras = _paths(items, least + np.flatnonzero(is_used))
+        if len(items.sprites):
+            details, firsts = _detail_rows(items.details[owners], items.shapes[owners])
+            rows["sprite"] = first_extra + len(extras) + _SPRITE.itemsize // 4 * firsts
+            extras = np.concatenate([extras, _sprites(items.sprites[details])])
+        if len(items.tints) or len(items.gradients):
+            extras = np.concatenate([extras, _paints(items, job, first_extra + len(extras) - 4 * first_point)])
+        if not origin and len(fills := np.flatnonzero(np.isin(items.shapes[owners], (FILL, CLIP)))):
+            # An edge matters wherever its fill does, even if the page's own points lie out of view.
+            whole = items.points[items.offsets[span.start] : items.offsets[span.stop]]
+            starts = items.offsets[owners] - items.offsets[span.start]
+            outlines = np.c_[np.fmin.reduceat(whole, starts), np.fmax.reduceat(whole, starts)][fills]
+            rows["sprite"][fills] = first_extra + len(extras) + 8 * np.arange(len(fills))
+            extras = np.concatenate([extras, outlines.reshape(-1).view(np.uint32)])
+            bounds = union([bounds, box_around(outlines.reshape(-1, 2), *np.zeros((2, 1)))])
+        return Encoded(points, rows, extras, bounds)
+
+    def _with_points(self, items: Items, span: slice) -> Array:
+        """Those of these items that are not empty."""
+        self._owners = with_room(self._owners, 0, span.stop - span.start)
+        return self._owners[: _list_owners(items.offsets, span.start, span.stop, self._owners)]
+
+
+@kernel
+def _list_owners(offsets: Vector[np.int64], first: int, stop: int, owners: Vector[np.int64]) -> int:
+    count = 0
+    for item in range(first, stop):
+        owners[unsigned(count)] = item
+        count += offsets[unsigned(item)] < offsets[unsigned(item + 1)]
+    return count
+
+
+def _layers_used(items: Items, span: slice, owners: Array) -> tuple[int, Array]:
+    """The least layer of these items, and for each from there whether any owner is in it."""
+    least, most = (int(items.layers[span].min()), int(items.layers[span].max())) if len(items.parents) > 1 else (0, 0)
+    return least, np.bincount(items.layers[owners] - least) > 0 if least < most else np.ones(1, bool)
+
+
+def _paints(items: Items, job: Job, first_tint: int) -> Array:
+    """Tell the job's rows their gradients and tints. Gives the words of a tint for each point, if any has one."""
+    paints = items.style_table["paint"][items.styles[job.owners]]
+    job.rows["color"][paints == GRADIENT, 0] = items.paints[job.owners[paints == GRADIENT]]
+    if not len(tinted := job.owners[paints == TINTS]):
+        return np.empty(0, np.uint32)
+    # A shape finds its two colors by its point's number in the page.
+    tints = np.zeros((job.end - job.start + 1, 4), np.float32)
+    firsts, ends = items.offsets[tinted].clip(job.start - 1), items.offsets[tinted + 1].clip(max=job.end)
+    own = point_indices(items.paints[tinted] + firsts - items.offsets[tinted], ends - firsts)
+    tints[point_indices(firsts - job.start + 1, ends - firsts)] = items.tints[own]
+    job.rows["sprite"][paints == TINTS] = first_tint % 2**32
+    return tints.reshape(-1).view(np.uint32)
 
 
 def _detail_rows(details: Array, shapes: Array) -> tuple[Array, Array]:
     """These items' rows of `sprites`, and where each item's start among them."""
     counts = (shapes == IMAGE) + (shapes == PLANE) * PLANE_ROWS
     return point_indices(details, counts), offsets_of(counts)[:-1]
-
-
-def _runs(points: Array, offsets: Array) -> tuple[Array, Array]:
-    """For each point of whole items: what ends there, and log2 of the length of its run."""
-    x, y = points.T
-    real, joined = links_of(points, offsets)
-    links = np.where(joined[:-1], JOINED, np.where(real & ~joined[1:], DOT, GAP))
-    starts = np.flatnonzero(~joined[:-1])
-    with np.errstate(all="ignore"):
-        steps = np.where(joined[:-1], np.hypot(np.diff(x, prepend=0), np.diff(y, prepend=0)), 0)
-        lengths = np.log2(np.add.reduceat(steps, starts)).clip(-4000, 4000)
-    return links, np.repeat(lengths, np.diff(starts, append=len(points)))
 
 
 def _paths(items: Items, layers: Array) -> Array:

@@ -2,9 +2,11 @@
 
 import weakref
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from inkplane.gpu.device import Device, GrowingBuffer, is_software
-from inkplane.gpu.encode import ITEM, MOST_EXTRA_BYTES, digest, encode
+from inkplane.gpu.encode import MOST_EXTRA_BYTES, Encoder, digest
+from inkplane.gpu.packing import ITEM, Origin
 from inkplane.gpu.programs import GROUP
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.contents import Contents
@@ -15,14 +17,25 @@ RESIDENT_BYTES = 2**30
 IDLE_DRAWS = 600  # ten seconds of frames: what none of them showed is freed
 
 
+class Source(NamedTuple):
+    """What one draw gives its pages."""
+
+    contents: Contents
+    origin: Origin | None  # for local points (see packing.py); None if they will not do
+    zoom: float  # device pixels to a canvas unit
+
+
 class Page:
     """Points `start` to `end` of a picture. What it knows of them outlives its `buffers`."""
 
-    def __init__(self, start: int) -> None:
+    def __init__(self, start: int, device: Device, encoder: Encoder) -> None:
         self.start = self.end = self._uploaded = start
         self.buffers: tuple[GrowingBuffer, ...] = ()  # points, items, extras
         self.bounds: Bounds | None = None
+        self.origin: Origin | None = None  # of its points, if they are local
         self.last_shown = self.version = 0
+        self._device, self._encoder = device, encoder
+        self._stays_wide = False  # once local points have failed it, so that it is never encoded twice again
         self._lineage: int | None = None
         self._digest: int | None = None
 
@@ -30,34 +43,45 @@ class Page:
     def size(self) -> int:
         return sum(each.buffer.size for each in self.buffers)
 
-    def follow(self, contents: Contents, end: int, device: Device) -> None:
+    def follow(self, source: Source, end: int) -> None:
         """Upload what is new. A picture that was cleared and built again may well start as it did before."""
-        lineage, self._lineage = self._lineage, None  # stays so if this is interrupted
+        contents, lineage, self._lineage = source.contents, self._lineage, None  # stays so if this is interrupted
+        known, self._digest, whole = self._digest, None, None
         if lineage != contents.lineage:
-            known, self._digest = self._digest, None
-            if known is None or self.end > end or known != digest(contents.items, self.start, self.end):
+            whole = digest(contents.items, self.start, end)
+            is_kept = known is not None and self.end <= end
+            if not is_kept or known != (whole if self.end == end else digest(contents.items, self.start, self.end)):
                 self.end, self._uploaded, self.bounds = self.start, self.start, None
-            elif self.end == end:
-                self._digest = known
+        elif self.end == end:
+            whole = known
         if self.end < end:
-            self._digest = None
-            self.upload(contents.items, device, end)
-            if lineage != contents.lineage:
-                self._digest = digest(contents.items, self.start, end)
-        self._lineage = contents.lineage
+            self.upload(source, end)
+        self._lineage, self._digest = contents.lineage, whole
 
-    def upload(self, items: Items, device: Device, end: int) -> None:
+    def is_ready(self, source: Source) -> bool:
+        """Is it on the device, and exact enough for this draw?"""
+        return bool(self.buffers) and (not self.origin or self.origin.suits(self.bounds, source.zoom))
+
+    def upload(self, source: Source, end: int) -> None:
+        """Bring it up to `end`: only the new points, unless it must start again in another form."""
         start, self._uploaded = self._uploaded, self.start
-        if start < end:
-            self.version += 1
-            points, rows, extras = self.buffers = self.buffers or tuple(GrowingBuffer(device) for _ in range(3))
+        if not self.is_ready(source) or (self.origin and not source.origin):
+            start, self._stays_wide = self.start, self._stays_wide or bool(self.buffers)
+        self.version += 1
+        points, rows, extras = self.buffers = self.buffers or tuple(GrowingBuffer(self._device) for _ in range(3))
+        while True:
             if start == self.start:
+                self.origin = None if self._stays_wide else source.origin
                 points.used = rows.used = extras.used = 0
-            new = encode(items, start, end, start - self.start, rows.used // ITEM.itemsize, extras.used // 4)
-            points.append((new.points[1:] if points.used else new.points).view("u4"))
-            rows.append(new.items.view("u4"))
-            extras.append(new.extras)
-            self.bounds = union([self.bounds, new.bounds])
+            before = start - self.start, rows.used // ITEM.itemsize, extras.used // 4
+            new = self._encoder.encode(source.contents.items, start, end, self.origin, before)
+            if not self.origin or self.origin.suits(new.bounds, source.zoom):
+                break
+            start, self._stays_wide = self.start, True
+        points.append((new.points[1:] if points.used else new.points).view("u4"))
+        rows.append(new.items.view("u4"))
+        extras.append(new.extras)
+        self.bounds = union([self.bounds, new.bounds])
         self.end = self._uploaded = end
 
     def free(self) -> None:
@@ -68,7 +92,7 @@ class Pages:
     """The pages of every picture that this device has drawn. They go when their picture does."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device
+        self._device, self._encoder = device, Encoder()
         self._of: weakref.WeakKeyDictionary[object, tuple[int, list[Page]]] = weakref.WeakKeyDictionary()
         self.cap, self.draws = RESIDENT_BYTES, 0
         by_limits = min(device.binding_bytes // MOST_EXTRA_BYTES, device.workgroups * GROUP)
@@ -78,19 +102,20 @@ class Pages:
     def size(self) -> int:
         return sum(page.size for page in self._all())
 
-    def in_view(self, contents: Contents, box: Bounds) -> list[Page]:
+    def in_view(self, source: Source, box: Bounds) -> list[Page]:
         """The pages that may reach `box`, front first."""
+        contents = source.contents
         self.draws += 1
         size, total = self._points_a_page(contents.items), len(contents.items.radii)
         old_size, pages = self._of.get(contents.owner, (size, []))
         starts = range(0, total, size)
         pages = pages[: len(starts)] if size == old_size else []
-        pages += map(Page, starts[len(pages) :])
+        pages += [Page(start, self._device, self._encoder) for start in starts[len(pages) :]]
         self._of[contents.owner] = size, pages
         shown = []
         for page in reversed(pages):
             version = page.version
-            page.follow(contents, min(page.start + size, total), self._device)
+            page.follow(source, min(page.start + size, total))
             if page.bounds and _overlap(page.bounds, box):
                 shown.append(page)
                 page.last_shown = self.draws
@@ -102,9 +127,9 @@ class Pages:
                 page.free()
         return shown
 
-    def make_resident(self, page: Page, items: Items) -> None:
-        if not page.buffers:
-            page.upload(items, self._device, page.end)
+    def make_resident(self, page: Page, source: Source) -> None:
+        if not page.is_ready(source):
+            page.upload(source, page.end)
             self._trim(page)
 
     def _trim(self, newest: Page) -> None:

@@ -32,9 +32,19 @@ _FEATURES: dict[str, Callable[[Contents], object]] = {
 }
 
 
-def features_of(contents: Contents) -> frozenset[str]:
-    """What a picture needs of the shaders. They leave out the rest, which would only take registers."""
-    return frozenset(name for name, has in _FEATURES.items() if has(contents))
+# Sets of features, from least to most, for which a card's shaders are compiled beforehand. Code that a picture does
+# not need only takes registers.
+_SETS = frozenset[str](), frozenset({"IMAGES", "FILLS"}), frozenset(_FEATURES)
+PIPELINES = [
+    *[(name, _SETS[0]) for name in ("pixels.fill", "pixels.fade", "pixels.convert", "atlas.snapshot", "atlas.halve")],
+    *[(name, features) for name in ("project.project", "shade.shade") for features in _SETS],
+]
+
+
+def features_of(contents: Contents, exactly: bool) -> frozenset[str]:
+    """What a picture needs of the shaders: `exactly` that, or the least of the compiled sets that has it."""
+    needed = frozenset(name for name, has in _FEATURES.items() if has(contents))
+    return needed if exactly else next(features for features in _SETS if needed <= features)
 
 
 def carried_planes(features: frozenset[str], deepest: int) -> int:

@@ -8,11 +8,13 @@ import numpy as np
 from inkplane.errors import InkplaneError
 from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
-from inkplane.gpu.pages import Page
+from inkplane.gpu.packing import origin_near
+from inkplane.gpu.pages import Page, Source
 from inkplane.gpu.programs import GROUP, carried_planes, features_of
 from inkplane.gpu.styles import encode_styles
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
+from inkplane.picture.items import STROKE
 from inkplane.picture.lowering.keeping import Lowering
 from inkplane.picture.lowering.layout import FOR_GPU
 from inkplane.picture.texture import Texture
@@ -20,6 +22,7 @@ from inkplane.picture.tiles import TILE, Tiles, all_tiles
 from inkplane.picture.view import Placement
 
 _SHAPE_BYTES = 48
+_ORIGIN_WORDS = struct.Struct("<6I")
 _VIEW = struct.Struct("<7d6f4I")
 
 
@@ -72,12 +75,14 @@ class GpuRenderer:
             return
         contents = self._lowering.primitives(contents)
         with self._device.working():
-            pages = self.context.pages.in_view(contents, self._placement.box_in_view())
+            view, zoom = self._placement.view, self._placement.view.zoom * max(self._placement.scale)
+            source = Source(contents, origin_near(*view.center, zoom) if contents.shapes <= {STROKE} else None, zoom)
+            pages = self.context.pages.in_view(source, self._placement.box_in_view())
             if not pages:
                 return
             self._locate_textures(contents)
             self._upload_styles(contents)
-            self._features = features_of(contents)
+            self._features = features_of(contents, self._device.compiles_on_demand)
             deepest = int(contents.items.depths.max())
             planes = carried_planes(self._features, deepest)
             carried = 16 * (5 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
@@ -91,7 +96,7 @@ class GpuRenderer:
                     for page in pages:
                         where = tiles.left, bands.start, across, first, rows.start
                         job = *where, page is pages[0], page is pages[-1], isolated, deepest
-                        self._draw_page(contents, page, count, self._device.constant(*job), pixels)
+                        self._draw_page(source, page, count, self._device.constant(*job), pixels)
 
     def wait(self) -> None:
         with self._device.working():
@@ -129,9 +134,9 @@ class GpuRenderer:
                 )
                 part[:] = np.frombuffer(device.read_back(converted, part.size), np.uint8)
 
-    def _draw_page(self, contents: Contents, page: Page, tiles: int, job: Any, pixels: Any) -> None:
+    def _draw_page(self, source: Source, page: Page, tiles: int, job: Any, pixels: Any) -> None:
         context, device = self.context, self._device
-        context.pages.make_resident(page, contents.items)
+        context.pages.make_resident(page, source)
         points, items, extras = (each.buffer for each in page.buffers)
         slots = page.end - page.start
         groups = -(-slots // GROUP)
@@ -139,7 +144,9 @@ class GpuRenderer:
         lines = context.lines.reserve((self.tiles.right + self.tiles.bottom) * groups * GROUP // 8)
         both = {
             0: self._view,
-            1: device.constant(slots),
+            1: device.constant(
+                slots, bool(page.origin), *_ORIGIN_WORDS.unpack(struct.pack("<3d", *page.origin or (0, 0, 1)))
+            ),
             2: items,
             3: extras,
             4: self._levels.buffer,

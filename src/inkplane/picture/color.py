@@ -26,10 +26,18 @@ def rgb(r: float, g: float, b: float, a: float = 255) -> Rgba:
 
 
 def one_color(value: Color, name: str = "color") -> Rgba:
+    """Straight RGBA from 0 to 1, rounded to float32. Raises ValueError or TypeError, which call it `name`."""
+    return _named_color(value, name) if type(value) is str else _checked_color(value, name)
+
+
+def _checked_color(value: Color, name: str) -> Rgba:
     rgba = np.empty((1, 4), np.float32)
     copy_colors(color_table(value, 1, name), rgba, name)
     red, green, blue, alpha = rgba[0].tolist()
     return red, green, blue, alpha
+
+
+_named_color = functools.lru_cache(maxsize=256)(_checked_color)
 
 
 def any_colors(value: Colors, name: str) -> Array:

@@ -23,6 +23,14 @@ struct View {
     tiles: vec2u,
 }
 
+struct Page {
+    slots: u32,
+    is_local: u32,    // see packing.py
+    origin_x: vec2u,  // these three are float64
+    origin_y: vec2u,
+    unit: vec2u,
+}
+
 struct Item {
     color: vec4f,  // with a gradient, its red is the number of that
     serial: u32,  // its place in the whole picture, from 1
@@ -69,13 +77,13 @@ struct Level {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<uniform> page: vec4u;  // x: its number of slots
+@group(0) @binding(1) var<uniform> page: Page;
 @group(0) @binding(2) var<storage> items: array<Item>;
 @group(0) @binding(3) var<storage> extras: array<u32>;
 @group(0) @binding(4) var<storage> levels: array<Level>;  // LEVELS for each source; the last is repeated
 
 fn group_count() -> u32 {
-    return (page.x + GROUP - 1u) / GROUP;
+    return (page.slots + GROUP - 1u) / GROUP;
 }
 
 fn extra(at: u32) -> f32 {

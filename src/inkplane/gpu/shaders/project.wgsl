@@ -15,7 +15,7 @@ struct Disc {
     radius: Wide,
 }
 
-@group(0) @binding(5) var<storage> points: array<Point>;  // the one before the page, then the page's own
+@group(0) @binding(5) var<storage> points: array<u32>;  // the words of the one before the page, then the page's own
 @group(0) @binding(6) var<storage, read_write> shapes: array<Shape>;
 @group(0) @binding(7) var<storage, read_write> lines: array<u32>;
 
@@ -26,6 +26,24 @@ const NOWHERE = vec4f(1.0, 1.0, -1.0, -1.0) * 1e9;
 var<private> shape: Shape;
 var<private> box: vec4f;  // left, top, right, bottom on the screen
 var<workgroup> reaches: array<vec4i, GROUP>;
+var<workgroup> local_origin: vec3f;  // from the view's centre, zoomed but not turned; and the unit, zoomed
+
+fn wide_point(index: u32) -> Point {
+    let at = 8u * index;
+    let x = vec2u(points[at], points[at + 1u]);
+    let y = vec2u(points[at + 2u], points[at + 3u]);
+    return Point(x, y, vec2u(points[at + 4u], points[at + 5u]), points[at + 6u], bitcast<f32>(points[at + 7u]));
+}
+
+fn link_of(index: u32) -> u32 {
+    return points[select(8u * index + 6u, 5u * index + 3u, page.is_local != 0u)];
+}
+
+fn local_on_screen(index: u32) -> vec3f {
+    let at = 5u * index;
+    let disc = bitcast<vec3f>(vec3u(points[at], points[at + 1u], points[at + 2u])) * local_origin.z;
+    return vec3f(rotated(disc.xy + local_origin.xy, view.turn) + view.middle, disc.z);
+}
 
 fn disc_of(point: Point) -> Disc {
     let zoom = from_f64(view.zoom);
@@ -158,8 +176,12 @@ fn make_sprite(disc: Disc, at: u32) {
     shape = Shape(u, v, origin, SPRITE, 0u);
 }
 
-fn make_shape(index: u32) {
-    let point = points[index];
+fn make_local_shape(index: u32, previous: u32) {
+    let length = min(bitcast<f32>(points[5u * index + 4u]) * local_origin.z, 1e18);
+    make_swept(local_on_screen(previous), local_on_screen(index), DOT_INK / (length + DOT_INK));
+}
+
+fn make_wide_shape(point: Point, previous: Point) {
     let item = point.link >> 2u;
     let last = disc_of(point);
     if HAS_IMAGES && shape_of(items[item]) == IMAGE {
@@ -168,9 +190,9 @@ fn make_shape(index: u32) {
         shape = Shape(vec4f(on_screen(last).xy, 1.0 / max(to_f32(from_f64(view.zoom)), 1e-18), 0.0), vec4f(0.0), vec2f(0.0), GROUND, 0u);
         box = -NOWHERE;
     } else if is_filled(items[item]) {
-        make_edge(points[index - u32((point.link & 3u) == JOINED)], point, items[item].sprite);
+        make_edge(previous, point, items[item].sprite);
     } else {
-        let first = disc_of(points[index - u32((point.link & 3u) == JOINED)]);
+        let first = disc_of(previous);
         let zoom = from_f64(view.zoom);
         let log_zoom = f32(zoom.exponent) + log2(f32(zoom.mantissa.y) / 2147483648.0);
         let stub = DOT_INK / (exp2(clamp(point.log_length + log_zoom, -60.0, 60.0)) + DOT_INK);
@@ -180,16 +202,29 @@ fn make_shape(index: u32) {
             make_far(first, last, stub);
         }
     }
-    shape.item = item | (u32((point.link & 3u) == DOT) << 31u);
 }
 
 @compute @workgroup_size(GROUP)
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let slot = group.x * GROUP + thread;
+    if thread == 0u {
+        let origin = disc_of(Point(page.origin_x, page.origin_y, page.unit, 0u, 0.0));
+        local_origin = vec3f(to_f32(origin.x), to_f32(origin.y), to_f32(origin.radius));
+    }
+    workgroupBarrier();
+
     box = NOWHERE;
-    if slot < page.x {
-        if (points[page.x - slot].link & 3u) != GAP {
-            make_shape(page.x - slot);
+    if slot < page.slots {
+        let index = page.slots - slot;
+        let link = link_of(index);
+        if (link & 3u) != GAP {
+            let previous = index - u32((link & 3u) == JOINED);
+            if page.is_local != 0u {
+                make_local_shape(index, previous);
+            } else {
+                make_wide_shape(wide_point(index), wide_point(previous));
+            }
+            shape.item = (link >> 2u) | (u32((link & 3u) == DOT) << 31u);
             shapes[slot] = shape;
         }
     }

@@ -127,7 +127,7 @@ fn fetch(tile: vec2u, slot: u32, entry: u32) {
     let y = (f32(tile.y * TILE) + vec4f(4.0, 12.0, 20.0, 28.0)) * view.pixel.y;
     batch_shapes[entry] = shape;
     if HAS_BRUSHES {  // the colors of the point before its own, and of that.
-        batch_shapes[entry].item = (item.sprite + 4u * (page.x - slot - 1u)) | (shape.item & 0x80000000u);
+        batch_shapes[entry].item = (item.sprite + 4u * (page.slots - slot - 1u)) | (shape.item & 0x80000000u);
     }
     batch_items[entry] = item;
     batch_regions[entry] = regions_touched(shape, item, x.x, y) | (regions_touched(shape, item, x.y, y) << 1u);
