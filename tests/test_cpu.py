@@ -2,6 +2,7 @@
 
 import multiprocessing
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 import inkplane as ip
 import scenes
+from desktop import eventually
 from inkplane.cpu.layout import new_target
 from inkplane.cpu.target import read
 from inkplane.jit.workers import share_out
@@ -47,14 +49,24 @@ def test_a_picture_rebuilt_during_a_draw_is_drawn_whole():
             for count, color in ((20_000, "red"), (60_000, "blue")):
                 picture.clear()
                 picture.discs(centers[:count], radius=9, color=color)
+                time.sleep(0.001)  # so that a draw can begin, and is then overtaken
 
     builder = threading.Thread(target=rebuild)
     builder.start()
     try:
-        for _ in range(30):
+        seen = set()
+
+        def saw_both():
             surface.clear()
             surface.draw(picture)
-            assert not surface.pixels()[..., [0, 2]].any(axis=(0, 1)).all()
+            colors = np.unique(surface.pixels().view(np.uint32))  # either picture covers every pixel
+            assert len(colors) == 1
+            seen.add(tuple(colors.view(np.uint8).tolist()))
+            return seen - {(0, 0, 0, 0)} == {(255, 0, 0, 255), (0, 0, 255, 255)}
+
+        for _ in range(30):
+            saw_both()
+        eventually(saw_both)
     finally:
         stop.set()
         builder.join()

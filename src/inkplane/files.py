@@ -34,6 +34,7 @@ def faults_named(path: PathLike) -> Iterator[None]:
 
 
 def read_whole(path: PathLike, most_bytes: int) -> bytes:
+    """The bytes of a regular file. Raises Unreadable if it is empty or too large, or else OSError."""
     facts = os.stat(path)
     if not stat.S_ISREG(facts.st_mode):
         raise Unreadable("is a folder or a device")
@@ -52,6 +53,7 @@ def text_of(data: bytes) -> str:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A new binary file, which takes the place of `path` only if the block ends well."""
     with replacing_path(path) as draft, draft.open("xb") as file:
         yield file
 
@@ -95,6 +97,7 @@ def sync_folder(path: Path) -> None:
 
 
 def is_same_file(a: PathLike, b: PathLike) -> bool:
+    """False also if either cannot be looked at."""
     try:
         return os.path.samefile(a, b)
     except OSError:

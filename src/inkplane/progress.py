@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function that takes the share done."""
+    """Show a bar on the terminal during the block. It gives a function that takes the share done."""
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress

@@ -15,6 +15,8 @@ _SIZE_STEPS = 12  # of the slider, to double the size
 
 
 class BrushPanel(Panel):
+    """The controls for the present tool's color and size."""
+
     changed = Signal()
     color_chosen = Signal()
     size_chosen = Signal()  # the slider has been let go

@@ -43,10 +43,12 @@ _OTHER_INPUT = [
 
 
 def commands_of(window: "MainWindow") -> list[Command]:
+    """Everything that the window's menu and keys can do, in the menu's order."""
     return [*_files(window), *_edits(window), *_papers(window), *_views(window), *_tools(window)]
 
 
 def help_page(commands: list[Command]) -> str:
+    """The table of keys and gestures, as HTML."""
     rows = [(entry.key, entry.name) for entry in TOOLS.values()] + _OTHER_INPUT
     rows += [(command.keys.split()[0], command.name) for command in commands if command.name and command.keys]
     cells = [f"<td><b>{html.escape(keys)}</b></td><td>{html.escape(name)}</td>" for keys, name in rows]

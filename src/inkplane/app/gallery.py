@@ -25,6 +25,8 @@ from inkplane.errors import InkplaneError
 
 
 class Gallery(QDialog):
+    """The dialog that shows the user's drawings, to open, rename or delete."""
+
     _drawn = Signal(object, object)  # a path, and its thumbnail
 
     def __init__(self, window: QWidget, session: Session) -> None:

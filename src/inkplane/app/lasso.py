@@ -135,11 +135,12 @@ def selection_corners(board: Board) -> Array:
 
 
 def turning_handle(board: Board) -> Array:
-    """On the screen. Something must be selected."""
+    """Where on the screen the handle that turns the selection is. Something must be selected."""
     return board.on_screen(selection_corners(board)[:2].mean(axis=0) - (0, _STALK * board.pixel))
 
 
 def lasso_or_move(board: Board, start: Array, pressure: float) -> Gesture:
+    """The gesture for a press at screen point `start`: one that changes the selection, or else a new lasso."""
     corners, at = selection_corners(board), board.on_canvas(start)
     if not len(corners):
         return Lasso(board, start, pressure)

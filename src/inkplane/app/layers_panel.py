@@ -10,6 +10,8 @@ from inkplane.canvas.layout import MAX_NAME
 
 
 class LayersPanel(Panel):
+    """The list of the document's layers, with the controls that change them."""
+
     will_edit, edited = Signal(), Signal()
 
     def __init__(self) -> None:

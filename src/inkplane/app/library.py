@@ -33,6 +33,8 @@ _ORIGIN = "origin.txt"  # beside a deleted drawing
 
 
 class OpenElsewhere(InkplaneError):
+    """Another window or program is writing to the drawing."""
+
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path.stem} is open in another window.")
 
@@ -45,6 +47,8 @@ class Seen(NamedTuple):
 
 
 class Library:
+    """Where the user's drawings are kept, and what is remembered about each."""
+
     def __init__(self) -> None:
         self.folder = platformdirs.user_data_path("inkplane", appauthor=False)
         self._memory = Memory(self.folder)

@@ -27,6 +27,7 @@ QListWidget::indicator:checked {{ background: #4c97ff; border-color: #4c97ff; }}
 
 
 def apply_theme(window: QWidget, dark: bool) -> None:
+    """Give the window, and the icons of its buttons, the dark or the light colors."""
     colors = _DARK if dark else _LIGHT
     palette = QPalette(QColor(colors["panel"]))
     for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
@@ -41,13 +42,15 @@ def apply_theme(window: QWidget, dark: bool) -> None:
 
 
 def set_glyph(button: QToolButton, name: str) -> None:
-    """A Material Design icon, in the theme's color."""
+    """Show the Material Design icon of this name on a button, in the theme's color."""
     finest = max(screen.devicePixelRatio() for screen in QApplication.screens())
     button.setProperty("glyph", name)
     button.setIcon(icon(name, QApplication.palette().text().color().name(), button.iconSize().width(), finest))
 
 
 class Panel(QFrame):
+    """A frame of controls that floats over the canvas."""
+
     def __init__(self, upright: bool = False) -> None:
         super().__init__()
         self.setObjectName("panel")
@@ -75,6 +78,7 @@ class Notice(Panel):
 
 
 def slider(tip: str, low: int, high: int, moved: Callable[[int], object]) -> QSlider:
+    """A horizontal slider that calls `moved` with its new position when the user moves it."""
     control = QSlider(Qt.Orientation.Horizontal)
     control.setRange(low, high)
     control.setToolTip(tip)
@@ -86,7 +90,7 @@ def slider(tip: str, low: int, high: int, moved: Callable[[int], object]) -> QSl
 
 
 def add_button(layout: QBoxLayout, glyph: str, tip: str, action: Callable[[], object] | None = None) -> QToolButton:
-    """`glyph` is a Material Design icon's name."""
+    """Append a button that calls `action`, and give it. `glyph` is a Material Design icon's name."""
     button = QToolButton()
     button.setProperty("glyph", glyph)
     button.setToolTip(tip)

@@ -14,6 +14,8 @@ _AFTER_A_LINE = "Name this drawing…", "Timeline", "Select all", "Plain", "Add 
 
 
 class MainMenu(QMenu):
+    """The one menu, made from the list of commands."""
+
     def __init__(
         self, window: QWidget, commands: list[Command], session: Session, run: Callable[[Command], None]
     ) -> None:

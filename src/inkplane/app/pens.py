@@ -18,6 +18,8 @@ _RUN = 128  # segments that share a box, once they have settled
 
 
 class Freehand(Gesture):
+    """The gesture of one stroke of a pen, from press to release."""
+
     needs_layer, brush_size = True, "size"
     erase = False
 
@@ -96,6 +98,8 @@ class Freehand(Gesture):
 
 
 class Eraser(Freehand):
+    """A freehand stroke that erases."""
+
     brush_size, erase = "eraser_size", True
 
 

@@ -20,6 +20,8 @@ _DRAWINGS = f"Drawings and PDFs (*{SUFFIX} *.pdf *.mlt *.xopp *.xoj);;All files 
 
 
 class Session(QObject):
+    """Which drawing a window shows."""
+
     opened = Signal()
     closing = Signal()  # work in progress must now be finished
     said = Signal(str)

@@ -55,6 +55,7 @@ def _set_icon() -> None:
 
 
 def run(path: Path | None) -> None:
+    """Open the paint app, on `path` if one is given, and return when it is closed."""
     events, library, opener, errors = application(), Library(), _Opener(), list[Exception]()
     window = MainWindow(library)
     window.show()

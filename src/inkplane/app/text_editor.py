@@ -16,6 +16,8 @@ _PAUSE_MS = 700  # after which what has been typed is saved, as an undo step
 
 
 class TextEditor(QPlainTextEdit):
+    """Typing in place: it takes the keys and input methods, and shows the text as a draft."""
+
     changed = Signal()  # what it shows has
     saved = Signal()
     refused = Signal(str)

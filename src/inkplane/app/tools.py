@@ -73,6 +73,8 @@ class StrokeEraser(Gesture):
 
 
 class Eyedropper(Gesture):
+    """The gesture that takes the pen's color from the canvas."""
+
     only_looks = True
 
     def finish(self) -> None:

@@ -44,6 +44,8 @@ _SMALLEST = QSize(760, 420)  # fits 1080p at 200%, with its title bar and a task
 
 
 class MainWindow(QWidget):
+    """The paint app's window: the canvas, its panels and its menu."""
+
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.session, self.view = Session(self, library), BoardView()

@@ -36,5 +36,6 @@ class AssetFile:
 
 
 def fetch_asset(connection: sqlite3.Connection, name: str) -> bytes | None:
+    """The bytes stored under this name, unchecked; None if there are none."""
     rows = connection.execute("SELECT data FROM assets WHERE name = ? AND typeof(data) = 'blob'", (name,)).fetchall()
     return rows[0][0] if rows else None

@@ -42,6 +42,7 @@ def name_of(data: bytes) -> str:
 
 
 def check_name(name: Any) -> str:
+    """Give back an asset's name, which is 32 hexadecimal digits, or raise ValueError."""
     if not re.fullmatch("[0-9a-f]{32}", name):
         raise ValueError("that is no asset's name")
     return name

@@ -34,6 +34,8 @@ def is_claimed(path: Path | str) -> bool:
 
 
 class Claim:
+    """The sole right to write a file, until `release`. Making one raises Unreadable if it is taken."""
+
     def __init__(self, path: Path) -> None:
         self.identity, self.process = identity(path), os.getpid()
         self._descriptor: int | None = None

@@ -19,6 +19,8 @@ VALUE_TYPES = ("<f8", 4), ("<f4", 4), ("<f4", 1), ("<f4", 0)  # and how many
 
 
 class Edit(NamedTuple):
+    """One action, such as a move, on a set of items. Their ids are stored as the first and the gaps after it."""
+
     action: int
     first_id: int
     gaps: Array  # from each id to the next, in the smallest type that holds them: a byte each, for most selections
@@ -32,7 +34,7 @@ class Edit(NamedTuple):
 
 
 def new_edit(action: int, ids: Array, values: Array, rows_before: int) -> Edit:
-    """`ids` rise, and there is at least one."""
+    """An edit of these `ids`, which must rise and be at least one. The table has `rows_before` rows so far."""
     gaps, (kind, count) = np.diff(ids), VALUE_TYPES[action]
     values = np.array(values, kind).reshape(-1 if count else 1, count)
     values = values[:1].copy() if (values == values[0]).all() else values

@@ -247,6 +247,7 @@ def _nothing(_: int) -> None:
 
 
 def new_history(layout: Layout, assets: Assets | None = None) -> History:
+    """A history with this layout, no items, and nothing to undo."""
     history = History(Table(), [Step(0, 0, change=change_between(NO_LAYOUT, layout))], 0, assets or Assets())
     history.seek(0)
     return history

@@ -21,6 +21,8 @@ _TAIL = 4096  # searching this many takes some 10 microseconds, and packing them
 
 
 class Index:
+    """Finds the rows of a table whose boxes meet a given one, at a cost that goes with what is found."""
+
     def __init__(self) -> None:
         self.packed = 0  # rows before this are in buckets
         self._sorted_together = self._strayed = 0
@@ -94,6 +96,7 @@ def _sums(parts: Array, members: Array) -> Array:
 
 @inlined
 def meets(summaries: Array, at: int, box: Bounds) -> bool:
+    """Does the box of summary `at` touch or overlap this one?"""
     own = summaries[at]
     return (own[LEFT] <= box[2]) & (own[TOP] <= box[3]) & (own[RIGHT] >= box[0]) & (own[BOTTOM] >= box[1])
 

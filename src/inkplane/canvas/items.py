@@ -86,7 +86,7 @@ def of_strokes(
 
 
 def joined(parts: Sequence[Items]) -> Items:
-    """One on top of another."""
+    """All these items as one batch, the first part at the bottom."""
     firsts = offsets_of([len(part.looks) for part in parts]).tolist()
     return Items(
         np.concatenate([np.empty(0, RECORD), *[part.records for part in parts]]),

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 
 def check_name(name: str) -> str:
+    """Give back a layer's name, or raise TypeError or ValueError."""
     if not isinstance(name, str):
         raise TypeError(f"name must be a str, not {type(name).__name__}")
     if len(name) > MAX_NAME:

@@ -21,12 +21,16 @@ MAX_NAME = 1000
 
 
 class Paper(NamedTuple):
+    """The endless background. `unknown` keeps what a newer version stored, to be written back."""
+
     background: Rgba = (1.0, 1.0, 1.0, 1.0)
     ruling: str | None = None
     unknown: str = "{}"
 
 
 class LayerState(NamedTuple):
+    """A layer, apart from its items. `unknown` keeps what a newer version stored, to be written back."""
+
     id: int
     name: str
     visible: bool = True
@@ -35,6 +39,8 @@ class LayerState(NamedTuple):
 
 
 class PdfPage(NamedTuple):
+    """A page of a PDF that the document holds as an asset."""
+
     asset: str
     page: int  # from 0
 
@@ -56,6 +62,8 @@ class Page(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """All of a document but its items."""
+
     paper: Paper = Paper()
     layers: tuple[LayerState, ...] = (LayerState(0, "Layer 1"),)
     pages: tuple[Page, ...] = ()
@@ -73,6 +81,8 @@ class Splice(NamedTuple):
 
 
 class LayoutChange(NamedTuple):
+    """What one step does to the layout: the new paper, and a splice each for the layers and the pages."""
+
     paper: Paper
     layers: Splice
     pages: Splice
@@ -82,19 +92,22 @@ class LayoutChange(NamedTuple):
 
 
 def change_between(old: Layout, new: Layout) -> LayoutChange:
+    """The change that turns one layout into another."""
     return LayoutChange(new.paper, _splice_between(old.layers, new.layers), _splice_between(old.pages, new.pages))
 
 
 def changes_between(old: Layout, new: Layout) -> tuple[LayoutChange | None, LayoutChange | None]:
-    """There and back, unless they are the same."""
+    """The change from `old` to `new`, and the one back; or None twice if they are the same object."""
     return (None, None) if old is new else (change_between(old, new), change_between(new, old))
 
 
 def changed_layout(layout: Layout, change: LayoutChange) -> Layout:
+    """A new layout, with the change made."""
     return Layout(change.paper, _spliced(layout.layers, change.layers), _spliced(layout.pages, change.pages))
 
 
 def check_page_box(box: Any) -> Bounds:
+    """A page's (left, top, right, bottom) as floats. Raises ValueError if it is empty or too far out."""
     left, top, right, bottom = edges = rectangle(tuple(box) if type(box) is list else box, "box")
     if not (min(right - left, bottom - top) > 1 / FARTHEST and max(map(abs, edges)) < FARTHEST):
         raise ValueError(f"box must have a width and a height, and lie within {FARTHEST:g}, not {box!r:.80}")
@@ -120,6 +133,7 @@ def _spliced(old: tuple[Any, ...], splice: Splice) -> tuple[Any, ...]:
 
 
 def json_of(change: LayoutChange) -> bytes:
+    """The change as it is stored in a file."""
     splices = {"layers": _facts_of(change.layers), "pages": _facts_of(change.pages)}
     return json.dumps(_facts_of(change.paper) | splices, separators=(",", ":")).encode()
 

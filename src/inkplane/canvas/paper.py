@@ -17,7 +17,7 @@ _WHITE = 1.0, 1.0, 1.0, 1.0
 
 
 def pages_in(history: History, box: Bounds) -> list[Page]:
-    """Those that meet a box, in order."""
+    """The document's pages that meet a box on the canvas, in order."""
     boxes, pages = history.page_boxes(), history.layout.pages
     meeting = (boxes[:, :2] <= box[2:]).all(axis=1) & (boxes[:, 2:] >= box[:2]).all(axis=1)
     return [pages[index] for index in np.flatnonzero(meeting).tolist()]
@@ -38,7 +38,7 @@ def nearest_rules(history: History, point: Array) -> Array:
 
 
 def add_paper(history: History, picture: Picture, sight: Sight) -> None:
-    """All but the background color."""
+    """Add the ruling and the pages that are in sight. The background color is left to the caller."""
     background, ruling, _ = history.layout.paper
     if ruling:
         add_ruling(picture, ruling, None, None, background, sight.box, sight.zoom)

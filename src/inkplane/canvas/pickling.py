@@ -9,6 +9,7 @@ from inkplane.canvas.table import Table
 
 
 def state_of(history: History) -> tuple[Any, ...]:
+    """A history as plain values that can be pickled, with the bytes of its assets."""
     items = history.table.stored(0, history.table.rows)
     names = items.assets().union(*[step.change.assets() for step in history.steps if step.change])
     files = list(filter(None, map(history.assets.unchecked, names)))
@@ -16,6 +17,7 @@ def state_of(history: History) -> tuple[Any, ...]:
 
 
 def history_from(state: tuple[Any, ...]) -> History:
+    """A history in memory, from what `state_of` gave."""
     (items, steps, head, next_id, files), table, assets = state, Table(), Assets()
     table.append(items)
     for step, following in pairwise(steps):

@@ -46,11 +46,13 @@ if hasattr(os, "register_at_fork"):
 
 
 def cached(key: Key) -> Texture | None:
+    """The pixels kept under this key, or None. Any thread may ask."""
     with _lock:
         return _cache.get(key)
 
 
 def cached_keys() -> list[Key]:
+    """A copy of the keys of all the pixels that are kept."""
     with _lock:
         return list(_cache)
 
@@ -136,6 +138,7 @@ def sight_of(view: View, size: tuple[int, int], box: Bounds, scale: float, raste
 
 
 def add_stretched(picture: Picture, source: TextureSource, box: Bounds) -> None:
+    """Add an image that fills a box on the canvas."""
     middle = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
     scale = (box[2] - box[0]) / source.size[0], (box[3] - box[1]) / source.size[1]
     builder_of(picture).sprites(Sprites(source, [middle], 0, [scale], 1, SMOOTH))

@@ -37,6 +37,8 @@ _DAMAGED = sqlite3.DatabaseError, UnicodeDecodeError, MemoryError
 
 
 class Reading(NamedTuple):
+    """What a file held. `damage`, to follow "the file", says what is wrong with it; None if nothing is."""
+
     history: History
     first_chunks: list[int]  # of each step, and then the number for the next chunk
     token: int

@@ -71,15 +71,17 @@ _BELOW_HEADER = np.nan, _HEADER
 
 
 def check_ruling(ruling: Any) -> str | None:
-    """For the endless paper."""
+    """Give back None or a ruling that the endless paper can have, or raise ValueError."""
     return None if ruling is None else choice(ruling, "ruling", SPACINGS)
 
 
 def check_page_ruling(ruling: Any) -> str | None:
+    """Give back None or a ruling that a page can have, or raise ValueError."""
     return None if ruling is None else choice(ruling, "ruling", _USUAL)
 
 
 def is_light(paper: Rgba) -> bool:
+    """Does dark ink show on this color better than pale ink?"""
     return sum(paper[:3]) > 1.5
 
 

@@ -40,6 +40,8 @@ COMMIT;
 
 
 class State(NamedTuple):
+    """The file's one row of totals: the present step, the next id, the number of chunks, and its writer's token."""
+
     head: int
     next_id: int
     chunks: int
@@ -57,11 +59,13 @@ def address_of(path: PurePath) -> str:
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
+    """A connection in autocommit mode, for any thread. The file must exist unless `create`."""
     address = f"{address_of(path.absolute())}?mode={'rwc' if create else 'rw'}"  # a protected file opens read-only
     return sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def checksum(number: int, step: int, kind: str, encoding: str, items: bytes, data: bytes) -> bytes:
+    """Of a chunk: its bytes, and its place and kind too, so that a misplaced one fails."""
     digest = xxhash.xxh3_64(f"{number} {step} {kind} {encoding} {len(items)}\n".encode())
     digest.update(items)
     digest.update(data)

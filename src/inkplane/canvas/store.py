@@ -35,6 +35,7 @@ class Update(NamedTuple):
 
 
 def update_of(history: History, first: int) -> Update:
+    """What a file must be told of the steps from `first` on. Another thread may then write it."""
     changes = [Change(step, history.table.stored(step.start, step.end)) for step in history.steps[first:]]
     return Update(first, changes, history.head, history.next_id, history.assets)
 
@@ -87,12 +88,15 @@ def _check_length(path: Path) -> None:
 
 
 def read_file(path: Path) -> Reading:
+    """All that can be had from a document's file, which is left as it is. Raises InkplaneError."""
     with _faults(path), closing(connect(path)) as connection:
         connection.execute("BEGIN")
         return read(connection, path, with_assets=True)
 
 
 class Store:
+    """A document's file, held open by its only writer."""
+
     def __init__(self, path: Path) -> None:
         """Use `open` or `create`."""
         self.path = Path(os.path.realpath(path))

@@ -36,6 +36,8 @@ _MOST_DRIFT = 1 / 512  # pixels by which panned pixels may be out of place
 
 
 class Viewport:
+    """A surface that shows a document. Call `update` for each frame."""
+
     def __init__(
         self,
         document: Document,

@@ -34,6 +34,8 @@ class State(NamedTuple):
 
 
 class Rules(NamedTuple):
+    """The world's settings, checked, as the physics takes them."""
+
     width: float
     height: float
     gravity_x: float
@@ -43,6 +45,8 @@ class Rules(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    """Working memory for a step."""
+
     waiting: Vector[np.int32]  # rows that no grid has taken yet
     cells: Vector[np.int32]  # each one's cell
     ends: Vector[np.int32]  # of each cell's run in `members`
@@ -51,6 +55,7 @@ class Scratch(NamedTuple):
 
 
 def new_state(count: int) -> State:
+    """So many circles, with every value 0."""
     return State(
         np.zeros((count, 2)),
         np.zeros((count, 2)),
@@ -63,6 +68,7 @@ def new_state(count: int) -> State:
 
 
 def new_scratch(count: int) -> Scratch:
+    """Working memory for a world of up to so many circles."""
     return Scratch(
         np.zeros(count, np.int32),
         np.zeros(count, np.int32),

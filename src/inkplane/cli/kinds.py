@@ -7,8 +7,10 @@ from inkplane.wireframe.readers import SUFFIXES as MESH_SUFFIXES
 
 
 def is_mesh(file: Path) -> bool:
+    """Does its name say that it is a mesh?"""
     return file.suffix.lower() in MESH_SUFFIXES
 
 
 def is_map(file: Path) -> bool:
+    """Does its name say that it is a Tiled map?"""
     return file.suffix.lower() in MAP_SUFFIXES

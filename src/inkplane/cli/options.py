@@ -24,6 +24,7 @@ def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
 
 
 def above_zero(name: str) -> Callable[[Any], Any]:
+    """A Typer callback that refuses an option unless it is a positive number."""
     return checked_by(lambda value: positive(value, name))
 
 

@@ -1,5 +1,7 @@
 """Loading the next few of a tile's segments into the scratch, as shapes with their masks, 16 at a time."""
 
+from typing import NamedTuple
+
 from inkplane.cpu.coverage import Discs, find_blocks, prepare, shape_of
 from inkplane.cpu.far import VAST, bring_near
 from inkplane.cpu.layout import (
@@ -57,29 +59,36 @@ _EVERYWHERE = 1e5  # as a reach, for a box
 _ROUNDING = 0.02  # pixels; float32 is five times finer at the largest coordinates
 
 
-@inlined
-def load_batch(
-    draw: Draw, scratch: Scratch, first: int, size: int, more: bool, column: int, row: int
-) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
-    """Fill the scratch's entries from `scratch.picked[first:first + size]`. `more` says if others follow those.
+class Kinds(NamedTuple):
+    """Each has a bit for each entry of the batch."""
 
-    Gives masks with a bit for each entry that: is a box; is plain; is plain and narrow, or hollow; is straight;
-    is its item's last in this tile; ends a run of plain entries with one item and one radius.
-    """
+    boxes: Mask  # it is no stroke
+    plains: Mask
+    narrows: Mask  # plain, and with no blocks wholly inside it
+    straights: Mask
+    lasts: Mask  # the last of its item in this tile
+    run_ends: Mask  # the last of a run (see plain.py), or in none
+
+
+@inlined
+def load_batch(draw: Draw, scratch: Scratch, first: int, size: int, more: bool, column: int, row: int) -> Kinds:
+    """Fill the scratch's entries from `scratch.picked[first:first + size]`. `more` says if others follow those."""
     frame, table, batch, owners = draw.frame, draw.segments.table, scratch.batch, scratch.owners
     left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
     boxes = plains = wides = straights = loose = NO_BLOCKS
-    for ahead in range(first + BATCH, first + BATCH + (BATCH if more else 0)):  # memory is slow
-        prefetch(table, scratch.picked[unsigned(ahead)] * SEGMENT_FIELDS)
+    if more:
+        for ahead in range(first + BATCH, first + 2 * BATCH):  # memory is slow
+            prefetch(table, scratch.picked[unsigned(ahead)] * SEGMENT_FIELDS)
     for at in range(0, size, 16):
         ax, ay, ar, bx, by, br, stub, item = load_columns(table, scratch.picked, first + at)
         store(owners, at, item)
         store(batch, STUB * BATCH_ROOM + at, stub)
         for lane in range(16):
             prefetch(draw.items.colors, 4 * owners[unsigned(at + lane)])
-        for lane in range(0 if draw.uniform else 16):
-            prefetch(draw.items.layers, owners[unsigned(at + lane)])
-            prefetch(draw.items.styles, owners[unsigned(at + lane)])
+        if not draw.uniform:
+            for lane in range(16):
+                prefetch(draw.items.layers, owners[unsigned(at + lane)])
+                prefetch(draw.items.styles, owners[unsigned(at + lane)])
         real, shift = (ONE << Mask(min(size - at, 16))) - ONE, Mask(at)
         vast = below(VAST_MARK - 1, ar) & real
         if vast:
@@ -112,7 +121,7 @@ def load_batch(
         changes |= below(0.0, vabs(load(batch, radii) - load(batch, radii + 1))) << Mask(at)
     if wides >> ONE & ~lasts:
         _share_insides(scratch, size, lasts)
-    return boxes, plains, plains & ~wides, straights, lasts, lasts | changes | ~(plains & plains >> ONE)
+    return Kinds(boxes, plains, plains & ~wides, straights, lasts, lasts | changes | ~(plains & plains >> ONE))
 
 
 @inlined
@@ -128,7 +137,7 @@ def _find_masks(
     near, inside = near_box((ax * across, ay * down, bx * across, by * down), reach), (splat_int(0), splat_int(0))
     slanting = strokes & below(_SLANTING, vmin(vabs(bx - ax), vabs(by - ay)))
     wide = strokes & ~below(widest, _WIDE) & ~below(stub, 0.0)
-    loose = slanting | wide
+    loose = strokes
     if frame.pixel_width == 1 and frame.pixel_height == 1:
         half, reach = load(batch, HALF * BATCH_ROOM + at), where_below(ar, 0.0, _EVERYWHERE, reach)
         loose = wide & (below(widest, 3.0 * half) | below(2.0, widest - narrowest))
@@ -156,7 +165,8 @@ def _share_insides(scratch: Scratch, size: int, lasts: Mask) -> None:
     behind = NO_BLOCKS
     for done in range(size):
         entry = unsigned(size - 1 - done)
-        behind = scratch.inside[entry] = scratch.inside[entry] | behind & (lasts >> Mask(entry) & ONE) - ONE
+        behind = scratch.inside[entry] | (NO_BLOCKS if lasts >> Mask(entry) & ONE else behind)
+        scratch.inside[entry] = behind
 
 
 @inlined

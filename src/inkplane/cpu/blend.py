@@ -1,26 +1,30 @@
-"""Front-to-back blending: each thing takes its share of a block's light, and passes on the rest."""
+"""Front-to-back blending: each thing takes its share of a block's transmittance, and passes on the rest."""
 
 import numpy as np
 
-from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, NO_BLOCKS, ONE, RED, Mask
+from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, NO_BLOCKS, ONE, RED, TRANSMITTANCE, Mask
 from inkplane.jit import inlined
 from inkplane.jit.lanes import Lanes, below, load, lowest_bit, store, vmax
 from inkplane.picture.arguments import Array
 
-OPAQUE = 1 / 512  # less light than this cannot change an 8-bit pixel
-_DARK = 2.0**-24  # a floor, well above denormals, which are slow. A test for 0 would become a masked store, slow on Zen
+OPAQUE = 1 / 512  # less transmittance than this cannot change an 8-bit pixel
+_LEAST = (
+    2.0**-24
+)  # a floor, well above denormals, which are slow. A test for 0 would become a masked store, slow on Zen
 
 
 @inlined
-def take_light(blocks: Array, block: int, share: Lanes) -> Lanes:
-    light = load(blocks, block * BLOCK_FLOATS + LIGHT)
-    taken = light * share
-    store(blocks, block * BLOCK_FLOATS + LIGHT, light - taken)
+def take_transmittance(blocks: Array, block: int, share: Lanes) -> Lanes:
+    """Lower a block's transmittance by this share of it. Gives the amount taken, which weighs the new color."""
+    transmittance = load(blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
+    taken = transmittance * share
+    store(blocks, block * BLOCK_FLOATS + TRANSMITTANCE, transmittance - taken)
     return taken
 
 
 @inlined
 def add_color(blocks: Array, block: int, weight: Lanes, red: Lanes, green: Lanes, blue: Lanes) -> None:
+    """Add a color, times `weight`, to what a block has gathered."""
     at = block * BLOCK_FLOATS
     store(blocks, at + RED, load(blocks, at + RED) + weight * red)
     store(blocks, at + GREEN, load(blocks, at + GREEN) + weight * green)
@@ -29,28 +33,29 @@ def add_color(blocks: Array, block: int, weight: Lanes, red: Lanes, green: Lanes
 
 @inlined
 def paint(blocks: Array, block: int, coverage: Lanes, color: tuple[float, float, float, float]) -> None:
-    add_color(blocks, block, take_light(blocks, block, coverage * color[3]), color[0], color[1], color[2])
+    """Blend a straight RGBA color, at this coverage, behind what a block has gathered."""
+    add_color(blocks, block, take_transmittance(blocks, block, coverage * color[3]), color[0], color[1], color[2])
 
 
 @inlined
 def blend_premultiplied(blocks: Array, block: int, color: tuple[Lanes, Lanes, Lanes, Lanes], weight: Lanes) -> Mask:
-    """Gives the block's bit if that made it opaque."""
-    light = load(blocks, block * BLOCK_FLOATS + LIGHT)
-    weight *= light
+    """Blend a premultiplied color, times `weight`, into a block. Gives its bit if it is now opaque."""
+    transmittance = load(blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
+    weight *= transmittance
     add_color(blocks, block, weight, color[0], color[1], color[2])
-    light = vmax(light - weight * color[3], 0.0)
-    store(blocks, block * BLOCK_FLOATS + LIGHT, light)
-    return Mask(below(OPAQUE, light) == NO_BLOCKS) << Mask(block)
+    transmittance = vmax(transmittance - weight * color[3], 0.0)
+    store(blocks, block * BLOCK_FLOATS + TRANSMITTANCE, transmittance)
+    return Mask(below(OPAQUE, transmittance) == NO_BLOCKS) << Mask(block)
 
 
 @inlined
-def lit_blocks(blocks: Array, among: Mask) -> Mask:
+def translucent_blocks(blocks: Array, among: Mask) -> Mask:
     """Those of the blocks in which something further back could still show."""
-    lit = NO_BLOCKS
+    translucent = NO_BLOCKS
     while among:
         block = lowest_bit(among)
         among &= among - ONE
-        light = load(blocks, block * BLOCK_FLOATS + LIGHT)
-        store(blocks, block * BLOCK_FLOATS + LIGHT, vmax(light, _DARK))
-        lit |= Mask(below(OPAQUE, light) != NO_BLOCKS) << np.uint64(block)
-    return lit
+        transmittance = load(blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
+        store(blocks, block * BLOCK_FLOATS + TRANSMITTANCE, vmax(transmittance, _LEAST))
+        translucent |= Mask(below(OPAQUE, transmittance) != NO_BLOCKS) << np.uint64(block)
+    return translucent

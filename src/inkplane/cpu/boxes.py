@@ -71,7 +71,7 @@ def _add_box(
 
 @inlined
 def add_painted(items: Items, frame: Frame, segments: Segments, slot: int, item: int) -> int:
-    """An image or a plane. Gives the last slot used."""
+    """Put an image's or a plane's box in the slot before `slot`, if it shows. Gives the last slot used."""
     x, y, radius = relative(items, frame, items.offsets[item], 0.0, 0.0)
     reach = radius * (1 + 1e-12) + 0.75  # a corner's soft edge
     across, down = frame.pixel_width, frame.pixel_height
@@ -81,6 +81,7 @@ def add_painted(items: Items, frame: Frame, segments: Segments, slot: int, item:
 
 @inlined
 def add_masks(items: Items, frame: Frame, segments: Segments, slot: int, item: int) -> int:
+    """Put the box of a label's glyph masks in the slot before `slot`, if it shows. Gives the last slot used."""
     low, high = items.points[items.offsets[item]], items.points[items.offsets[item] + 1]
     return _add_box(
         frame, segments, slot, item, (low[0], low[1], high[0], high[1]), signed(PAINTED), signed(0), signed(0)

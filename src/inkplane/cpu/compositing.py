@@ -1,6 +1,6 @@
 """Blends other than painting over, front to back.
 
-Adding leaves the light alone, and keeps the alpha that it adds apart.
+Adding leaves the transmittance alone, and keeps the alpha that it adds apart.
 
 Multiplying is simple on *whitened* color, which is color laid over white: that is multiplied, channel by
 channel, and so is the transparency. So the block's sums so far are *folded* into an outer set, whose gains
@@ -13,11 +13,11 @@ from inkplane.cpu.layout import (
     ADDED,
     BLOCK_FLOATS,
     FOLDED,
-    LIGHT,
     NO_BLOCKS,
     ONE,
     OUTER_FLOATS,
     TILE_PIXELS,
+    TRANSMITTANCE,
     Draw,
     Mask,
     Scratch,
@@ -35,30 +35,30 @@ def composite(
     draw: Draw, scratch: Scratch, blend: int, depth: int, block: int, color: tuple[Lanes, ...], share: Lanes
 ) -> None:
     """Blend `color`, whose alpha is its last channel, times `share`. The other channels are premultiplied."""
-    blocks, at, bit = scratch.blocks, block * BLOCK_FLOATS + LIGHT, ONE << Mask(block)
+    blocks, at, bit = scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE, ONE << Mask(block)
     if blend == ERASE:
         scratch.holding[depth] |= bit
         hold(scratch, depth, block, share * color[3])
     elif blend == MULTIPLY:
         _multiply(scratch, depth, draw.isolated, block, color, share)
     else:
-        light = load(blocks, at)
-        weight = light * share
+        transmittance = load(blocks, at)
+        weight = transmittance * share
         add_color(blocks, block, weight, color[0], color[1], color[2])
         if blend == ADD:
             scratch.blending[ADDED] |= bit
             store(scratch.added, 16 * block, load(scratch.added, 16 * block) + weight * color[3])
         else:
-            store(blocks, at, vmax(light - weight * color[3], 0.0))
+            store(blocks, at, vmax(transmittance - weight * color[3], 0.0))
 
 
 @helper
 def _multiply(scratch: Scratch, depth: int, isolated: bool, block: int, color: tuple[Lanes, ...], share: Lanes) -> None:
-    # Layers' opacity, clips and erasers scale its alpha by the share of the light that they leave it.
-    light = behind = load(scratch.blocks, block * BLOCK_FLOATS + LIGHT)
+    # Layers' opacity, clips and erasers scale its alpha by the share of the transmittance that they leave it.
+    transmittance = behind = load(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
     for level in range(0 if isolated else 1, depth + 1):
         behind += load(scratch.held, level * TILE_PIXELS + 16 * block)
-    share *= light / vmax(behind, 1e-30)
+    share *= transmittance / vmax(behind, 1e-30)
     _fold(scratch, block, isolated)
     for channel in range(4):
         at = block * OUTER_FLOATS + _GAINS + 16 * channel
@@ -102,12 +102,14 @@ def settle(draw: Draw, scratch: Scratch, tile: int) -> None:
             continue
         _fold(scratch, block, False)
         first, behind = block * OUTER_FLOATS, pixels_behind(draw.target, tile, signed(block))
-        light = load(blocks, block * BLOCK_FLOATS + LIGHT) * (1 / 255)
-        clear = load(outer, first + 48) + load(outer, first + _GAINS + 48) * light * (255.0 - behind[3])
+        transmittance = load(blocks, block * BLOCK_FLOATS + TRANSMITTANCE) * (1 / 255)
+        clear = load(outer, first + 48) + load(outer, first + _GAINS + 48) * transmittance * (255.0 - behind[3])
         for channel in range(3):
             at = first + 16 * channel
-            whitened = load(outer, at) + load(outer, at + _GAINS) * light * (behind[channel] + 255.0 - behind[3])
+            whitened = load(outer, at) + load(outer, at + _GAINS) * transmittance * (
+                behind[channel] + 255.0 - behind[3]
+            )
             store(blocks, block * BLOCK_FLOATS + 16 * channel, vmax(whitened - clear, 0.0))
-        store(blocks, block * BLOCK_FLOATS + LIGHT, splat(0.0))
+        store(blocks, block * BLOCK_FLOATS + TRANSMITTANCE, splat(0.0))
         store(scratch.held, 16 * block, clear)
     scratch.blending[ADDED] = scratch.blending[FOLDED] = NO_BLOCKS

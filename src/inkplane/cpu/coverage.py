@@ -106,6 +106,7 @@ def prepare(batch: Array, at: int, a: Discs, b: Discs) -> tuple[Mask, Mask]:
 
 @inlined
 def shape_of(batch: Array, entry: int) -> Shape:
+    """One entry of the batch, once `prepare` has written it."""
     at = unsigned(entry)
     return (
         batch[at + unsigned(U * BATCH_ROOM)],

@@ -63,6 +63,7 @@ def mapping_of(items: Items, frame: Frame, item: int) -> Mapping:
 
 @inlined
 def mapped(mapping: Mapping, x: float, y: float) -> Point:
+    """A point under a mapping from `mapping_of`."""
     u, v = x - mapping[0], y - mapping[1]
     return mapping[2] * u + mapping[4] * v + mapping[6], mapping[3] * u + mapping[5] * v + mapping[7]
 
@@ -202,6 +203,7 @@ def form_of(edges: Array, first: int, count: int) -> int:
 
 @inlined
 def groups_in_chain(group: int) -> int:
+    """How many groups of edges the chain that starts at this group spans."""
     return max(group & -group, 1)
 
 

@@ -11,11 +11,13 @@ _DARKEST, _PALEST = 0.055, 0.09  # Scratch tints what is darker or paler, so tha
 
 @inlined
 def distorts(sprite: Array) -> bool:
+    """Has this row of the sprites an effect that moves its texels?"""
     return sprite[MOSAIC] != 0 or sprite[CELLS_X] != 0 or sprite[WHIRL] != 0 or sprite[FISHEYE] != 0
 
 
 @inlined
 def recolors(sprite: Array) -> bool:
+    """Has this row of the sprites an effect that changes its colors?"""
     return sprite[HUE] != 0 or sprite[BRIGHTNESS] != 0
 
 
@@ -43,6 +45,7 @@ def distort(sprite: Array, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes]:
 
 @helper
 def recolor(sprite: Array, color: Rgba) -> Rgba:
+    """A premultiplied color under the sprite's hue and brightness effects."""
     alpha = color[3]
     straight = 1.0 / vmax(alpha, 1e-3)
     red, green, blue = color[0] * straight, color[1] * straight, color[2] * straight
@@ -60,8 +63,8 @@ def recolor(sprite: Array, color: Rgba) -> Rgba:
             value - chroma * _dip(hue - 2.0),
             value - chroma * _dip(hue - 4.0),
         )
-    light = sprite[BRIGHTNESS]
-    return _unit(red + light) * alpha, _unit(green + light) * alpha, _unit(blue + light) * alpha, alpha
+    brightness = sprite[BRIGHTNESS]
+    return _unit(red + brightness) * alpha, _unit(green + brightness) * alpha, _unit(blue + brightness) * alpha, alpha
 
 
 @inlined

@@ -21,6 +21,7 @@ _LARGEST = 1e307  # sums and turns of such numbers stay finite
 
 @inlined
 def to_screen(items: Items, frame: Frame, point: int) -> Disc:
+    """One of the picture's points and its radius, on the screen. It may overflow; `fits` tells."""
     x = (items.points[point, 0] - frame.center_x) * frame.zoom
     y = (items.points[point, 1] - frame.center_y) * frame.zoom
     return (
@@ -32,6 +33,7 @@ def to_screen(items: Items, frame: Frame, point: int) -> Disc:
 
 @inlined
 def relative(items: Items, frame: Frame, point: int, x: float, y: float) -> Disc:
+    """One of the picture's points and its radius, measured from screen position (x, y). It is always finite."""
     return seen_from(frame, (items.points[point, 0], items.points[point, 1], items.radii[point]), x, y)
 
 

@@ -1,11 +1,11 @@
 """The painter of fills. It takes all that follow one another in a batch, since most are too small to repay a call.
 
-veil  the fills so far that covered the whole tile, as one premultiplied color and the light that it lets
+veil  the fills so far that covered the whole tile, as one premultiplied color and the transmittance that it lets
       through. They touch no block until the veil is lifted. Meanwhile any other fill is painted in the
       color that it would show through the veil, which comes to the same.
 """
 
-from inkplane.cpu.blend import OPAQUE, add_color, lit_blocks, paint
+from inkplane.cpu.blend import OPAQUE, add_color, paint, translucent_blocks
 from inkplane.cpu.boxes import unpack
 from inkplane.cpu.compositing import composite
 from inkplane.cpu.edges import FEW_EDGES
@@ -17,12 +17,12 @@ from inkplane.cpu.layout import (
     BLOCK_FLOATS,
     BOX,
     ITEM,
-    LIGHT,
     NO_BLOCKS,
     ONE,
     SMALL_COPY,
     STUB,
     TILE,
+    TRANSMITTANCE,
     Draw,
     Mask,
     Scratch,
@@ -89,7 +89,7 @@ def paint_fills(
         painted, unchecked, blended = painted | changed, unchecked | changed, blended + count_bits(changed) * color[3]
         if blended >= _REFRESH or veil[3] < OPAQUE:
             veil = _lift(scratch.blocks, veil, live)
-            live, unchecked, blended = live & ~unchecked | lit_blocks(scratch.blocks, unchecked), NO_BLOCKS, 0.0
+            live, unchecked, blended = live & ~unchecked | translucent_blocks(scratch.blocks, unchecked), NO_BLOCKS, 0.0
     _lift(scratch.blocks, veil, live)
     scratch.report[0], scratch.report[1] = painted, was_live & ~live
     return False
@@ -112,9 +112,9 @@ def _lift(blocks: Array, veil: Rgba, live: Mask) -> Rgba:
     while live and veil[3] < 1:
         block = lowest_bit(live)
         live &= live - ONE
-        light = load(blocks, block * BLOCK_FLOATS + LIGHT)
-        store(blocks, block * BLOCK_FLOATS + LIGHT, light * veil[3])
-        add_color(blocks, block, light, veil[0], veil[1], veil[2])
+        transmittance = load(blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
+        store(blocks, block * BLOCK_FLOATS + TRANSMITTANCE, transmittance * veil[3])
+        add_color(blocks, block, transmittance, veil[0], veil[1], veil[2])
     return _NO_VEIL
 
 
@@ -168,7 +168,7 @@ def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, t
     if seamless and scratch.seam[0] != items.styles[item]:
         scratch.seam[0] = items.styles[item]
         for block in range(64):
-            store(scratch.seam_light, 16 * block, load(scratch.blocks, block * BLOCK_FLOATS + LIGHT))
+            store(scratch.seam_transmittance, 16 * block, load(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE))
     if style.paint == GRADIENT and rest:
         ramp = ramp_in(draw, signed(items.paints[item]), column, row)
     while rest:
@@ -180,10 +180,10 @@ def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, t
             color, share = (red, green, blue, splat(1.0)), share * alpha
         if (
             seamless
-        ):  # the fills of one call do not overlap, so each takes its share of the light that reached the first
-            light = load(scratch.blocks, block * BLOCK_FLOATS + LIGHT)
-            taken = vmin(share * load(scratch.seam_light, 16 * block), light)
-            store(scratch.blocks, block * BLOCK_FLOATS + LIGHT, light - taken)
+        ):  # the fills of one call do not overlap, so each takes its share of the transmittance that reached the first
+            transmittance = load(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
+            taken = vmin(share * load(scratch.seam_transmittance, 16 * block), transmittance)
+            store(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE, transmittance - taken)
             add_color(scratch.blocks, block, taken, color[0], color[1], color[2])
         else:
             composite(draw, scratch, signed(style.blend), depth, block, color, share)

@@ -77,13 +77,14 @@ def cover_fill(
 
 @inlined
 def box_in(fields: Array, frame: Frame, corner: Point) -> Bounds:
-    """In pixels from the tile's corner."""
+    """The box in a row of the table, in pixels from the tile's corner."""
     across, down, (x, y) = single(1 / frame.pixel_width), single(1 / frame.pixel_height), corner
     return fields[AX] * across - x, fields[AY] * down - y, fields[BX] * across - x, fields[BY] * down - y
 
 
 @inlined
 def holds_tile(box: Bounds) -> bool:
+    """Does this box, in pixels from the tile's corner, cover the whole tile?"""
     return (box[0] <= 0) & (box[1] <= 0) & (box[2] >= TILE) & (box[3] >= TILE)
 
 
@@ -97,6 +98,7 @@ def spread_box(sides: Array, box: Bounds) -> None:
 
 @inlined
 def box_coverage(sides: Array, block: int) -> Lanes:
+    """An upright box's coverage of a block, from the factors that `spread_box` wrote."""
     return load_across(sides, 4 * (block & 7)) * load_down(sides, TILE + 4 * (block >> 3))
 
 

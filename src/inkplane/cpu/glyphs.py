@@ -11,6 +11,7 @@ from inkplane.picture.style import NORMAL
 
 @Callback
 def paint_masks(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
+    """The painter (see shade.py) of a label whose glyphs are cached masks."""
     items, masks, touched = draw.items, draw.masks, NO_BLOCKS
     for point in range(items.offsets[unsigned(item)] + 2, items.offsets[unsigned(item + 1)]):
         left = int(items.points[unsigned(point), 0]) - column * TILE

@@ -31,6 +31,7 @@ def _tamed(value: float) -> float:
 
 @helper
 def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
+    """A gradient as one tile sees it, for `colors_in`."""
     frame, own, numbers = draw.frame, draw.items.gradients[gradient], draw.items.numbers
     cos, sin = frame.cos / frame.zoom, frame.sin / frame.zoom
     x, y = column * TILE * frame.pixel_width - frame.middle_x, row * TILE * frame.pixel_height - frame.middle_y
@@ -51,7 +52,7 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
 
 @inlined
 def colors_in(ramp: Ramp, numbers: Array, block: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """With straight alpha."""
+    """A gradient's red, green, blue and straight alpha at a block's pixels."""
     x, y = load(GRID, LANE_X) + GRID[unsigned(BLOCK_X + block)], load(GRID, LANE_Y) + GRID[unsigned(BLOCK_Y + block)]
     place = x * ramp.u[1] + (y * ramp.u[2] + ramp.u[0])
     if ramp.radial:

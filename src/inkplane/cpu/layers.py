@@ -1,14 +1,25 @@
 """Layers and erasers, front to back, with no buffer of colors for a layer.
 
-A layer of opacity 0.3 lets its contents use 0.3 of the light that reaches it. The rest is *held*,
-and is handed back for what lies behind the layer. An eraser moves light from its layer's strokes
+A layer of opacity 0.3 lets its contents use 0.3 of the transmittance that reaches it. The rest is *held*,
+and is handed back for what lies behind the layer. An eraser moves transmittance from its layer's strokes
 to the same store, and so does a clip, for what lies outside it. So all only
-lower the light, and the early exit works as it does for ink.
+lower the transmittance, and the early exit works as it does for ink.
 What is held at depth 0, outside any layer, is never handed back: it becomes transparency.
 """
 
-from inkplane.cpu.blend import lit_blocks, take_light
-from inkplane.cpu.layout import ALL_BLOCKS, BLOCK_FLOATS, LIGHT, NO_BLOCKS, ONE, STUB, TILE_PIXELS, Draw, Mask, Scratch
+from inkplane.cpu.blend import take_transmittance, translucent_blocks
+from inkplane.cpu.layout import (
+    ALL_BLOCKS,
+    BLOCK_FLOATS,
+    NO_BLOCKS,
+    ONE,
+    STUB,
+    TILE_PIXELS,
+    TRANSMITTANCE,
+    Draw,
+    Mask,
+    Scratch,
+)
 from inkplane.jit import helper, inlined, signed
 from inkplane.jit.lanes import Lanes, call_back, load, lowest_bit, splat, store
 from inkplane.picture.items import CLIP
@@ -18,18 +29,18 @@ from inkplane.picture.items import CLIP
 def hold(scratch: Scratch, depth: int, block: int, share: Lanes) -> None:
     """The caller marks the block in `scratch.holding`."""
     at = depth * TILE_PIXELS + block * 16
-    store(scratch.held, at, load(scratch.held, at) + take_light(scratch.blocks, block, share))
+    store(scratch.held, at, load(scratch.held, at) + take_transmittance(scratch.blocks, block, share))
 
 
 @helper
 def hand_back(scratch: Scratch, depth: int) -> Mask:
-    """Return the light held at a depth. Gives the blocks that changed."""
+    """Return the transmittance held at a depth. Gives the blocks that changed."""
     changed = rest = scratch.holding[depth]
     scratch.holding[depth] = NO_BLOCKS
     while rest:
         block = lowest_bit(rest)
         rest &= rest - ONE
-        at, held_at = block * BLOCK_FLOATS + LIGHT, depth * TILE_PIXELS + block * 16
+        at, held_at = block * BLOCK_FLOATS + TRANSMITTANCE, depth * TILE_PIXELS + block * 16
         store(scratch.blocks, at, load(scratch.blocks, at) + load(scratch.held, held_at))
         store(scratch.held, held_at, splat(0.0))
     return changed
@@ -59,12 +70,12 @@ def change_layer(
         if draw.segments.clips[layer, STUB]:
             call_back(draw.painters[CLIP], (lent[0], lent[1], layer, column, row))
             changed |= scratch.report[0]
-    return live & ~changed | lit_blocks(scratch.blocks, changed), changed
+    return live & ~changed | translucent_blocks(scratch.blocks, changed), changed
 
 
 @inlined
-def holds_light(scratch: Scratch, depth: int) -> bool:
-    """Will leaving the open layers hand any light back?"""
+def holds_transmittance(scratch: Scratch, depth: int) -> bool:
+    """Will leaving the open layers hand any transmittance back?"""
     any_blocks = NO_BLOCKS
     for each in range(1, depth + 1):
         any_blocks |= scratch.holding[each]

@@ -4,8 +4,9 @@ block    4 by 4 pixels: one vector.
 tile     8 by 8 blocks. A set of a tile's blocks is one uint64, a *mask*.
 row      a row of tiles.
 segment  the hull of two discs: one step of a stroke, or a dot.
-light    the share of a pixel that the next thing behind can still show through.
 screen   device pixels, unless the surface's two scales differ: see `ScreenSpace` in picture/view.py.
+
+A pixel's *transmittance* is the share of it through which the next thing behind can still show.
 """
 
 import functools
@@ -28,12 +29,12 @@ AX, AY, AR, BX, BY, BR, STUB, ITEM, SEGMENT_FIELDS = range(9)
 # A batch holds the same fields, a line of BATCH_ROOM each, until they are rewritten as shapes (see coverage.py).
 U, V, RADIUS, COS, SIN, HALF = range(6)
 FLARE, SLANT, BATCH_FIELDS = range(7, 10)
-BATCH = 48  # more delays the early exit; fewer leaves prefetches too little time
+BATCH = 48  # more delays the early exit; 32 was a twentieth slower over the benchmark scenes
 BATCH_ROOM = 64
 OVERRUN = 128  # spare entries after a list of segments, for whole vectors and for looking ahead
 
 # A block being shaded: five vectors.
-RED, GREEN, BLUE, LIGHT, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
+RED, GREEN, BLUE, TRANSMITTANCE, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
 
 # The forms of a box in the table (see boxes.py): fills by how their coverage is found, and all other items.
 PAINTED, BOX, CLOCKWISE, ANTICLOCKWISE, TANGLED, SMALL_COPY = range(6)  # the two between are convex
@@ -142,7 +143,7 @@ class Scratch(NamedTuple):
     pair_blocks: Vector[np.uint8]
     distances: Vector[np.float32]  # squared, for each block and a spare one; UNREACHED between strokes
     blocks: Vector[np.float32]  # BLOCK_FLOATS for each block of the tile
-    held: Vector[np.float32]  # light set aside at each depth of layer (see layers.py)
+    held: Vector[np.float32]  # transmittance set aside at each depth of layer (see layers.py)
     holding: Vector[np.uint64]  # a mask for each depth: the blocks with any
     path: Vector[np.int32]  # layers about to be entered
     report: Vector[
@@ -162,7 +163,7 @@ class Scratch(NamedTuple):
     added: Vector[np.float32]  # alpha; 0 between tiles
     outer: Vector[np.float32]  # OUTER_FLOATS for each block
     seam: Vector[np.int64]  # one number: the style of the last seamless fill in this tile, or -1
-    seam_light: Vector[np.float32]  # the light that reached the first fill of that style
+    seam_transmittance: Vector[np.float32]  # the transmittance that reached the first fill of that style
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:
@@ -179,6 +180,7 @@ def grid_of(pixel_width: float, pixel_height: float) -> Array:
 
 
 def new_target(tiles: int) -> Target:
+    """So many tiles, all transparent."""
     return Target(aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
 
 
@@ -195,8 +197,9 @@ def no_textures() -> Textures:
 
 
 def new_scratch(segments: int) -> Scratch:
+    """For one thread, and a draw of up to so many visible segments."""
     blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
-    blocks.reshape(64, BLOCK_FLOATS)[:, LIGHT : LIGHT + 16] = 1
+    blocks.reshape(64, BLOCK_FLOATS)[:, TRANSMITTANCE : TRANSMITTANCE + 16] = 1
     distances = aligned_zeros(65 * 16, np.float32)
     distances[:] = UNREACHED
     return Scratch(
@@ -227,5 +230,5 @@ def new_scratch(segments: int) -> Scratch:
         added=aligned_zeros(TILE_PIXELS, np.float32),
         outer=aligned_zeros(64 * OUTER_FLOATS, np.float32),
         seam=np.zeros(8, np.int64),
-        seam_light=aligned_zeros(TILE_PIXELS, np.float32),
+        seam_transmittance=aligned_zeros(TILE_PIXELS, np.float32),
     )

@@ -3,11 +3,11 @@
 lone  a narrow one that is all of its stroke in this tile. It is blended at once.
 run   some of one stroke, with one radius. The nearest decides, so they keep the least squared distance, and the
       root is taken once.
-pair  an entry of a run and a block near it. One segment has so few that the end of a
-      loop over them would be mispredicted, so a run's are listed first.
+pair  an entry of a run and a block near it. One segment has so few that the end of a loop over them
+      would be mispredicted, so a run's are listed first.
 """
 
-from inkplane.cpu.blend import add_color, paint, take_light
+from inkplane.cpu.blend import add_color, paint, take_transmittance
 from inkplane.cpu.coverage import DOT, HOLLOW, PLAIN, STRAIGHT, Shape, lanes_of, plain_distance, shape_of
 from inkplane.cpu.layout import (
     BATCH_ROOM,
@@ -88,7 +88,7 @@ def _paint_segment(shape: Shape, grid: Array, blocks: Array, near: Mask, formula
             share -= vmin(vmax(max(-shape[STUB], _HALF) + _HALF - distance, 0.0), 1.0) * (width * width * alpha)
         if near:
             distance = plain_distance(shape, grid, lanes, lowest_bit(near), formula)
-        add_color(blocks, block, take_light(blocks, block, vmax(share, 0.0)), color[0], color[1], color[2])
+        add_color(blocks, block, take_transmittance(blocks, block, vmax(share, 0.0)), color[0], color[1], color[2])
         if not near:
             return
 

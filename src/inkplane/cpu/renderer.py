@@ -44,10 +44,13 @@ _PAINTERS = {
 
 
 def describe() -> str:
+    """The processor, its vectors and its threads, in a line for people."""
     return f"{describe_processor()}, {core_count()} threads"
 
 
 class CpuRenderer:
+    """A `Renderer` (see surface/seam.py) on up to `threads` threads, or on every core."""
+
     def __init__(self, width: int, height: int, threads: int | None) -> None:
         self._size = width, height
         self.tiles = all_tiles(width, height)
@@ -80,13 +83,13 @@ class CpuRenderer:
         workers = min(self._threads, 1 + self._target.pixels.size // _PIXELS_PER_READER)
         share_out(lambda _, tickets: fade(self._target, 1 - amount, np.empty(16, np.uint32), tickets), workers)
 
-    def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
+    def prepare(self, contents: Contents, placement: Placement, rows: range | None = None) -> None:
         self._tallies.fill(0)
         contents = self._lowering.prepare(contents, placement)
         self._placement = placement
         frame = self._frame = Frame(*placement.screen(), self._columns, self._rows)
         self._grid = layout.grid_of(frame.pixel_width, frame.pixel_height)
-        self._segments = self._project(contents.items, frame, bands or range(self._rows))
+        self._segments = self._project(contents.items, frame, rows or range(self._rows))
         self._visible = int((self._segments.ends - self._segments.firsts).sum())
         if not self._scratch or len(self._scratch[0].picked) < self._visible + layout.OVERRUN:
             self._scratch = [new_scratch(self._visible * 5 // 4) for _ in range(self._threads)]
@@ -132,18 +135,18 @@ class CpuRenderer:
 
     def keep(self) -> None:
         self._kept = self._kept or new_target(len(self._target.flat))
-        self._copy_bands(range(self._rows), self._target, self._kept)
+        self._copy_rows(range(self._rows), self._target, self._kept)
 
-    def restore(self, bands: range) -> None:
+    def restore(self, rows: range) -> None:
         assert self._kept
-        self._copy_bands(bands, self._kept, self._target)
+        self._copy_rows(rows, self._kept, self._target)
 
-    def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
-        words = out.view(np.uint32)[bands.start * layout.TILE : bands.stop * layout.TILE, :, 0]
+    def read(self, out: Array, straight: bool, swapped: bool, rows: range) -> None:
+        words = out.view(np.uint32)[rows.start * layout.TILE : rows.stop * layout.TILE, :, 0]
         target = self._target
 
         def work(_: int, tickets: Array) -> bool:
-            return read(target, words, bands.start, straight, swapped, np.empty(16, np.uint32), tickets)
+            return read(target, words, rows.start, straight, swapped, np.empty(16, np.uint32), tickets)
 
         share_out(work, min(self._threads, 1 + words.size // _PIXELS_PER_READER))
 
@@ -163,13 +166,13 @@ class CpuRenderer:
             min(self._threads, len(rows)),
         )
 
-    def _copy_bands(self, bands: range, source: layout.Target, target: layout.Target) -> None:
-        part = slice(bands.start, bands.stop, bands.step)
+    def _copy_rows(self, rows: range, source: layout.Target, target: layout.Target) -> None:
+        part = slice(rows.start, rows.stop, rows.step)
         only_flat = not source.stored.reshape(self._rows, -1)[part].any()
         for old, new in zip(source[only_flat:], target[only_flat:], strict=True):
             new.reshape(self._rows, -1)[part] = old.reshape(self._rows, -1)[part]
 
-    def _project(self, items: Items, frame: Frame, bands: range) -> Segments:
+    def _project(self, items: Items, frame: Frame, rows: range) -> Segments:
         points = len(items.radii)
         if len(self._table) < points:
             room = max(points, len(self._table) * 3 // 2)
@@ -180,7 +183,7 @@ class CpuRenderer:
         self._clips[: len(items.parents)] = 0
         count = min(1 + points // _POINTS_A_WORKER, self._threads * _JOBS_PER_THREAD)
         firsts, ends, wanted, mixed = np.zeros((4, count), np.int64)
-        only = bands.start, bands.stop
+        only = rows.start, rows.stop
         segments = Segments(
             self._table,
             self._tops,
@@ -198,10 +201,10 @@ class CpuRenderer:
             share_out(lambda _, tickets: project(items, frame, segments, only, tickets), min(self._threads, count))
         if wanted[0] <= len(self._edges):
             return segments
-        rows = (int(wanted[0]) * 5 // 4 + 8192 * self._threads) // 16 * 16
-        self._edges = aligned_zeros(4 * rows, np.float32).reshape(rows, 4)
-        self._chains = np.zeros((rows // 16, layout.CHAIN_FIELDS), np.float32)
-        return self._project(items, frame, bands)
+        room = (int(wanted[0]) * 5 // 4 + 8192 * self._threads) // 16 * 16
+        self._edges = aligned_zeros(4 * room, np.float32).reshape(room, 4)
+        self._chains = np.zeros((room // 16, layout.CHAIN_FIELDS), np.float32)
+        return self._project(items, frame, rows)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -17,6 +17,8 @@ Rgba = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 class Level(NamedTuple):
+    """One mip level: premultiplied RGBA8 words, line by line."""
+
     texels: Vector[np.uint32]
     width: int
     height: int
@@ -24,6 +26,7 @@ class Level(NamedTuple):
 
 @inlined
 def level_of(textures: Textures, source: int, level: int) -> Level:
+    """One mip level of one of the draw's sources."""
     width, height = textures.levels[source, level, 1], textures.levels[source, level, 2]
     return Level(words_at(textures.levels[source, level, 0], (height + 1) * width + 1), width, height)
 
@@ -37,13 +40,14 @@ def within(place: Lanes, count: float) -> Lanes:
 
 @inlined
 def nearest(level: Level, u: Lanes, v: Lanes) -> Rgba:
-    """At whole texel indices."""
+    """The colors at these whole texel indices, which are clamped to the level."""
     column, row = truncate(within(u, level.width)), truncate(within(v, level.height))
     return unpack(gather_words(level.texels, row * level.width + column))
 
 
 @inlined
 def mix(a: Rgba, b: Rgba, share: Lanes) -> Rgba:
+    """The color that is `share` of the way from `a` to `b`."""
     return (
         a[0] + (b[0] - a[0]) * share,
         a[1] + (b[1] - a[1]) * share,
@@ -64,6 +68,7 @@ def _between(whole: float, offset: Lanes, count: int) -> tuple[Lanes, Lanes]:
 
 @inlined
 def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes) -> Rgba:
+    """The filtered colors at (whole_u + u, whole_v + v), in texels. The parts are apart to keep their digits."""
     column, across = _between(whole_u, u, level.width)
     row, down = _between(whole_v, v, level.height)
     top_left, top_right, bottom_left, bottom_right = gather_squares(

@@ -18,14 +18,14 @@ import numpy as np
 
 from inkplane.cpu.batch import load_batch
 from inkplane.cpu.binning import bin_row, bin_tile
-from inkplane.cpu.blend import lit_blocks, paint
+from inkplane.cpu.blend import paint, translucent_blocks
 from inkplane.cpu.compositing import settle
 from inkplane.cpu.coverage import (
     ANY,
     gather,
     shape_of,
 )
-from inkplane.cpu.layers import change_layer, hand_back, hold, holds_light
+from inkplane.cpu.layers import change_layer, hand_back, hold, holds_transmittance
 from inkplane.cpu.layout import (
     ADDED,
     ALL_BLOCKS,
@@ -148,8 +148,8 @@ def _shade_tile(
                     continue
                 if finished:
                     return NO_BLOCKS, shaded + 64
-                painted, dark = scratch.report[0], scratch.report[1]
-                live, changed, shaded = live & ~dark, changed | painted, shaded + count_bits(painted)
+                painted, opaque = scratch.report[0], scratch.report[1]
+                live, changed, shaded = live & ~opaque, changed | painted, shaded + count_bits(painted)
                 continue
             style = items.style_table[unsigned(items.styles[like])]
             if not style.simple:
@@ -198,13 +198,13 @@ def _shade_tile(
                 touched = solid = scratch.stroke[SUMMED] = NO_BLOCKS
         changed |= blended
         if more:
-            live = live & ~blended | lit_blocks(blocks, blended)
+            live = live & ~blended | translucent_blocks(blocks, blended)
             if touched and owners[0] == owners[size]:  # a scribble, which may have filled some blocks by now
                 solid |= _full_blocks(blocks, touched & ~solid)
                 if not live & ~solid:
                     resume = _last_batch_of(draw, scratch, first + BATCH, count)
             gathered = touched | solid | scratch.stroke[TOUCHED] | scratch.stroke[SOLID]
-            if not (live | gathered) and not holds_light(scratch, signed(items.depths[layer])):
+            if not (live | gathered) and not holds_transmittance(scratch, signed(items.depths[layer])):
                 break
     if layer:
         change_layer(draw, scratch, lent, layer, signed(0), column, row, live)
@@ -248,8 +248,10 @@ def _last_fill(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mas
 @inlined
 def _end_of_kind(draw: Draw, scratch: Scratch, start: int, end: int) -> int:
     """The first of these entries whose layer or style is not that of the one at `start`, or else `end`."""
+    if draw.uniform:
+        return end
     items, item = draw.items, unsigned(scratch.owners[unsigned(start)])
-    for entry in range(end if draw.uniform else start + 1, end):
+    for entry in range(start + 1, end):
         other = unsigned(scratch.owners[unsigned(entry)])
         if (items.styles[other] != items.styles[item]) | (items.layers[other] != items.layers[item]):
             return entry

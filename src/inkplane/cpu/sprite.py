@@ -150,6 +150,7 @@ def _copy_tile(level: Level, first: int, target: Target, tile: int) -> None:
 
 @Callback
 def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
+    """The painter (see shade.py) of an image."""
     items, frame, textures, grid = draw.items, draw.frame, draw.textures, draw.grid
     tint = items.colors[item, 0], items.colors[item, 1], items.colors[item, 2], items.colors[item, 3]
     sprite = items.sprites[items.details[item]]
@@ -184,7 +185,7 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
     block_reach = _CORNER * max(abs(u.per_x) + abs(u.per_y), abs(v.per_x) + abs(v.per_y)) / min(full.width, full.height)
     near, inside = _find_blocks(u, v, frame, grid, (1.0 if bent else textures.reaches[source]) + blur + block_reach)
     painted = rest = near & among
-    dark = NO_BLOCKS
+    opaque = NO_BLOCKS
     # Nearest samples are nudged, so that centres exactly between two texels all go the same way.
     lane_x, lane_y = load(grid, LANE_X) - middle_x, load(grid, LANE_Y) - middle_y
     lane_u = _offsets(u, lane_x, lane_y) + (0.0 if smooth else u.per_pixel / 1024)
@@ -227,8 +228,8 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
             color = recolor(sprite, color)
         color = color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3]
         if blend == NORMAL:
-            dark |= blend_premultiplied(scratch.blocks, block, color, weight)
+            opaque |= blend_premultiplied(scratch.blocks, block, color, weight)
         else:
             composite(draw, scratch, blend, signed(items.depths[items.layers[item]]), block, color, weight)
-    scratch.report[0], scratch.report[1] = painted, dark
+    scratch.report[0], scratch.report[1] = painted, opaque
     return False

@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, LIGHT, ONE, RED, TILE, TILE_PIXELS, Mask, Scratch, Target
+from inkplane.cpu.layout import (
+    BLOCK_FLOATS,
+    BLUE,
+    GREEN,
+    ONE,
+    RED,
+    TILE,
+    TILE_PIXELS,
+    TRANSMITTANCE,
+    Mask,
+    Scratch,
+    Target,
+)
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import (
     Lanes,
@@ -29,6 +41,7 @@ _TILES_A_TICKET = 16
 
 @inlined
 def unpack(words: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The four channels of RGBA8 words, as floats in 0..255."""
     return to_float(words & 255), to_float(words >> 8 & 255), to_float(words >> 16 & 255), to_float(words >> 24)
 
 
@@ -80,22 +93,22 @@ def _finish_block(
 ) -> None:
     blocks, at, zero = scratch.blocks, block * BLOCK_FLOATS, splat(0.0)
     red, green, blue, alpha = behind
-    light = load(blocks, at + LIGHT)
-    alpha = (alpha - 255.0) * light + 255.5
+    transmittance = load(blocks, at + TRANSMITTANCE)
+    alpha = (alpha - 255.0) * transmittance + 255.5
     if erased:
         alpha = vmin(vmax(alpha - load(scratch.held, block * 16) * 255.0, 0.0), 255.5)
         store(scratch.held, block * 16, zero)
     words = pack(
-        vmin(load(blocks, at + RED) * 255.0 + (red * light + 0.5), alpha),
-        vmin(load(blocks, at + GREEN) * 255.0 + (green * light + 0.5), alpha),
-        vmin(load(blocks, at + BLUE) * 255.0 + (blue * light + 0.5), alpha),
+        vmin(load(blocks, at + RED) * 255.0 + (red * transmittance + 0.5), alpha),
+        vmin(load(blocks, at + GREEN) * 255.0 + (green * transmittance + 0.5), alpha),
+        vmin(load(blocks, at + BLUE) * 255.0 + (blue * transmittance + 0.5), alpha),
         alpha,
     )
     store(target.pixels, tile * TILE_PIXELS + block * 16, words)
     store(blocks, at + RED, zero)
     store(blocks, at + GREEN, zero)
     store(blocks, at + BLUE, zero)
-    store(blocks, at + LIGHT, splat(1.0))
+    store(blocks, at + TRANSMITTANCE, splat(1.0))
 
 
 @inlined

@@ -60,6 +60,7 @@ def rings_of(points: Array) -> list[Array]:
 
 
 def area_of(rings: list[Array]) -> Array:
+    """One array of the points of these rings, with a gap after each."""
     return np.concatenate([NO_AREA, *[part for ring in rings for part in (ring, _GAP)]])
 
 

@@ -146,7 +146,7 @@ def _are_inside(area: Matrix[np.float64], points: Matrix[np.float64], inside: Ve
 
 @kernel
 def flag_meeting(boxes: Matrix[np.float64], others: Matrix[np.float64], meets: Vector[np.bool_]) -> None:
-    """For each box: does it meet any of the others?"""
+    """Set `meets` for each of `boxes`: whether it touches or overlaps any of `others`."""
     for at in range(len(boxes)):
         left, top, right, bottom, meets[at] = boxes[at, 0], boxes[at, 1], boxes[at, 2], boxes[at, 3], False
         for other in others:

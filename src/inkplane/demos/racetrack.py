@@ -17,6 +17,7 @@ def course(share: Array) -> Array:
 
 
 def track() -> TileMap:
+    """The demo's map: a road round a field."""
     rng = np.random.default_rng(4)
     # Two greens, two kerbs, asphalt, a chequer and water, each with a little grain.
     colors = np.array(
@@ -34,7 +35,7 @@ def track() -> TileMap:
 
 
 def trees(ground: TileMap) -> tuple[ip.Image, Array]:
-    """A tree, and places for it on the grass."""
+    """The image of a tree, and places for it on the map's grass."""
     rng, picture = np.random.default_rng(5), ip.Picture()
     picture.stroke([(96, 250), (96, 150)], width=[26, 16], color="#6b4a32")
     leaves = rng.normal((96, 95), (27, 28), (90, 2)).clip(28, 164)

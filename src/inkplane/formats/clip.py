@@ -16,6 +16,8 @@ _GIF_FPS = 50  # viewers slow down any delay under two hundredths of a second
 
 
 class Clip(Protocol):
+    """Writes frames to a file, as a film or a still."""
+
     def __init__(self, file: BinaryIO, size: tuple[int, int], fps: float) -> None: ...
 
     def wants(self, index: int) -> bool:
@@ -106,6 +108,7 @@ class Mp4:
 
 
 def clip_kind(path: PathLike) -> type[Clip]:
+    """The writer for this name's suffix. Raises an error that says why if there is none."""
     kinds: dict[str, type[Clip]] = {".gif": Gif, ".mp4": Mp4, ".png": Still}
     kind = kinds.get(Path(path).suffix.lower())
     if kind is None:

@@ -11,6 +11,8 @@ from inkplane.picture.color import Color
 
 @dataclass
 class ForeignLayer:
+    """A layer of another program's drawing, with its items bottom first."""
+
     name: str
     items: list[Items] = field(default_factory=list)  # bottom first
     visible: bool = True
@@ -19,6 +21,8 @@ class ForeignLayer:
 
 @dataclass
 class ForeignDrawing:
+    """What a reader made of another program's file, and what it had to leave out."""
+
     background: Color = "white"
     layers: list[ForeignLayer] = field(default_factory=list)
     pages: list[Page] = field(default_factory=list)
@@ -29,4 +33,5 @@ class ForeignDrawing:
 
 
 def counted(count: int, thing: str) -> str:
+    """Such as "1 stroke" or "2 strokes"."""
     return f"{count} {thing}{'' if count == 1 else 's'}"

@@ -105,6 +105,7 @@ def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
 
 
 def check_suffix(path: PathLike) -> str:
+    """The name's suffix in lower case. Raises ValueError unless `export` can write it."""
     suffix = Path(path).suffix.lower()
     if suffix not in (*IMAGE_FORMATS, *VECTORS, *FILMS, *DOCUMENTS):
         raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf; or .inkplane, .xopp, .mp4 or .gif")
@@ -112,6 +113,7 @@ def check_suffix(path: PathLike) -> str:
 
 
 def check_region(region: ArrayLike) -> Bounds:
+    """(left, top, right, bottom) as floats. Raises ValueError unless it has an area."""
     left, top, right, bottom = rectangle(region, "region")
     if left == right or top == bottom:
         raise ValueError(f"region must have a width and a height, not {region!r}")

@@ -31,6 +31,8 @@ class Syntax(NamedTuple):
 
 
 class Path(NamedTuple):
+    """One path of a vector file: its commands as text, and how it is painted."""
+
     text: str
     color: list[float]
     width: float | None  # None if it is filled

@@ -40,6 +40,7 @@ _BLENDS = {ADD: "Screen", MULTIPLY: "Multiply"}
 
 
 def write_pdf(file: BinaryIO, pages: Iterable[tuple[list[Part], Page]], background: Rgba) -> None:
+    """Write a PDF with a page for each pair of parts and `Page`."""
     writer = _Writer()
     for parts, page in pages:
         writer.add_page(parts, page, background)

@@ -50,6 +50,8 @@ def _blank(x: float, y: float, width: float) -> _Mark:
 
 
 class Fonts:
+    """The fonts of one PDF. It notes the glyphs that are shown, and embeds only those."""
+
     def __init__(self, add: Callable[[Any], bytes]) -> None:
         """`add` puts an object in the file, and gives its reference."""
         self.resources, self._add = pydyf.Dictionary(), add

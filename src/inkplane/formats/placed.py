@@ -21,11 +21,15 @@ _DETAIL = 4  # pixels to a page unit, 384 to the inch, for what can be drawn at 
 
 
 class Images(NamedTuple):
+    """A run of image items, by their indices in a picture."""
+
     contents: Contents
     which: Array
 
 
 class Placed(NamedTuple):
+    """One image, with the matrix that puts it on the page."""
+
     source: TextureSource
     matrix: tuple[float, ...]  # a b c d e f: from the unit square, with the image's top at y = 0, to the page
     color: tuple[float, ...]
@@ -42,10 +46,12 @@ def matrix_of(items: Items, item: int, origin: tuple[float, ...], scale: float) 
 
 
 def can_be_written(matrix: tuple[float, ...]) -> bool:
+    """Are its numbers small enough for a viewer, and does it leave any area?"""
     return all(abs(number) < 1e15 for number in matrix) and abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]) > 1e-6
 
 
 def placed(images: Images, origin: tuple[float, ...], scale: float) -> Iterator[Placed]:
+    """Each of these images on the page, bottom first."""
     contents, items = images.contents, images.contents.items
     for item in images.which.tolist():
         row, (a, b, c, d, x, y) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)
@@ -55,13 +61,14 @@ def placed(images: Images, origin: tuple[float, ...], scale: float) -> Iterator[
 
 
 def image_of(sprite: Placed, scale: float) -> PIL.Image.Image:
-    """Straight RGBA, tinted but not faded."""
+    """Its pixels as straight RGBA, fine enough for `scale`. They have its tint, but not its opacity."""
     texture = sprite.source.texture(_DETAIL * scale)
     pixels = rows_of(texture.texels(), *texture.size) * (*sprite.color[:3], 1) + 0.5
     return PIL.Image.frombytes("RGBa", texture.size, pixels.astype("u1").tobytes()).convert("RGBA")
 
 
 def is_pdf_page(source: TextureSource) -> TypeGuard["StoredPage"]:
+    """Is this image's source a page of a document's PDF? Asking imports no PDF library."""
     return is_instance(source, "inkplane.canvas.pdf_pages", "StoredPage")
 
 

@@ -19,6 +19,7 @@ _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbc
 
 
 def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
+    """A region of a picture as Encapsulated PostScript."""
     page = Page(region, 1)
     with builder_of(picture).reading() as contents:
         parts = picture_parts(contents, region)

@@ -30,6 +30,7 @@ def write_raster(
     renderer: str | None,
     progress: Callable[[float], None],
 ) -> None:
+    """Write a region as a PNG or JPEG, at `scale` pixels to a canvas unit. A large one is drawn in strips."""
     across, down = (region[2] - region[0]) * scale, (region[3] - region[1]) * scale
     side, total = _LIMITS[format]
     if not (max(across, down) <= side and across * down <= total):

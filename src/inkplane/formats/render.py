@@ -35,6 +35,7 @@ def render(
 
 
 def background_of(thing: Thing, background: Color | None) -> Rgba:
+    """The color given; or else a document's own, or else white."""
     if background is None:
         document = _document_in(thing)
         background = document.background if document else "white"

@@ -8,5 +8,7 @@ PAPER_SIZES = {"a4": (210 * 96 / 25.4, 297 * 96 / 25.4), "letter": (8.5 * 96, 11
 
 
 class Sheet(NamedTuple):
+    """The part of the canvas that one exported page shows, and the margin around it."""
+
     region: Bounds  # on the canvas
     margin: float = 0  # of blank paper around that, in 96ths of an inch

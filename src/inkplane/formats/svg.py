@@ -31,6 +31,7 @@ _BLENDS = {ADD: "mix-blend-mode:screen", MULTIPLY: "mix-blend-mode:multiply"}
 
 
 def write_svg(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
+    """Write these parts, bottom first, as one SVG of the page's size."""
     size = f'width="{page.width:.10g}" height="{page.height:.10g}"'
     head = (
         '<?xml version="1.0" encoding="UTF-8"?>\n'

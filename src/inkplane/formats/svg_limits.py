@@ -41,4 +41,5 @@ def strips_of(image: PIL.Image.Image) -> Iterator[tuple[float, float, str]]:
 
 
 def data_address(kind: str, data: bytes) -> str:
+    """A `data:` address for the bytes of an image, such as a "png"."""
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

@@ -38,6 +38,8 @@ class Drawn(NamedTuple):
 
 
 class Group(NamedTuple):
+    """A layer, and the parts in it, bottom first."""
+
     name: str | None
     opacity: float
     parts: list["Part"]
@@ -48,6 +50,8 @@ Part = Run | Drawn | Images | Writing | Group
 
 
 class Masked(NamedTuple):
+    """Parts, and the erasers above them that hide some of their ink."""
+
     parts: list["Part"]
     erasers: list[Run]
 
@@ -110,7 +114,7 @@ def shown_alpha(alpha: float) -> float:
 
 
 def as_text(text: str) -> str:
-    """Without the characters that XML forbids."""
+    """The text with U+FFFD in place of each character that XML forbids."""
     return _NOT_TEXT.sub("\ufffd", text)
 
 
@@ -121,6 +125,7 @@ def ink_count(parts: list[Part]) -> int:
 
 
 def has_erasers(parts: list[Part]) -> bool:
+    """Does any of these parts erase, at any depth?"""
     return any(has_erasers(part.parts) if isinstance(part, Group) else _erases(part) for part in parts)
 
 
@@ -147,7 +152,7 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
 
 
 def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLINES) -> list[Part]:
-    """Without its planes."""
+    """A picture's items as a tree of parts for a vector file, bottom first. Planes are left out."""
     contents = for_export(contents, region, text_form)
     items = contents.items
     erases, kinds = (

@@ -14,11 +14,15 @@ from inkplane.picture.text.shaping import Line
 
 
 class Writing(NamedTuple):
+    """A run of text items, by their indices in a picture."""
+
     contents: Contents
     which: Array
 
 
 class Written(NamedTuple):
+    """One shaped line of text, with the matrix that puts it on the page."""
+
     line: Line
     face: Face  # the one asked for
     matrix: tuple[float, ...]  # a b c d e f: from ems, with (0, 0) at the left end of the baseline, to the page
@@ -27,6 +31,7 @@ class Written(NamedTuple):
 
 
 def written(writing: Writing, origin: tuple[float, ...], scale: float) -> Iterator[Written]:
+    """Each line of these texts on the page, bottom first."""
     contents, items = writing.contents, writing.contents.items
     for item in writing.which.tolist():
         row, (a, b, c, d, e, f) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)

@@ -42,6 +42,8 @@ class Snapshot(Texture):
 
 
 class Atlas:
+    """The images that are on the device, in one array texture. Those not in use make way past its cap."""
+
     def __init__(self, device: Device) -> None:
         self._device, self.cap = device, ATLAS_BYTES
         self._tallest = device.limits["max-texture-dimension-2d"]

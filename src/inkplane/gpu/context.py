@@ -11,6 +11,8 @@ from inkplane.gpu.pages import Pages
 
 
 class Context:
+    """A device opened with these limits, and the memory that its surfaces share."""
+
     def __init__(self, adapter: Any, limits: dict[str, int]) -> None:
         device = self.device = Device(adapter, limits)
         with device.working():
@@ -34,6 +36,7 @@ def adapter() -> Any:
 
 
 def shared_context() -> Context:
+    """The process's one context, opened on first use. Raises InkplaneError if there is no GPU."""
     global _shared
     chosen = adapter()
     with _opening:

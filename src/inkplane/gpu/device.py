@@ -50,10 +50,13 @@ def best_adapter() -> Any:
 
 
 def is_software(adapter: Any) -> bool:
+    """Is it a driver that runs on the CPU?"""
     return adapter.info["adapter_type"] == "CPU"
 
 
 class Device:
+    """An open adapter with its pipelines. Use it only inside `working`."""
+
     def __init__(self, adapter: Any, limits: dict[str, int]) -> None:
         self.adapter, self.limits = adapter, limits
         self.binding_bytes = limits["max-storage-buffer-binding-size"]

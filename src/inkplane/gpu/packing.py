@@ -60,7 +60,7 @@ class Job(NamedTuple):
 
 @kernel
 def pack_wide(items: Items, job: Job, points: Annotated[Array, 1, WIDE_POINT], tickets: Vector[np.int64]) -> bool:
-    """Take chunks until none is left."""
+    """Take chunks of the job until none is left, filling its rows and boxes, and `points` as float64."""
     return _pack(items, job, (0.0, 0.0, 1.0), points, True, tickets)
 
 
@@ -68,7 +68,7 @@ def pack_wide(items: Items, job: Job, points: Annotated[Array, 1, WIDE_POINT], t
 def pack_local(
     items: Items, job: Job, origin: Origin, points: Annotated[Array, 1, LOCAL_POINT], tickets: Vector[np.int64]
 ) -> bool:
-    """Take chunks until none is left."""
+    """Take chunks of the job until none is left, filling its rows and boxes, and `points` from the origin."""
     return _pack(items, job, (origin.x, origin.y, 1 / origin.unit), points, False, tickets)
 
 

@@ -27,13 +27,13 @@ _VIEW = struct.Struct("<7d6f4I")
 
 
 class GpuRenderer:
-    """The pixels lie row by row in *slabs*: as many bands as one buffer may hold."""
+    """The pixels lie scanline by scanline in *slabs*: as many rows of tiles as one buffer may hold."""
 
     def __init__(self, width: int, height: int, context: Context) -> None:
         self.context, self._size = context, (width, height)
         self.tiles = all_tiles(width, height)
         device = self._device = context.device
-        self._slab_rows = device.binding_bytes // (4 * width * TILE) * TILE
+        self._slab_height = device.binding_bytes // (4 * width * TILE) * TILE
         with device.working():
             self._slabs = self._new_slabs()
             self._view, self._levels = device.buffer(_VIEW.size, uniform=True), GrowingBuffer(device)
@@ -46,20 +46,20 @@ class GpuRenderer:
         color, width = int.from_bytes(premultiplied, "little"), self._size[0]
         left, across = tiles.left * TILE, min(tiles.right * TILE, width) - tiles.left * TILE
         with self._device.working():
-            for rows, pixels in self._slabs:
-                if part := range(max(rows.start, tiles.top * TILE), min(rows.stop, tiles.bottom * TILE)):
-                    first, count = (part.start - rows.start) * width + left, across * len(part)
+            for scanlines, pixels in self._slabs:
+                if part := range(max(scanlines.start, tiles.top * TILE), min(scanlines.stop, tiles.bottom * TILE)):
+                    first, count = (part.start - scanlines.start) * width + left, across * len(part)
                     argument = self._device.constant(count, color, 0, 0, first, across, width)
                     self._device.for_each("pixels.fill", count, {0: argument, 1: pixels})
 
     def fade(self, amount: float) -> None:
         kept = int(np.float32(1 - amount).view(np.uint32))
         with self._device.working():
-            for rows, pixels in self._slabs:
-                count = self._size[0] * len(rows)
+            for scanlines, pixels in self._slabs:
+                count = self._size[0] * len(scanlines)
                 self._device.for_each("pixels.fade", count, {0: self._device.constant(count, kept), 1: pixels})
 
-    def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
+    def prepare(self, contents: Contents, placement: Placement, rows: range | None = None) -> None:
         self._placement, self._epoch = placement, object()
         self._lowering.prepare(contents, placement)
         screen = placement.screen()
@@ -70,8 +70,8 @@ class GpuRenderer:
 
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
         if every > 1:
-            for band in range(tiles.top, tiles.bottom, every):
-                self.draw(contents, tiles._replace(top=band, bottom=band + 1), isolated)
+            for row in range(tiles.top, tiles.bottom, every):
+                self.draw(contents, tiles._replace(top=row, bottom=row + 1), isolated)
             return
         contents = self._lowering.primitives(contents)
         with self._device.working():
@@ -87,14 +87,14 @@ class GpuRenderer:
             planes = carried_planes(self._features, deepest)
             carried = 16 * (5 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
-            for rows, pixels in self._slabs:
-                bands = range(max(rows.start // TILE, tiles.top), min(-(-rows.stop // TILE), tiles.bottom))
+            for scanlines, pixels in self._slabs:
+                rows = range(max(scanlines.start // TILE, tiles.top), min(-(-scanlines.stop // TILE), tiles.bottom))
                 across = tiles.right - tiles.left
-                for first in range(0, across * len(bands), at_once):
-                    count = min(at_once, across * len(bands) - first)
+                for first in range(0, across * len(rows), at_once):
+                    count = min(at_once, across * len(rows) - first)
                     self.context.carry.reserve(count * carried)
                     for page in pages:
-                        where = tiles.left, bands.start, across, first, rows.start
+                        where = tiles.left, rows.start, across, first, scanlines.start
                         job = *where, page is pages[0], page is pages[-1], isolated, deepest
                         self._draw_page(source, page, count, self._device.constant(*job), pixels)
 
@@ -108,11 +108,13 @@ class GpuRenderer:
             for (_, pixels), (_, kept) in zip(self._slabs, self._kept, strict=True):
                 self._device.encoder.copy_buffer_to_buffer(pixels, 0, kept, 0, pixels.size)
 
-    def restore(self, bands: range) -> None:
+    def restore(self, rows: range) -> None:
         with self._device.working():
-            for band in bands:
-                slab, row = divmod(band * TILE, self._slab_rows)
-                start, size = (4 * self._size[0] * rows for rows in (row, min(TILE, self._size[1] - band * TILE)))
+            for row in rows:
+                slab, y = divmod(row * TILE, self._slab_height)
+                start, size = (
+                    4 * self._size[0] * scanlines for scanlines in (y, min(TILE, self._size[1] - row * TILE))
+                )
                 self._device.encoder.copy_buffer_to_buffer(
                     self._kept[slab][1], start, self._slabs[slab][1], start, size
                 )
@@ -121,13 +123,13 @@ class GpuRenderer:
         with self._device.working():
             return self.context.atlas.snapshot(self._size, self._slabs)
 
-    def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
+    def read(self, out: Array, straight: bool, swapped: bool, rows: range) -> None:
         device = self._device
         with device.working():
-            for rows, pixels in self._slabs:
-                if rows.stop <= bands.start * TILE or bands.stop * TILE <= rows.start:
+            for scanlines, pixels in self._slabs:
+                if scanlines.stop <= rows.start * TILE or rows.stop * TILE <= scanlines.start:
                     continue
-                part = out[rows.start : rows.stop].reshape(-1)
+                part = out[scanlines.start : scanlines.stop].reshape(-1)
                 converted, count = self.context.converted.reserve(part.size), part.size // 4
                 device.for_each(
                     "pixels.convert", count, {0: device.constant(count, straight, swapped), 1: pixels, 2: converted}
@@ -161,7 +163,7 @@ class GpuRenderer:
         device.dispatch("shade.shade", tiles, both | own, self._features)
 
     def _locate_textures(self, contents: Contents) -> None:
-        self._textures = contents.textures(self._placement)  # alive, so that their rows are not given away
+        self._textures = contents.textures(self._placement)  # alive, so that their scanlines are not given away
         table = self.context.atlas.locate(self._textures).tobytes()
         if table != self._table:
             self._levels.used = 0
@@ -179,5 +181,5 @@ class GpuRenderer:
 
     def _new_slabs(self) -> list[tuple[range, Any]]:
         width, height = self._size
-        parts = [range(height)[top : top + self._slab_rows] for top in range(0, height, self._slab_rows)]
-        return [(rows, self._device.buffer(4 * width * len(rows))) for rows in parts]
+        parts = [range(height)[top : top + self._slab_height] for top in range(0, height, self._slab_height)]
+        return [(scanlines, self._device.buffer(4 * width * len(scanlines))) for scanlines in parts]

@@ -20,6 +20,7 @@ from inkplane.jit.signature import arguments_of, describe
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
+    """A hash of all that a kernel's machine code depends on: its sources, its constants and the compiler."""
     facts = [system(), _compiler_hash(), describe(arguments_of(function))]
     for reached in functions_reached(function):
         facts.append(_file_hash(reached.__globals__["__file__"]))

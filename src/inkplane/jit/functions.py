@@ -5,6 +5,8 @@ from typing import Any, NoReturn
 
 
 class Helper:
+    """A function that is compiled into the kernels that call it. Python cannot call it."""
+
     def __init__(self, function: Callable[..., Any], inline: bool) -> None:
         self.function, self.inline = function, inline
 
@@ -13,6 +15,8 @@ class Helper:
 
 
 class Intrinsic:
+    """The declaration of a function that compiler/lanes.py defines. Python cannot call it."""
+
     def __init__(self, declaration: Callable[..., Any]) -> None:
         self.name = declaration.__name__
 

@@ -16,6 +16,8 @@ _ENTRY = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.py_object)
 
 
 class Kernel:
+    """A compiled function that Python can call. Its machine code is loaded on the first call."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
 

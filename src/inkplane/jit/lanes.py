@@ -36,12 +36,12 @@ def splat_int(value: Any) -> Lanes:
 
 @_intrinsic
 def vmin(a: Lanes, b: Lanes) -> Lanes:
-    """Undefined for NaN."""
+    """The lesser in each lane. Undefined for NaN."""
 
 
 @_intrinsic
 def vmax(a: Lanes, b: Lanes) -> Lanes:
-    """Undefined for NaN."""
+    """The greater in each lane. Undefined for NaN."""
 
 
 @_intrinsic
@@ -81,7 +81,7 @@ def truncate(floats: Lanes) -> Lanes:
 
 @_intrinsic
 def to_float(ints: Lanes) -> Lanes:
-    """To floats."""
+    """Int lanes, taken as signed, as floats."""
 
 
 @_intrinsic
@@ -96,12 +96,12 @@ def where_below(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
 
 @_intrinsic
 def load(array: Array, index: Any) -> Lanes:
-    """Sixteen float32, int32 or uint32."""
+    """The sixteen float32, int32 or uint32 from a flat index on."""
 
 
 @_intrinsic
 def store(array: Array, index: Any, lanes: Lanes) -> None:
-    """Int lanes are narrowed if the array is int16."""
+    """Write sixteen lanes from a flat index on. Int lanes are narrowed if the array is int16."""
 
 
 @_intrinsic
@@ -151,7 +151,7 @@ def lowest_bit(bits: np.uint64) -> int:
 
 @_intrinsic
 def count_bits(bits: np.uint64) -> int:
-    """How many are set."""
+    """How many of the bits are set."""
 
 
 @_intrinsic

@@ -42,7 +42,7 @@ def system() -> str:
 
 
 def levels() -> dict[str, Level]:
-    """All those of this architecture, by name."""
+    """The sets of instructions that kernels are built for on this architecture, by name, the best first."""
     return _LEVELS.get(_architecture(), {"baseline": Level("generic", set())})
 
 
@@ -60,6 +60,7 @@ def chosen_level() -> str:
 
 
 def describe_processor() -> str:
+    """Its name and the level in use, for people."""
     from llvmlite import binding as llvm
 
     return f"{llvm.get_host_cpu_name()}, {chosen_level()} vectors"

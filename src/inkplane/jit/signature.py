@@ -25,11 +25,15 @@ _NUMBERS = int, float, bool, np.uint64
 
 
 class ArrayKind(NamedTuple):
+    """The type of a contiguous array."""
+
     dtype: np.dtype[Any]
     axes: int
 
 
 class TupleKind(NamedTuple):
+    """The type of a tuple, named or not: that of each of its parts."""
+
     parts: dict[str, "Kind"]  # by field, or by position
     named_tuple: type | None
 
@@ -46,7 +50,7 @@ def arguments_of(function: Callable[..., Any]) -> TupleKind:
 
 
 def dtypes_in(kind: Kind) -> list[np.dtype[Any]]:
-    """Of its arrays, in order."""
+    """The dtypes of all the arrays in a kind, in order."""
     if isinstance(kind, TupleKind):
         return [dtype for part in kind.parts.values() for dtype in dtypes_in(part)]
     return [kind.dtype] if isinstance(kind, ArrayKind) else []

@@ -17,6 +17,8 @@ _MOST_COPIES = 2**20
 
 
 class ImageLayer(NamedTuple):
+    """One picture among a map's layers, which may repeat."""
+
     above: int  # so many of the tile layers lie under it
     image: Image  # tinted and faded
     corner: tuple[float, float]

@@ -12,6 +12,8 @@ Block = tuple[int, int, int, int]  # of cells: the first column and row, and tho
 
 
 class Lattice(NamedTuple):
+    """The size and arrangement of a map's cells."""
+
     size: tuple[int, int]  # of a cell
     orientation: str = "orthogonal"
     order: str = "right-down"  # in which an orthogonal map's tiles overlap

@@ -27,6 +27,7 @@ _FROM_TEXT: dict[str, Any] = {"int": int, "object": int, "float": float, "bool":
 
 
 def read_node(path: Path) -> Node:
+    """A map, tileset or template, in the shape of Tiled's JSON even if it is XML. Raises Unreadable."""
     data = read_whole(path, MAX_BYTES)
     try:
         # A byte order mark outranks the XML declaration, which editors leave as it was.
@@ -42,6 +43,7 @@ def read_node(path: Path) -> Node:
 
 
 def properties_of(node: Node) -> dict[str, Any]:
+    """A node's custom properties, by name, as Python values."""
     listed = node.get("properties") or []
     return dict(listed) if isinstance(listed, dict) else {each["name"]: _json_value(each) for each in listed}
 

@@ -49,6 +49,8 @@ class MapObject:
 
 
 class Tile(NamedTuple):
+    """One kind of tile: a box in a sheet, and how it is drawn."""
+
     sheet: PIL.Image.Image
     box: tuple[int, int, int, int]
     offset: tuple[int, int] = (0, 0)
@@ -91,11 +93,12 @@ class Tile(NamedTuple):
 
 
 def tinted(image: PIL.Image.Image, tint: Rgba) -> PIL.Image.Image:
-    """Each channel times the tint's."""
+    """An RGBA image with each channel multiplied by the tint's. For white, the same image."""
     return image if min(tint) == 1 else image.point([round(level * share) for share in tint for level in range(256)])
 
 
 def cut_sheet(sheet: PIL.Image.Image, size: tuple[int, int], margin: int = 0, spacing: int = 0) -> list[Tile]:
+    """A sheet's tiles, row by row. Raises ValueError if the sizes are wrong or there are too many."""
     if min(size) < 1 or min(margin, spacing) < 0:
         raise ValueError("a tile's size must be above 0, and its margin and spacing not negative")
     lefts, tops = (
@@ -107,6 +110,7 @@ def cut_sheet(sheet: PIL.Image.Image, size: tuple[int, int], margin: int = 0, sp
 
 
 def check_shape(layers: int, rows: int, columns: int, tile_size: tuple[int, int]) -> None:
+    """Raise ValueError if a map of this size is past the limits."""
     if not (min(rows, columns) >= 1 and max(rows, columns) <= MAX_COLUMNS and layers * rows * columns <= MAX_CELLS):
         raise ValueError(
             f"a map has 1 to {MAX_COLUMNS} cells a side and {MAX_CELLS:,} in all, "

@@ -21,6 +21,8 @@ _NEAREST_DEPTH = 1e-3
 
 
 class Uprights:
+    """The sprites that stand on a ground."""
+
     def __init__(self) -> None:
         self._rows, self._count = np.empty((0, _FIELDS)), 0
         self._order = np.empty(0, np.complex128)  # (-depth, row): NumPy sorts such pairs in place

@@ -21,7 +21,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(renderer: Any, gc: Any, marker_path: Any, marker_trans: Any, face: Any) -> Stamp | None:
-    """None if it is blank or large."""
+    """A marker as Agg draws it, as an image to stamp. None if it is blank, or too large for that."""
     from matplotlib.backends.backend_agg import RendererAgg  # the kernel below is compiled without matplotlib
     from matplotlib.path import Path
     from matplotlib.transforms import IdentityTransform
@@ -49,6 +49,7 @@ def stamp_of(renderer: Any, gc: Any, marker_path: Any, marker_trans: Any, face: 
 
 
 def draw_stamps(renderer: Any, gc: Any, window: Window, stamp: Stamp, places: Array, matrix: Array) -> None:
+    """Blend a stamp into Agg's pixels at each of `places`, which `matrix` maps to the figure."""
     (a, c, e), (b, d, f), _ = matrix.tolist()
     in_agg = a, -b, c, -d, e + 0.5, int(renderer.height) + 0.5 - f
     origin = stamp.middle[0] - window.left, stamp.middle[1] + window.bottom

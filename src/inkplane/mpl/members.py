@@ -27,6 +27,8 @@ _CONTROL = -1.0
 
 
 class Members(NamedTuple):
+    """A collection's paths, transforms and offsets, as flat arrays."""
+
     vertices: Matrix[np.float64]
     codes: Vector[np.uint8]  # for each vertex, or none at all. A path's first is taken for MOVETO
     starts: Vector[np.int64]  # of each path, and one more

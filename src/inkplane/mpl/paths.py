@@ -97,7 +97,7 @@ def _end_to_end(arrays: list[Any], kind: type, count: int) -> Array:
 
 
 def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collection) -> bool:
-    """False, with nothing drawn, if it needs Agg."""
+    """Blend a collection into Agg's pixels. Gives False, with nothing drawn, if only Agg can draw it."""
     paths, faces, edges = collection.paths, collection.faces, collection.edges
     widths = collection.widths * (renderer.dpi / 72)
     if len(paths.codes) not in (0, len(paths.vertices)) or not (widths.min() >= 0 and widths.max() < _WIDEST):

@@ -13,6 +13,8 @@ from inkplane.picture.view import View
 
 
 class Flat(Navigator):
+    """A 2D view that is moved by hand."""
+
     least_zoom, most_zoom, farthest = 1e-150, 1e150, 1e300
     filled = 0.92  # the share of the surface that `show_everything` uses
 

@@ -15,6 +15,8 @@ _FLATTEST = 12  # degrees; nearer the horizon a pixel is too long a way to pan b
 
 
 class Hover(Navigator):
+    """Moves a Mode 7 camera over its ground."""
+
     def __init__(self, camera: Camera) -> None:
         self._camera = camera
         self._home = np.array(camera.position, float), camera.height, camera.yaw, camera.pitch

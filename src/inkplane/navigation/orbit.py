@@ -16,6 +16,8 @@ _MOST_ZOOM = 1e6  # either way from the start
 
 
 class Orbit(Navigator):
+    """Moves a wireframe's camera around its target."""
+
     plain_drag_turns = True
 
     def __init__(self, camera: Camera) -> None:

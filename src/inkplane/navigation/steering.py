@@ -14,6 +14,8 @@ _TURN_KEYS = {",": -TURN_STEP, ".": TURN_STEP}
 
 
 class Steering:
+    """Turns a frame's mouse and keys into moves of a view or a camera."""
+
     def __init__(self, navigator: Navigator) -> None:
         self.navigator = navigator
         self._start = self._latest = np.zeros(2)

@@ -51,6 +51,7 @@ class Ink(NamedTuple):
 
 
 def ink_of(color: Any) -> Ink:
+    """The pen's state for a color, given in any way that Scratch takes."""
     rgb, alpha = _cast_color(color)
     hue, saturation, value = _to_hsv(rgb)
     return Ink(hue / 360 * 100, saturation * 100, value * 100, 100 * (1 - alpha / 255), value * 100 / 2)

@@ -6,6 +6,8 @@ from inkplane.surface.surface import Surface
 
 
 class PenLayer:
+    """The pixels that the pens have drawn on a stage."""
+
     def __init__(self, width: int, height: int, scale: float, fencing: bool, renderer: str | None) -> None:
         self._surface = Surface(width, height, scale=scale, renderer=renderer)
         self.width, self.height = self._surface.size

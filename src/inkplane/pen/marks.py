@@ -25,10 +25,13 @@ _FARTHEST = 1e300
 
 
 def line_style(diameter: float, rgba: Rgba) -> bytes:
+    """A pen's size and color, packed once for all the lines that it will draw."""
     return _pack_style(diameter / 2, *[0 if math.isnan(channel) else channel for channel in rgba], STROKE, 0)
 
 
 class Marks:
+    """Lines and stamps that wait, in order, to be drawn on the pen layer."""
+
     def __init__(self) -> None:
         self.packed = bytearray()
         self._sprite_rows, self._texels = bytearray(), 0

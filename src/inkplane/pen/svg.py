@@ -31,6 +31,8 @@ _PIXELS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "
 
 
 class Svg:
+    """An SVG costume: a texture source that is drawn as finely as the view needs."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         with faults_named(path), path.open("rb") as file:

@@ -49,7 +49,7 @@ def flag(value: Any, name: str) -> bool:
 
 
 def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
-    """Exactly `count` finite numbers."""
+    """Exactly `count` finite numbers, as floats; or an error that calls them `name`."""
     if type(value) is tuple and len(value) == count and all(type(x) in (int, float) and abs(x) < 1e308 for x in value):
         return tuple([float(x) for x in value])
     array = numbers(value, name)
@@ -60,6 +60,7 @@ def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
 
 
 def number(value: Any, name: str) -> float:
+    """One finite number, as a float; or an error that calls it `name`."""
     if type(value) in (int, float) and abs(value) < 1e308:  # frame loops check many of these
         return float(value)
     array = numbers(value, name)
@@ -69,6 +70,7 @@ def number(value: Any, name: str) -> float:
 
 
 def choice(value: Any, name: str, choices: Iterable[str]) -> str:
+    """One of the strings in `choices`; or a ValueError that lists them."""
     if not isinstance(value, str) or value not in choices:
         *others, last = map(repr, choices)
         raise ValueError(f"{name} must be {', '.join(others)} or {last}, not {_shown(value)}")
@@ -76,6 +78,7 @@ def choice(value: Any, name: str, choices: Iterable[str]) -> str:
 
 
 def positive(value: Any, name: str) -> float:
+    """A finite number above 0, as a float; or an error that calls it `name`."""
     result = number(value, name)
     if result <= 0:
         raise ValueError(f"{name} must be above 0, not {value!r}")
@@ -83,6 +86,7 @@ def positive(value: Any, name: str) -> float:
 
 
 def fraction(value: Any, name: str) -> float:
+    """A number from 0 to 1, as a float; or an error that calls it `name`."""
     result = number(value, name)
     if not 0 <= result <= 1:
         raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
@@ -90,6 +94,7 @@ def fraction(value: Any, name: str) -> float:
 
 
 def counting_number(value: Any, name: str) -> int:
+    """A whole number from 1 up, as an int; or an error that calls it `name`."""
     result = positive(value, name)
     if not result.is_integer():
         raise ValueError(f"{name} must be a whole number, not {value!r}")
@@ -97,6 +102,7 @@ def counting_number(value: Any, name: str) -> int:
 
 
 def extent(value: Any, name: str) -> tuple[float, float]:
+    """A width and a height, both finite and above 0; or an error that calls them `name`."""
     width, height = finite(value, name, 2)
     if width <= 0 or height <= 0:
         raise ValueError(f"{name} must be above 0, not {value!r}")
@@ -104,6 +110,7 @@ def extent(value: Any, name: str) -> tuple[float, float]:
 
 
 def rectangle(value: Any, name: str) -> Bounds:
+    """A finite (left, top, right, bottom), in that order of size; or an error that calls it `name`."""
     left, top, right, bottom = finite(value, name, 4)
     if left > right or top > bottom:
         raise ValueError(f"{name} must be (left, top, right, bottom) with left < right and top < bottom, not {value!r}")
@@ -111,7 +118,7 @@ def rectangle(value: Any, name: str) -> Bounds:
 
 
 def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
-    """Points of shape (*axes, 2)."""
+    """An array of shape (*axes, 2), where `axes` are the names that an error gives them. Values are unchecked."""
     array = numbers(value, name)
     if array.size == 0 and array.ndim <= len(axes):
         return np.empty((*array.shape, *[0] * (len(axes) - array.ndim), 2))
@@ -121,7 +128,7 @@ def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
 
 
 def one_point(value: ArrayLike, name: str) -> Array:
-    """As an array of shape (1, 2). It may be NaN."""
+    """An (x, y) as an array of shape (1, 2). It may be NaN, but not infinite."""
     array = numbers(value, name)
     if array.shape != (2,) or np.isinf(array).any():
         raise ValueError(f"{name} must be (x, y), and not infinite, not {_shown(value)}")
@@ -129,7 +136,7 @@ def one_point(value: ArrayLike, name: str) -> Array:
 
 
 def one_box(value: ArrayLike, name: str) -> Array:
-    """As an array of shape (1, 4). It may be NaN."""
+    """A (left, top, right, bottom) as an array of shape (1, 4). It may be NaN, but not infinite."""
     array = numbers(value, name)
     if array.shape != (4,) or np.isinf(array).any():
         raise ValueError(f"{name} must be (left, top, right, bottom), and not infinite, not {_shown(value)}")
@@ -137,7 +144,7 @@ def one_box(value: ArrayLike, name: str) -> Array:
 
 
 def points_of(points: ArrayLike) -> Array:
-    """Of any shape (..., 2), as float64."""
+    """A float64 copy of points of any shape (..., 2)."""
     array = numbers(points, "points").astype(np.float64)
     if array.shape == (0,):
         return array.reshape(0, 2)
@@ -147,6 +154,7 @@ def points_of(points: ArrayLike) -> Array:
 
 
 def whole_numbers(value: Any, name: str) -> Array:
+    """An int64 array of any shape; or an error that calls it `name`, also for booleans and fractions."""
     array = numbers(value, name)
     if array.dtype.kind == "b" or (array.dtype.kind == "f" and not (np.abs(array) < 2**53).all()):
         raise ValueError(f"{name} must be whole numbers, not {value!r:.60}")
@@ -156,6 +164,7 @@ def whole_numbers(value: Any, name: str) -> Array:
 
 
 def check_no_infinity(points: Array, name: str) -> None:
+    """Raise ValueError if any number is infinite. NaN, which makes a gap, is let through."""
     if math.isinf(np.fmin.reduce(points, None, initial=0)) or math.isinf(np.fmax.reduce(points, None, initial=0)):
         raise ValueError(f"{name} must not hold infinity (NaN makes a gap)")
 

@@ -20,6 +20,8 @@ from inkplane.picture.strokes import offsets_of
 
 
 class Batch(NamedTuple):
+    """Strokes as the user gave them, with their shapes checked. Their values are checked as they are copied."""
+
     sources: dict[str, Array]  # by argument: all the points, or the starts and the ends of lines
     shape: tuple[int, ...]  # (S, K) if every stroke has K points, else (P,)
     offsets: Array | None  # with (P,)
@@ -106,6 +108,7 @@ def _runs(offsets: Array) -> Iterator[tuple[int, slice, Array]]:
 
 
 def one_stroke(points: ArrayLike, width: ArrayLike, color: Colors, erase: ArrayLike) -> Batch:
+    """The arguments of `Picture.stroke` as a batch."""
     path = coordinates(points, "points", "P")
     widths = numbers(width, "width")
     return _batch({"points": path}, (1, len(path)), None, widths[None] if widths.ndim == 1 else widths, color, erase)
@@ -141,6 +144,7 @@ def many_strokes(
 
 
 def line_strokes(starts: ArrayLike, ends: ArrayLike, width: ArrayLike, color: Colors) -> Batch:
+    """The arguments of `Picture.lines` as a batch."""
     first, last = coordinates(starts, "starts", "N"), coordinates(ends, "ends", "N")
     if first.shape != last.shape:
         raise ValueError(f"starts and ends must have the same shape, not {first.shape} and {last.shape}")
@@ -148,6 +152,7 @@ def line_strokes(starts: ArrayLike, ends: ArrayLike, width: ArrayLike, color: Co
 
 
 def curve_strokes(controls: ArrayLike, width: ArrayLike, color: Colors) -> Batch:
+    """The arguments of `Picture.curves` as a batch of control points."""
     points = coordinates(controls, "controls", "N", "3 or 4")
     points = points if len(points) else np.empty((0, 4, 2))
     if points.shape[1] not in (3, 4):
@@ -156,7 +161,7 @@ def curve_strokes(controls: ArrayLike, width: ArrayLike, color: Colors) -> Batch
 
 
 def disc_strokes(centers: ArrayLike, radius: ArrayLike, color: Colors) -> Batch:
-    """The widths of this batch are radii."""
+    """The arguments of `Picture.discs` as a batch of one-point strokes, whose widths are radii."""
     points = coordinates(centers, "centers", "N")
     return _batch({"centers": points[:, None]}, (len(points), 1), None, radius, color, False, "radius")
 

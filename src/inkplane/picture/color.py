@@ -41,7 +41,7 @@ _named_color = functools.lru_cache(maxsize=256)(_checked_color)
 
 
 def any_colors(value: Colors, name: str) -> Array:
-    """However many there are, as float32 RGBA."""
+    """One color or any number of them, checked, as (N, 4) float32 RGBA."""
     table = _table(value, name)
     copy_colors(table, rgba := np.empty((len(table), 4), np.float32), name)
     return rgba

@@ -13,6 +13,8 @@ from inkplane.picture.view import Placement
 
 
 class Contents(NamedTuple):
+    """Valid while the picture is being read. Its arrays must not be written to."""
+
     items: Items
     styles: list[Style]  # one for each row of the items' `style_table`
     sources: list[TextureSource]  # what the sprites' SOURCE counts in

@@ -44,7 +44,7 @@ def outline_of(outline: ArrayLike | Path, name: str) -> tuple[Array, Array]:
 
 
 def clip_of(clip: ArrayLike | Path) -> Clip:
-    """From a box, points or a path."""
+    """A layer's clip from what the user gave: a box, the corners of a polygon, or a `Path`."""
     if not isinstance(clip, Path) and (given := numbers(clip, "clip")).shape == (4,):
         left, top, right, bottom = finite(given, "clip", 4)
         clip = [(left, top), (right, top), (right, bottom), (left, bottom)]

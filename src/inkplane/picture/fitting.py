@@ -16,6 +16,7 @@ _ROUNDS = 3  # each leaves of the error the share of the surface that screen siz
 
 
 def has_screen_sizes(part: Drawable) -> bool:
+    """Is it a picture in which some widths or sizes are in screen units?"""
     if not isinstance(part, Picture):
         return False
     with builder_of(part).reading() as contents:

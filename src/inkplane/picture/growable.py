@@ -19,7 +19,7 @@ def with_room(array: Array, used: int, needed: int) -> Array:
 
 
 def count_into(out: Array, first: int, step: int) -> None:
-    """out[i] = first + i * step"""
+    """Set out[i] to first + i * step, with no temporary array."""
     out[:1], done = first, 1
     while done < len(out):
         more = min(done, len(out) - done)
@@ -28,7 +28,7 @@ def count_into(out: Array, first: int, step: int) -> None:
 
 
 def look_up(table: Array, indices: Array, out: Array) -> None:
-    """out[i] = table[indices[i]]"""
+    """Set out[i] to table[indices[i]], with temporaries of a bounded size."""
     if len(table) == 1:
         out.fill(table[0])
         return

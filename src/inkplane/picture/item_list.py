@@ -36,11 +36,15 @@ _OFFSETS = Items._fields.index("offsets")
 
 
 class Clip(NamedTuple):
+    """The outline that a layer is clipped to, as a fill's points and radii."""
+
     points: Array  # closed rings
     radii: Array  # 0, but for control points
 
 
 class Layer(NamedTuple):
+    """A layer as the user asked for it."""
+
     opacity: float
     clip: Clip | None = None
     name: str | None = None

@@ -61,7 +61,7 @@ MOST_TAPS = 4
 
 
 def plane_field(field: int) -> tuple[int, int]:
-    """Its row and column."""
+    """Where a field of a plane lies among its rows of `sprites`: which row, and which column."""
     return field // (SPRITE_FIELDS - MOSAIC), MOSAIC + field % (SPRITE_FIELDS - MOSAIC)
 
 
@@ -113,7 +113,7 @@ class Counts(NamedTuple):
 
 
 def no_items() -> Items:
-    """With only layer 0."""
+    """Empty columns, with only layer 0, which is the picture itself."""
     return Items(
         points=np.empty((0, 2)),
         radii=np.empty(0),

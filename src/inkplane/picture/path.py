@@ -140,6 +140,7 @@ def paths_in(value: object) -> list[Path]:
 
 
 def trace(paths: Sequence[Path], filled: bool) -> Traced:
+    """The points, marks and offsets of these paths, one item each, to be `filled` or stroked."""
     parts = [path._rows(filled) for path in paths]
     rows = np.concatenate(parts)
     return Traced(rows[:, :2], rows[:, 2], offsets_of(list(map(len, parts))))

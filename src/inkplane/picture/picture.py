@@ -360,7 +360,7 @@ class Picture:
 
 
 def builder_of(picture: Picture) -> Builder:
-    """For the package's own front ends and renderers."""
+    """The builder that holds a picture's items. It is for the package's own front ends and renderers."""
     return picture._builder
 
 

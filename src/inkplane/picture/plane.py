@@ -31,6 +31,8 @@ class Cells(NamedTuple):
 
 
 class Fog(NamedTuple):
+    """A color that a plane fades into between two distances."""
+
     color: Rgba
     start: float  # depths
     end: float
@@ -50,6 +52,7 @@ class Plane(NamedTuple):
 
 
 def add_plane(items: ItemList, plane: Plane) -> None:
+    """Append a plane as one item, with the rows of `sprites` that describe it."""
     cells, bounds, point, position, rays, smooth, edge, fog = plane
     matrix, origin = list[float](), list[float]()  # the same for texels, from a whole one
     for axis, side in enumerate(cells.size):

@@ -50,7 +50,7 @@ def add_rects(items: ItemList, boxes: ArrayLike, color: Ink, radius: ArrayLike, 
 
 @inlined
 def put_box(points: Array, radii: Array, at: int, box: tuple[float, float, float, float]) -> None:
-    """A box with a NaN is only gaps."""
+    """Write a box's outline as points from index `at`. One with a NaN becomes only gaps."""
     left, top, right, bottom = (math.nan, math.nan, math.nan, math.nan) if math.isnan(sum(box)) else box
     for corner, (x, y) in enumerate(((left, top), (right, top), (right, bottom), (left, bottom), (left, top))):
         points[at + corner, 0], points[at + corner, 1], radii[at + corner] = x, y, 0

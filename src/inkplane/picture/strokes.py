@@ -57,6 +57,7 @@ def box_around(points: Array, reach_x: Array, reach_y: Array) -> Bounds | None:
 
 
 def union(boxes: list[Bounds | None]) -> Bounds | None:
+    """The box around all those that are not None; None if there are none."""
     if not any(boxes):
         return None
     lefts, tops, rights, bottoms = zip(*filter(None, boxes), strict=True)
@@ -73,6 +74,7 @@ def links_of(points: Array, offsets: Array) -> tuple[Array, Array]:
 
 
 def offsets_of(lengths: ArrayLike) -> Array:
+    """Where each of some runs starts, if they lie end to end, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 

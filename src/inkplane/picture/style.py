@@ -20,6 +20,8 @@ _MOST_DASHES, _LONGEST_DASH, _MOST_SOFTNESS = 1024, 1e200, 4
 
 
 class Style(NamedTuple):
+    """How an item is drawn, apart from its geometry and color. Items that are alike share one."""
+
     blend: int = NORMAL
     paint: int = FLAT
     evenodd: bool = False  # a fill's rule, if not non-zero
@@ -81,18 +83,26 @@ PLAIN, ERASER, EVENODD = range(3)
 
 
 class Blending(TypedDict, total=False):
+    """The keyword that says how an item mixes with what is under it."""
+
     blend: str
 
 
 class Sizing(Blending, total=False):
+    """The keyword that says whether sizes are on the canvas or on the screen."""
+
     units: str
 
 
 class Brushing(Sizing, total=False):
+    """The keyword that softens a stroke's edge."""
+
     softness: float
 
 
 class Stroking(Brushing, total=False):
+    """The keywords for a stroke's ends, corners and dashes."""
+
     cap: str
     join: str
     miter_limit: float

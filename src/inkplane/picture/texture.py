@@ -31,6 +31,7 @@ def new_texels(width: int, height: int, blank: bool = True) -> Array:
 
 
 def rows_of(texels: Array, width: int, height: int) -> Array:
+    """Texels as a (height, width, 4) uint8 view of the same memory."""
     return texels[: width * height].view(np.uint8).reshape(height, width, 4)
 
 

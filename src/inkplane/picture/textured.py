@@ -22,5 +22,5 @@ def texture_of(image: HasTexture) -> Texture:
 
 @singledispatch
 def unit_of(image: HasTexture) -> tuple[float, float]:
-    """Canvas units to a texel, across and down."""
+    """Canvas units to one of an image's texels, across and down, when it is drawn at scale 1."""
     return 1.0, 1.0

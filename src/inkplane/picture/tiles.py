@@ -15,4 +15,5 @@ class Tiles(NamedTuple):
 
 
 def all_tiles(width: int, height: int) -> Tiles:
+    """The tiles that cover so many device pixels."""
     return Tiles(0, 0, -(-width // TILE), -(-height // TILE))

@@ -40,7 +40,7 @@ _field = inlined(plane_field)
 
 
 def affine_of(offset: ArrayLike, angle: float, scale: ArrayLike, matrix: ArrayLike | None) -> Affine:
-    """Scale, turn, then move; or a 2 by 3 matrix."""
+    """An affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
     factors = numbers(scale, "scale")
     across, down = finite(factors if factors.ndim else (float(factors),) * 2, "scale", 2)
     (cos, sin), (x, y) = turn(number(angle, "angle")), finite(offset, "offset", 2)
@@ -88,35 +88,39 @@ def growth(affine: Affine) -> float:
 
 
 def least_stretch(affine: Affine) -> float:
+    """The least factor by which the map changes a length, in any direction."""
     a, b, c, d, _, _ = affine
     return growth(affine) ** 2 / (math.hypot(a + d, b - c) + math.hypot(a - d, b + c) or 1) * 2
 
 
 @inlined
 def moved(affine: Affine, x: float, y: float) -> tuple[float, float]:
+    """A point under an affine map."""
     return affine[0] * x + affine[2] * y + affine[4], affine[1] * x + affine[3] * y + affine[5]
 
 
 @inlined
 def matrix_at(row: Array, first: int) -> Affine:
+    """The affine map, with no shift, whose four numbers start at row[first]."""
     return row[first], row[first + 1], row[first + 2], row[first + 3], 0.0, 0.0
 
 
 @inlined
 def put_matrix(row: Array, first: int, affine: Affine) -> None:
+    """Write an affine map, without its shift, from row[first] on."""
     row[first], row[first + 1], row[first + 2], row[first + 3] = affine[0], affine[1], affine[2], affine[3]
 
 
 @inlined
 def sprite_matrix(sprite: Array) -> Affine:
-    """From its image, a unit square, to the canvas."""
+    """The map, with no shift, from a sprite's image as a unit square to the canvas."""
     cos, sin, width, height, shear = sprite[COS], sprite[SIN], sprite[WIDTH], sprite[HEIGHT], sprite[SHEAR]
     return width * (cos - shear * sin), width * (sin + shear * cos), -height * sin, height * cos, 0.0, 0.0
 
 
 @inlined
 def map_sprite(sprite: Array, affine: Affine) -> float:
-    """Gives the radius that then reaches its corners."""
+    """Apply an affine map to a row of the sprites, in place. Gives the radius that then reaches its corners."""
     # By its directions, so that one of no size stays finite.
     cos, sin, shear = sprite[COS], sprite[SIN], sprite[SHEAR]
     a, b, c, d, _, _ = composed(affine, (cos - shear * sin, sin + shear * cos, -sin, cos, 0.0, 0.0))

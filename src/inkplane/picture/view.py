@@ -115,6 +115,7 @@ def _around(corners: list[tuple[float, float]]) -> Bounds:
 
 
 def refuse_view(view: View, size: tuple[int, int], what: str) -> None:
+    """For a drawable with a camera, called `what`: raise ValueError unless the view is the default one."""
     if (view.center, view.zoom, view.angle) != ((size[0] / 2, size[1] / 2), 1, 0):
         raise ValueError(
             f"{what} fills the surface through its camera, and takes no view; draw it in a call of its own"

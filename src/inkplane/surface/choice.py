@@ -21,18 +21,20 @@ RENDERERS = "cpu", "gpu", "auto"
 
 
 def check_renderer(name: str, source: str = "renderer") -> str:
+    """Give back "cpu", "gpu" or "auto", or raise a ValueError that blames `source`."""
     if name not in RENDERERS:
         raise ValueError(f"{source} must be 'cpu', 'gpu' or 'auto', not {name!r}")
     return name
 
 
 def choose_renderer(name: str | None) -> str:
-    """Either "cpu" or "gpu"."""
+    """Either "cpu" or "gpu", for a name that the user gave, or None for the default. Raises ValueError."""
     name = _default() if name is None else check_renderer(name)
     return _automatic(os.getpid())[0] if name == "auto" else name
 
 
 def open_renderer(name: str, width: int, height: int, threads: int | None) -> Renderer:
+    """A new "cpu" or "gpu" renderer of so many device pixels. Raises InkplaneError if there is no GPU."""
     if name == "gpu":
         from inkplane.gpu.context import shared_context
         from inkplane.gpu.renderer import GpuRenderer
@@ -55,6 +57,7 @@ def open_screen(window: dict[str, Any]) -> Screen | None:
 
 
 def describe_renderers() -> dict[str, str]:
+    """What `inkplane info` says of this machine. It may open the GPU."""
     from inkplane.cpu.renderer import describe
     from inkplane.gpu import context
     from inkplane.gpu.device import is_software
@@ -113,5 +116,5 @@ def _probe(name: str) -> np.ndarray:
     with builder_of(picture).reading() as contents:
         renderer.prepare(contents, Placement(View((center, center), 1.1, 10), size, (1, 1)))
         renderer.draw(contents, renderer.tiles)
-    renderer.read(pixels, straight=False, swapped=False, bands=range(renderer.tiles.bottom))
+    renderer.read(pixels, straight=False, swapped=False, rows=range(renderer.tiles.bottom))
     return pixels.astype(int)

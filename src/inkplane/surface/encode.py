@@ -52,7 +52,7 @@ def _name_of(target: PathLike | BinaryIO) -> str:
 
 
 def on_white(image: Image.Image) -> Image.Image:
-    """For formats with no transparency."""
+    """An RGBA image over white, as RGB, for formats with no transparency."""
     paper = Image.new("RGB", image.size, "white")
     paper.paste(image, mask=image)
     return paper
@@ -71,6 +71,7 @@ def save_pixels(pixels: Array, target: PathLike | BinaryIO, format: str) -> None
 
 
 def write_pixels(pixels: Array, file: BinaryIO, format: str) -> None:
+    """Write straight RGBA pixels to an open file, as "PNG", or as "JPEG" on white."""
     image = Image.fromarray(pixels)
     if format == "JPEG":
         on_white(image).save(file, "JPEG", quality=92, subsampling=0)  # subsampling smears thin colored ink
@@ -79,13 +80,14 @@ def write_pixels(pixels: Array, file: BinaryIO, format: str) -> None:
 
 
 def png_bytes(pixels: Array) -> bytes:
+    """Straight RGBA pixels as a PNG that is quick to make, not small."""
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
 def png_bundle(pixels: Array, size: tuple[int, int]) -> Bundle:
-    """For a notebook to show the pixels at `size`."""
+    """The data and metadata with which a notebook shows these pixels at `size`."""
     (height, width, _), scale = pixels.shape, max(pixels.shape[1] / size[0], pixels.shape[0] / size[1])
     even = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
     if even != (width, height):  # notebooks take only the width, and keep the pixels square

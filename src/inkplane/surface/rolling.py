@@ -1,4 +1,4 @@
-"""Drawing within a time budget: a scan that rolls down the surface, band by band, from call to call."""
+"""Drawing within a time budget: a scan that rolls down the surface, a row of tiles at a time, from call to call."""
 
 import time
 
@@ -8,10 +8,10 @@ from inkplane.picture.contents import Contents
 from inkplane.picture.view import Placement
 from inkplane.surface.seam import Renderer
 
-# Preparing every band at once, on two cores. A still scene pays that once. A moving one would pay it
-# in every call, so where it would eat the budget, bands prepare only their own part.
+# Preparing every row at once, on two cores. A still scene pays that once. A moving one would pay it
+# in every call, so where it would eat the budget, rows prepare only their own part.
 _SECONDS_A_POINT = 5e-9
-_SECONDS_A_GO = 1e-4  # the Python around a draw, however many bands it has
+_SECONDS_A_GO = 1e-4  # the Python around a draw, however many rows it has
 
 
 class RollingScan:
@@ -23,14 +23,14 @@ class RollingScan:
         self._step = 0
         self._stale = set(range(renderer.tiles.bottom))
         self._touched: set[int] = set()
-        self._seconds: dict[int, float] = {}  # what each band took, for those drawn in this run
+        self._seconds: dict[int, float] = {}  # what each row took, for those drawn in this run
         self._latest_seconds = 0.0
         self._placement: Placement | None = None
-        self._prepared = False  # for all bands
+        self._prepared = False  # for all rows
         self._revision = self._digest = -1
 
     def advance(self, contents: Contents, placement: Placement, deadline: float, interlace: bool) -> bool:
-        """Draw stale bands: one, and then more while they promise to end by `deadline`. True if none is left."""
+        """Draw stale rows: one, and then more while they promise to end by `deadline`. True if none is left."""
         renderer, count = self._renderer, self._renderer.tiles.bottom
         moved = self._changed(contents) | (placement != self._placement)
         if moved:
@@ -47,22 +47,22 @@ class RollingScan:
                 self._step = (self._step + 1) % count
             if drew and start + _SECONDS_A_GO + self._estimate(order[self._step]) > deadline:
                 return False
-            bands = self._affordable(order[self._step], 1 + interlace, deadline - start)
-            if self._touched.intersection(bands):
-                renderer.restore(bands)
-            self._touched.update(bands)
+            rows = self._affordable(order[self._step], 1 + interlace, deadline - start)
+            if self._touched.intersection(rows):
+                renderer.restore(rows)
+            self._touched.update(rows)
             if not self._prepared:
-                renderer.prepare(contents, placement, bands)
-            renderer.draw(contents, renderer.tiles._replace(top=bands[0], bottom=bands[-1] + 1), every=bands.step)
+                renderer.prepare(contents, placement, rows)
+            renderer.draw(contents, renderer.tiles._replace(top=rows[0], bottom=rows[-1] + 1), every=rows.step)
             renderer.wait()
-            self._latest_seconds = max(time.perf_counter() - start - _SECONDS_A_GO, 1e-5) / len(bands)
-            self._seconds.update(dict.fromkeys(bands, self._latest_seconds))
-            self._stale.difference_update(bands)
-            self._step, drew = (self._step + len(bands)) % count, True
+            self._latest_seconds = max(time.perf_counter() - start - _SECONDS_A_GO, 1e-5) / len(rows)
+            self._seconds.update(dict.fromkeys(rows, self._latest_seconds))
+            self._stale.difference_update(rows)
+            self._step, drew = (self._step + len(rows)) % count, True
         return True
 
-    def _estimate(self, band: int) -> float:
-        return self._seconds.get(band) or self._latest_seconds
+    def _estimate(self, row: int) -> float:
+        return self._seconds.get(row) or self._latest_seconds
 
     def _affordable(self, first: int, step: int, seconds: float) -> range:
         """Bands to draw in one go. Those not yet timed are taken warily."""

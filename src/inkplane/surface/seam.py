@@ -12,7 +12,7 @@ from inkplane.picture.view import Placement
 class Renderer(Protocol):
     """Holds premultiplied RGBA8 pixels, transparent at first. Arguments are valid; one call at a time."""
 
-    tiles: Tiles  # all of them. A *band* is one row.
+    tiles: Tiles  # all of them. A *row* is a row of tiles.
 
     def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
         """Set their pixels to these four bytes."""
@@ -20,11 +20,11 @@ class Renderer(Protocol):
     def fade(self, amount: float) -> None:
         """Take this share, and at least one level, from every alpha, and keep the colors."""
 
-    def prepare(self, contents: Contents, placement: Placement, bands: range | None = None) -> None:
-        """Find what is in view, of some bands or all. That holds for any number of draws of equal contents."""
+    def prepare(self, contents: Contents, placement: Placement, rows: range | None = None) -> None:
+        """Find what is in view, of some rows or all. That holds for any number of draws of equal contents."""
 
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:
-        """Blend over these tiles, in every nth band. If `isolated`, no eraser reaches what was there before."""
+        """Blend over these tiles, in every nth row. If `isolated`, no eraser reaches what was there before."""
 
     def wait(self) -> None:
         """Until the work so far is done, so that it can be timed."""
@@ -32,14 +32,14 @@ class Renderer(Protocol):
     def keep(self) -> None:
         """Put aside a copy of the pixels."""
 
-    def restore(self, bands: range) -> None:
-        """Bring back these bands of that copy."""
+    def restore(self, rows: range) -> None:
+        """Bring back these rows of that copy."""
 
     def snapshot(self) -> Texture:
         """The pixels as they are now, for a sprite."""
 
-    def read(self, out: Array, straight: bool, swapped: bool, bands: range) -> None:
-        """Fill at least these bands of a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""
+    def read(self, out: Array, straight: bool, swapped: bool, rows: range) -> None:
+        """Fill at least these rows of a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""
 
 
 class Screen(Protocol):

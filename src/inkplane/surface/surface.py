@@ -81,10 +81,10 @@ class Surface(HasTexture):
     ) -> bool:
         """Draw a drawable, or a list of them bottom first, over what is there.
 
-        With no view, coordinates are the surface's own. With `budget_ms`, draw at least one band and
+        With no view, coordinates are the surface's own. With `budget_ms`, draw at least one row of tiles and
         return False when time is up; the next such call goes on from there, over what the surface
-        held before the first. Returns True once every band shows this thing and view.
-        `interlace` takes alternate bands first.
+        held before the first. Returns True once every row shows this thing and view.
+        `interlace` takes alternate rows first.
         """
         if budget_ms is None:
             self._draw_whole(thing, view, isolated=False)
@@ -182,6 +182,7 @@ def _premultiplied(color: Rgba) -> bytes:
 
 
 def check_scale(scale: ArrayLike, name: str) -> tuple[float, float]:
+    """One positive number or two, as (across, down); or an error that calls it `name`."""
     factors = numbers(scale, name)
     return extent(factors if factors.ndim else (float(factors),) * 2, name)
 
@@ -205,13 +206,11 @@ def device_size(size: tuple[int, int], scale: tuple[float, float]) -> tuple[int,
 
 
 def parts_of(thing: Thing) -> list[Drawable]:
+    """A drawable, or a list of them, as a list. Raises TypeError for anything else."""
     parts = list(thing) if isinstance(thing, list | tuple) else [thing]
     for part in parts:
         if not callable(getattr(part, "add_to", None)):
-            raise TypeError(
-                f"thing must be an ip.Drawable, such as a Picture or a Document, or a list of them, "
-                f"not {type(part).__name__}"
-                + "; use its `save`, or show it with `picture.sprites`"
-                * isinstance(part, Surface)
-            )
+            advice = "; use its `save`, or show it with `picture.sprites`" if isinstance(part, Surface) else ""
+            wanted = "an ip.Drawable, such as a Picture or a Document, or a list of them"
+            raise TypeError(f"thing must be {wanted}, not {type(part).__name__}{advice}")
     return parts  # type: ignore[return-value]

@@ -10,7 +10,7 @@ _PATIENCE = 0.5  # seconds for the first line of a pipe, which may be one that n
 
 
 def complaint(answer: str, limits: Limits) -> str:
-    """Empty if it will do."""
+    """What to tell the user about an answer; empty if it will do."""
     with contextlib.suppress(ValueError):
         if not limits or limits[0] <= float(answer) <= limits[1]:
             return ""
@@ -19,6 +19,8 @@ def complaint(answer: str, limits: Limits) -> str:
 
 
 class StandardInput:
+    """Answers from a file or a pipe on standard input."""
+
     def __init__(self) -> None:
         self._has_spoken = False
 

@@ -21,6 +21,8 @@ _AS_IT_IS = *UNCHANGED, 1
 
 
 class Body(TPen, TNavigator):
+    """The part of a turtle that shows: its shape, its size and its stamps."""
+
     screen: TurtleScreen
     _mark_store: Drawing
     _cursor_mark: Cursor

@@ -14,6 +14,7 @@ _NAMED = {name: int(digits, 16) for digits, *names in _ROWS for name in names} |
 
 
 def is_color(text: str) -> bool:
+    """Would Tk take this as a color?"""
     return bool(_HEX.fullmatch(text)) or text.lower() in _NAMED
 
 
@@ -36,6 +37,7 @@ def spelling(arguments: Any, mode: float) -> str:
 
 
 def ink_of(text: str) -> int:
+    """A color that `is_color` accepts, as one integer whose low 24 bits are its red, green and blue."""
     if text[:1] != "#":
         return _NAMED[text.lower()]
     if len(text) == 7:
@@ -45,6 +47,7 @@ def ink_of(text: str) -> int:
 
 
 def rgba_of(text: str) -> Rgba:
+    """A color that `is_color` accepts, as opaque RGBA from 0 to 1."""
     red, green, blue = (ink_of(text) & 0xFFFFFF).to_bytes(3)
     return red / 255, green / 255, blue / 255, 1.0
 

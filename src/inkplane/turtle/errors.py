@@ -12,5 +12,7 @@ class TurtleGraphicsError(Exception):
 
 
 class NeedsTk(TurtleGraphicsError, InkplaneError):
+    """The program asked for something that only the real Tk can do."""
+
     def __init__(self, what: str) -> None:
         super().__init__(f"{what} needs a real Tk canvas, and inkplane.turtle has none; use Python's own turtle for it")

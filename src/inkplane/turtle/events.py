@@ -11,6 +11,8 @@ _DEEPEST = 64
 
 
 class Bindings:
+    """The functions that a program has bound to events."""
+
     def __init__(self) -> None:
         self._callbacks: dict[Hashable, list[Callback]] = {}
 

@@ -16,6 +16,8 @@ _SHORTEST_TIMER = 1e-3
 
 
 class Host(Protocol):
+    """What gives a screen its time, its events and its answers."""
+
     animates: bool
     monitor: tuple[int, int]
 

@@ -47,6 +47,7 @@ class _Table(NamedTuple):
 
 
 def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> None:
+    """Add marks to a picture in the order of their depths, all in one step."""
     by_look = defaultdict[int, list[Figure]](list)
     for mark in marks:
         if isinstance(mark, Figure):

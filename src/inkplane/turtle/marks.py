@@ -21,6 +21,8 @@ class Look(NamedTuple):
 
 
 class Mark:
+    """Anything that shows on a turtle screen. One of greater depth lies on top."""
+
     __slots__ = "depth", "sheet"
     depth: int
     sheet: Any  # the painter's
@@ -55,6 +57,8 @@ class Cursor(Figure):
 
 
 class Drawing:
+    """The marks that show, and those that have changed since they were last painted."""
+
     def __init__(self) -> None:
         self.shown: set[Mark] = set()
         self.changed: set[Mark] = set()  # since it was last painted
@@ -81,4 +85,5 @@ class Drawing:
 
 
 def upright_pose(point: Point) -> Pose:
+    """The pose of a figure at a point that is neither turned nor stretched."""
     return (*point, 0, 1, 1, 0, 0, 1, 1)

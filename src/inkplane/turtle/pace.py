@@ -18,6 +18,8 @@ _FRAME = 1 / 120
 
 
 class Pace:
+    """Call `begin` and `end` around each update of a window."""
+
     def __init__(self) -> None:
         self._rush = 0
         self._ended = self._due = self._painted = self._measured = -math.inf

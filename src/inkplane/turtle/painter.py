@@ -19,6 +19,8 @@ _MOST_BAKED = 3  # surfaces; each costs a frame one blend of the whole window
 
 
 class Painter:
+    """Keeps a surface up to date with a scene, redrawing only what has changed."""
+
     def __init__(self, drawing: Drawing, size: tuple[int, int], scale: float, placing: Placing) -> None:
         self.setting = drawing, size, scale, placing
         self.surface, self._picture = Surface(*size, scale=scale), Picture()

@@ -20,6 +20,8 @@ _DEPTH = attrgetter("depth")
 
 
 class Sheet:
+    """Marks that are neighbours in depth, and are drawn together."""
+
     def __init__(self, start: int) -> None:
         self.start, self.calm_from, self.weight = start, 0, 0
         self.marks: set[Mark] = set()
@@ -28,6 +30,8 @@ class Sheet:
 
 
 class Sheets:
+    """All of a drawing's marks, grouped so that a change redraws few of them."""
+
     def __init__(self, drawing: Drawing) -> None:
         self._drawing, self._frame = drawing, 0
         self.all = [Sheet(0)]

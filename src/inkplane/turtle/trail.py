@@ -18,6 +18,8 @@ _LONGEST_TRACE = 64
 
 
 class Trail(Body):
+    """The part of a turtle that draws: its lines and its fills."""
+
     _own_marks: set[Mark]
     _fillpath: list[Point] | None
     _poly: list[Point] | None = None

@@ -44,6 +44,7 @@ class Vec2D(tuple[float, float]):
 
 
 def turned(vector: Point, degrees: float) -> Point:
+    """A vector turned anticlockwise, by the same arithmetic as in Python's own turtle."""
     x, y = vector
     angle = degrees * _RADIANS
     cos, sin = math.cos(angle), math.sin(angle)

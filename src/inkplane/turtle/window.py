@@ -26,6 +26,8 @@ _CURSORS |= dict.fromkeys(("hand1", "hand2"), Qt.CursorShape.PointingHandCursor)
 
 
 class TurtleWindow(SurfaceWindow):
+    """The Qt window that shows a scene, and passes its events to the program."""
+
     opaque = True
 
     def __init__(self, scene: Scene) -> None:

@@ -27,6 +27,8 @@ _PAINTING_SHARE, _BURST = 0.3, 0.1  # steps with no delay are shown while that t
 
 
 class Windowed:
+    """The `Host` on a display. With `seconds`, it closes itself after so long."""
+
     animates = True
 
     def __init__(self, scene: Scene, seconds: float | None) -> None:

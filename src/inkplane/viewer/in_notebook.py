@@ -40,6 +40,7 @@ class ViewerWidget(SurfaceWidget):
 
 
 def show_in_notebook(viewer: Viewer) -> None:
+    """Put a live view under the cell, with a still for wherever the widget cannot run."""
     still = viewer.finished()  # first, so that what cannot be drawn is an error of the cell
     widget = ViewerWidget(viewer)
     widget.put_under_cell(still)

@@ -15,6 +15,8 @@ class Mouse:
 
 @dataclass
 class Frame:
+    """What the frame loop gives its program in each turn: the surface, the time and the input."""
+
     surface: Surface
     index: int = 0
     time: float = 0.0  # seconds since the first frame
@@ -26,13 +28,14 @@ class Frame:
 
 
 def forget_events(frame: Frame) -> None:
-    """What is held stays held."""
+    """Clear what happened during a frame. Keys and buttons that are held stay held."""
     frame.pressed.clear()
     frame.mouse.pressed.clear()
     frame.mouse.wheel = 0.0
 
 
 def move_mouse(mouse: Mouse, position: tuple[float, float], held: set[str]) -> None:
+    """Record where the mouse is and which buttons are held. Those newly down count as pressed."""
     mouse.position = position
     mouse.pressed |= held - mouse.buttons
     mouse.buttons.clear()

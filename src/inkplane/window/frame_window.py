@@ -13,6 +13,8 @@ from inkplane.window.qt import BUTTONS, SurfaceWindow, application, key_name, se
 
 
 class Window(SurfaceWindow):
+    """The Qt window of the frame loop. It shows the frame's surface, and records input in the frame."""
+
     def __init__(self, frame: Frame, pacer: Pacer, title: str) -> None:
         super().__init__(frame.surface.renderer)
         self._frame = frame

@@ -34,6 +34,7 @@ def play(
     render_scale: tuple[float, float],
     seconds: float,
 ) -> Generator[Frame, None, None]:
+    """Yield the frame at its pace, and show each, until the screen is closed, Ctrl+C comes or `seconds` pass."""
     pacer = Pacer(fps)
     with stop_on_interrupt() as stop, open_screen(pacer) as screen:
         frame.dt, frame.fps = pacer.intervals[0], pacer.fps

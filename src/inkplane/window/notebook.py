@@ -24,10 +24,12 @@ def notebook_shell() -> Any:
 
 
 def can_show_widgets() -> bool:
+    """Is the library for live views in a notebook installed?"""
     return find_spec("jupyter_rfb") is not None
 
 
 def say_what_to_install(instead: str) -> None:
+    """Print what is shown `instead` of a live view, and how to get one."""
     print(f"{instead} To have it live here, install inkplane's extra `notebook`, or `pip install jupyter-rfb`.")
 
 
@@ -38,11 +40,13 @@ def flattened(pixels: Array) -> Array:
 
 
 def still_of(surface: Surface) -> Bundle:
+    """The data and metadata with which a notebook shows the surface as a picture."""
     data, metadata = png_bundle(flattened(surface.pixels()), surface.size)
     return data | {"text/plain": "<inkplane drawing>"}, metadata
 
 
 def show_still(surface: Surface) -> None:
+    """Show the surface as a picture under the cell, and say how to get a live view."""
     from IPython.display import display
 
     data, metadata = still_of(surface)

@@ -19,15 +19,17 @@ _RENAMED = {"return": "enter", "control": "ctrl", "backtab": "tab"}
 
 
 def application() -> QCoreApplication:
+    """The process's Qt application, which is made if there is none."""
     return QApplication.instance() or QApplication(["inkplane"])
 
 
 def set_title(window: QWidget, title: str) -> None:
-    """As it is. Qt would drop a "[*]"."""
+    """Show a title exactly as it is. Qt by itself would drop a "[*]"."""
     window.setWindowTitle(title.replace("[*]", "[*][*]"))
 
 
 def key_name(key: int) -> str:
+    """The lower-case name, as in `Frame.keys`, of one of Qt's key codes."""
     if 0x20 < key < Qt.Key.Key_Escape.value and key <= 0x10FFFF:
         return chr(key).lower()
     if not key:
@@ -37,6 +39,8 @@ def key_name(key: int) -> str:
 
 
 class SurfaceWindow(QWidget):
+    """A widget that shows a surface: directly from the GPU where it can, else from a copy."""
+
     opaque = False  # its surfaces are, and so are copied to the screen without blending
 
     def __init__(self, renderer: str) -> None:

@@ -16,6 +16,7 @@ from inkplane.window.frame import Frame
 
 
 def record(frame: Frame, path: PathLike, kind: type[Clip], fps: float, seconds: float) -> Generator[Frame, None, None]:
+    """Yield the frame for `seconds` of simulated time, and write what is drawn to a clip of this kind."""
     surface, count = frame.surface, max(math.ceil(seconds * fps - 1e-9), 1)
     pixels = np.empty(shape_of(surface), np.uint8)
 

@@ -19,23 +19,26 @@ _ROUNDING = 1e-6  # of nearness, for float32
 
 @inlined
 def point_of(seen: Array, vertex: int) -> Point:
+    """One row of an array of vertices, as a tuple."""
     return seen[unsigned(vertex), 0], seen[unsigned(vertex), 1], seen[unsigned(vertex), 2]
 
 
 @inlined
 def between(a: Point, b: Point, share: float) -> Point:
+    """The point that is `share` of the way from `a` to `b`."""
     return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share
 
 
 @inlined
 def at_near_plane(front: Point, behind: Point, lens: Lens) -> Point:
+    """Where the edge between two points, one on each side of the near plane, crosses it."""
     x, y, _ = between(front, behind, (lens.near - front[2]) / (behind[2] - front[2]))
     return x, y, lens.near
 
 
 @inlined
 def on_screen(point: Point, lens: Lens) -> Point:
-    """x, y and nearness."""
+    """A point in the camera's space as pixels x and y, and a nearness that is linear on the screen."""
     nearness = 1 / point[2] if lens.perspective else -point[2]
     scale = lens.focal_length * nearness if lens.perspective else lens.focal_length
     return lens.width / 2 + point[0] * scale, lens.height / 2 + point[1] * scale, nearness
@@ -43,6 +46,7 @@ def on_screen(point: Point, lens: Lens) -> Point:
 
 @inlined
 def faces_camera(a: Point, b: Point, c: Point, lens: Lens, handedness: float) -> bool:
+    """Is the front of this triangle seen? `handedness` is -1 for a mesh that is mirrored, else 1."""
     ux, uy, uz, vx, vy, vz = b[0] - a[0], b[1] - a[1], b[2] - a[2], c[0] - a[0], c[1] - a[1], c[2] - a[2]
     away = ux * vy - uy * vx
     if lens.perspective:

@@ -19,6 +19,8 @@ class Polygons(NamedTuple):
 
 
 class Topology(NamedTuple):
+    """A mesh's edges, and the triangles that can hide them, as indices of its vertices."""
+
     edges: Matrix[np.int32]  # (E, 2)
     triangles: Matrix[np.int32]  # (T, 3)
     sides: Matrix[np.int32]  # (T, 3): the edge along each side, or E for a diagonal
@@ -36,6 +38,7 @@ def strip_triangles(indices: Array) -> Array:
 
 
 def topology_of(vertices: Array, polygons: Polygons) -> Topology:
+    """The distinct edges of some polygons, and their triangles. The indices must be valid."""
     corners, offsets = polygons.corners.astype(np.int64), polygons.offsets.astype(np.int64)
     lengths = np.diff(offsets)
     following = np.arange(1, len(corners) + 1)

@@ -16,12 +16,13 @@ _LAST_ROW = 0, 0, 0, 1
 
 
 def translation(offset: ArrayLike, *, out: Array | None = None) -> Array:
+    """The 4 by 4 matrix that moves by (x, y, z)."""
     x, y, z = finite(offset, "offset", 3)
     return _into(out, [(1, 0, 0, x), (0, 1, 0, y), (0, 0, 1, z), _LAST_ROW])
 
 
 def scaling(factor: ArrayLike, *, out: Array | None = None) -> Array:
-    """By one number, or three."""
+    """The 4 by 4 matrix that scales by one number, or by three."""
     factors = numbers(factor, "factor")
     return _into(out, np.diag([*finite(factors if factors.ndim else [factors] * 3, "factor", 3), 1]))
 
@@ -55,7 +56,7 @@ def multiply(first: ArrayLike, *others: ArrayLike, out: Array | None = None) -> 
 
 
 def transform(matrix: ArrayLike, points: ArrayLike, *, out: Array | None = None) -> Array:
-    """Points of shape (3,) or (N, 3)."""
+    """Points of shape (3,) or (N, 3), under a 4 by 4 matrix."""
     given = numbers(points, "points")
     if given.ndim not in (1, 2) or given.shape[-1] != 3:
         raise ValueError(f"points must have shape (3,) or (N, 3), not {given.shape}")
@@ -69,15 +70,18 @@ def transform(matrix: ArrayLike, points: ArrayLike, *, out: Array | None = None)
 
 
 def cross(a: ArrayLike, b: ArrayLike, *, out: Array | None = None) -> Array:
+    """The cross product of two vectors of three."""
     (ax, ay, az), (bx, by, bz) = finite(a, "a", 3), finite(b, "b", 3)
     return _into(out, (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
 
 
 def normalize(vector: ArrayLike, *, out: Array | None = None) -> Array:
+    """A vector of three, scaled to length 1."""
     return _into(out, _unit(vector, "vector"))
 
 
 def matrix_of(value: ArrayLike, name: str) -> Array:
+    """A float64 copy of a finite 4 by 4 affine matrix; or a ValueError that calls it `name`."""
     matrix = numbers(value, name)
     if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or not np.allclose(matrix[3], _LAST_ROW):
         raise ValueError(f"{name} must be a finite 4 by 4 matrix whose last row is 0, 0, 0, 1")

@@ -19,6 +19,7 @@ _STUB = 4
 def mark_front_edges(
     seen: Matrix[np.float64], topology: Topology, lens: Lens, handedness: float, wanted: Vector[np.bool_]
 ) -> None:
+    """Set `wanted` for each edge: whether it is loose, or on a triangle that faces the camera."""
     for edge in range(len(topology.loose)):
         wanted[edge] = topology.loose[edge]
     for row, corners in enumerate(topology.triangles):

@@ -85,13 +85,13 @@ def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
 
 
 def store_texture(assets: Assets, texture: Texture) -> tuple[Photo, Rgba]:
-    """As `store_picture`."""
+    """Keep a texture's pixels as an asset. It gives what `store_picture` does."""
     pixels = rows_of(texture.texels(), *texture.size)
     return store_picture(assets, _png(PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes())))
 
 
 def corners_of(box: Bounds) -> Array:
-    """Its samples' points."""
+    """The points of a picture's samples: the corners of its box, with the first again at the end."""
     return np.array(box)[[[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]]]
 
 

@@ -125,7 +125,7 @@ def font_fields(font: Any) -> dict[str, Any]:
 
 
 def corners_of(texts: Sequence[Text]) -> Array:
-    """Their samples' points: (N, QUAD, 2)."""
+    """The points of the texts' samples, which outline their boxes: (N, QUAD, 2)."""
     boxes = np.empty((len(texts), 4))
     for which, labels in _set(texts):
         boxes[which] = labels.boxes
@@ -178,6 +178,7 @@ def _set(texts: Sequence[Text]) -> Iterator[tuple[list[int], "Labels"]]:
 
 
 def missing_fonts(texts: Sequence[Text]) -> list[str]:
+    """The names, sorted, of the fonts that these texts ask for and this machine lacks."""
     return sorted({text.font for text in texts if text.font and not _font_named(text.font, text.bold, text.italic)})
 
 

@@ -19,6 +19,8 @@ _PLAIN, _HIGHLIGHTER = Pen(), Pen(blend="multiply")
 
 
 class Stroke(NamedTuple):
+    """A stroke as it was read, before it becomes an item."""
+
     points: Array  # (N, 2), in points from the top of the first page
     widths: Array  # (N,): of the segment that starts at each point; the last is unused unless N is 1
     color: Rgba

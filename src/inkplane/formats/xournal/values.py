@@ -52,11 +52,12 @@ def color_of(text: str, names: dict[str, int], default: str) -> Rgba:
 
 
 def hex_of(color: Any) -> str:
+    """The red, green and blue as six hexadecimal digits."""
     return bytes(round(255 * float(channel)) for channel in color[:3]).hex()
 
 
 def dash_of(style: str) -> Array | None:
-    """In canvas units. Raises ValueError."""
+    """The dash lengths, in canvas units, of a Xournal++ line style; None if it is solid. Raises ValueError."""
     lengths = style.removeprefix("cust:") if style.startswith("cust:") else _DASHES.get(style)
     return numbers_in(lengths) * UNITS_PER_POINT if lengths else None
 
@@ -81,6 +82,7 @@ def rules_of(config: str, is_light: bool) -> Rules | None:
 
 
 def config_of(rules: Rules, is_light: bool) -> str:
+    """The `config` attribute that gives a Xournal++ page this ruling."""
     lengths = {key: getattr(rules, name) for key, name in _LENGTH_KEYS.items()}
     settings = {key: f"{length / UNITS_PER_POINT:.6g}" for key, length in lengths.items() if length is not None}
     for key, color in (("f1", rules.color), ("f2", rules.margin_color)):

@@ -9,11 +9,11 @@ var<private> pixel_y: vec4f;
 var<private> red: vec4f;
 var<private> green: vec4f;
 var<private> blue: vec4f;
-var<private> light: vec4f;
+var<private> transmittance: vec4f;
 var<private> coverage: vec4f;  // of the current stroke, not yet blended
 var<private> brush: mat3x4f;  // its red, green and blue if it has many colors; else first its closeness, if it is soft
 var<private> windings: mat4x4f;  // of the current fill: a column for each cell of the pixels
-var<private> seam_light: vec4f;  // what reached the first item of the current style
+var<private> seam_transmittance: vec4f;  // what reached the first item of the current style
 var<private> added: vec4f;  // alpha
 var<private> outer: mat4x4f;  // whitened red, green and blue, and transparency
 var<private> gains: mat4x4f;
@@ -26,13 +26,13 @@ var<private> depth: u32;
 var<private> open_layers: array<u32, 12>;
 
 fn hold(at: u32, share: vec4f) {
-    held[at] += light * share;
-    light -= light * share;
+    held[at] += transmittance * share;
+    transmittance -= transmittance * share;
     holding |= 1u << at;
 }
 
 fn hand_back(at: u32) {
-    light += held[at];
+    transmittance += held[at];
     held[at] = vec4f(0.0);
     holding &= ~(1u << at);
 }
@@ -51,10 +51,10 @@ fn fold(isolated: bool) {
 }
 
 fn multiply(color: mat4x4f, share: vec4f) {
-    // All the light that is held is in `held`'s open depths; those beyond are 0. No loop: see `blend_batch`.
-    let behind = light + select(vec4f(0.0), held[0], job.isolated != 0u)
+    // All the transmittance that is held is in `held`'s open depths; those beyond are 0. No loop: see `blend_batch`.
+    let behind = transmittance + select(vec4f(0.0), held[0], job.isolated != 0u)
         + held[1] + held[2] + held[3] + held[4] + held[5] + held[6] + held[7] + held[8] + held[9];
-    let weight = share * light / max(behind, vec4f(1e-30));
+    let weight = share * transmittance / max(behind, vec4f(1e-30));
     fold(job.isolated != 0u);
     gains[0] *= 1.0 - weight * (color[3] - color[0]);
     gains[1] *= 1.0 - weight * (color[3] - color[1]);
@@ -72,9 +72,9 @@ fn composite(style: Style, color: mat4x4f, share: vec4f) {
         multiply(color, share);
         return;
     }
-    var weight = light * share;
+    var weight = transmittance * share;
     if HAS_SEAMS && style.seamless && style.blend == NORMAL {
-        weight = min(seam_light * share, light);
+        weight = min(seam_transmittance * share, transmittance);
     }
     red += weight * color[0];
     green += weight * color[1];
@@ -82,7 +82,7 @@ fn composite(style: Style, color: mat4x4f, share: vec4f) {
     if HAS_BLENDS && style.blend == ADD {
         added += weight * color[3];
     } else {
-        light = max(light - weight * color[3], vec4f(0.0));
+        transmittance = max(transmittance - weight * color[3], vec4f(0.0));
     }
 }
 
@@ -181,7 +181,7 @@ fn change_layer(path: u32) {
         }
     }
     if HAS_SEAMS && moves {
-        seam_light = light;
+        seam_transmittance = transmittance;
     }
 }
 
@@ -189,7 +189,7 @@ fn begin_item(item: Item) {
     if item.serial != current.serial {
         end_stroke();
         if HAS_SEAMS && item.kind != current.kind {
-            seam_light = light;
+            seam_transmittance = transmittance;
         }
     }
     current = item;

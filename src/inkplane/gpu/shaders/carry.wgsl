@@ -35,14 +35,14 @@ fn carry_planes(base: u32, thread: u32, saving: bool) {
     red = carried(red, saving);
     green = carried(green, saving);
     blue = carried(blue, saving);
-    light = carried(light, saving);
+    transmittance = carried(transmittance, saving);
     coverage = carried(coverage, saving);
     passes = carried(passes, saving);
     if HAS_FILLS {
         windings = carried_four(windings, saving);
     }
     if HAS_SEAMS {
-        seam_light = carried(seam_light, saving);
+        seam_transmittance = carried(seam_transmittance, saving);
     }
     if HAS_BRUSHES {
         brush = mat3x4f(carried(brush[0], saving), carried(brush[1], saving), carried(brush[2], saving));

@@ -1,4 +1,4 @@
-// What the kernels of a draw share. "Screen", "tile" and "light" mean what they do in cpu/layout.py.
+// What the kernels of a draw share. "Screen", "tile" and "transmittance" mean what they do in cpu/layout.py.
 //
 // page    a run of a picture's points that is resident, and is drawn in one pass.
 // shape   a page's segment, edge or sprite on the screen. Slots count front first.

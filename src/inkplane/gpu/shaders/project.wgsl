@@ -26,6 +26,8 @@ const NOWHERE = vec4f(1.0, 1.0, -1.0, -1.0) * 1e9;
 var<private> shape: Shape;
 var<private> box: vec4f;  // left, top, right, bottom on the screen
 var<workgroup> reaches: array<vec4i, GROUP>;
+// A copy, since Mesa's software driver compiles again for each dispatch if a large branch tests a uniform.
+var<workgroup> is_local: u32;
 var<workgroup> local_origin: vec3f;  // from the view's centre, zoomed but not turned; and the unit, zoomed
 
 fn wide_point(index: u32) -> Point {
@@ -36,7 +38,7 @@ fn wide_point(index: u32) -> Point {
 }
 
 fn link_of(index: u32) -> u32 {
-    return points[select(8u * index + 6u, 5u * index + 3u, page.is_local != 0u)];
+    return points[select(8u * index + 6u, 5u * index + 3u, is_local != 0u)];
 }
 
 fn local_on_screen(index: u32) -> vec3f {
@@ -208,6 +210,7 @@ fn make_wide_shape(point: Point, previous: Point) {
 fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let slot = group.x * GROUP + thread;
     if thread == 0u {
+        is_local = page.is_local;
         let origin = disc_of(Point(page.origin_x, page.origin_y, page.unit, 0u, 0.0));
         local_origin = vec3f(to_f32(origin.x), to_f32(origin.y), to_f32(origin.radius));
     }
@@ -219,7 +222,7 @@ fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         let link = link_of(index);
         if (link & 3u) != GAP {
             let previous = index - u32((link & 3u) == JOINED);
-            if page.is_local != 0u {
+            if is_local != 0u {
                 make_local_shape(index, previous);
             } else {
                 make_wide_shape(wide_point(index), wide_point(previous));

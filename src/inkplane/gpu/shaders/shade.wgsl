@@ -31,7 +31,7 @@ var<workgroup> batch_shapes: array<Shape, BATCH>;
 var<workgroup> batch_items: array<Item, BATCH>;
 var<workgroup> batch_regions: array<u32, BATCH>;
 var<workgroup> lit_votes: atomic<u32>;
-var<workgroup> lit: u32;
+var<workgroup> translucent: u32;
 
 // Half of a group's candidates, as bits.
 fn candidates(tile: vec2u, group: u32, half: u32) -> vec4u {
@@ -175,7 +175,7 @@ fn blend_batch(size: u32, region: u32, x: vec4f, y: vec4f) {
                     break;
                 }
                 begin_item(batch_items[entry]);
-                if ((regions >> region) & 1u) != 0u && any(light > vec4f(OPAQUE)) {
+                if ((regions >> region) & 1u) != 0u && any(transmittance > vec4f(OPAQUE)) {
                     blend_shape(batch_shapes[entry], x, y);
                 }
             }
@@ -185,14 +185,14 @@ fn blend_batch(size: u32, region: u32, x: vec4f, y: vec4f) {
 
 // Can anything further back still show anywhere in the tile?
 fn tile_is_lit(thread: u32) -> bool {
-    if any(light > vec4f(OPAQUE)) || holding > 1u {
+    if any(transmittance > vec4f(OPAQUE)) || holding > 1u {
         atomicStore(&lit_votes, 1u);
     }
     workgroupBarrier();
     if thread == 0u {
-        lit = atomicExchange(&lit_votes, 0u);
+        translucent = atomicExchange(&lit_votes, 0u);
     }
-    return workgroupUniformLoad(&lit) != 0u;
+    return workgroupUniformLoad(&translucent) != 0u;
 }
 
 // Put what the surface holds behind the result, and round once.
@@ -209,11 +209,11 @@ fn finish(corner: vec2u) {
         let pixel = corner + vec2u(lane & 1u, lane >> 1u);
         if all(pixel < view.size) {
             let at = (pixel.y - job.top) * view.size.x + pixel.x;
-            let own = vec4f(red[lane], green[lane], blue[lane], 1.0 - light[lane] - held[0][lane]);
+            let own = vec4f(red[lane], green[lane], blue[lane], 1.0 - transmittance[lane] - held[0][lane]);
             let behind = unpack4x8unorm(pixels[at]);
-            var color = own + behind * light[lane];
+            var color = own + behind * transmittance[lane];
             if HAS_BLENDS {
-                let whitened = transpose(outer)[lane] + transpose(gains)[lane] * light[lane] * (vec4f(behind.rgb, 0.0) + 1.0 - behind.a);
+                let whitened = transpose(outer)[lane] + transpose(gains)[lane] * transmittance[lane] * (vec4f(behind.rgb, 0.0) + 1.0 - behind.a);
                 color = saturate(vec4f(whitened.rgb, 1.0) - whitened.a);
             }
             pixels[at] = to_word(min(color, color.aaaa));
@@ -230,7 +230,7 @@ fn shade(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thre
     let rows = corner.y + vec4u(0u, 0u, 1u, 1u);
     let x = (vec4f(columns) + 0.5) * view.pixel.x;
     let y = (vec4f(rows) + 0.5) * view.pixel.y;
-    light = vec4f(columns < view.size.xxxx) * vec4f(rows < view.size.yyyy);
+    transmittance = vec4f(columns < view.size.xxxx) * vec4f(rows < view.size.yyyy);
     current.path = NO_PATH;
     pixel_x = x;
     pixel_y = y;

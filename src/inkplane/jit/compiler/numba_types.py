@@ -16,6 +16,7 @@ from inkplane.jit.signature import ArrayKind, Kind, TupleKind
 
 
 def numba_type(kind: Kind) -> Any:
+    """Numba's type for a kind from signature.py."""
     if isinstance(kind, TupleKind):
         return types.BaseTuple.from_types([numba_type(part) for part in kind.parts.values()], kind.named_tuple)
     if isinstance(kind, ArrayKind):
@@ -25,6 +26,7 @@ def numba_type(kind: Kind) -> Any:
 
 @functools.cache
 def dispatcher_of(function: Callable[..., Any], inline: bool) -> Any:
+    """The function under Numba, with no runtime and no wrappers. Nothing is compiled yet."""
     # No fastmath: it would delete the NaN tests. No runtime: kernels never allocate or count references.
     return numba.njit(
         function, forceinline=inline, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True

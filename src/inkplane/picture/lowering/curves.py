@@ -141,6 +141,7 @@ def _weighted(items: Items, point: int, affine: Affine) -> Weighted:
 
 @inlined
 def conic(start: Weighted, control: Weighted, end: Weighted) -> Piece:
+    """The four control points of the cubic that equals a quadratic curve."""
     return start, _mix(start, control, 2 / 3), _mix(end, control, 2 / 3), end
 
 
@@ -175,7 +176,7 @@ def _pop(pieces: Array, at: int) -> tuple[Piece, float]:
 
 @helper
 def flatten(piece: Piece, radius: float, pen: Pen, scope: Scope, pieces: Array, trace: Array, count: int) -> int:
-    """Add all of its points but the first."""
+    """Append a cubic to the trace as chords, without its first point. Gives the new count of rows."""
     waiting, depth, sag, begins = 0, 0.0, (_OUTLINE_SAG if pen.outlined else SAG) / scope.detail, True
     splits = 0
     while True:

@@ -28,6 +28,8 @@ _MOST_ROWS = 2**28  # more than a picture may come to, so counting can stop
 
 
 class Pattern(NamedTuple):
+    """A dash pattern: the lengths of its dashes and gaps, each to be multiplied by `scale`."""
+
     lengths: Array  # on and off in turn. With none, the stroke is only cut to the view
     scale: float
     offset: float
@@ -41,6 +43,7 @@ class Phase(NamedTuple):
 
 @inlined
 def period_of(lengths: Array, scale: float) -> float:
+    """The length of one repeat of a pattern."""
     total = 0.0
     for length in lengths:
         total += length * scale
@@ -49,6 +52,7 @@ def period_of(lengths: Array, scale: float) -> float:
 
 @inlined
 def is_too_fine(pattern: Pattern, radius: float, scope: Scope) -> bool:
+    """Would these dashes be too small to see in this view, so that their mean tone should stand for them?"""
     across = max(scope.box[2] - scope.box[0], scope.box[3] - scope.box[1])
     finest = max(_FINEST / scope.detail, radius / _MOST_IN_A_RADIUS, across / _MOST_IN_VIEW)
     return pattern.period < finest * (len(pattern.lengths) // 2)
@@ -96,7 +100,7 @@ def _seen_part(a: complex, b: complex, box: Bounds, reach: float) -> tuple[float
 
 @helper
 def cut_dashes(trace: Array, count: int, pattern: Pattern, reach: float, scope: Scope, out: Array) -> int:
-    """Gives the number of rows in `out`."""
+    """Write the dashes of the trace's first `count` rows into `out`. Gives the number of rows that they need."""
     first, made = 0, 0
     while first < count:
         stop = run_from(trace, first, count)

@@ -143,7 +143,7 @@ def emit_clip(layer: int, trace: Array, scope: Scope, work: Work, out: Lowered) 
 
 @inlined
 def open_layer(parent: int, work: Work, out: Lowered) -> int:
-    """Gives its number."""
+    """Add a layer of opacity 1 inside `parent`, and give its number. With no room it is only counted."""
     layer = work.tally[LAYERS]
     work.tally[LAYERS] += 1
     if layer < len(out.parents):

@@ -36,6 +36,8 @@ AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES = range(3)
 
 
 class Scope(NamedTuple):
+    """What a picture is being lowered for: the purpose, the box in view, and how finely."""
+
     purpose: int
     box: Bounds  # what lies outside may be left out, or be wrong
     detail: float  # the most device pixels to a canvas unit that it will be seen at
@@ -43,6 +45,8 @@ class Scope(NamedTuple):
 
 
 class Work(NamedTuple):
+    """The working memory of lowering."""
+
     traced: Matrix[np.float64]  # three traces of one length, for the stages in turn
     dashed: Matrix[np.float64]
     outlined: Matrix[np.float64]
@@ -109,6 +113,7 @@ def upright(scope: Scope) -> Affine:
 
 @inlined
 def put(trace: Array, count: int, place: complex, radius: float, arc: float) -> int:
+    """Write row `count` of a trace, if there is room, and give count + 1 either way."""
     if count < len(trace):
         row = trace[unsigned(count)]
         row[X], row[Y], row[RADIUS], row[ARC] = place.real, place.imag, radius, arc
@@ -117,6 +122,7 @@ def put(trace: Array, count: int, place: complex, radius: float, arc: float) -> 
 
 @inlined
 def put_gap(trace: Array, count: int, mark: float) -> int:
+    """As `put`, for a gap between runs. `mark` goes where the radius would."""
     return put(trace, count, complex(math.nan, math.nan), mark, 0.0)
 
 
@@ -133,11 +139,13 @@ def put_between(trace: Array, count: int, a: Array, b: Array, share: float) -> i
 
 @inlined
 def place_of(row: Array) -> complex:
+    """The point in a row of a trace, as x + iy."""
     return complex(row[X], row[Y])
 
 
 @inlined
 def is_gap(trace: Array, row: int) -> bool:
+    """Does this row of a trace part two runs?"""
     return math.isnan(trace[unsigned(row), X] + trace[unsigned(row), Y])
 
 
@@ -164,6 +172,7 @@ def scaled(vector: complex, factor: float) -> complex:
 
 @inlined
 def misses(box: Bounds, view: Bounds, reach: float) -> bool:
+    """Does `box`, grown by `reach`, lie wholly outside `view`?"""
     return (
         (box[2] + reach < view[0])
         | (box[3] + reach < view[1])
@@ -174,7 +183,7 @@ def misses(box: Bounds, view: Bounds, reach: float) -> bool:
 
 @inlined
 def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
-    """To hold a disc, unless that is a gap."""
+    """The box, enlarged to hold a disc. A gap leaves it as it is."""
     if math.isnan(x + y):
         return box
     return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)

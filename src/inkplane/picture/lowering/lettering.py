@@ -61,7 +61,7 @@ _OFF_TIES = 1 / 1024  # so that round positions fall the same way whatever the v
 
 @helper
 def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Lettering, work: Work, out: Lowered) -> Bounds:
-    """Gives its box if that is the purpose."""
+    """Turn a text item's glyphs in view into primitives. When the purpose is to measure, give its box."""
     row, point = items.details[item], items.offsets[item]
     sprite, x, y = out.sprites[row], items.points[point, 0], items.points[point, 1]
     if style.screen:

@@ -62,6 +62,7 @@ def without_repeats(trace: Array, first: int, stop: int) -> int:
 
 @inlined
 def heading_of(a: complex, b: complex) -> tuple[complex, float]:
+    """The direction from `a` to `b` as a complex number of size 1, and the distance."""
     length = size_of(b - a)
     return scaled(b - a, 1 / length), length
 
@@ -99,6 +100,7 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
 
 @inlined
 def left_of(heading: complex, radius: float) -> complex:
+    """The step of length `radius` to the left of a heading."""
     return complex(heading.imag * radius, -heading.real * radius)
 
 

@@ -57,6 +57,7 @@ class _Kept(NamedTuple):
 
 
 def has_long_strokes(items: Items) -> bool:
+    """Has any stroke so many points that it should be thinned?"""
     return len(items.radii) - len(items.shapes) >= LONG - 1 and list_jobs(items, 0, _NO_JOBS) > 0
 
 

@@ -40,6 +40,8 @@ NO_LETTERING = Lettering(
 
 
 class Typecase:
+    """The glyphs of a picture's labels, gathered into the arrays that lowering reads."""
+
     def __init__(self, form: int) -> None:
         self.lettering = changed(NO_LETTERING, form=form)
         self._revision, self._unit = -1, (0.0, 0.0)

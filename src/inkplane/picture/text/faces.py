@@ -23,6 +23,8 @@ _CACHED_TEXELS = 2**23
 
 
 class Face:
+    """One font file's face, which gives the outlines and images of its glyphs."""
+
     def __init__(self, path: str, number: int, bold: bool) -> None:
         self.font = hb.Font(face := open_face(path, number))
         self.axes = {"wght": 700 if bold else 400} if any(axis.tag == "wght" for axis in face.axis_infos) else {}

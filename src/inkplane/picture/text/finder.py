@@ -45,6 +45,7 @@ def file_named(name: str) -> str | None:
 
 
 def family_named(name: str, bold: bool, italic: bool) -> Installed | None:
+    """The installed font of this family that is nearest to the weight and slant; None if there is none."""
     members = [font for font in installed() if name.lower() in font.families]
     return min(members, key=lambda font: font.distance(bold, italic), default=None)
 
@@ -77,10 +78,12 @@ def installed() -> list[Installed]:
 
 
 def is_colored(face: Any) -> bool:
+    """Has this HarfBuzz face glyphs with colors of their own, as emoji do?"""
     return bool(face.has_color_png or face.has_color_paint or face.has_color_layers)
 
 
 def families_of(face: Any) -> list[str]:
+    """The family names of a HarfBuzz face, the preferred first. There is at least one, which may be empty."""
     names = (
         face.get_name(kind) for kind in (hb.OTNameIdPredefined.TYPOGRAPHIC_FAMILY, hb.OTNameIdPredefined.FONT_FAMILY)
     )

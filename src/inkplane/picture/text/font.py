@@ -49,16 +49,17 @@ class Font:
 
 
 def font_of(font: "Font | PathLike | None") -> Font:
-    """From whatever `font=` takes."""
+    """A `Font` from whatever `font=` takes. Those given by name are remembered."""
     return font if isinstance(font, Font) else _remembered(font) if isinstance(font, str | None) else Font(font)
 
 
 def arguments_of(font: Font) -> tuple[str | None, bool, bool]:
-    """Those that it was made with."""
+    """The arguments that a `Font` was made with."""
     return font._arguments
 
 
 def typeface_of(font: Font) -> Typeface:
+    """What shaping needs of a `Font`."""
     return font._typeface
 
 

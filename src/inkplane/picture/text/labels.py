@@ -18,6 +18,8 @@ NO_TEXTURE = Texture(new_texels(1, 1), (1, 1))
 
 
 class Setting(NamedTuple):
+    """How some labels are set: their font, alignment and line spacing."""
+
     font: Font
     align: float = 0  # the share of each line that lies left of the position
     valign: float | None = None  # the share of all lines that lies above it; None for the first baseline

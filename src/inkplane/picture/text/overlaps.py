@@ -13,7 +13,7 @@ _FARTHEST_CELL = 2.0**40
 
 
 def hidden_rows(items: Items, text: Lettering, unit: tuple[float, float]) -> Array:
-    """A flag for each row of the sprites."""
+    """A flag for each row of the sprites: is it a label that is left out because it overlaps another?"""
     hidden = np.zeros(len(items.sprites), np.uint8)
     if not items.sprites[:, SPARING].any():
         return hidden

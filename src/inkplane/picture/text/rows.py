@@ -37,10 +37,12 @@ class Texts(NamedTuple):
 
 
 def setting_of(font: Any, align: str, valign: str) -> Setting:
+    """A `Setting` from the user's arguments, which it checks."""
     return Setting(font_of(font), ALIGNS[choice(align, "align", ALIGNS)], _VALIGNS[choice(valign, "valign", _VALIGNS)])
 
 
 def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
+    """Check the texts, shape them, and append an item for each label and each halo."""
     strings, positions = _strings_of(texts.strings), coordinates(texts.positions, "positions", "N")
     count, each = len(strings), 1 if texts.halo is None else 2
     if len(positions) != count:

@@ -21,12 +21,16 @@ _AS_EMBEDDINGS = str.maketrans("\u2066\u2067\u2068\u2069", "\u202a\u202b\u202a\u
 
 
 class Typeface(NamedTuple):
+    """A face, and the way to find another for characters that it lacks."""
+
     face: Face
     face_with: Callable[[str, bool], Face]  # for a character, and whether it should be in color
     pairwise: bool  # its ASCII depends on no more than each pair of neighbours
 
 
 class Placed(NamedTuple):
+    """A glyph in a line: its number, its place, and the index of the character that it comes from."""
+
     number: int  # in GLYPHS
     x: float
     y: float
@@ -34,6 +38,8 @@ class Placed(NamedTuple):
 
 
 class Line(NamedTuple):
+    """A shaped line of text, with its glyphs from left to right."""
+
     text: str
     glyphs: list[Placed]  # from left to right
     width: float
@@ -64,6 +70,7 @@ def lines_of(text: str, typeface: Typeface, wrap: float | None = None) -> list[L
 
 
 def shaped(text: str, typeface: Typeface) -> Line:
+    """One line of text as glyphs, with runs of either direction in their visual order."""
     glyphs, x = [], 0.0
     for first, stop, level, face in _in_visual_order(_runs(text, typeface)):
         buffer = hb.Buffer()
