@@ -41,6 +41,7 @@ bench:
 	@$(MAKE) --no-print-directory .venv/has-bench
 	$(BUILD_KERNELS)
 	$(BIN)/python benchmarks/strokes.py
+	$(BIN)/python benchmarks/cores.py
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/fills.py
 	$(BIN)/python benchmarks/shapes.py

@@ -190,3 +190,16 @@ def test_any_finite_curve_is_drawn_or_refused(controls, width, style, view, scal
     picture.curves([controls], width=width, **style)
     picture.stroke(controls, width=width, **style)
     draw_and_check(picture, view, scale)
+
+
+def test_lowering_on_several_threads_gives_the_same_pixels():
+    rng, picture = np.random.default_rng(0), ip.Picture()
+    for style in ({"dash": [3, 2]}, {"cap": "butt", "join": "miter"}, {}):
+        with picture.layer(0.8):
+            walks = rng.uniform(-200, 500, (3000, 1, 2)) + rng.normal(0, 3, (3000, 9, 2)).cumsum(1)
+            picture.strokes(walks, width=2, color=rng.random((3000, 4)), **style)
+    surfaces = [ip.Surface(300, 200, renderer="cpu", threads=threads) for threads in (1, 4)]
+    for surface in surfaces:
+        surface.draw(picture)
+    assert surfaces[0].pixels()[..., 3].mean() > 50
+    assert np.array_equal(surfaces[0].pixels(), surfaces[1].pixels())

@@ -58,7 +58,7 @@ class CpuRenderer:
         self._threads = min(threads or core_count(), self._columns * self._rows)
         self._target = new_target(self._columns * self._rows)
         self._kept: layout.Target | None = None
-        self._lowering = Lowering(FOR_CPU)
+        self._lowering = Lowering(FOR_CPU, self._threads)
         self._snapshots = Snapshots(self._size)
         self._table = np.empty((0, layout.SEGMENT_FIELDS), np.float32)
         self._tints, self._clips = np.empty((2, 0, layout.SEGMENT_FIELDS), np.float32)

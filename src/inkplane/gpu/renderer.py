@@ -12,6 +12,7 @@ from inkplane.gpu.packing import origin_near
 from inkplane.gpu.pages import Page, Source
 from inkplane.gpu.programs import GROUP, carried_planes, features_of
 from inkplane.gpu.styles import encode_styles
+from inkplane.jit.machine import core_count
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import STROKE
@@ -40,7 +41,7 @@ class GpuRenderer:
             self._styles = GrowingBuffer(device)
         self._kept: list[tuple[range, Any]] = []
         self._table = self._style_table = b""
-        self._lowering = Lowering(FOR_GPU)
+        self._lowering = Lowering(FOR_GPU, core_count())
 
     def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
         color, width = int.from_bytes(premultiplied, "little"), self._size[0]

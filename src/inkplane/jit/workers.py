@@ -87,6 +87,18 @@ def share_out(work: Work, workers: int) -> None:
             raise share.error
 
 
+def for_each(job: Callable[[int], object], count: int) -> None:
+    """Call `job` with each index below `count`, on up to as many threads. It must mostly run without the GIL."""
+    waiting = iter(range(count))
+
+    def work(_: int, __: Array) -> bool:
+        for index in waiting:
+            job(index)
+        return True
+
+    share_out(work, count)
+
+
 def _finish(work: Work, worker: int, tickets: Array) -> None:
     while not work(worker, tickets):
         pass

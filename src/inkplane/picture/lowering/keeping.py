@@ -1,11 +1,13 @@
 """Lowering a picture, and keeping the result while it serves."""
 
+import itertools
 import math
 import weakref
 from collections.abc import Sequence
 
 import numpy as np
 
+from inkplane.jit.workers import for_each
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.growable import with_room
@@ -44,6 +46,7 @@ from inkplane.picture.lowering.stages import OUTLINE_FIELDS, lower
 from inkplane.picture.lowering.thinning import Thinned, has_long_strokes
 from inkplane.picture.lowering.typecase import NO_LETTERING, Typecase, color_glyphs
 from inkplane.picture.records import changed
+from inkplane.picture.strokes import offsets_of
 from inkplane.picture.texture import TextureSource, new_serial
 from inkplane.picture.view import Placement, turn
 
@@ -51,6 +54,8 @@ _MARGIN = 0.25  # of the view on each side, so that a pan goes some way before i
 _MOST_POINTS = 2**27  # 3 GB
 _EXPORT_DETAIL = 4.0  # for color glyphs: 384 pixels to the inch
 _COPIED = "sprites", "poses", "parents", "opacities", "depths"
+_FOR_EACH_ITEM = "shapes", "colors", "paints", "styles", "layers", "details"
+_POINTS_A_WORKER = 20_000  # about a millisecond, beside which copying the parts together is little
 
 
 def needs_lowering(contents: Contents, purpose: int) -> bool:
@@ -75,10 +80,11 @@ class Primitives:
             np.empty(TALLIES, np.int64),
         )
         self._counts, self._serial = Counts(), 0
+        self._parts: list[Primitives] = []  # one for each thread's share of the items
         self.source: tuple[int, Scope] | None = None  # the revision that they were made from, and for what
 
     def make(self, contents: Contents, scope: Scope, placement: Placement | None = None) -> Bounds:
-        """Gives the ink's box, if that is the purpose."""
+        """Lower a picture on this thread. Gives the ink's box, if that is the purpose."""
         items, self.source, self.placement = contents.items, None, placement
         text = self._typecase.prepare(contents, scope, placement) if TEXT in contents.shapes else NO_LETTERING
         outlines = with_room(self._work.outlines, 0, len(items.shapes) if len(items.poses) else 0)
@@ -92,10 +98,7 @@ class Primitives:
             self._work.tally[LAYERS], self._work.tally[SPRITES] = len(items.parents), len(items.sprites)
             ink = lower(items, scope, text, self._work, self._room)
             points, count, tints, layers, sprites, longest = self._work.tally.tolist()
-            if max(points, longest) > _MOST_POINTS:
-                raise ValueError(
-                    f"the picture's curves, dashes and copies come to over {_MOST_POINTS:,} points in this view"
-                )
+            _check_size(max(points, longest))
             counts = changed(counts, points=points, items=count, tints=tints, layers=layers, sprites=sprites)
             if longest > len(self._work.traced):
                 self._work = Work(*_traces(longest * 5 // 4), *self._work[3:])
@@ -104,6 +107,39 @@ class Primitives:
                 added = self._room.sprites[len(items.sprites) : sprites]
                 self._color_glyphs = color_glyphs(added, len(contents.sources), scope.detail) if len(added) else ()
                 return ink
+
+    def make_in_parts(self, contents: Contents, scope: Scope, threads: int) -> None:
+        """As `make`, and with the same result, on up to so many threads. The picture must have no text."""
+        items, count = contents.items, min(threads, len(contents.items.radii) // _POINTS_A_WORKER)
+        # These tie an item to others, or add to tables that the parts would have to share.
+        if count < 2 or CLIP in contents.shapes or len(items.poses) or len(items.sprites) or len(items.tints):
+            self.make(contents, scope)
+            return
+        self.source = None
+        self._parts += [Primitives() for _ in range(len(self._parts), count)]
+        parts = self._parts[:count]
+        cuts = [*items.offsets.searchsorted(np.arange(count) * items.offsets[-1] // count), len(items.shapes)]
+        shares = [changed(contents, items=_items_between(items, *pair)) for pair in itertools.pairwise(cuts)]
+        for_each(lambda index: parts[index].make(shares[index], scope), count)
+
+        first_points = offsets_of([part._counts.points for part in parts]).tolist()
+        first_items = offsets_of([part._counts.items for part in parts]).tolist()
+        _check_size(first_points[-1])
+        self._counts = Counts(points=first_points[-1], items=first_items[-1], layers=len(items.parents))
+        self._reserve(self._counts)
+        for name in _COPIED:
+            getattr(self._room, name)[: len(getattr(items, name))] = getattr(items, name)
+        for_each(lambda index: parts[index]._copy_into(self._room, first_points[index], first_items[index]), count)
+        self.source, self.placement, self._color_glyphs = (contents.revision, scope), None, ()
+        self._serial = new_serial()
+
+    def _copy_into(self, room: Lowered, first_point: int, first_item: int) -> None:
+        own, points, count = self._room, self._counts.points, self._counts.items
+        room.points[first_point : first_point + points] = own.points[:points]
+        room.radii[first_point : first_point + points] = own.radii[:points]
+        np.add(own.offsets[1 : count + 1], first_point, out=room.offsets[first_item + 1 : first_item + count + 1])
+        for name in _FOR_EACH_ITEM:
+            getattr(room, name)[first_item : first_item + count] = getattr(own, name)[:count]
 
     def of(self, contents: Contents) -> Contents:
         """In place of `contents`, which must be equal to those that they were made from."""
@@ -137,6 +173,17 @@ class Primitives:
         self._room.offsets[0] = 0
 
 
+def _check_size(points: int) -> None:
+    if points > _MOST_POINTS:
+        raise ValueError(f"the picture's curves, dashes and copies come to over {_MOST_POINTS:,} points in this view")
+
+
+def _items_between(items: Items, first: int, end: int) -> Items:
+    """They keep all the points, since their offsets count in those."""
+    columns = {name: getattr(items, name)[first:end] for name in _FOR_EACH_ITEM}
+    return changed(items, offsets=items.offsets[first : end + 1], **columns)
+
+
 def _traces(rows: int) -> tuple[Array, Array, Array]:
     return np.zeros((rows, TRACE_FIELDS)), np.zeros((rows, TRACE_FIELDS)), np.zeros((rows, TRACE_FIELDS))
 
@@ -154,8 +201,8 @@ def _roomy(array: Array, needed: int) -> Array:
 class Lowering:
     """A renderer's: the primitives of each picture that it draws, kept as long as the picture."""
 
-    def __init__(self, purpose: int) -> None:
-        self._purpose = purpose
+    def __init__(self, purpose: int, threads: int) -> None:
+        self._purpose, self._threads = purpose, threads
         self._kept: weakref.WeakKeyDictionary[object, Primitives] = weakref.WeakKeyDictionary()
         self._current: Primitives | None = None
         self._long: weakref.WeakKeyDictionary[object, Thinned] = weakref.WeakKeyDictionary()
@@ -184,7 +231,7 @@ class Lowering:
                 if not _serves(primitives.source, contents, scope) or primitives.placement != placement:
                     primitives.make(contents, scope, placement)
             elif not _serves(primitives.source, contents, scope):
-                primitives.make(contents, _widened(scope))
+                primitives.make_in_parts(contents, _widened(scope), self._threads)
             self._current = primitives
         return self.primitives(given)
 
