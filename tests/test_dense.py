@@ -40,7 +40,7 @@ def whole(monkeypatch, picture, view=None):
 
 def points_drawn(picture, view):
     with builder_of(picture).reading() as contents:
-        return len(keeping.Lowering(FOR_CPU).prepare(contents, Placement(view, SIZE, (1, 1))).items.radii)
+        return len(keeping.Lowering(FOR_CPU, 1).prepare(contents, Placement(view, SIZE, (1, 1))).items.radii)
 
 
 @pytest.mark.parametrize("kind", ["noise", "walk", "wave", "spikes", "gaps"])
@@ -137,7 +137,7 @@ def test_spikes_draw_what_an_outline_would(renderer, cap, join, width):
     points = (10, 60) + 9 * np.c_[np.cos(turns), np.sin(turns)].cumsum(axis=0)
     picture = made("stroke", points, width=width, cap=cap, join=join)
     with builder_of(picture).reading() as contents:
-        assert not keeping.Lowering(FOR_CPU).prepare(contents, Placement(MIDDLE, SIZE, (1, 1))).items.shapes.any()
+        assert not keeping.Lowering(FOR_CPU, 1).prepare(contents, Placement(MIDDLE, SIZE, (1, 1))).items.shapes.any()
     steps = [("line_to" if index else "move_to", [point]) for index, point in enumerate(points)]
     wanted = skias_alpha(Case(steps, np.eye(2, 3), width, {"cap": cap, "join": join, "miter_limit": 4}), 8) / 255
     seen = coverage(picture, wanted.shape)

@@ -34,9 +34,9 @@ NOISE = np.random.default_rng(0).integers(0, 256, (41, 60, 4), dtype=np.uint8)
 
 
 def assert_agree(thing, size, view=None, **options):
-    error = np.abs(
-        drawn(thing, size, view, renderer="gpu", **options) - drawn(thing, size, view, renderer="cpu", **options)
-    )
+    on_gpu, on_cpu = (drawn(thing, size, view, renderer=name, **options) for name in ("gpu", "cpu"))
+    assert len(np.unique(on_cpu)) > 2, "there is nothing to compare"
+    error = np.abs(on_gpu - on_cpu)
     assert (error.max(axis=2) <= 2).mean() >= 0.9999
 
 

@@ -72,7 +72,10 @@ class Kinds(NamedTuple):
 
 @inlined
 def load_batch(draw: Draw, scratch: Scratch, first: int, size: int, more: bool, column: int, row: int) -> Kinds:
-    """Fill the scratch's entries from `scratch.picked[first:first + size]`. `more` says if others follow those."""
+    """Fill the scratch's entries from `scratch.picked[first:first + size]`, and give their kinds.
+
+    `more` says if others follow those.
+    """
     frame, table, batch, owners = draw.frame, draw.segments.table, scratch.batch, scratch.owners
     left, top = column * TILE * frame.pixel_width, row * TILE * frame.pixel_height
     boxes = plains = wides = straights = loose = NO_BLOCKS

@@ -168,9 +168,17 @@ def _gather_tints(
         at = block * BLOCK_FLOATS + COVERAGE
         best = load(scratch.blocks, at)
         store(scratch.blocks, at, vmax(share, best))
-        store(brush, 48 * block, where_below(best, share, along * reds + red, load(brush, 48 * block)))
-        store(brush, 48 * block + 16, where_below(best, share, along * greens + green, load(brush, 48 * block + 16)))
-        store(brush, 48 * block + 32, where_below(best, share, along * blues + blue, load(brush, 48 * block + 32)))
+        wins = where_below(best, share, 1.0, 0.0)
+        _replace(brush, 48 * block, along * reds + red, wins)
+        _replace(brush, 48 * block + 16, along * greens + green, wins)
+        _replace(brush, 48 * block + 32, along * blues + blue, wins)
+
+
+@inlined
+def _replace(array: Array, at: int, new: Lanes, wins: Lanes) -> None:
+    """In the lanes where `wins` is 1, not 0. A choice would become a masked store, five times as slow on Zen."""
+    old = load(array, at)
+    store(array, at, old + (new - old) * wins)
 
 
 @inlined

@@ -9,7 +9,7 @@ from inkplane.jit.lanes import load, lowest_bit, splat
 
 @Callback
 def enter_clip(draw: Draw, scratch: Scratch, layer: int, column: int, row: int) -> bool:
-    """Hold back the transmittance outside the layer's clip. It reports the blocks changed."""
+    """Hold back the transmittance outside the layer's clip. The blocks changed go in `scratch.report[0]`."""
     fields, corner = draw.segments.clips[layer], (single(column * TILE), single(row * TILE))
     left, top, right, bottom = box_in(fields, draw.frame, corner)
     touched = solid = NO_BLOCKS

@@ -178,9 +178,8 @@ def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, t
         if style.paint == GRADIENT:
             red, green, blue, alpha = colors_in(ramp, items.numbers, block)
             color, share = (red, green, blue, splat(1.0)), share * alpha
-        if (
-            seamless
-        ):  # the fills of one call do not overlap, so each takes its share of the transmittance that reached the first
+        if seamless:
+            # The fills of one call do not overlap, so each takes its share of the transmittance that the first met.
             transmittance = load(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE)
             taken = vmin(share * load(scratch.seam_transmittance, 16 * block), transmittance)
             store(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE, transmittance - taken)

@@ -52,7 +52,7 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
 
 @inlined
 def colors_in(ramp: Ramp, numbers: Array, block: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """A gradient's red, green, blue and straight alpha at a block's pixels."""
+    """A gradient's straight RGBA at a block's pixels."""
     x, y = load(GRID, LANE_X) + GRID[unsigned(BLOCK_X + block)], load(GRID, LANE_Y) + GRID[unsigned(BLOCK_Y + block)]
     place = x * ramp.u[1] + (y * ramp.u[2] + ramp.u[0])
     if ramp.radial:
