@@ -34,7 +34,7 @@ def faults_named(path: PathLike) -> Iterator[None]:
 
 
 def read_whole(path: PathLike, most_bytes: int) -> bytes:
-    """The bytes of a regular file. Raises Unreadable if it is empty or too large, or else OSError."""
+    """The bytes of a file. Raises Unreadable if it is empty, too large or no regular file; OSError on other faults."""
     facts = os.stat(path)
     if not stat.S_ISREG(facts.st_mode):
         raise Unreadable("is a folder or a device")
@@ -97,7 +97,7 @@ def sync_folder(path: Path) -> None:
 
 
 def is_same_file(a: PathLike, b: PathLike) -> bool:
-    """False also if either cannot be looked at."""
+    """Do both paths lead to one file? False if either cannot be looked at."""
     try:
         return os.path.samefile(a, b)
     except OSError:

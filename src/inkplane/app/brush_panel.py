@@ -15,7 +15,7 @@ _SIZE_STEPS = 12  # of the slider, to double the size
 
 
 class BrushPanel(Panel):
-    """The controls for the present tool's color and size."""
+    """The controls for the brush: its color, size, opacity and finer settings."""
 
     changed = Signal()
     color_chosen = Signal()

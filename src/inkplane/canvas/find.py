@@ -23,7 +23,10 @@ def find(
     lasso: ArrayLike | None,
     kinds: str | Iterable[str],
 ) -> Array:
-    """The ids of these layers' items at a point, or in a region or a lasso. It checks the user's arguments."""
+    """The ids of these layers' items that meet each of `point`, `region` and `lasso` that is given.
+
+    Items must touch a point or a region, and lie inside a lasso. It checks the user's arguments.
+    """
     names = [kinds] if isinstance(kinds, str) or not isinstance(kinds, Iterable) else list(kinds)
     names = [choice(name, "kinds", (*KIND_NAMES, "all")) for name in names]
     wanted = np.array([name in names or "all" in names for name in KIND_NAMES])

@@ -21,7 +21,7 @@ _TAIL = 4096  # searching this many takes some 10 microseconds, and packing them
 
 
 class Index:
-    """Finds the rows of a table whose boxes meet a given one, at a cost that goes with what is found."""
+    """Finds the rows of a table whose boxes meet a given one. It tests every bucket, and opens only those that meet."""
 
     def __init__(self) -> None:
         self.packed = 0  # rows before this are in buckets

@@ -27,7 +27,7 @@ _MOST_POINTS = 30_000
 
 
 def add_rough(history: History, picture: Picture, sight: Sight) -> None:
-    """Add a quick likeness of what is in sight, with a bounded number of points however large the document."""
+    """Add a quick likeness of what is in sight: washes for small items and groups, and large items with few points."""
     table, index, summaries, (box, zoom, *_) = history.table, history.table.index, history.table.summaries, sight
     add_paper(history, picture, sight)
     buckets = index.buckets_in(summaries, box)

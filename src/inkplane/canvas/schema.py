@@ -65,7 +65,7 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
 
 
 def checksum(number: int, step: int, kind: str, encoding: str, items: bytes, data: bytes) -> bytes:
-    """Of a chunk: its bytes, and its place and kind too, so that a misplaced one fails."""
+    """The checksum of a chunk. It covers its place and kind as well as its bytes, so that a misplaced one fails."""
     digest = xxhash.xxh3_64(f"{number} {step} {kind} {encoding} {len(items)}\n".encode())
     digest.update(items)
     digest.update(data)

@@ -51,7 +51,7 @@ def can_be_written(matrix: tuple[float, ...]) -> bool:
 
 
 def placed(images: Images, origin: tuple[float, ...], scale: float) -> Iterator[Placed]:
-    """Each of these images on the page, bottom first."""
+    """Each of these images on the page, bottom first, leaving out those whose matrix cannot be written."""
     contents, items = images.contents, images.contents.items
     for item in images.which.tolist():
         row, (a, b, c, d, x, y) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)

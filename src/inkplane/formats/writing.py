@@ -31,7 +31,7 @@ class Written(NamedTuple):
 
 
 def written(writing: Writing, origin: tuple[float, ...], scale: float) -> Iterator[Written]:
-    """Each line of these texts on the page, bottom first."""
+    """Each line of these texts on the page, bottom first, leaving out those that are blank or cannot be written."""
     contents, items = writing.contents, writing.contents.items
     for item in writing.which.tolist():
         row, (a, b, c, d, e, f) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)

@@ -43,5 +43,5 @@ def wrap(value: float, low: float, period: float) -> float:
 
 
 def modulo(value: float, period: float) -> float:
-    """With the sign of the period; NaN for infinity."""
+    """The remainder of `value`, with the sign of `period`. It is NaN if the value is not finite."""
     return value % period if math.isfinite(value) else math.nan

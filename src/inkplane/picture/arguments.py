@@ -110,7 +110,7 @@ def extent(value: Any, name: str) -> tuple[float, float]:
 
 
 def rectangle(value: Any, name: str) -> Bounds:
-    """A finite (left, top, right, bottom), in that order of size; or an error that calls it `name`."""
+    """Four finite floats, with left <= right and top <= bottom; or an error that calls them `name`."""
     left, top, right, bottom = finite(value, name, 4)
     if left > right or top > bottom:
         raise ValueError(f"{name} must be (left, top, right, bottom) with left < right and top < bottom, not {value!r}")

@@ -37,7 +37,7 @@ def spelling(arguments: Any, mode: float) -> str:
 
 
 def ink_of(text: str) -> int:
-    """A color that `is_color` accepts, as one integer whose low 24 bits are its red, green and blue."""
+    """A color that `is_color` accepts, as the integer 0xRRGGBB; or NO_INK for the empty string."""
     if text[:1] != "#":
         return _NAMED[text.lower()]
     if len(text) == 7:

@@ -141,7 +141,7 @@ def _weighted(items: Items, point: int, affine: Affine) -> Weighted:
 
 @inlined
 def conic(start: Weighted, control: Weighted, end: Weighted) -> Piece:
-    """The four control points of the cubic that equals a quadratic curve."""
+    """The four weighted control points of the cubic that equals a quadratic curve, which may be rational."""
     return start, _mix(start, control, 2 / 3), _mix(end, control, 2 / 3), end
 
 
