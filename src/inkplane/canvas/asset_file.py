@@ -17,7 +17,7 @@ class AssetFile:
         self._held: sqlite3.Connection | None = connect(path)
 
     def fetch(self, name: str) -> bytes | None:
-        """None if it cannot be read."""
+        """The bytes of the asset of this name, unchecked; None if it is missing or the file cannot be read."""
         try:
             if os.getpid() == self._process:
                 with self._lock:

@@ -19,21 +19,21 @@ class Assets:
         self.fetch: Callable[[str], bytes | None] = lambda _: None
 
     def add(self, data: bytes) -> str:
-        """Gives its name."""
+        """Keep these bytes, and give their name, which is their hash. Raises InkplaneError if they are too many."""
         if len(data) > MAX_ASSET:
             raise InkplaneError(f"a file in a document has at most {MAX_ASSET >> 20} MiB")
         self._held.setdefault(name := name_of(data), data)
         return name
 
     def read(self, name: str) -> bytes:
-        """Raises InkplaneError if it is lost or damaged. Any thread may ask."""
+        """The bytes of an asset, for any thread. Raises InkplaneError if it is lost or damaged."""
         data = self.unchecked(name)
         if not data or (name not in self._held and name_of(data) != name):
             raise InkplaneError("a picture or PDF in the document's file is damaged, or the file has been replaced")
         return data
 
     def unchecked(self, name: str) -> bytes | None:
-        """For other assets to fetch from."""
+        """The bytes of an asset, not compared with its hash; None if it is lost."""
         return self._held.get(name) or self.fetch(name)
 
 

@@ -21,6 +21,7 @@ class Autosave:
         self._state = threading.Condition()
 
     def request(self, update: Update | None) -> None:
+        """Merge an update into those that wait, and start writing them. With None, only try those again."""
         with self._state:
             self._pending = _merged(self._pending, update)
             if self._writing or not self._pending:
@@ -32,7 +33,7 @@ class Autosave:
             self._write()
 
     def wait(self) -> None:
-        """Until nothing is being written. `error` then also tells of a file that has gone since the last commit."""
+        """Wait until nothing is being written. `error` then also tells of a file gone since the last commit."""
         with self._state:
             self._state.wait_for(lambda: not self._writing)
             if not self._pending:
@@ -43,6 +44,7 @@ class Autosave:
                     self.error = error
 
     def flush(self) -> None:
+        """Wait until every update is on disk, trying a failed one once more; or raise InkplaneError."""
         self.wait()
         with uninterrupted():
             self.request(None)

@@ -38,6 +38,7 @@ class Change(NamedTuple):
     items: Items
 
     def assets(self) -> set[str]:
+        """The names of the assets that the step's items and pages need."""
         return self.items.assets().union(self.step.change.assets() if self.step.change else ())
 
 

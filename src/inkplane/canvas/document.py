@@ -106,7 +106,7 @@ class Document:
 
     @property
     def ruling(self) -> str | None:
-        """That of the endless paper: None, "lines", "grid" or "dots"."""
+        """The ruling of the endless paper: None, "lines", "grid" or "dots"."""
         return self._history.layout.paper.ruling
 
     @ruling.setter
@@ -200,6 +200,7 @@ class Document:
         editing.update(self._history, ids, text, width)
 
     def delete(self, ids: ArrayLike) -> None:
+        """Take out these items."""
         editing.delete(self._history, ids)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
@@ -215,11 +216,11 @@ class Document:
         return self._history.editing(is_change=False)
 
     def undo(self) -> bool:
-        """False if there is nothing to undo."""
+        """Take back the last step. False if there is nothing to undo."""
         return self._history.move_head(forward=False)
 
     def redo(self) -> bool:
-        """False if there is nothing to redo."""
+        """Make the last undone step again. False if there is nothing to redo."""
         return self._history.move_head(forward=True)
 
     # The file.

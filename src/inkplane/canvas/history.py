@@ -70,7 +70,10 @@ class History:
 
     @contextmanager
     def editing(self, is_change: bool = True) -> Iterator[None]:
-        """The outermost block is one step. A block that raises changes nothing."""
+        """Hold the lock for a block of changes. The outermost block is one step, and one that raises changes nothing.
+
+        Without `is_change` the block only groups those inside it, and makes no step if there are none.
+        """
         with self.lock, uninterrupted() if is_change else nullcontext():
             self._check_open()
             start, edits, layout = self.table.rows, len(self.table.edits), self.layout
@@ -90,7 +93,10 @@ class History:
                     self._calls = calls
 
     def add(self, items: Items, layer: int | None) -> Array:
-        """On top of a layer, and gives their new ids. With no layer, they replace the items whose ids they have."""
+        """Put items on top of the layer with this id, and give their new ids. Call it inside `editing`.
+
+        With no layer, they replace the items whose ids they have.
+        """
         if layer is not None:
             records = items.records.copy()
             records["id"], records["layer"] = self.take_ids(len(records)), layer
@@ -100,13 +106,16 @@ class History:
         return items.records["id"].astype(np.int64)
 
     def bring_in(self, start: int, were_kept: bool) -> None:
-        """The table's newest rows, from `start`."""
+        """Put the table's rows from `start` on into effect. Raises ValueError unless `were_kept`, from `Table.keep`."""
         if not were_kept:
             raise ValueError(_TOO_LARGE)
         self._changed(self.table.forward(start, self.table.rows, ())[0], self.layout)
 
     def edit(self, action: int, ids: Array, values: Array | Sequence[float]) -> None:
-        """See edits.py. The ids rise, and are all present."""
+        """Apply an action of edits.py, inside `editing`, to the items with these ids, which rise and are all present.
+
+        Raises ValueError if that puts any out of range.
+        """
         if len(ids):
             rows = self.table.rows
             box, is_sound = self.table.forward(rows, rows, [new_edit(action, ids, np.asarray(values), rows)])
@@ -118,6 +127,7 @@ class History:
         self._changed(None, layout)
 
     def take_ids(self, count: int) -> Array:
+        """Ids for so many new items. Raises ValueError if the document has too few left."""
         if self.next_id + count > MAX_ID:
             raise ValueError(f"a document takes at most {MAX_ID:,} items in its life")
         self.next_id += count
@@ -160,7 +170,7 @@ class History:
         return is_sound
 
     def fork(self) -> "History":
-        """A closed copy of its past, in which to `seek` while this one goes on."""
+        """A closed copy of the history up to the present step, in which to `seek` while this one goes on."""
         with self.lock:
             self.check_not_editing("a replay")
             fork = History(self.table.fork(), self.steps[: self.head + 1], self.next_id, self.assets)
@@ -175,7 +185,7 @@ class History:
     # Reading it.
 
     def present(self) -> Array:
-        """The rows of the document's items, by id."""
+        """The table's rows that hold the document's present items, hidden layers included, in order of id."""
         return self.table.present([layer.id for layer in self.layout.layers])
 
     def visible_layers(self) -> list[LayerState]:
@@ -188,7 +198,7 @@ class History:
         return self._shown[1]
 
     def bounds(self) -> Bounds | None:
-        """Around the items that show, erasers left out, and the pages that have a picture or a PDF."""
+        """The box around the items that show, erasers left out, and the pages with a picture or a PDF; or None."""
         if not self._bounds or self._bounds[0] != self.revision:
             inks = np.flatnonzero(self.shown() & (self.table.records["flags"] & ERASES == 0))
             pages = [page.box for page in self.layout.pages if page.image or page.pdf]
@@ -196,13 +206,13 @@ class History:
         return self._bounds[1]
 
     def page_boxes(self) -> Array:
-        """(pages, 4)."""
+        """The boxes of the pages, in order, as a (pages, 4) array. It is shared, and must not be written to."""
         if not self._page_boxes or self._page_boxes[0] is not self.layout.pages:
             self._page_boxes = self.layout.pages, np.array([page.box for page in self.layout.pages]).reshape(-1, 4)
         return self._page_boxes[1]
 
     def touched_since(self, revision: int) -> list[Bounds] | None:
-        """Boxes around all that looks different now, or None if anything may."""
+        """Boxes around all that looks different since that revision, or None if anything may."""
         count = self.revision - revision
         latest = [self._touched[-1 - back] for back in range(min(count, len(self._touched)))]
         if len(latest) < count or None in latest:
@@ -210,10 +220,11 @@ class History:
         return [box for boxes in latest for box in boxes or ()]
 
     def note_change(self, box: Bounds | None) -> None:
-        """For one who has moved the table itself forward or backward."""
+        """Record that what lies in `box` has changed, after calling the table's `forward` or `backward` directly."""
         self._changed(box, self.layout)
 
     def check_not_editing(self, what: str) -> None:
+        """Raise an InkplaneError that names `what` if an `editing` block is open."""
         if self._depth:
             raise InkplaneError(f"{what} cannot be used inside `with doc.edit()`")
 

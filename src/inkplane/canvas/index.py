@@ -31,11 +31,12 @@ class Index:
         self.buckets, self.clusters = np.empty((0, SUMMARY_FIELDS)), np.empty((0, SUMMARY_FIELDS))
 
     def drop_from(self, row: int) -> None:
+        """Take note that the table has lost its rows from this one on."""
         if row < self.packed:
             self.packed = 0
 
     def follow(self, summaries: Array, rows: Array) -> None:
-        """These rows' summaries have changed."""
+        """Bring the buckets up to date after these rows' summaries have changed."""
         rows = rows[rows < self.packed]
         self._strayed += len(rows)
         if self._strayed > max(_TAIL, self.packed // 8):
@@ -47,7 +48,10 @@ class Index:
             self.buckets[buckets] = _sums(self.clusters, buckets[:, None] * CLUSTER + np.arange(CLUSTER))
 
     def buckets_in(self, summaries: Array, box: Bounds) -> Array:
-        """`summaries` has one for every row."""
+        """The numbers of the buckets that meet `box`. `summaries` must have one for every row of the table.
+
+        Rows from `packed` on are in no bucket, and are left to the caller.
+        """
         self._catch_up(summaries)
         found = np.empty(self.packed // BUCKET, np.int64)
         return found[: _meeting(self.buckets, box, found)]
@@ -59,7 +63,7 @@ class Index:
         return rows[: _search(summaries, self.order, self.clusters, buckets, self.packed, box, rows)]
 
     def samples_in(self, summaries: Array, box: Bounds) -> float:
-        """Of the rows that meet `box`, and of some that are only near it."""
+        """How many samples the rows that meet `box` have. It also counts some rows that are only near it."""
         found = self.buckets_in(summaries, box)
         return _count_samples(summaries, self.buckets, self.clusters, found, self.packed, box)
 

@@ -36,10 +36,11 @@ class Items(NamedTuple):
     looks: Sequence[Look]
 
     def assets(self) -> set[str]:
+        """The names of the assets that these items need."""
         return {name for number in np.unique(self.look_numbers).tolist() for name in self.looks[number].assets()}
 
     def compact(self) -> "Items":
-        """With only the looks that it uses."""
+        """The same items, with only the looks that they use."""
         used, numbers = np.unique(self.look_numbers, return_inverse=True)
         return self._replace(look_numbers=numbers.astype(np.int32), looks=[self.looks[each] for each in used.tolist()])
 
@@ -54,6 +55,7 @@ class Items(NamedTuple):
         )
 
     def are_sound(self) -> bool:
+        """Do the parts fit together, with every number in range?"""
         if not self.fit_together():
             return False
         columns = no_columns(len(self.records))._replace(records=self.records, samples=self.samples, extras=self.extras)

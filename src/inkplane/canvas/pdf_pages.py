@@ -97,6 +97,7 @@ class StoredPage:
         self.size = math.ceil(min(size[0], _LARGEST)), math.ceil(min(size[1], _LARGEST))
 
     def file(self) -> bytes:
+        """The bytes of the whole PDF. Raises InkplaneError if they are lost."""
         return self._assets.read(self.asset)
 
     def texture(self, detail: float) -> Texture:

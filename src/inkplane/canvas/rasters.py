@@ -85,7 +85,10 @@ class Rasters:
         return bool(self._asked or self._unasked)
 
     def get(self, key: Key, make: Maker, box: Bounds) -> Texture | None:
-        """None if it is not ready. `arrivals` then gives `box`, on the canvas, once it is."""
+        """The pixels for `key`, which `make` makes if need be; or None if they are not ready.
+
+        After None, `arrivals` gives `box`, on the canvas, once it should be drawn again.
+        """
         if texture := self._arrived.get(key) or cached(key):
             return texture
         if self.waits:
@@ -112,7 +115,7 @@ class Rasters:
         return boxes
 
     def forget(self, outside: Bounds | None) -> None:
-        """The view has moved. Give up what lies outside a box, or else all that has not been started."""
+        """Cancel the requests not yet started whose boxes miss `outside`, or with None all of them, after a move."""
         self._arrived = {}
         left, top, right, bottom = outside or (np.inf, np.inf, -np.inf, -np.inf)
         for key, (future, box) in list(self._asked.items()):

@@ -39,7 +39,7 @@ class Replay:
         self._draft_box: Bounds | None = None
 
     def seek(self, seconds: float) -> tuple[Draft | None, list[Bounds | None]]:
-        """Gives what a viewport's `show_draft` takes: the stroke that is half made, and where that has changed."""
+        """Move `document` to this time. Gives the half-made stroke and the boxes where it changed, for `show_draft`."""
         history, table, seconds = self._history, self._history.table, max(seconds, 0)
         old_rows, old_edits, old_changes = self._at
         rows, edits, changes = (

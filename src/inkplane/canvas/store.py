@@ -113,6 +113,7 @@ class Store:
 
     @classmethod
     def open(cls, path: Path) -> tuple["Store", History]:
+        """Claim a file and read its history. Raises InkplaneError if it is in use, damaged or no document."""
         store = cls(path)
         try:
             with _faults(path):
@@ -130,7 +131,7 @@ class Store:
 
     @classmethod
     def create(cls, path: Path, history: History) -> "Store":
-        """The file appears whole, in the place of any other, or not at all."""
+        """Write a history to a file, and claim it. The file appears whole, in the place of any other, or not at all."""
         first_chunks = [1]
         _check_length(path)
         if history.unknown_tables:
@@ -154,6 +155,7 @@ class Store:
         return store
 
     def is_at(self, path: Path) -> bool:
+        """Is the store still open, and does `path` lead to its file?"""
         return self.close.alive and path.exists() and identity(path) == self._claim.identity
 
     def check(self) -> None:
@@ -163,7 +165,7 @@ class Store:
                 self._take_up()
 
     def commit(self, update: Update) -> None:
-        """All of it, or else an InkplaneError and nothing."""
+        """Write an update in one transaction: all of it, or else nothing and an InkplaneError."""
         connection, kept = self._connection, self._first_chunks[update.first :]
         with _faults(self.path):
             if os.getpid() != self._claim.process:

@@ -72,7 +72,7 @@ class Table:
     # Adding rows.
 
     def spare(self, rows: int, samples: int) -> tuple[Array, Array]:
-        """Records and samples to fill in before `keep`."""
+        """Make room for so many records and samples, and give it as two arrays, to fill in before `keep`."""
         own, end = self.columns, self.rows + rows
         used = int(own.starts[self.rows])
         # Room beyond what is needed is not touched, and spares the next stroke a copy of the whole document.
@@ -89,7 +89,10 @@ class Table:
         return own.records[self.rows : end], own.samples[used : used + samples]
 
     def keep(self, count: int, samples: int, extras: Array = NO_EXTRAS, look_numbers: Array | int = 0) -> bool:
-        """Add so many records and samples from `spare`, unless they are out of range. See `look_number`."""
+        """Add so many records and samples from `spare`. False, with nothing added, if they are out of range.
+
+        `look_numbers` come from `look_number`. The rows take effect only with `forward`.
+        """
         own, first, end = self.columns, self.rows, self.rows + count
         records, used = own.records[first:end], int(own.extra_starts[first])
         own.starts[first : end + 1] = own.starts[first] + offsets_of(records["count"])
@@ -110,25 +113,26 @@ class Table:
         return True
 
     def append(self, items: Items) -> bool:
-        """`spare` and `keep` in one."""
+        """Add copies of these items as rows, by `spare` and `keep`. False if they are out of range."""
         records, samples = self.spare(len(items.records), len(items.samples))
         records[:], samples[:] = items.records, items.samples
         numbers = np.array(list(map(self.look_number, items.looks)), np.int32)[items.look_numbers]
         return self.keep(len(records), len(samples), items.extras, numbers)
 
     def look_number(self, look: Look) -> int:
+        """The index of a look in `looks`, where it is added if new."""
         number = self._look_numbers.setdefault((type(look), look), len(self.looks))
         if number == len(self.looks):
             self.looks.append(look)
         return number
 
     def drop_from(self, row: int) -> None:
-        """Only for rows that nothing else has seen: those of an edit that failed."""
+        """Remove the rows from this one on. Nothing else may have seen them, as with those of an edit that failed."""
         self.rows = row
         self.index.drop_from(row)
 
     def discard(self, start: int, end: int) -> None:
-        """These rows have been undone, and can never be redone."""
+        """Mark the rows from `start` up to `end`, which have been undone, as never to be redone."""
         self.columns.marks[start:end] = DISCARDED
 
     # Going through history.
@@ -190,10 +194,11 @@ class Table:
         return self.index.search(self.summaries, box)
 
     def samples_in(self, box: Bounds) -> float:
+        """How many samples the rows in or near `box` have."""
         return self.index.samples_in(self.summaries, box)
 
     def box_around(self, rows: Array) -> Bounds | None:
-        """None if they have no points."""
+        """The box around these rows as they are now; None if they have no points."""
         box = box_around(self.summaries, rows)
         return box if box[0] <= box[2] else None
 
@@ -204,7 +209,7 @@ class Table:
         return flags
 
     def present(self, layers: list[int]) -> Array:
-        """Those rows, by id."""
+        """The rows that are the present versions of the items in these layers, in order of id."""
         rows = np.flatnonzero(self.present_flags(layers))
         return rows[self.records["id"][rows].argsort(kind="stable")]
 
@@ -218,16 +223,16 @@ class Table:
         return self.records["id"][rows].astype(np.int64)
 
     def looks_of(self, rows: Array) -> list[Look]:
-        """As they were added, whatever their poses."""
+        """The looks of these rows as they were added, with no pose applied."""
         return list(map(self.looks.__getitem__, self.columns.look_numbers[rows].tolist()))
 
     def poses_of(self, rows: Array) -> tuple[Array, Array]:
-        """Their turns and their shifts, as complex numbers."""
+        """The turns and the shifts that edits have given these rows, as two complex arrays."""
         poses = np.where(self.columns.marks[rows, None] & MOVED, self.columns.poses[rows], NO_POSE)
         return poses[:, 0] + 1j * poses[:, 1], poses[:, SHIFT_X] + 1j * poses[:, SHIFT_X + 1]
 
     def stored(self, start: int, end: int) -> Items:
-        """A run of rows as they were added. It is no copy, and stays true."""
+        """The rows from `start` up to `end`, as they were added. They are views, which later edits do not change."""
         own = self.columns
         samples, extras = (
             own.samples[own.starts[start] : own.starts[end]],
@@ -236,7 +241,7 @@ class Table:
         return Items(own.records[start:end], samples, extras, own.look_numbers[start:end], self.looks)
 
     def copies(self, rows: Array) -> Items:
-        """These rows as they are now."""
+        """Copies of these rows, with every edit so far applied to their samples, colors and looks."""
         own, (records, samples) = self.columns, self._placed(rows)
         extras = own.extras[point_indices(own.extra_starts[rows], extra_counts(records))]
         items = Items(records, samples, extras, own.look_numbers[rows], self.looks).compact()
@@ -250,7 +255,7 @@ class Table:
         return items._replace(looks=[*items.looks, *looks]).compact()
 
     def strokes(self, rows: Array) -> Strokes:
-        """Copies of their samples and colors as they are now."""
+        """Copies of these rows' samples and colors as they are now, as `Strokes`."""
         records, samples = self._placed(rows)
         points, widths, colors = points_of(samples).copy(), samples["width"].copy(), records["color"].copy()
         return Strokes(points, widths, offsets_of(records["count"]), colors, records["flags"] & ERASES != 0)

@@ -91,12 +91,12 @@ class Viewport:
         return not (self._stale or self._rasters.pending)
 
     def show_draft(self, draft: Draft | None, changed: list[Bounds | None]) -> None:
-        """From the next update. `changed` are boxes on the canvas around all that differs from the last draft."""
+        """Show a draft, or none, from the next update. `changed` are canvas boxes around all that differs."""
         self._draft = draft
         self._redrafted += filter(None, [union(changed)])
 
     def take_changes(self) -> Rect:
-        """Around the pixels drawn since the last call; empty if there are none."""
+        """The rectangle around the pixels drawn since the last call; empty if there are none."""
         changes, self._changes = self._changes or [(0, 0, 0, 0)], []
         lefts, tops, rights, bottoms = zip(*changes, strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)

@@ -23,10 +23,11 @@ class Clip(Protocol):
     def wants(self, index: int) -> bool:
         """Is this frame worth reading, if it is not the last?"""
 
-    def add(self, index: int, image: Image.Image) -> None: ...
+    def add(self, index: int, image: Image.Image) -> None:
+        """Take the RGBA frame at this index. It is called in order, and only for those that it `wants`."""
 
     def finish(self, count: int, last: Image.Image) -> None:
-        """`count` frames went by, of which `last` was the last."""
+        """Complete the file. `count` frames went by, of which `last` was the last."""
 
 
 class Still:

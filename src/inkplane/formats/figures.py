@@ -21,7 +21,7 @@ class Shading(NamedTuple):
     stops: tuple[tuple[float, ...], ...]  # a place and a color each
 
     def in_black(self) -> "Shading":
-        """With the same alphas, for an eraser."""
+        """The same gradient in black, with its alphas kept, for an eraser."""
         return self._replace(stops=tuple((stop[0], 0, 0, 0, stop[4]) for stop in self.stops))
 
 
@@ -35,6 +35,7 @@ class Figures(NamedTuple):
     tints: Array  # a color for each point, if any style asks for that
 
     def on_page(self, origin: tuple[float, ...], scale: float) -> "Figures":
+        """The figures in page units: moved so that `origin` is (0, 0), and then scaled, with their pens and dashes."""
         points, widths = self.strokes.points, self.strokes.widths.astype(np.float64)
         with np.errstate(over="ignore"):
             points = ((points - origin) * scale).clip(-_FARTHEST, _FARTHEST)

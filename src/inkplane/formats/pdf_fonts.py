@@ -58,7 +58,7 @@ class Fonts:
         self._used: dict[Face, dict[int, str]] = {}  # for each glyph, the text that it was first seen with
 
     def show(self, written: Written) -> str:
-        """The operators for one line."""
+        """The PDF operators that draw one line. Its glyphs are noted for `embed`."""
         text, glyphs = written.line.text, written.line.glyphs
         starts = sorted({glyph.cluster for glyph in glyphs})
         spelled = {start: text[start:stop] for start, stop in itertools.pairwise([*starts, len(text)])}
@@ -68,7 +68,7 @@ class Fonts:
         return f"{' '.join(f'{number:.5f}' for number in written.matrix)} cm BT {' '.join(shown)} ET"
 
     def embed(self) -> None:
-        """Call it once, after all text."""
+        """Put the glyphs that were shown into the file, as fonts. Call it once, after all text."""
         for index, (face, texts) in enumerate(self._used.items()):
             self.resources[f"T{index}"] = self._add(self._font(face, texts))
 

@@ -66,11 +66,11 @@ class Page:
         self.width, self.height = (region[2] - region[0]) * scale, (region[3] - region[1]) * scale
 
     def report_to(self, report: Callable[[float], None], total: int) -> None:
-        """It is told what share of so many items has been written."""
+        """From now on, call `report` with the share of `total` items that has been written."""
         self._report, self._total = report, max(total, 1)
 
     def batches(self, run: Run | Drawn) -> Iterator[Figures]:
-        """In page units."""
+        """A run's strokes and fills in page units, simplified, a bounded number at a time unless they are `Drawn`."""
         if isinstance(run, Drawn):
             yield simplified(run.figures.on_page(self._origin, self.scale))
             return

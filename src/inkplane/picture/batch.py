@@ -41,7 +41,10 @@ class Batch(NamedTuple):
         return self.shape[0] * self.shape[1] if self.offsets is None else self.shape[0]
 
     def copy_to(self, points: Array, widths: Array, offsets: Array, colors: Array, erase: Array | None) -> None:
-        """Fill these rows, or raise ValueError. `offsets` goes on from its first entry."""
+        """Copy the strokes into rows of just the right size, or raise ValueError if a value is bad.
+
+        `offsets[0]` must be set already; the other offsets go on from it.
+        """
         self.copy_outlines(points, offsets)
         with np.errstate(over="ignore", invalid="ignore"):  # what does not fit is refused
             self._copy_widths(widths, points, offsets)
@@ -50,6 +53,7 @@ class Batch(NamedTuple):
                 np.not_equal(self.erase, False, out=erase)
 
     def copy_outlines(self, points: Array, offsets: Array) -> None:
+        """Copy only the points and the offsets, as `copy_to` does."""
         with np.errstate(over="ignore", invalid="ignore"):
             self._copy_offsets(offsets)
             self._copy_points(points)

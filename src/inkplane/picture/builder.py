@@ -54,10 +54,11 @@ class Builder:
         return self._items.reading()
 
     def strokes(self, batch: Batch, paint: Paint, style: Style, marks: Array | None = None) -> None:
-        """`marks` spreads over the points, and where it is negative it takes the place of their radii."""
+        """Add a batch of strokes. `marks` is broadcast over the points; a negative one replaces the radius."""
         add_strokes(self._items, batch, paint, style, marks)
 
     def fills(self, batch: Batch, paint: Paint, style: Style, marks: Array | None = None) -> None:
+        """Add a fill for each outline in the batch. `marks` are those of paths, whose rings are closed already."""
         add_fills(self._items, batch, paint, style, marks)
 
     def rects(self, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
@@ -91,7 +92,7 @@ class Builder:
         return mixed_room(self._items, Counts(points, items, images, tints=tints), shapes, sources)
 
     def style_number(self, style: Style) -> int:
-        """What `mixed` calls this style, until the picture is cleared."""
+        """The number by which rows written through `mixed` name this style. It holds until the picture is cleared."""
         with self._list.lock:
             return self._items.style_index(style)
 
@@ -101,6 +102,7 @@ class Builder:
 
     @contextmanager
     def layer(self, layer: Layer) -> Iterator[None]:
+        """Open a layer inside the present one, for all that the block adds."""
         self._items.open_layer(layer)
         try:
             yield

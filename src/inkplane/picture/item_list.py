@@ -66,11 +66,12 @@ class ItemList:
 
     @property
     def depth(self) -> int:
-        """Of the open layer."""
+        """How many layers are open, not counting the picture itself."""
         return len(self._open) - 1
 
     @contextmanager
     def reading(self) -> Iterator[Contents]:
+        """Give the contents as they are now, as views that stay valid until the block ends."""
         with self.lock:
             self._readers += 1
             items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.lengths(), strict=True)])
@@ -119,7 +120,7 @@ class ItemList:
         self.counts, self._revision = new, new_serial()
 
     def style_index(self, style: Style) -> int:
-        """Its row of the table. Hold the lock from before this until its items are added."""
+        """The style's row in the table, added if new. Hold the lock from before this until its items are added."""
         style = style.grown(growth(self.affine) or 1) if style.dash else style
         if style not in self._styles:
             first_dash = self.counts.numbers
@@ -129,7 +130,10 @@ class ItemList:
         return self._styles[style]
 
     def source_index(self, source: TextureSource, smallest: float) -> int:
-        """Call this while adding the sprites that show it."""
+        """The source's index among the picture's, added if new. Call it while adding the sprites that show it.
+
+        `smallest` is the fewest canvas units that they give one of its pixels, or infinity if it needs no mip levels.
+        """
         if self.affine != IDENTITY and growth(self.affine):
             smallest *= min(least_stretch(self.affine), 1)
         index = self._sources.setdefault(source, len(self._sources))
@@ -160,6 +164,7 @@ class ItemList:
             self.affine = in_force
 
     def open_layer(self, layer: Layer) -> None:
+        """Begin a layer inside the open one. It takes all that is added until `close_layer`."""
         with self.lock:
             check_depth(self.depth + 1)
             number = self.counts.layers

@@ -108,7 +108,7 @@ class Counts(NamedTuple):
     layers: int = 0
 
     def lengths(self) -> tuple[int, ...]:
-        """Of each array of `Items`."""
+        """The length of each array of `Items`, in the order of its fields."""
         return *[self.points] * 2, self.items + 1, *[self.items] * 6, *self[2:-1], *[self.layers] * 3
 
 

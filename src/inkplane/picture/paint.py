@@ -22,7 +22,7 @@ _WHITE = np.ones((1, 4), np.float32)
 
 
 class Paint(NamedTuple):
-    """Besides the items' own colors, which are then white."""
+    """The tints or gradients of some items. Items that have either are given white as their own color."""
 
     kind: int = FLAT
     tints: Array = _NONE  # RGB or RGBA, in a shape that spreads over the points
@@ -30,11 +30,15 @@ class Paint(NamedTuple):
     stops: Array = _NONE
 
     def counts(self, added: Counts) -> Counts:
+        """The counts of the items being `added`, with the rows that this paint needs as well."""
         tints, gradients = added.points * (self.kind == TINTS), len(self.gradients) // GRADIENT_FIELDS
         return changed(added, tints=tints, gradients=gradients, numbers=len(self.stops))
 
     def write(self, rows: Items, old: Counts, paints: Array, shape: tuple[int, ...] = ()) -> None:
-        """Into spare rows. `paints` is the column of the items that take it, and `shape` that of their points."""
+        """Write the tints or gradients into spare `rows`, which follow the `old` counts.
+
+        `paints` is that column of the items that take this paint, and `shape` is the shape of their points.
+        """
         if self.kind == TINTS:
             copy_colors(self.tints, rows.tints.reshape(*shape, 4), "color")
             np.add(rows.offsets[:-1], old.tints - old.points, out=paints, casting="unsafe")

@@ -100,13 +100,13 @@ class Pending:
         self.follow_transform()
 
     def follow_transform(self) -> None:
-        """Call it with nothing waiting, whenever the transform changes. What one could make too large is refused."""
+        """Set the limit on single items' numbers from the transform. Call it, with nothing waiting, at each change."""
         *matrix, x, y = map(abs, self._items.affine)
         self._largest = (_LARGEST - x - y) / max(sum(matrix), 1)
         self._numbers = {}
 
     def number_of(self, style: Style) -> int:
-        """To give as a `style`."""
+        """The number to pass as `style` to the methods here. It holds until the transform changes."""
         if style not in self._numbers:
             with self._items.lock:
                 self._numbers[style] = PLAIN if self._dropped else self._items.style_index(style)
@@ -143,7 +143,7 @@ class Pending:
             return False
 
     def path(self, shape: int, points: Any, width: Any, color: Any, style: int = PLAIN) -> bool:
-        """A stroke or a fill, with no gap."""
+        """Queue one short stroke or fill with no gap, as `shape` says. False if it must go the long way."""
         try:
             if not 0 < len(points) <= _MOST_POINTS:
                 return False
@@ -200,7 +200,7 @@ class Pending:
         halo: Any,
         style: int,
     ) -> bool:
-        """`setting` is the font, `align` and `valign`."""
+        """Queue one label. `setting` is (font, align, valign). False if it must go the long way."""
         try:
             x, y = position if type(position) is tuple else plain(position)
             if not (type(text) is str and size > 0 and math.hypot(x, y, angle, size) * 1e100 < self._largest):
@@ -226,7 +226,7 @@ class Pending:
             return False
 
     def flush(self) -> None:
-        """Make them rows. Call it before anything else reads or changes the tables."""
+        """Turn the waiting items into rows. Call it before anything else reads or changes the tables."""
         if not self._packed:
             return
         with self._items.lock:
@@ -243,7 +243,7 @@ class Pending:
                     use.strings, use.wraps = [], []
 
     def drop(self) -> None:
-        """For good: a call that another thread is still making adds nothing."""
+        """Give up the waiting items and all later ones, so that a call that another thread is making adds nothing."""
         self._dropped = True
 
     def _keep(self, record: bytes) -> bool:

@@ -42,14 +42,14 @@ class Style(NamedTuple):
         return self.cap != ROUND or self.join != ROUND
 
     def row(self, first_dash: int) -> tuple[object, ...]:
-        """As a record of STYLE."""
+        """The style as a record of STYLE, whose dash lengths start at `first_dash` in the items' `numbers`."""
         lowered = self.curved or self.screen or self.outlined or self.closed or bool(self.dash)
         simple = self.blend <= ERASE and self.paint == FLAT and not self.softness
         flags = self.blend, self.paint, self.evenodd, self.seam != 0, self.screen, self.cap, self.join, self.closed
         return *flags, lowered, simple, len(self.dash), first_dash, self.dash_offset, self.miter_limit, self.softness
 
     def grown(self, factor: float) -> "Style":
-        """Under a transform that makes pens so much larger."""
+        """The style with its dashes and their offset times `factor`. Dashes in screen units stay as they are."""
         if not self.dash or self.screen or factor == 1:
             return self
         return changed(

@@ -77,6 +77,7 @@ class Placement(NamedTuple):
     magnified: float = 1  # how much an export enlarges sizes that are on the screen
 
     def screen(self) -> ScreenSpace:
+        """The map from the canvas to the space in which renderers work."""
         view, (width, height), (scale_x, scale_y), _ = self
         scale, least, most = min(scale_x, scale_y), sys.float_info.min, sys.float_info.max
         pixel = max(scale / scale_x, least), max(scale / scale_y, least)
@@ -84,7 +85,7 @@ class Placement(NamedTuple):
         return ScreenSpace(*view.center, min(view.zoom * scale, most), *turn(view.angle), *middle, *pixel)
 
     def box_in_view(self) -> Bounds:
-        """On the canvas, around all that can reach the surface's pixels."""
+        """The box on the canvas around all that can reach the surface's pixels."""
         view, (width, height), scale, _ = self
         margin = 3 / min(scale)  # for soft edges
         return box_under(view, (-margin, -margin, width + margin, height + margin), (width, height))

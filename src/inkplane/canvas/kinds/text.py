@@ -93,7 +93,7 @@ class Text(NamedTuple):
         return self.font is None and self.text.isascii()
 
     def font_here(self) -> "Font":
-        """Its font, or else the default one."""
+        """The text's font if this machine has it, or else the default one."""
         from inkplane.picture.text.font import Font
 
         return _font_named(self.font, self.bold, self.italic) or Font(None, self.bold, self.italic)
@@ -105,13 +105,13 @@ class Text(NamedTuple):
         return typeface_of(self.font_here()).face.family if self.font and "." in self.font else self.font
 
     def lines(self) -> list[tuple[str, float, float]]:
-        """As they are wrapped, each with the top left of its room, were the text upright."""
+        """The words of each wrapped line, with the left and top of its room on the canvas, were the text upright."""
         ((_, labels),), (x, y) = _set([self]), self.position
         top = self.font_here().measure("", 1)[1]
         return [(line.text, x + left * self.size, y + (base + top) * self.size) for line, left, base in labels.lines(0)]
 
     def font_height(self) -> float:
-        """In ems, from the top of a line's room to its bottom."""
+        """The height of a line's room, in ems."""
         _, top, _, bottom = self.font_here().measure("", 1)
         return bottom - top
 

@@ -29,7 +29,7 @@ class Attachments:
             self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP_MAGIC) else None
 
     def read(self, name: str) -> bytes | None:
-        """None if it is not there, or is damaged. Raises Unreadable past the limit."""
+        """The bytes of the entry of this name; None if it is missing or damaged. Raises Unreadable past the limit."""
         with contextlib.suppress(KeyError, *_ZIP_FAULTS):
             if self._archive and self._archive.getinfo(name).compress_type in _METHODS:
                 data, damage = _drain(self._archive.open(name), self._room)  # type: ignore[arg-type]

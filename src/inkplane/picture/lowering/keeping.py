@@ -60,7 +60,7 @@ def needs_lowering(contents: Contents, purpose: int) -> bool:
 
 
 class Primitives:
-    """One picture's, for one scope. The memory is used again."""
+    """The lowered form of one picture, for one scope. Each `make` uses the memory of the last."""
 
     def __init__(self, text_form: int = AS_OUTLINES) -> None:
         self._typecase = Typecase(text_form)
@@ -78,7 +78,10 @@ class Primitives:
         self.source: tuple[int, Scope] | None = None  # the revision that they were made from, and for what
 
     def make(self, contents: Contents, scope: Scope, placement: Placement | None = None) -> Bounds:
-        """Gives the ink's box, if that is the purpose."""
+        """Lower the contents for a scope, and keep the result for `of`. With FOR_BOUNDS, it gives the ink's box.
+
+        Raises ValueError if that would take too many points.
+        """
         items, self.source, self.placement = contents.items, None, placement
         text = self._typecase.prepare(contents, scope, placement) if TEXT in contents.shapes else NO_LETTERING
         outlines = with_room(self._work.outlines, 0, len(items.shapes) if len(items.poses) else 0)
@@ -106,7 +109,7 @@ class Primitives:
                 return ink
 
     def of(self, contents: Contents) -> Contents:
-        """In place of `contents`, which must be equal to those that they were made from."""
+        """`contents` with the primitives in place of their items. They must equal those last given to `make`."""
         assert self.source
         scope, used = self.source[1], zip(Lowered._fields, self._room, _lengths(self._counts), strict=True)
         items = changed(contents.items, **{name: array[:length] for name, array, length in used})
@@ -152,7 +155,7 @@ def _roomy(array: Array, needed: int) -> Array:
 
 
 class Lowering:
-    """A renderer's: the primitives of each picture that it draws, kept as long as the picture."""
+    """Keeps, for one renderer, the primitives of each picture that it draws, for as long as the picture lives."""
 
     def __init__(self, purpose: int) -> None:
         self._purpose = purpose
@@ -189,7 +192,7 @@ class Lowering:
         return self.primitives(given)
 
     def primitives(self, contents: Contents) -> Contents:
-        """The same again, for contents equal to those last prepared."""
+        """What `prepare` last gave, for contents equal to those that it was given. Nothing is lowered again."""
         contents = self._thinned.of(contents) if self._thinned else contents
         return self._current.of(contents) if self._current else contents
 

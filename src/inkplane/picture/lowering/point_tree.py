@@ -27,7 +27,7 @@ HAS_GAP, HAS_CONTROL = 1, 2  # flaws. A node with only gaps names one of them
 
 
 class PointTrees:
-    """One picture's. While items are only added, only their trees are."""
+    """The trees of boxes over one picture's long strokes."""
 
     def __init__(self) -> None:
         self.nodes = np.empty((0, NODE_FIELDS), np.int32)
@@ -35,6 +35,7 @@ class PointTrees:
         self._lineage, self._items = -1, 0
 
     def update(self, contents: Contents) -> None:
+        """Build the trees that these contents lack: only the new items', if items have only been added."""
         items = contents.items
         done, self._lineage = self._items if self._lineage == contents.lineage else 0, -1
         self.nodes = with_room(self.nodes, 2 * int(items.offsets[done]) // LEAF, 2 * len(items.radii) // LEAF)

@@ -62,7 +62,7 @@ def has_long_strokes(items: Items) -> bool:
 
 
 class Thinned:
-    """One picture's points, for one scope. The memory is used again."""
+    """One picture's points with its long strokes thinned, for one scope. Each `make` uses the memory of the last."""
 
     def __init__(self) -> None:
         self._trees = PointTrees()
@@ -72,6 +72,7 @@ class Thinned:
         self.source: tuple[int, Scope] | None = None  # the revision that they were made from, and for what
 
     def make(self, contents: Contents, scope: Scope) -> None:
+        """Thin the contents' long strokes for a scope, and keep the result for `of`."""
         items, self.source = contents.items, None
         self._trees.update(contents)
         lengths = len(items.radii) // 2, len(items.radii) // 2, len(items.offsets), len(items.tints)
@@ -82,7 +83,7 @@ class Thinned:
         self.source, self._serial = (contents.revision, scope), new_serial()
 
     def of(self, contents: Contents) -> Contents:
-        """In place of `contents`, which must be equal to those that they were made from."""
+        """`contents` with the thinned points in place of their own. They must equal those last given to `make`."""
         if not self._kept:
             return contents
         items = changed(contents.items, **self._kept._asdict())

@@ -47,6 +47,7 @@ class Typecase:
         self._revision, self._unit = -1, (0.0, 0.0)
 
     def prepare(self, contents: Contents, scope: Scope, placement: Placement | None) -> Lettering:
+        """The lettering with which to lower these contents. Glyphs are gathered again only if they have changed."""
         from inkplane.picture.text.overlaps import hidden_rows  # only programs with text need HarfBuzz
 
         if contents.revision != self._revision:

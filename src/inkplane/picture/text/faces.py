@@ -39,11 +39,12 @@ class Face:
         return bool(self.font.get_nominal_glyph(ord(character)))
 
     def outline(self, glyph: int) -> list[Row]:
-        """Closed rings, with a gap after each."""
+        """A glyph's outline, in ems, as closed rings with a gap after each."""
         self.font.draw_glyph_with_pen(glyph, pen := _Pen(self.unit))
         return pen.rows
 
     def image(self, glyph: int) -> "ColorGlyph | None":
+        """The image of a color glyph; None for one that is drawn by its outline."""
         face = self.font.face
         if self.colored and (
             face.has_color_png or face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph)
@@ -82,7 +83,7 @@ class ColorGlyph:
         self.size = math.ceil((box[2] - box[0]) * em), math.ceil((box[3] - box[1]) * em)
 
     def fit_for(self, pixels: float) -> "ColorGlyph":
-        """With texels enough for an em of so many pixels. A bitmap has no more to give."""
+        """This glyph with enough texels for an em of so many pixels. A bitmap, which has no more, stays as it is."""
         if pixels <= self.em or self.face.font.face.has_color_png:
             return self
         return _enlarged(self, 2 ** math.ceil(math.log2(min(pixels, _FINEST_EM))))

@@ -34,7 +34,7 @@ class Installed(NamedTuple):
     pages: list[int]
 
     def distance(self, bold: bool, italic: bool) -> float:
-        """From the style wanted."""
+        """How far this font is from the weight and slant wanted, at normal width; 0 for a perfect match."""
         return abs(self.weight - (700 if bold else 400)) + 400 * (self.italic != italic) + 40 * abs(self.width - 100)
 
 

@@ -32,6 +32,7 @@ class GlyphTable:
         self._lock = threading.Lock()
 
     def number_of(self, face: Face, glyph: int) -> int:
+        """The number, from 1, of a face's glyph in this table. Its outline or image is added on first use."""
         return self._numbers.get((face, glyph)) or self._add(face, glyph)
 
     def _add(self, face: Face, glyph: int) -> int:

@@ -55,7 +55,7 @@ class Labels:
         return NO_TEXTURE
 
     def lines(self, label: int) -> list[tuple[Line, float, float]]:
-        """Each with the start of its baseline."""
+        """The shaped lines of one label, each with the x and y, in ems from its position, where its baseline starts."""
         lines = lines_of(self.strings[label], typeface_of(self.setting.font), self.wraps[label] if self.wraps else None)
         first, leading = self._baseline(len(lines)), self.setting.leading
         return [(line, -self.setting.align * line.width, first + row * leading) for row, line in enumerate(lines)]
