@@ -118,7 +118,8 @@ class Writing:
         """For each: its first index, the x before each of its characters and after the last, and its top."""
         look, lines, start = self._look, [], 0
         typeface = typeface_of(look.font_here())
-        for words, left, top in look._replace(text=look.text + "\n" * look.text.endswith("\n")).lines():
+        text = look.text + "\n" if look.text.endswith("\n") else look.text  # so that the empty last line is set too
+        for words, left, top in look._replace(text=text).lines():
             start, line = max(look.text.find(words, start), start), shaped(words, typeface)
             edges = [*[glyph.x for glyph in line.glyphs], line.width]
             befores = {glyph.cluster: edges[at + line.backward] for at, glyph in reversed(list(enumerate(line.glyphs)))}

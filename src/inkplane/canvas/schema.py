@@ -53,9 +53,10 @@ class State(NamedTuple):
 
 def address_of(path: PurePath) -> str:
     """SQLite takes a Windows share only with an empty host, as file:////server/share."""
-    return "file://" + urllib.parse.quote(
-        os.fsencode("/" * (not path.as_posix().startswith("/")) + path.as_posix()), "/:"
-    )
+    name = path.as_posix()
+    if not name.startswith("/"):
+        name = "/" + name
+    return "file://" + urllib.parse.quote(os.fsencode(name), "/:")
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:

@@ -93,7 +93,8 @@ class Viewport:
     def show_draft(self, draft: Draft | None, changed: list[Bounds | None]) -> None:
         """Show a draft, or none, from the next update. `changed` are canvas boxes around all that differs."""
         self._draft = draft
-        self._redrafted += filter(None, [union(changed)])
+        if box := union(changed):
+            self._redrafted.append(box)
 
     def take_changes(self) -> Rect:
         """The rectangle around the pixels drawn since the last call; empty if there are none."""

@@ -35,6 +35,7 @@ def demo(
         raise typer.BadParameter("--up is for a mesh")
     elif name in DEMOS:
         main = importlib.import_module(f"inkplane.demos.{name}").main
-        main(output, seconds or (_SECONDS_IN_A_FILE if output else None), *filter(None, [file, up]))
+        given = [argument for argument in (file, up) if argument]
+        main(output, seconds or (_SECONDS_IN_A_FILE if output else None), *given)
     else:
         raise typer.BadParameter(f"the demo must be one of {', '.join(DEMOS)}")

@@ -81,7 +81,10 @@ def turtle(
         if not hosts:
             raise InkplaneError(f"{script}: the program opened no turtle screen")
         host, scene = next((each for each in reversed(hosts) if each[1].drawing.shown), hosts[-1])
-        host.write(target) if isinstance(host, Film) else save_scene(scene, target, scale)
+        if isinstance(host, Film):
+            host.write(target)
+        else:
+            save_scene(scene, target, scale)
 
 
 def _run(script: Path, terminator: type[Exception]) -> None:

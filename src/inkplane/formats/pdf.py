@@ -145,12 +145,13 @@ class _Writer:
                 ink, looks = self.paint([0, 0, 0, path.color[3]] if run.erases else path.color), self._looks(path)
                 if path.shading:
                     looks += self._shading(path.shading.in_black() if run.erases else path.shading)
+                rule = "*" if path.style.evenodd else ""
                 if path.width is not None:
                     drawn = f"{path.width:.5f} w {path.text}S"
                 elif path.style.seam and path.color[3] == 1:  # the thinnest line around it covers the seams
-                    drawn = f"0 w {path.text}B{'*' * path.style.evenodd}"
+                    drawn = f"0 w {path.text}B{rule}"
                 else:
-                    drawn = f"{path.text}f{'*' * path.style.evenodd}"
+                    drawn = f"{path.text}f{rule}"
                 yield f"q {ink} {looks}{drawn} Q" if looks else f"{ink} {drawn}"
 
     def _outline(self, clip: Run | Drawn) -> str:

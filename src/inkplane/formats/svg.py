@@ -153,11 +153,16 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
             for top, height, address in strips
         )
         definition = f'<defs><g id="{name}">{images}</g></defs>'
-    css = ";".join(filter(None, [_BLENDS.get(sprite.blend), "image-rendering:pixelated" * (not sprite.smooth)]))
-    alpha = shown_alpha(sprite.color[3])
-    crisp = ' image-rendering="optimizeSpeed"' * (not sprite.smooth) + f' style="{css}"' * bool(css)
+    alpha, looks, css = shown_alpha(sprite.color[3]), "", list[str]()
+    if blending := _BLENDS.get(sprite.blend):
+        css.append(blending)
+    if not sprite.smooth:
+        looks += ' image-rendering="optimizeSpeed"'
+        css.append("image-rendering:pixelated")
+    if css:
+        looks += f' style="{";".join(css)}"'
     return (
-        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{alpha:.4g}"{crisp} '
+        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{alpha:.4g}"{looks} '
         f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
     )
 
@@ -169,9 +174,13 @@ def _text(written: Written) -> str:
     matrix = " ".join(f"{number / size:.6g}" for number in axes) + f" {x:.3f} {y:.3f}"
     family = re.sub(r"['\\]", "", as_text(face.family))
     families = quoteattr(f"'{family}', {'monospace' if 'Mono' in family else 'sans-serif'}")
-    looks = f' font-weight="{face.weight}"' * (face.weight != 400) + ' font-style="italic"' * face.italic
-    looks += ' direction="rtl" text-anchor="end"' * line.backward
-    looks += f' style="{_BLENDS.get(written.blend)}"' * (written.blend in _BLENDS)
+    looks = "" if face.weight == 400 else f' font-weight="{face.weight}"'
+    if face.italic:
+        looks += ' font-style="italic"'
+    if line.backward:
+        looks += ' direction="rtl" text-anchor="end"'
+    if written.blend in _BLENDS:
+        looks += f' style="{_BLENDS[written.blend]}"'
     return (
         f'<text transform="matrix({matrix})" font-size="{size:.5g}" font-family={families}{looks} '
         f'textLength="{line.width * size:.3f}" {_paint("fill", written.color)} xml:space="preserve">'

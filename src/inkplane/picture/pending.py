@@ -233,7 +233,8 @@ class Pending:
             numbers = np.frombuffer(bytes(self._packed))
             points, count, images, fills, texts = _count(numbers)
             if count and not self._dropped:
-                shapes = [FILL][:fills] + [IMAGE][: images - texts] + [TEXT][:texts]
+                counts = (FILL, fills), (IMAGE, images - texts), (TEXT, texts)
+                shapes = [shape for shape, present in counts if present]
                 sources = [use.source() for use in self._uses.values()]
                 with mixed_room(self._items, Counts(points, count, images), shapes, sources) as room:
                     _unpack(numbers, room)

@@ -51,7 +51,8 @@ def font_of(description: Any) -> Font:
 def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
     """And how many pixels right of the turtle it ends. The bottom of its box lies one pixel left of the turtle."""
     member, share, lines = _member_of(font), ALIGNS[align], text.expandtabs().splitlines() or [""]
-    lines += [""] * text.endswith("\n")
+    if text.endswith("\n"):
+        lines.append("")
     boxes = [member.measure(line, font.pixels) for line in lines]
     ascent, descent = math.ceil(-boxes[0][1]), math.ceil(boxes[0][3])
     widths = [round(box[2]) for box in boxes]

@@ -77,7 +77,12 @@ class Widget:
             return None
         self._timers_made += 1
         name = f"after#{id(self)}.{self._timers_made}"
-        self._timers[name] = lambda: (self._timers.pop(name, None), func(*args))
+
+        def fire() -> None:
+            self._timers.pop(name, None)
+            func(*args)
+
+        self._timers[name] = fire
         self._scene.calls.add(self._host.due(float(ms) / 1000), self._timers[name], (), nests=False)
         return name
 

@@ -133,7 +133,8 @@ class TurtleWindow(SurfaceWindow):
             self._tell("unclick", button, event, num=button)
         else:
             self._grabbed = self._scene.cursor_at(placing, pixel.x(), pixel.y())
-            for bindings in filter(None, (self._grabbed, self._scene.bindings)):
+            targets = [self._grabbed, self._scene.bindings] if self._grabbed else [self._scene.bindings]
+            for bindings in targets:
                 self._call(bindings["click", button], x, y)
             self._tell("click", button, event, num=button)
 

@@ -59,7 +59,9 @@ class SurfaceWidget(RemoteFrameBuffer):  # type: ignore[misc]
                 move_mouse(frame.mouse, (float(event["x"]), float(event["y"])), held)
         elif kind == "wheel":
             frame.mouse.position = float(event["x"]), float(event["y"])
-            scrolled = event["dy"] or event["dx"] * ("shift" in frame.keys)  # Shift turns the wheel sideways
+            scrolled = event["dy"]
+            if not scrolled and "shift" in frame.keys:  # Shift turns the wheel sideways
+                scrolled = event["dx"]
             frame.mouse.wheel -= scrolled * self._measured[1] / _NOTCH  # jupyter-rfb divided by the ratio
         elif kind in ("key_down", "key_up"):
             self._key(key_name(event.get("key", "unidentified")), kind == "key_down")

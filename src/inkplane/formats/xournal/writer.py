@@ -168,7 +168,11 @@ class _Writer:
         assert isinstance(look, Text)
         self.changed["link"] += look.link is not None
         self.changed["halo"] += look.halo is not None
-        lines, font = look.lines(), [look.font_family() or "Sans", *["Bold"] * look.bold, *["Italic"] * look.italic]
+        lines, font = look.lines(), [look.font_family() or "Sans"]
+        if look.bold:
+            font.append("Bold")
+        if look.italic:
+            font.append("Italic")
         if look.align == "left" and look.leading:  # as Xournal++ sets them; other lines must each be placed
             lines = [("\n".join(words for words, _, _ in lines), *lines[0][1:])]
         style = f'font={quoteattr(as_text(" ".join(font)))} size="{look.size / UNITS_PER_POINT:.6g}"'

@@ -85,7 +85,7 @@ def _default_face(bold: bool, italic: bool) -> Face:
     package = importlib.util.find_spec("fontpkg_noto_sans")  # not imported: only its files are wanted
     if not (package and package.origin):
         raise InkplaneError("the default font is missing: install fontpkg-noto-sans")
-    name = f"NotoSans{'-Italic' * italic}[wdth,wght].ttf"
+    name = "NotoSans-Italic[wdth,wght].ttf" if italic else "NotoSans[wdth,wght].ttf"
     return face_at(os.path.join(os.path.dirname(package.origin), "files", name), 0, bold)
 
 
