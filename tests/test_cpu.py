@@ -25,7 +25,9 @@ def busy_picture(seed=0):
 
 
 def busy_pixels(seed=0, threads=2):
-    return drawn(busy_picture(seed), SIZE, ip.View((400, 300), 0.6, 10), threads=threads).tobytes()
+    pixels = drawn(busy_picture(seed), SIZE, ip.View((400, 300), 0.6, 10), threads=threads)
+    assert pixels.any()
+    return pixels.tobytes()
 
 
 @pytest.mark.kernels
@@ -121,6 +123,7 @@ def test_an_opaque_cover_ends_the_work(eraser, cut, opacity):
 
     picture = scenes.picture(scenes.make("paint"))
     uncovered = blocks_shaded(picture)
+    assert uncovered > 0
     erase("below")
     picture.stroke([(0, 540), (1920, 540)], width=1300, color="teal")
     erase("above")

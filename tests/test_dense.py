@@ -48,7 +48,9 @@ def points_drawn(picture, view):
 def test_a_dense_stroke_keeps_its_picture_and_loses_most_of_its_points(monkeypatch, kind, width, turned):
     points = series(kind)
     picture = made("stroke", points[:, ::-1] * (1.4, 0.7) if turned else points, width=width)
-    apart = np.abs(drawn(picture, SIZE) - whole(monkeypatch, picture))
+    wanted = whole(monkeypatch, picture)
+    assert wanted.any()
+    apart = np.abs(drawn(picture, SIZE) - wanted)
     assert apart.max() <= (17 if width >= 1 else 100)
     assert apart[..., 3].mean() < 0.75
     assert points_drawn(picture, MIDDLE) < len(points) / (4 if width >= 1 else 2)
@@ -90,8 +92,10 @@ def test_closed_subpaths_out_of_view_stay_apart(monkeypatch):
     for x in range(-5000, 5000, 8):
         path.move_to((x, 20)).line_to((x + 5, 20)).line_to((x, 50)).close()
     picture = made("stroke", path, join="miter")
-    assert points_drawn(picture, MIDDLE) < 1000
-    assert_close(drawn(picture, SIZE), whole(monkeypatch, picture), 1)
+    assert 0 < points_drawn(picture, MIDDLE) < 1000
+    wanted = whole(monkeypatch, picture)
+    assert wanted.any()
+    assert_close(drawn(picture, SIZE), wanted, 1)
 
 
 def test_a_picture_may_grow_and_be_cleared(monkeypatch):

@@ -232,9 +232,11 @@ def test_a_frame_takes_only_what_is_in_view_and_misses_nothing():
     for target in (document.layers[0], everything):
         target.strokes(points, width=3, color=colors)
     view = ip.View((2000, 2000), 1.3, 30)
-    assert_close(drawn(document, (300, 200), view), drawn(everything, (300, 200), view), 0)
+    wanted = drawn(everything, (300, 200), view)
+    assert wanted.any()
+    assert_close(drawn(document, (300, 200), view), wanted, 0)
     document.add_to(taken, view, (300, 200))
-    assert len(items_of(taken).shapes) < 200
+    assert 0 < len(items_of(taken).shapes) < 200
 
 
 @pytest.mark.parametrize(

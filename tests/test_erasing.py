@@ -61,6 +61,7 @@ def assert_alike(copy, document, size=SIZE, view=WHOLE):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_copy_looks_the_same_with_no_erasers(seed, tmp_path):
     copy = copy_of(document := scribbles(seed), tmp_path)
+    assert any(item.erase for item in items_in(document))
     assert not any(item.erase for item in items_in(copy))
     assert_alike(copy, document, (720, 480), ip.View((120, 80), 3))
 

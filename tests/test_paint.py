@@ -160,7 +160,9 @@ def test_a_transform_that_keeps_shapes_is_a_view():
     everything(plain)
     with moved.transform(offset=(50, 35), angle=25, scale=2), moved.transform(offset=(-50, -35)):
         everything(moved)
-    error = np.abs(drawn(moved, SIZE) - drawn(plain, SIZE, ip.View((50, 35), 2, 25)))
+    wanted = drawn(plain, SIZE, ip.View((50, 35), 2, 25))
+    assert wanted.any()
+    error = np.abs(drawn(moved, SIZE) - wanted)
     assert error.mean() < 0.5
     assert error.max() < 40
 
@@ -172,6 +174,7 @@ def test_a_stretch_maps_fills_and_sprites_whole_and_leaves_pens_round():
     with disc.transform(matrix=matrix * (2, 2, 1)), sprite.transform(matrix=matrix):
         disc.disc((0, 0), radius=5)
         sprite.sprite(ip.Image(np.ones((12, 16, 3))), (0, 0))
+    assert coverage(disc, SIZE)[30, 40] == 1
     assert_close(coverage(disc, SIZE), covered("disc", (40, 30), radius=10), 0.005)
     error = np.abs(coverage(sprite, SIZE) - covered("polygon", corners @ matrix[:, :2].T + matrix[:, 2]))
     assert error.sum() < 0.06 * 16 * 12
@@ -274,4 +277,5 @@ def test_a_budget_gives_the_same_picture_in_steps():
     the_rest(picture)
     surface, view = ip.Surface(300, 210), ip.View((50, 35), 3)
     assert [surface.draw(picture, view, budget_ms=0) for _ in range(7)] == [False] * 6 + [True]
+    assert surface.pixels().any()
     assert (surface.pixels() == ip.render(picture, (300, 210), view=view, background="transparent")).all()

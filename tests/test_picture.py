@@ -219,4 +219,6 @@ def test_strokes_may_be_a_list_of_paths_of_any_lengths():
     paths, ragged, packed = [[(1, 1), (9, 2)], np.array([(3, 9), (5, 5), (9, 9)]), []], ip.Picture(), ip.Picture()
     ragged.strokes(paths, width=[1, 3, 2])
     packed.strokes(np.concatenate(paths[:2]), [0, 2, 5, 5], width=[1, 3, 2])
-    assert (ip.render(ragged, (12, 12)) == ip.render(packed, (12, 12))).all()
+    pixels = ip.render(ragged, (12, 12))
+    assert pixels[..., :3].min() < 128
+    assert (pixels == ip.render(packed, (12, 12))).all()

@@ -73,6 +73,7 @@ def test_scrubbing_in_any_order_shows_each_step_as_it_was(clock):
         clock[0] += 9
         steps[kind]()
         pictures.append(ip.render(document, SIZE, view=VIEW))
+    assert (pictures[2] != pictures[2][0, -1]).any()  # the first three steps draw
     replay = Replay(document)
     viewport = Viewport(replay.document, *SIZE)
     for step in rng.permutation(len(pictures)):  # each but the first follows a pause that was cut to a second

@@ -105,6 +105,7 @@ def test_a_commit_writes_little_however_large_the_file(path):
         document.layers[0].stroke(LINE)
     after = np.frombuffer(path.read_bytes(), np.uint8)
     assert len(after) - len(before) <= 2 * 8192
+    assert after.tobytes() != before.tobytes()
     assert len(set(np.flatnonzero(after[: len(before)] != before) // 8192)) <= 4
     assert len(before) < 24 * 300 * 2000
 

@@ -91,6 +91,7 @@ def test_shaping_by_pairs_equals_shaping_whole_lines():
     rng = np.random.default_rng(0)
     strings = ["".join(map(chr, rng.integers(32, 127, 12))) for _ in range(300)] + ["office", "AVA 1/2", "", " a"]
     labels = Labels(strings, Setting(ip.Font()))
+    assert len(labels.spans) == len(strings)
     for label, (first, stop) in enumerate(labels.spans):
         ((line, _, _),) = labels.lines(label)
         assert labels.numbers[first:stop].tolist() == [glyph.number for glyph in line.glyphs]

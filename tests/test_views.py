@@ -129,5 +129,6 @@ def test_unequal_scales_stretch_the_picture(scale, renderer):
     across, down = round(12 / scale[0]), round(12 / scale[1])
     wanted = fine.reshape(len(fine) // down, down, -1, across).mean((1, 3))
     stretched = coverage(build(contents), (100, 72), scale=scale)
+    assert stretched.max() > 0.99
     assert np.abs(stretched - wanted).mean() < 0.004
     assert_close(stretched, wanted, 0.3)  # the worst is a cap of radius 3 in a pixel 4 wide

@@ -180,6 +180,7 @@ SAVED = {
 def test_a_file_as_it_is_really_saved_reads_like_a_clean_one(way, notebook):
     (clean,) = drawn_by_us(ip.load(notebook(EVERYTHING)))
     (saved,) = drawn_by_us(ip.load(notebook(SAVED[way](EVERYTHING.decode()))))
+    assert (clean != clean[0, 0]).any()
     assert (clean == saved).all()
 
 
