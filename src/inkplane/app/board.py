@@ -46,12 +46,12 @@ class Board(Flat):
         self.show(self.shown)
 
     def show(self, document: Document) -> None:
-        """Its own document, or another in its place."""
+        """Show a document in a new viewport: the board's own, or another in its place, such as a replay."""
         self.shown, self.viewport = document, Viewport(document, *self.size, scale=self.ratio)
 
     @property
     def pixel(self) -> float:
-        """In canvas units."""
+        """The size of one unit of the screen, in canvas units."""
         return 1 / self.view.zoom
 
     @property
@@ -87,7 +87,7 @@ class Board(Flat):
         self.select([])
 
     def ensure_layer(self) -> Layer:
-        """The one drawn on, which is added if there is none."""
+        """The layer that is drawn on. One is added to the document if there is none."""
         layer = self.layer
         self._layer = self.document.add_layer() if layer is None else layer
         return self._layer
@@ -107,14 +107,14 @@ class Board(Flat):
         self._paper = self.paper_at(point)
 
     def keep_color(self) -> None:
-        """The user has chosen it, and may mean white on white."""
+        """Keep the brush's color on the next paper written on: the user chose it, and may mean white on white."""
         self._paper = None
 
     def paper_at(self, point: ArrayLike) -> Rgba:
         return color_at(history_of(self.document), self.on_canvas(point))
 
     def snapped(self, point: Array) -> Array:
-        """On the paper's rules, if snapping is on and they are near."""
+        """The point moved onto the paper's rules, if snapping is on and they are near; else the same point."""
         place = self.on_canvas(point)
         nearest = nearest_rules(history_of(self.document), place)
         is_near = self.brush.snaps & (np.abs(nearest - place) <= _SNAP * self.pixel)
@@ -127,12 +127,12 @@ class Board(Flat):
         return pick(self.document, self.pixel, **{"kinds": "all"} | query)
 
     def select(self, ids: ArrayLike) -> None:
-        """Items of visible layers, and no erasers."""
+        """Make these items the selection. They must be in visible layers, and not be erasers."""
         history, self.selection = history_of(self.document), np.asarray(ids, np.int64)
         self.selection_box = bounds_left(history, rows_of(history, self.selection)) if len(self.selection) else None
 
     def undo(self, forward: bool = False) -> None:
-        """Or redo. What changes is brought into view."""
+        """Undo a step, or redo one if `forward`. The selection is dropped, and what changes is brought into view."""
         history = history_of(self.document)
         revision, pages = history.revision, set(history.layout.pages)
         self.select([])

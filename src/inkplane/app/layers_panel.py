@@ -53,7 +53,7 @@ class LayersPanel(Panel):
         self.list.blockSignals(False)
 
     def add(self) -> None:
-        """Just above the one in use."""
+        """Add a layer just above the one in use, and use it."""
         if board := self.board:
             above = 0 if board.layer is None else board.document.layers.index(board.layer) + 1
             with board.document.edit():

@@ -73,7 +73,7 @@ class Library:
         return Seen(recall(lambda facts: View(*facts["recent"][key]), None), recall(lambda f: f["layers"][key], None))
 
     def remember(self, path: Path | None, view: View, layer: int | None) -> None:
-        """The settings too."""
+        """Store the app's settings and, if the drawing has a path, its view and its layer."""
         with self._memory.changing() as facts:
             facts |= {"brush": asdict(self.brush), "paper": self.paper, "dark": self.dark}
             facts |= {"wheel_scrolls": self.wheel_scrolls, "geometry": self.geometry.hex()}
@@ -82,7 +82,7 @@ class Library:
                 _note(facts, "layers", path, layer)
 
     def follow(self, old: Path, new: Path) -> None:
-        """A drawing has moved."""
+        """Carry what is remembered about a drawing over to its new path."""
         with self._memory.changing() as facts:
             for table in _BY_PATH:
                 if isinstance(facts.get(table), dict) and str(old) in facts[table]:
@@ -141,7 +141,7 @@ class Library:
     # Tidying. These raise InkplaneError, and then change nothing.
 
     def rename(self, path: Path, stem: str) -> Path:
-        """In its own folder. No window may have it open."""
+        """Rename a drawing within its folder, and give its new path. No window may have it open."""
         if not stem.strip() or any(character in stem for character in "/\\\0"):
             raise InkplaneError("A name needs a letter or two, and no slash.")
         new = path.with_name(stem.strip() + SUFFIX)
@@ -158,7 +158,7 @@ class Library:
         return sorted(self.folder.glob(f"deleted/*/*{SUFFIX}"), reverse=True)
 
     def delete(self, path: Path) -> Path:
-        """Gives where it waits to be restored. No window may have it open."""
+        """Move a drawing among the deleted, and give its path there. No window may have it open."""
         with faults_named(self.folder):
             (self.folder / "deleted").mkdir(parents=True, exist_ok=True)
             own = Path(tempfile.mkdtemp(prefix=f"{datetime.now():%Y%m%d-%H%M%S}-", dir=self.folder / "deleted"))
@@ -167,7 +167,7 @@ class Library:
         return kept
 
     def restore(self, kept: Path) -> Path:
-        """To where it was, or among the unnamed if that folder has gone."""
+        """Move a deleted drawing back, or among the unnamed if its folder has gone, and give its path."""
         with faults_named(kept):
             origin = kept.with_name(_ORIGIN)
             folder = Path(os.fsdecode(origin.read_bytes())) if origin.exists() else self.folder
@@ -178,7 +178,7 @@ class Library:
         return path
 
     def destroy(self, kept: Path) -> None:
-        """One of those `deleted`, for good."""
+        """Remove one of those `deleted` for good."""
         with faults_named(kept):
             kept.unlink(missing_ok=True)
             kept.with_name(_ORIGIN).unlink(missing_ok=True)

@@ -71,7 +71,7 @@ class Notice(Panel):
         self.hide()
 
     def say(self, text: str) -> None:
-        """With no text, it goes."""
+        """Show this text, or hide the notice if it is empty."""
         self.label.setText(text)
         self.label.setFixedWidth(min(self.label.fontMetrics().horizontalAdvance(text) + 16, 560))
         self.setVisible(bool(text))

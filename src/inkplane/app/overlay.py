@@ -39,7 +39,7 @@ class LaserTrail:
         self._points.append((QPointF(*point), time.monotonic(), is_joined))
 
     def paint(self, painter: QPainter) -> None:
-        """It thins as it ages."""
+        """Draw the trail, which thins as it ages."""
         now = time.monotonic()
         for color, width in _LASER if self else ():
             for (before, _, _), (point, made, is_joined) in pairwise([self._points[0], *self._points]):

@@ -38,7 +38,7 @@ class Session(QObject):
         self._saving_changed.connect(self.touch, Qt.ConnectionType.QueuedConnection)
 
     def show(self, document: Document, note: str = "") -> None:
-        """As it was left; or else its first page, or all of it."""
+        """Show a document in the view in which it was left; or else its first page, or all of it."""
         size, seen = (self._window.width(), self._window.height()), self.library.seen(document.path)
         board = self.board = Board(document, self.library.brush, size, self._window.devicePixelRatioF())
         board.layer = next((layer for layer in document.layers if id_of(layer) == seen.layer), None)
@@ -55,7 +55,7 @@ class Session(QObject):
         self.said.emit(note)
 
     def touch(self) -> None:
-        """After any change. The first gives a new drawing its file."""
+        """Call it after any change. The first gives a new drawing its file."""
         if self.board and not self.board.document.path and history_of(self.board.document).head:
             try:
                 self.library.give_a_file(self.board.document)
@@ -97,7 +97,7 @@ class Session(QObject):
         return self._ask(question, action) is not None
 
     def rename(self, path: Path, stem: str) -> Path:
-        """Any drawing, the open one too. Gives its new path, or raises InkplaneError."""
+        """Rename any drawing, even the open one. Gives its new path, or raises InkplaneError."""
         if not self._is_open(path):
             return self.library.rename(path, stem)
         if self.let_go():

@@ -68,7 +68,7 @@ class TextEditor(QPlainTextEdit):
             self.changed.emit()
 
     def restyle(self, color: Rgba | None = None, size: float | None = None) -> None:
-        """The text that is being typed. The size is in canvas units."""
+        """Change the color or the size, in canvas units, of the text that is being typed."""
         if self.writing:
             self.writing.restyle(color, size)
             self._typed()
@@ -82,7 +82,7 @@ class TextEditor(QPlainTextEdit):
         return self.writing.boxes(start, end + len(self._composing))
 
     def follow_caret(self, transform: QTransform) -> None:
-        """So that an input method opens its list there."""
+        """Move the unseen editor to the caret, so that an input method opens its list there."""
         if marks := self.marks():
             place = transform.map(QPointF(*marks[-1][2].clip(-1e4, 1e4))).toPoint()
             if place != self.pos():

@@ -46,7 +46,7 @@ class Timeline(Panel):
         return self._open is not None
 
     def open(self, board: Board) -> None:
-        """At the present."""
+        """Show a replay of the board's document in its place, starting at the end."""
         board.select([])
         replay = Replay(board.document)
         self._open = board, replay, history_of(board.document).revision
@@ -63,14 +63,14 @@ class Timeline(Panel):
             self.moved.emit()
 
     def leave_if_edited(self) -> None:
-        """An edit or a selection belongs to the present."""
+        """Close the replay if the document has been edited or has a selection, since those belong to the present."""
         if self._open:
             board, _, revision = self._open
             if history_of(board.document).revision != revision or len(board.selection):
                 self.leave()
 
     def seek(self, seconds: float, follows: bool = False) -> None:
-        """If it `follows`, what is being drawn is brought into view."""
+        """Show the replay at this time. If it `follows`, what is being drawn is brought into view."""
         assert self._open
         board, replay, _ = self._open
         self.seconds, history = min(max(seconds, 0), replay.duration), history_of(replay.document)

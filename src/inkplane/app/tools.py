@@ -37,7 +37,7 @@ class Gesture:
         self.latest = point
 
     def show(self) -> None:
-        """Once a frame, however many samples came."""
+        """Bring the gesture's draft up to date. It is called once a frame, however many samples came."""
 
     def finish(self) -> None:
         pass

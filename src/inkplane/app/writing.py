@@ -47,7 +47,7 @@ class Writing:
         self._color = color or self._color
 
     def show(self, words: str) -> None:
-        """In place of the saved text."""
+        """Show these words as a draft, in place of the saved text."""
         self._look, draft = self._look._replace(text=words), Document()
         add_items(draft.layers[0], self._items(words))
         add = partial(add_one_layer, history_of(draft), history_of(draft).layout.layers[0])
@@ -55,7 +55,7 @@ class Writing:
         self._last_box = draft.bounds
 
     def save(self, words: str) -> None:
-        """As one undo step, if they are new. A text with no words is deleted."""
+        """Put these words in the document as one undo step, if anything is new. A text with no words is deleted."""
         document, history = self._board.document, history_of(self._board.document)
         if (words == self.saved and not self._is_restyled) or not (words.strip() or len(self._ids)):
             return

@@ -43,7 +43,7 @@ class Turnover:
             self.count += count
 
     def remove(self, ids: Array) -> None:
-        """`ids` is flat. If one is no circle's, raises ValueError and removes none."""
+        """Remove the circles with these ids, a flat array. If one is no circle's, raise ValueError and remove none."""
         with self.lock:
             unknown, removed = _mark_gone(self._ids, self._next_id, ids, self._is_gone[: self._rows])
             if unknown >= 0:

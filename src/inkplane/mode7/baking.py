@@ -88,7 +88,7 @@ class Baked:
         self._restack(box)
 
     def follow(self, block: Block) -> None:
-        """These cells of the layers have changed."""
+        """Bake again all that a changed block of the layers' cells can reach."""
         left, top, right, bottom = self._grid.lattice.bounds(block)
         reach = self._reach + max(abs(each) for layer in self._layers for each in layer.offset)
         self._restack((left - reach, top - reach, right + reach, bottom + reach))

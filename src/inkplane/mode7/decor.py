@@ -30,7 +30,7 @@ class ImageLayer(NamedTuple):
         return left, top, left + width, top + height
 
     def add_to(self, picture: Picture, seen: Bounds) -> None:
-        """With its repeats, as far as they lie in a box."""
+        """Add the image, with those of its repeats that meet the box `seen`. Raises ValueError if they are too many."""
         places = []
         for axis, (start, side) in enumerate(zip(self.corner, self.image.size, strict=True)):
             first, end = math.floor((seen[axis] - start) / side), math.ceil((seen[axis + 2] - start) / side)

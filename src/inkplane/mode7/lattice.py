@@ -48,7 +48,7 @@ class Lattice(NamedTuple):
         return int(lefts.min()), int(tops.min()), int(lefts.max()) + self.size[0], int(tops.max()) + self.size[1]
 
     def block_near(self, box: Bounds) -> Block:
-        """It holds every cell whose top left lies in a box, and maybe more."""
+        """A block that holds every cell whose top left lies in the box, and maybe more."""
         xs, ys = np.meshgrid(box[::2], box[1::2])
         if self.orientation == "isometric":
             xs, ys = xs / self.size[0] - (self.rows - 1) / 2, ys / self.size[1]
@@ -60,7 +60,7 @@ class Lattice(NamedTuple):
         return math.floor(columns.min()) - 1, math.floor(rows.min()) - 1, int(columns.max()) + 2, int(rows.max()) + 2
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
-        """Its column and row."""
+        """The column and row of the cell at a point, in map pixels. It may lie outside the map."""
         width, height = self.size
         if self.orientation == "orthogonal" or max(abs(x), abs(y)) > 2**40:
             return math.floor(x / width), math.floor(y / height)
@@ -82,7 +82,7 @@ class Lattice(NamedTuple):
         return np.lexsort((-lefts if "left" in order else lefts, -tops if "up" in order else tops))
 
     def on_map(self, x: float, y: float) -> complex:
-        """An object's place. An isometric map gives it along its two slanting axes."""
+        """An object's place in map pixels, as x + iy. An isometric map's file gives it along two slanting axes."""
         if self.orientation != "isometric":
             return complex(x, y)
         return complex((self.rows + (x - y) / self.size[1]) * self.size[0] / 2, (x + y) / 2)

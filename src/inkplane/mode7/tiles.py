@@ -61,7 +61,7 @@ class Tile(NamedTuple):
     keeps_shape: bool = False  # when it is drawn at another size
 
     def image(self, cell: int) -> PIL.Image.Image:
-        """Flipped as that cell says."""
+        """The tile's image, flipped as the high bits of a `cell` say."""
         image = self.sheet.crop(self.box)
         for bit, flip in _FLIPS.items():
             image = image.transpose(flip) if cell & bit else image

@@ -32,12 +32,12 @@ class Flat(Navigator):
         self.view = View(np.clip(center, -self.farthest, self.farthest), zoom, angle % 360)
 
     def pan(self, shift: ArrayLike) -> None:
-        """By whole device pixels, so that a viewport can move what it has drawn."""
+        """Move what is seen by `shift`, rounded to device pixels so that a viewport can move what it has drawn."""
         whole = np.round(np.multiply(shift, self.ratio)) / self.ratio
         self.look(self.on_canvas(self.middle - whole), self.view.zoom, self.view.angle)
 
     def zoom_and_turn(self, about: ArrayLike, factor: float = 1, degrees: float = 0) -> None:
-        """What is under the screen point `about` stays there."""
+        """Zoom by `factor` and turn by `degrees`. What is under the screen point `about` stays there."""
         anchor = self.on_canvas(about)
         self.look((0, 0), self.view.zoom * factor, self.view.angle + degrees)
         self.look(anchor - self.on_canvas(about), self.view.zoom, self.view.angle)

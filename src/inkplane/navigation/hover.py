@@ -22,20 +22,20 @@ class Hover(Navigator):
         self._home = np.array(camera.position, float), camera.height, camera.yaw, camera.pitch
 
     def drive(self, forward: float, sideways: float = 0) -> None:
-        """In map pixels."""
+        """Move the camera along and across its heading, by so many map pixels."""
         cos, sin = turn(self._camera.yaw)
         step = forward * cos - sideways * sin, forward * sin + sideways * cos
         self._camera.position = np.add(self._camera.position, step)
 
     def pan(self, shift: ArrayLike) -> None:
-        """The ground in the middle keeps up with the pointer."""
+        """Move the camera so that the ground in the middle keeps up with the pointer."""
         camera = self._camera
         drop = max(turn(camera.pitch)[1], turn(_FLATTEST)[1])
         dx, dy = np.multiply(shift, camera.height / drop * 2 * math.tan(math.radians(camera.fov) / 2) / self.size[1])
         self.drive(dy / drop, -dx)
 
     def zoom_and_turn(self, about: ArrayLike, factor: float = 1, degrees: float = 0) -> None:
-        """It sinks or climbs, and turns, where it is."""
+        """Divide the camera's height by `factor`, and turn it where it is. `about` is not used."""
         self._camera.height = min(max(self._camera.height / factor, _LOWEST), _HIGHEST)
         self._camera.yaw -= degrees
 

@@ -50,7 +50,7 @@ class Navigator(ABC):
         return before + shift
 
     def drag_zoom(self, about: Array, before: Array, after: Array) -> None:
-        """Right or up is in."""
+        """Zoom about a point for a drag from `before` to `after`. Dragging right or up zooms in."""
         dx, dy = after - before
         self.zoom_and_turn(about, 2 ** ((dx - dy) / _PIXELS_TO_DOUBLE))
 

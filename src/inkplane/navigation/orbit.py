@@ -26,14 +26,14 @@ class Orbit(Navigator):
         self._zoom = 1.0
 
     def orbit(self, around: float, upward: float) -> None:
-        """In degrees."""
+        """Swing the camera around its target and upward, by so many degrees."""
         camera, arm = self._camera, self._arm()
         elevation = math.degrees(math.asin(np.clip(normalize(arm) @ normalize(camera.up), -1, 1)))
         tilt = rotation(self._right(), elevation - min(max(elevation + upward, -_STEEPEST), _STEEPEST))
         camera.position = camera.target + transform(rotation(camera.up, -around) @ tilt, arm)
 
     def fly(self, forward: float, sideways: float, upward: float) -> None:
-        """With the target, in shares of the distance to it."""
+        """Move the camera and its target together, by shares of the distance between them."""
         arm, across = self._arm(), sideways * self._right() + upward * normalize(self._camera.up)
         self._move(across * math.hypot(*arm) - forward * arm)
 
@@ -44,7 +44,7 @@ class Orbit(Navigator):
         self._move(dy * cross(normalize(arm), right) - dx * right)
 
     def zoom_and_turn(self, about: ArrayLike, factor: float = 1, degrees: float = 0) -> None:
-        """Always about the target, so that the mesh goes on turning about its middle."""
+        """Zoom and turn about the target, whatever `about` is, so that the mesh goes on turning about its middle."""
         camera, before = self._camera, self._zoom
         self._zoom = min(max(before * factor, 1 / _MOST_ZOOM), _MOST_ZOOM)
         camera.position = np.add(camera.target, self._arm() * (before / self._zoom))

@@ -99,7 +99,7 @@ def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:
 
 
 def rect_over(view: View, box: Bounds, size: tuple[int, int]) -> Bounds:
-    """The other way: the rectangle of the surface around a box on the canvas."""
+    """The rectangle of the surface around a box on the canvas."""
     (cos, sin), zoom, (width, height) = turn(view.angle), view.zoom, size
     xs, ys = ([float(edge) - view.center[axis] for edge in box[axis::2]] for axis in range(2))
     return _around(

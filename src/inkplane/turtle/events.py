@@ -46,7 +46,7 @@ class Calls:
         return self._queue[0][0] if self._queue else math.inf
 
     def run(self, now: float) -> None:
-        """Those due by now, but none that is added meanwhile."""
+        """Run the calls that are due by `now`, but none that is added meanwhile."""
         if self.next_due > now or len(self._running) >= _DEEPEST:
             return
         newest, waiting = next(self._order), []

@@ -27,7 +27,7 @@ class Host(Protocol):
 
     @property
     def pointer(self) -> tuple[int, int]:
-        """On the monitor."""
+        """Where the pointer is on the monitor."""
 
     @property
     def closed(self) -> bool: ...
@@ -35,7 +35,7 @@ class Host(Protocol):
     def place(self, width: int, height: int, x: int, y: int) -> None: ...
 
     def adjust(self, name: str, value: Any) -> None:
-        """One of the window's settings, as root.py names them."""
+        """Change one of the window's settings, as root.py names them."""
 
     def due(self, seconds: float) -> float:
         """The time so long from now."""

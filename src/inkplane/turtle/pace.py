@@ -40,7 +40,7 @@ class Pace:
         return now < self._painted + _FRAME
 
     def end(self, has_painted: bool) -> None:
-        """What a painted frame takes too long, those after it make up for."""
+        """Call it as an update ends. It sleeps to hold Tk's pace, less after a painted frame that ran late."""
         now = perf_counter()
         self._due, self._painted = max(self._due + self._cost, now - _FRAME), now if has_painted else self._painted
         if self._due > now + 0.0005:

@@ -29,7 +29,7 @@ class Painter:
         self._background: Rgba | None = None
 
     def paint(self, background: Rgba) -> Tiles | None:
-        """Gives the tiles that it has drawn again, or None for all."""
+        """Bring the surface up to date. Gives the tiles that it has drawn again, or None for all."""
         changed = self._drawing.take_changes()
         box = self.damage.take(changed) or (0, 0, 0, 0)
         if background != self._background:

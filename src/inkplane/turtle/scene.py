@@ -60,15 +60,15 @@ class Scene:
         add_marks(picture, list(self.drawing.shown), self.placing(self.page))
 
     def has_changed(self) -> bool:
-        """Since the last `mark_seen` or `paint`."""
+        """Does it look different since the last `mark_seen` or `paint`?"""
         return bool(self.drawing.changed) or self._seen != self._appearance()
 
     def has_changed_slightly(self) -> bool:
-        """So little that nobody would miss a frame."""
+        """Has so little changed that nobody would miss a frame?"""
         return self._seen == self._appearance() and self._painter is not None and self._painter.damage.is_slight()
 
     def mark_seen(self) -> None:
-        """For a scene that is never painted."""
+        """Forget the changes so far without painting them. Only for a scene that is never painted."""
         self._seen = self._appearance()
         self.drawing.changed.clear()
 

@@ -40,7 +40,7 @@ class Sheets:
             mark.sheet = None
 
     def is_calm(self, sheet: Sheet) -> bool:
-        """The top one never is: new marks go there."""
+        """Has the sheet been left alone long enough to keep as pixels? The top one, with new marks, never has."""
         return sheet.calm_from <= self._frame and sheet is not self.all[-1]
 
     def follow(self, changed: set[Mark]) -> None:

@@ -54,7 +54,7 @@ class TurtleWindow(SurfaceWindow):
         self.show_surface(self._scene.paint((width, height), *self._painted_with), self._scene.repainted)
 
     def set_size(self, width: int, height: int) -> None:
-        """Within the program's limits, and whether or not the user may change it."""
+        """Resize the window within the program's limits, whether or not the user may resize it."""
         settings = self._scene.window_settings
         limits = settings.get("minsize", (1, 1)), settings.get("maxsize", (MAX_SIDE, MAX_SIDE))
         sides = list(zip(settings.get("resizable", (1, 1)), (width, height), strict=True))

@@ -69,7 +69,7 @@ class Windowed:
         return monotonic() + seconds
 
     def update(self) -> None:
-        """From another thread it does nothing: the main one shows what has changed."""
+        """Show a frame, and run the calls that are due. On another thread it only raises Terminator if closed."""
         if not _on_main_thread():
             self._show()
             return

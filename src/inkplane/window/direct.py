@@ -33,7 +33,7 @@ class DirectView(QWidget):
         return bool(self._screen)
 
     def release(self) -> None:
-        """Call this before the window is destroyed."""
+        """Let go of the native window, and hide. Call it before the window is destroyed."""
         screen, self._screen = self._screen, None
         if screen:
             screen.close()

@@ -31,7 +31,7 @@ class Mail:
         self._events.register("post_run_cell", self._cell_ended)
 
     def poll(self) -> None:
-        """Call this often, from the cell."""
+        """Deliver the messages that have come, unless a thread is doing so. Call it often, from the cell."""
         if not self._thread:
             import zmq
 

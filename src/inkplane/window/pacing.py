@@ -37,7 +37,7 @@ class Pacer:
         return self._due - time.perf_counter()
 
     def start_frame(self) -> float:
-        """Gives the seconds since the last start."""
+        """Note that a frame starts now, and give the seconds since the last one started."""
         now = time.perf_counter()
         self.intervals.append(now - self._started)
         self._started = now

@@ -54,7 +54,7 @@ class SurfaceWindow(QWidget):
         self._direct = DirectView(self) if renderer == "gpu" else None
 
     def show_surface(self, surface: Surface, changed: Tiles | None = None) -> None:
-        """If it is the one shown last, `changed` may say where it differs."""
+        """Paint the window with a surface now. If it is the one shown last, `changed` may say where it differs."""
         shown, own = np.multiply(surface.size, self.devicePixelRatioF()).round(), shape_of(surface)[1::-1]
         self._shown = own if np.abs(shown - own).max() <= 1 else (int(shown[0]), int(shown[1]))  # pixel for pixel
         if self._direct and self._direct.present(surface, self._shown):
