@@ -53,9 +53,10 @@ class State(NamedTuple):
 
 def address_of(path: PurePath) -> str:
     """SQLite takes a Windows share only with an empty host, as file:////server/share."""
-    return "file://" + urllib.parse.quote(
-        os.fsencode("/" * (not path.as_posix().startswith("/")) + path.as_posix()), "/:"
-    )
+    name = path.as_posix()
+    if not name.startswith("/"):
+        name = "/" + name
+    return "file://" + urllib.parse.quote(os.fsencode(name), "/:")
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
@@ -65,7 +66,7 @@ def connect(path: Path, create: bool = False) -> sqlite3.Connection:
 
 
 def checksum(number: int, step: int, kind: str, encoding: str, items: bytes, data: bytes) -> bytes:
-    """Of a chunk: its bytes, and its place and kind too, so that a misplaced one fails."""
+    """The checksum of a chunk. It covers its place and kind as well as its bytes, so that a misplaced one fails."""
     digest = xxhash.xxh3_64(f"{number} {step} {kind} {encoding} {len(items)}\n".encode())
     digest.update(items)
     digest.update(data)

@@ -54,7 +54,7 @@ class TurtleWindow(SurfaceWindow):
         self.show_surface(self._scene.paint((width, height), *self._painted_with), self._scene.repainted)
 
     def set_size(self, width: int, height: int) -> None:
-        """Within the program's limits, and whether or not the user may change it."""
+        """Resize the window within the program's limits, whether or not the user may resize it."""
         settings = self._scene.window_settings
         limits = settings.get("minsize", (1, 1)), settings.get("maxsize", (MAX_SIDE, MAX_SIDE))
         sides = list(zip(settings.get("resizable", (1, 1)), (width, height), strict=True))
@@ -133,7 +133,8 @@ class TurtleWindow(SurfaceWindow):
             self._tell("unclick", button, event, num=button)
         else:
             self._grabbed = self._scene.cursor_at(placing, pixel.x(), pixel.y())
-            for bindings in filter(None, (self._grabbed, self._scene.bindings)):
+            targets = [self._grabbed, self._scene.bindings] if self._grabbed else [self._scene.bindings]
+            for bindings in targets:
                 self._call(bindings["click", button], x, y)
             self._tell("click", button, event, num=button)
 
