@@ -7,8 +7,8 @@ import numpy as np
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import CLIP, COS, HALO, LABEL, SHEAR, SOURCE, STROKE, TEXT
-from inkplane.picture.lowering.keeping import Primitives
 from inkplane.picture.lowering.layout import FOR_GPU, Scope
+from inkplane.picture.lowering.primitives import Primitives
 from inkplane.picture.style import FLAT, ROUND, TINTS, Style
 from inkplane.picture.texture import Texture
 

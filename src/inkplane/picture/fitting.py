@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkplane.picture.arguments import Bounds
-from inkplane.picture.lowering.keeping import Primitives
 from inkplane.picture.lowering.layout import EVERYWHERE, FOR_BOUNDS, Scope
+from inkplane.picture.lowering.primitives import Primitives
 from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.picture.strokes import union
 from inkplane.picture.view import View
