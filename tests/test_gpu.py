@@ -126,6 +126,7 @@ def test_on_a_card_no_draw_compiles_a_pipeline(monkeypatch):
     monkeypatch.setattr(context, "_shared", card)
     monkeypatch.setattr(card.device.raw, "create_compute_pipeline", None)
     picture = discs(500)
+    picture.disc((30, 30), radius=9, color="red")
     for add in (len, lambda _: picture.text("a", (9, 30)), lambda _: picture.disc((9, 9), radius=20, blend="add")):
         add("")
         assert_agree(picture, (64, 64))

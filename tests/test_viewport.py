@@ -48,7 +48,8 @@ def test_the_refined_picture_is_a_fresh_render(document, scale, renderer, monkey
     for view in (ip.View(), ip.View((7.3, 2), 0.6, 25)):
         calls = next(count for count in range(1, 999) if viewport.update(view, budget_ms=0))
         assert calls > 3
-        assert_close(viewport.surface.pixels(), fresh(document, view, scale), 0)
+        # On the GPU, a piece's points may go as float32 where the whole picture's cannot.
+        assert_close(viewport.surface.pixels(), fresh(document, view, scale), 0 if renderer == "cpu" else 1)
 
 
 @pytest.mark.parametrize("background", ["white", "#0000ff40"])
