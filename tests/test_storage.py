@@ -319,21 +319,24 @@ def test_a_file_spoiled_after_the_last_commit_is_noticed_and_can_be_written_agai
 
 def test_ctrl_c_at_any_moment_leaves_memory_and_file_alike(tmp_path):
     script = """if True:
-        import os, random, signal, threading
+        import os, random, signal, threading, time
         import inkplane as ip
         doc = ip.Document("a.inkplane")
         layer = doc.layers[0]
         doc.delete(layer.stroke([(0, 0)]))
+        interrupts = 0
         for _ in range(150):
             try:
                 threading.Timer(random.uniform(0, 0.004), os.kill, (os.getpid(), signal.SIGINT)).start()
-                while True:
+                until = time.monotonic() + 5  # Python itself drops an interrupt that lands in a finaliser
+                while time.monotonic() < until:
                     with doc.edit():
                         layer.stroke([(1, 2), (3, 4)])
                     doc.transform(layer.stroke([(5, 6)]), offset=(1, 1))
                     doc.undo()
             except KeyboardInterrupt:
-                pass
+                interrupts += 1
+        assert interrupts >= 147
         ids, points = layer.ids, doc.get(layer.ids).points
         doc.close()
         again = ip.Document("a.inkplane")
