@@ -15,6 +15,8 @@ from inkplane.app.welcome import HINT, blank, welcome
 from inkplane.app.window import MainWindow
 from inkplane.canvas.document import Document
 from inkplane.errors import InkplaneError
+from inkplane.files import remove_drafts
+from inkplane.interrupt import before_termination
 
 
 def application() -> QApplication:
@@ -71,7 +73,7 @@ def run(path: Path | None) -> None:
     signal.set_wakeup_fd(rope.fileno())
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     QSocketNotifier(bell.fileno(), QSocketNotifier.Type.Read, window).activated.connect(lambda: bell.recv(64))
-    with bell, rope:
+    with bell, rope, before_termination(remove_drafts):  # exports run on another thread
         events.exec()
         signal.set_wakeup_fd(-1)
     if errors:

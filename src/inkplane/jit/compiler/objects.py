@@ -1,5 +1,8 @@
 """Numba to LLVM IR, once; and LLVM IR to an object file, for each level."""
 
+import re
+
+import xxhash
 from llvmlite import binding as llvm
 
 from inkplane.jit.compiler.entry import callback_entry, python_entry
@@ -9,6 +12,7 @@ from inkplane.jit.machine import target_machine
 from inkplane.jit.signature import arguments_of
 
 _NUMBAS_OWN = "numba", "NRT", "_Z", "PyExc_"  # Numba gives the last another meaning than Python does
+_LONG_NAME = re.compile(r"_ZN[\w.$]{500,}")
 
 
 def to_llvm(marked: Kernel | Callback, symbol: str) -> list[str]:
@@ -19,7 +23,12 @@ def to_llvm(marked: Kernel | Callback, symbol: str) -> list[str]:
     compiled = dispatcher.overloads[signature]
     with compiled.target_context.push_code_library(compiled.library):
         entry = (callback_entry if is_callback else python_entry)(compiled, arguments, symbol)
-    return [compiled.library.get_llvm_str(), str(entry)]
+    return [_with_short_names(text) for text in (compiled.library.get_llvm_str(), str(entry))]
+
+
+def _with_short_names(text: str) -> str:
+    """Numba spells out every type in a name. LLVM's parser cuts labels at 1024 letters, which can make two alike."""
+    return _LONG_NAME.sub(lambda name: f"{name[0][:80]}_{xxhash.xxh3_128_hexdigest(name[0].encode())}", text)
 
 
 def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
