@@ -15,6 +15,8 @@ PACKAGES = (
     "numba",
     "numpy",
     "pillow",
+    "pyclipper",
+    "pypng",
     "platformdirs",
     "python-bidi",
     "uharfbuzz",
