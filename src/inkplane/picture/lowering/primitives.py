@@ -81,9 +81,7 @@ class Primitives:
         self._work = changed(self._work, outlines=outlines)
         counts = Counts(sprites=len(items.sprites), poses=len(items.poses), layers=len(items.parents))
         while True:
-            self._reserve(counts)
-            for name in _COPIED:
-                getattr(self._room, name)[: len(getattr(items, name))] = getattr(items, name)
+            self._start_room(items, counts)
             self._work.tally.fill(0)
             self._work.tally[LAYERS], self._work.tally[SPRITES] = len(items.parents), len(items.sprites)
             ink = lower(items, scope, text, self._work, self._room)
@@ -116,9 +114,7 @@ class Primitives:
         first_items = offsets_of([part._counts.items for part in parts]).tolist()
         _check_size(first_points[-1])
         self._counts = Counts(points=first_points[-1], items=first_items[-1], layers=len(items.parents))
-        self._reserve(self._counts)
-        for name in _COPIED:
-            getattr(self._room, name)[: len(getattr(items, name))] = getattr(items, name)
+        self._start_room(items, self._counts)
         for_each(lambda index: parts[index]._copy_into(self._room, first_points[index], first_items[index]), count)
         self.source, self.placement, self._color_glyphs = (contents.revision, scope), None, ()
         self._serial = new_serial()
@@ -157,10 +153,13 @@ class Primitives:
             owner=self,
         )
 
-    def _reserve(self, counts: Counts) -> None:
+    def _start_room(self, items: Items, counts: Counts) -> None:
+        """Make room for so many, and copy in the tables that lowering only changes or adds to."""
         room = Lowered(*[_roomy(array, length) for array, length in zip(self._room, _lengths(counts), strict=True)])
         self._room = changed(room, offsets=_roomy(room.offsets, len(room.shapes) + 1))
         self._room.offsets[0] = 0
+        for name in _COPIED:
+            getattr(self._room, name)[: len(getattr(items, name))] = getattr(items, name)
 
 
 def _check_size(points: int) -> None:
