@@ -1,4 +1,4 @@
-"""A small program on each front end, written against the release 498e1df. Add programs; never edit one.
+"""A small program on each front end, written against a release. Add programs; never edit one.
 
 `python front_ends.py FOLDER` writes a PNG for each.
 """
@@ -160,7 +160,40 @@ def mode7():
     return ip.render(ground, SIZE)
 
 
-PROGRAMS = strokes, fills, sprites, text, frames, document, smoothing, pen, turtle, circles, wireframe, mode7
+def paths():
+    picture, leaf = ip.Picture(), ip.Path("M 0 0 C 20 -30 60 -30 80 0 C 60 30 20 30 0 0 Z")
+    with picture.transform(offset=(12, 45), angle=-10):
+        picture.polygon(leaf, color=ip.Gradient.linear((0, 0), (80, 0), ["gold", "seagreen"]))
+        picture.stroke(leaf, width=3, join="miter", dash=[12, 4], cap="butt")
+    with picture.layer(clip=ip.Path().arc((120, 80), 32, 0, 360)):
+        picture.rect((80, 40, 160, 120), color="midnightblue", radius=6)
+        picture.discs(_scatter(20, 2) * 70 + (85, 45), radius=10, color="#f84", softness=2, blend="add")
+    picture.shapes([(-6, 5), (6, 5), (0, -7)], [(20, 100), (45, 95)], angle=[0, 40], color="tomato", edge="black")
+    picture.curves([[(5, 70), (30, 110), (75, 70)]], width=5, color="#08f8", blend="multiply", units="screen")
+    return ip.render(picture, SIZE)
+
+
+def lesson():
+    with tempfile.TemporaryDirectory() as folder:
+        sheet, board = ip.Picture(), ip.Document(Path(folder) / "lesson.inkplane")
+        sheet.rect((12, 12, 60, 36), color="teal")
+        ip.export(sheet, Path(folder) / "sheet.pdf", region=(0, 0, 72, 120))
+        with board:
+            board.add_pdf(Path(folder) / "sheet.pdf")
+            board.add_page((80, 0, 160, 120), color="ivory", ruling="grid")
+            layer = board.layers[0]
+            layer.image(_checkers(), (90, 10, 122, 42))
+            board.transform(layer.polygon([(10, 60), (60, 70), (30, 110)], color="gold"), angle=5)
+            layer.stroke([(20, 80), (150, 90)], width=16, softness=1, opacities=[1, 0.3], times=[0, 1])
+            layer.stroke([(100, 0), (110, 120)], width=6, erase=True)
+        for suffix in ("svg", "pdf"):
+            ip.export(ip.load(Path(folder) / "lesson.inkplane"), Path(folder) / f"lesson.{suffix}")
+        return ip.render(ip.load(Path(folder) / "lesson.inkplane"), SIZE, view=ip.View((80, 60)))
+
+
+_FIRST = strokes, fills, sprites, text, frames, document, smoothing, pen, turtle, circles, wireframe, mode7
+PROGRAMS = *_FIRST, paths, lesson
+RELEASES = {"498e1df": _FIRST, "8d0f407": PROGRAMS}
 
 
 def draw_all(folder):

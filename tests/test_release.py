@@ -1,4 +1,4 @@
-"""What was released keeps working. The release itself made the files in its folder, and they never change."""
+"""What was released keeps working. Each release itself made the files in its folder, and they never change."""
 
 import ast
 import json
@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from front_ends import PROGRAMS
+from front_ends import RELEASES
 from public_api import flag_defaults, public_lines
 from support import ROOT, python
 
-RELEASE = ROOT / "tests" / "data" / "release-498e1df"
+FOLDERS = {release: ROOT / "tests" / "data" / f"release-{release}" for release in RELEASES}
+each_release = pytest.mark.parametrize("release", RELEASES)
 
 
 def parameters_of(signature):
@@ -53,15 +54,17 @@ def test_a_signature_may_only_gain_optional_arguments(new, accepted):
     assert accepts_every_call(new, "a, b=1, *, c=2)") == accepted
 
 
-def test_every_released_name_takes_the_same_calls():
+@each_release
+def test_every_released_name_takes_the_same_calls(release):
     now = dict(line.partition("(")[::2] for line in public_lines())
-    released = [line.partition("(")[::2] for line in (RELEASE / "public-api.txt").read_text().splitlines()]
+    released = [line.partition("(")[::2] for line in (FOLDERS[release] / "public-api.txt").read_text().splitlines()]
     assert [name for name, _ in released if name not in now] == []
     assert [name for name, old in released if old and not (now[name] and accepts_every_call(now[name], old))] == []
 
 
-def test_every_released_flag_keeps_its_default():
-    for command, released in json.loads((RELEASE / "flags.json").read_text()).items():
+@each_release
+def test_every_released_flag_keeps_its_default(release):
+    for command, released in json.loads((FOLDERS[release] / "flags.json").read_text()).items():
         now = flag_defaults()[command]
         assert released.items() <= now.items()
         assert "required" not in [default for flag, default in now.items() if flag not in released]
@@ -81,15 +84,24 @@ def pixels_in(folder, name):
         return np.asarray(image).astype(int)
 
 
-@pytest.mark.parametrize("name", [program.__name__ for program in PROGRAMS if program.__name__ != "text"])
-def test_each_front_end_draws_what_it_drew(name, drawn_now):
-    assert np.abs(pixels_in(drawn_now, name) - pixels_in(RELEASE, name)).max() <= 1
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [
+        (release, each.__name__)
+        for release, programs in RELEASES.items()
+        for each in programs
+        if each.__name__ != "text"
+    ],
+)
+def test_each_front_end_draws_what_it_drew(release, name, drawn_now):
+    assert np.abs(pixels_in(drawn_now, name) - pixels_in(FOLDERS[release], name)).max() <= 1
 
 
-def test_text_lies_where_it_lay(drawn_now):
+@each_release
+def test_text_lies_where_it_lay(release, drawn_now):
     """The shapes of letters come from a font and its library, so only each line's box and color are held."""
     for rows in (slice(0, 42), slice(42, 80), slice(80, 120)):
-        now, released = (pixels_in(folder, "text")[rows] for folder in (drawn_now, RELEASE))
+        now, released = (pixels_in(folder, "text")[rows] for folder in (drawn_now, FOLDERS[release]))
         inked = [np.argwhere(pixels[..., 0] < 128) for pixels in (now, released)]
         boxes = [np.r_[places.min(axis=0), places.max(axis=0)] for places in inked]
         assert np.abs(boxes[0] - boxes[1]).max() <= 4
