@@ -1,10 +1,12 @@
 """Exports, with SVG and PDF drawn by outside renderers."""
 
 import os
+import re
 import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
+import pypdf
 import pytest
 from PIL import Image
 
@@ -12,7 +14,8 @@ import inkplane as ip
 from fills import ring
 from foreign import milton
 from inkplane.cli.main import main
-from inkplane.mode7 import Ground
+from inkplane.mode7 import Ground, TileMap
+from inkplane.pen import Costume, Stage
 from oracle import Stroke
 from reference import assert_close, build, random_contents
 from support import load_quietly, need_tool, sample
@@ -126,9 +129,120 @@ def test_text_shows_in_place_and_stays_text(suffix, tmp_path):
         assert ElementTree.parse(tmp_path / "a.svg").find(f"{SVG}text").text == words
 
 
-def test_a_ground_is_left_out_of_vectors_with_a_warning(tmp_path):
-    with pytest.warns(ip.InkplaneWarning, match="leave out Mode 7"):
-        ip.export(Ground(ip.Image(np.ones((4, 4, 3)))), tmp_path / "a.svg")
+def ground():
+    checkers = np.indices((8, 8)).sum(axis=0) % 2
+    return Ground(
+        ip.Image(np.array([(0.1, 0.5, 0.1), (1, 1, 0.6)])[checkers].repeat(40, 0).repeat(40, 1)), sky="skyblue"
+    )
+
+
+def tile_map():
+    tileset = ip.Image(np.repeat([[(0.3, 0.7, 0.3), (0.9, 0.9, 0.8)]], 16, axis=0).repeat(16, axis=1))
+    return TileMap(tileset, 16, 1 + np.indices((6, 6)).sum(axis=0) % 2)
+
+
+def whirled_sprite():
+    stage = Stage(160, 120)
+    sprite = stage.sprite(Costume(np.random.default_rng(0).random((2, 2, 3)).repeat(40, 0).repeat(40, 1)))
+    sprite.set_effect("whirl", 200)
+    sprite.move(40)
+    return stage
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+@pytest.mark.parametrize("make", [ground, tile_map, whirled_sprite])
+def test_planes_and_effects_go_into_vectors_as_pictures(make, suffix, tmp_path):
+    for name in ("a.png", f"a{suffix}"):
+        ip.export(make(), tmp_path / name, region=(0, 0, 160, 120), scale=2)
+    ours, theirs = pixels_of(tmp_path / "a.png"), pixels_of(tmp_path / f"a{suffix}")
+    assert np.abs(ours - theirs).mean() < 0.15 * np.abs(ours - ours.mean(axis=(0, 1))).mean()
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".svg", ".pdf"])
+@pytest.mark.parametrize("view", [ip.View((0, 0), 60), ip.View((0.5, 0.2), 90, 35)])
+@pytest.mark.parametrize("as_document", [False, True])
+def test_a_view_and_a_size_give_what_render_shows(as_document, view, suffix, tmp_path):
+    thing = ip.Document() if as_document else ip.Picture()
+    target = thing.layers[0] if as_document else thing
+    target.stroke([(-9, -1), (0, 0), (2, -7)], width=0.2, color="teal")
+    target.polygon([(0, 0.5), (5, 1), (0, 1.5)], color="tomato")
+    if not as_document:
+        thing.discs(np.random.default_rng(0).normal(size=(200, 2)), radius=4, units="screen")
+    ip.export(thing, tmp_path / f"a{suffix}", view=view, size=(240, 180))
+    wanted = ip.render(thing, (240, 180), view=view)[..., :3]
+    assert np.abs(pixels_of(tmp_path / f"a{suffix}") - wanted).mean() <= (0 if suffix == ".png" else 2)
+
+
+@pytest.mark.parametrize("dpi", [None, 300])
+def test_dpi_sizes_vectors_and_is_recorded_in_pixels(dpi, tmp_path):
+    for suffix in (".png", ".jpg", ".svg", ".pdf"):
+        ip.export(build([Stroke([(0, 0)])]), tmp_path / f"a{suffix}", region=(0, 0, 600, 300), scale=2, dpi=dpi)
+    for name in ("a.png", "a.jpg"):
+        with Image.open(tmp_path / name) as image:
+            assert (image.size, image.info["dpi"]) == ((1200, 600), pytest.approx((2 * (dpi or 96),) * 2, abs=0.1))
+    inches = 1200 / (dpi or 96)
+    assert float(ElementTree.parse(tmp_path / "a.svg").getroot().get("width")) == pytest.approx(96 * inches)
+    assert float(pypdf.PdfReader(tmp_path / "a.pdf").pages[0].mediabox.width) == pytest.approx(72 * inches)
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda picture: picture.stroke(ip.Path("M50 50 Z"), width=40, cap="square"),
+        lambda picture: picture.stroke(ip.Path("M20 50 H95"), width=20, cap="square", dash=[0, 30]),
+        lambda picture: picture.rect(
+            (0, 0, 99, 20), color=ip.Gradient.linear((0, 0), (50, 0), ["black", "red", "blue"], [0, 1, 1])
+        ),
+        lambda picture: picture.rect(
+            (0, 0, 99, 20), color=ip.Gradient.linear((40, 0), (90, 0), ["black", "red", "blue"], [0, 0, 1])
+        ),
+        lambda picture: (picture.stroke([], width=[], color=np.zeros((0, 4))), picture.rect((9, 9, 50, 50))),
+        lambda picture: (
+            picture.rect((0, 30, 99, 70)),
+            picture.stroke([(9, 9), (40, 80), (90, 40)], width=[8, 18, 5], dash=[13], dash_offset=38, erase=True),
+        ),
+        lambda picture: picture.stroke(
+            [(9, 20), (50, 70), (90, 30)], width=30, softness=1, color=np.c_[np.zeros((3, 3)), [0.1, 1, 0.4]]
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.* has no (soft strokes|colors along)")
+def test_odd_dots_stops_dashes_and_fades_as_vectors(draw, suffix, tmp_path):
+    draw(picture := ip.Picture())
+    assert_like_the_png(picture, suffix, tmp_path, (0, 0, 100, 100), 2)
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("seed", range(6))
+def test_cropping_changes_nothing_inside_and_keeps_nothing_outside(seed, tmp_path):
+    rng, picture = np.random.default_rng(seed), ip.Picture()
+    for turn in range(12):
+        path = ip.Path().move_to(rng.uniform(-150, 250, 2))
+        for points in rng.uniform(-150, 250, (3, 3, 2)):
+            path.curve_to(*points) if rng.random() < 0.6 else path.line_to(points[0])
+        color = (*rng.random(3), 0.5)
+        if turn % 3:
+            style = [{}, {"closed": True, "join": "miter", "cap": "butt"}, {"dash": [19, 11], "cap": "square"}][
+                rng.integers(3)
+            ]
+            picture.stroke(path, width=rng.uniform(2, 7), color=color, **style)
+        else:
+            picture.polygon(path, color=color, rule=rng.choice(["nonzero", "evenodd"]))
+    assert_like_the_png(picture, ".svg", tmp_path, (0, 0, 100, 100), 2)
+    ends = re.findall(
+        r"(-?[\d.]+) (-?[\d.]+)(?=[MLCz\"])", "".join(re.findall(r' d="[^"]*"', (tmp_path / "a.svg").read_text()))
+    )
+    assert np.abs(np.array(ends, float) - 100).max() < 100 + 2 * (4 * 3.5 + 2)
+
+
+def test_a_halo_in_svg_is_a_stroke_of_its_text(tmp_path):
+    (picture := ip.Picture()).text("Казахстан", (10, 40), size=24, halo="white")
+    ip.export(picture, tmp_path / "a.svg")
+    root = ElementTree.parse(tmp_path / "a.svg").getroot()
+    (text,) = root.iter(f"{SVG}text")
+    assert (text.get("stroke"), text.get("stroke-width"), text.get("paint-order")) == ("#ffffff", "6", "stroke")
+    assert root.find(f"{SVG}path") is None
 
 
 @pytest.mark.parametrize("as_document", [False, True])
@@ -168,8 +282,8 @@ def test_no_export_overwrites_its_own_input(tmp_path):
 def test_the_command_converts_and_then_exports(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.mlt").write_bytes(milton(3))
-    assert main(["render", "a.mlt", "-o", "a.inkplane"]) == 0
-    assert main(["render", "a.mlt", "-o", "a.inkplane"]) == main(["render", "a.inkplane", "-o", "a.inkplane"]) == 1
+    assert main(["render", "a.mlt", "-o", "a.inkplane", "--history"]) == 0
+    assert main(["render", "a.inkplane", "-o", "a.inkplane"]) == 1
     with ip.Document("a.inkplane") as document:
         assert not document.undo()
         assert (ip.render(document) == ip.render(ip.load("a.mlt"))).all()

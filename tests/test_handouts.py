@@ -10,7 +10,9 @@ from pypdf.annotations import Rectangle
 
 import inkplane as ip
 from foreign import page, stroke, xournal
+from inkplane.canvas.document import history_of
 from inkplane.cli.main import main
+from inkplane.formats.sheets import fitting_scale
 from support import need_tool
 from test_export import assert_like_the_png, pixels_of
 from test_items import encoded
@@ -91,6 +93,23 @@ def test_a_board_is_tiled_with_no_blank_sheet(paper, size, tmp_path):
     assert sizes_of(tmp_path / "a.pdf") == [size] * 3
 
 
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+@pytest.mark.parametrize("sides", [(500, 700), (700, 500), (793.7, 1122.5)])
+def test_tiles_cut_no_page_that_fits_a_sheet(paper, sides, tmp_path):
+    document = ip.Document()
+    for number in range(3):
+        top = number * (sides[1] + 24)
+        document.add_page((0, top, sides[0], top + sides[1]))
+        document.layers[0].text(f"top{number}", (9, top + 20))
+        document.layers[0].text(f"bottom{number}", (sides[0] - 90, top + sides[1] - 9))
+    document.layers[0].text("aside", (-200, 300))
+    ip.export(document, tmp_path / "a.pdf", pages=paper, scale=fitting_scale(history_of(document), paper))
+    assert texts_of(tmp_path / "a.pdf") == [*[[f"top{n}", f"bottom{n}"] for n in range(3)], ["aside"]]
+    assert {tuple(sorted(size)) for size in sizes_of(tmp_path / "a.pdf")} == {
+        (595, 842) if paper == "a4" else (612, 792)
+    }
+
+
 def test_for_print_makes_light_on_dark_dark_on_white(tmp_path):
     document = ip.Document()
     document.background = "#171b22"
@@ -115,6 +134,12 @@ def test_for_print_makes_light_on_dark_dark_on_white(tmp_path):
         ("a.png", {"pages": "all"}, "holds one page"),
         ("a.xopp", {"scale": 2}, "does not apply"),
         ("a.pdf", {"speed": 2}, "does not apply"),
+        ("a.pdf", {"history": True}, "does not apply"),
+        ("a.gif", {"view": ip.View(), "size": (9, 9)}, "does not apply"),
+        ("a.png", {"view": ip.View()}, "needs a size"),
+        ("a.png", {"view": ip.View(), "size": (9, 9), "scale": 2}, "not both"),
+        ("a.png", {"view": ip.View(), "size": (9, 9), "pages": [0]}, "not both"),
+        ("a.svg", {"dpi": 0}, "dpi"),
     ],
 )
 def test_options_that_do_not_fit_write_nothing(name, options, cause, lesson, tmp_path):
@@ -168,4 +193,8 @@ def test_an_svg_is_cut_into_parts_that_any_parser_takes(kind, tmp_path, monkeypa
         points = np.c_[10 + 100 * along, 40 + 30 * np.sin(30 * along)]
         picture.stroke(points, width=4 + 3 * along * (kind == "tapering"), color=(0, 0, 1, 0.5))
     assert_like_the_png(picture, ".svg", tmp_path, (0, 0, 120, 80), 3)
-    assert 100 < max(map(len, (tmp_path / "a.svg").read_text().split('"')[1::2])) < 4500
+    assert (
+        100
+        < max(map(len, (tmp_path / "a.svg").read_text().split('"')[1::2]))
+        < (3000 + 4000 if kind == "tapering" else 4500)
+    )  # it is parted between rings

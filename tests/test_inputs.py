@@ -210,8 +210,15 @@ def test_grey_arrays(shape, dtype, white):
 
 def test_deep_arrays_keep_their_alpha_and_masks_of_ones_are_white():
     assert shown(np.uint16([[[65535, 0, 0, 0x3333]]])).tolist() == [[[255, 0, 0, 51]]]
-    for dtype in (bool, int, np.uint16):
+    for dtype in (bool, int):
         assert shown(np.array([[0, 1]], dtype)).tolist() == greys(0, 255)
+
+
+def test_a_dark_frame_stays_dark(tmp_path):
+    assert shown(np.uint16([[0, 1]])).tolist() == greys(0, 0)
+    (tmp_path / "deep.pgm").write_bytes(b"P5 2 1 4095 " + struct.pack(">2H", 1, 1024))
+    with PIL.Image.open(tmp_path / "deep.pgm") as image:
+        assert shown(image).tolist() == greys(0, 64)
 
 
 @pytest.mark.parametrize("pixels", [[[0, 1.5]], [[-0.1]], [[np.nan]], np.int32([[300]]), GAPPED, [1, 0], [[1], [1, 0]]])
@@ -224,10 +231,9 @@ def test_arrays_with_no_clear_tones_are_refused(pixels):
     ("values", "levels"),
     [
         (np.float32([0.25, 1]), (64, 255)),
-        (np.float32([3, 200]), (3, 200)),
         (np.uint16([30000, 65535]), (117, 255)),
-        (np.int32([3, 200]), (3, 200)),
-        (np.int32([30000, 65535]), (117, 255)),
+        (np.int32([3, 200]), (0, 0)),
+        (np.int32([65535, 2**23]), (0, 1)),
         (np.int32([2**29, 2**30]), (64, 128)),
     ],
 )
@@ -253,8 +259,8 @@ def test_a_tiff_says_what_white_is(data, bits, signed, white_is_zero, levels, tm
     assert shown(tmp_path / "a.tif").tolist() == greys(*levels)
 
 
-@pytest.mark.parametrize("values", [np.float32([0, 1.5]), np.float32([np.nan]), np.int32([-1]), np.int32([70000])])
-def test_deep_greys_with_no_clear_white_are_refused(values, tmp_path):
+@pytest.mark.parametrize("values", [np.float32([0, 1.5]), np.float32([np.nan]), np.int32([-1]), np.float32([3, 200])])
+def test_deep_greys_out_of_range_are_refused(values, tmp_path):
     image = PIL.Image.fromarray(values[None])
     image.save(tmp_path / "deep.tif")
     with pytest.raises(ValueError, match=r"^pixels.*scale them"):

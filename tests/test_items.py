@@ -311,14 +311,16 @@ def test_a_view_that_needs_more_than_the_cache_still_settles(monkeypatch):
 
 
 @pytest.mark.parametrize("password", [["-sUserPassword=a"], []])
-def test_an_encrypted_pdf_is_refused(worksheet, password, tmp_path):
+def test_an_encrypted_pdf_is_refused_only_if_it_needs_a_password(worksheet, password, tmp_path):
     need_tool("gs", "ghostscript")
     subprocess.run(
         ["gs", "-q", "-sDEVICE=pdfwrite", "-sOwnerPassword=b", *password, "-o", tmp_path / "e.pdf", worksheet],
         check=True,
     )
-    with pytest.raises(ip.InkplaneError, match="encrypted"):
-        ip.Document().add_pdf(tmp_path / "e.pdf")
+    with pytest.raises(ip.InkplaneError, match="needs a password") if password else contextlib.nullcontext():
+        (document := ip.Document()).add_pdf(tmp_path / "e.pdf")
+        ip.export(document, tmp_path / "out.pdf", pages="all")
+        assert b"/Encrypt" not in (tmp_path / "out.pdf").read_bytes()
 
 
 @pytest.mark.filterwarnings("ignore::inkplane.InkplaneWarning")
@@ -377,7 +379,7 @@ def test_a_version_1_file_is_untouched_until_its_first_edit(tmp_path):
         document.flush()
         assert path.read_bytes() == data
         document.layers[0].image(encoded(PIXELS), (0, 0, 9, 9))
-    assert path.read_bytes()[60:64] == (2).to_bytes(4)  # which is all that an older reader needs to refuse it
+    assert path.read_bytes()[60:64] == (3).to_bytes(4)  # which is all that an older reader needs to refuse it
     with ip.Document(path) as document:
         assert document.item(4).data == encoded(PIXELS)
         assert sum(iter(document.undo, False)) == 5

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import inkplane as ip
 from inkplane.canvas import store
+from inkplane.canvas.document import abandon
 from inkplane.canvas.schema import address_of
 from oracle import Stroke
 from reference import assert_close, drawn, expected
@@ -215,6 +216,7 @@ def test_a_fault_in_memory_is_not_saved_over_good_work(path, monkeypatch):
     document.layers[0].stroke(LINE)
     with pytest.raises(ip.InkplaneError, match="out of range"):
         document.flush()
+    abandon(document)
     assert path.read_bytes() == before
 
 
@@ -245,7 +247,7 @@ def patched(data, at, patch):
 @pytest.mark.parametrize(
     ("spoil", "cause", "kept"),
     [
-        (lambda data: patched(data, 60, (3).to_bytes(4)), "version 3", None),
+        (lambda data: patched(data, 60, (4).to_bytes(4)), "version 4", None),
         (lambda data: patched(data, 68, b"else"), "not an inkplane document", None),
         (lambda data: b"just some text, and long enough to have a header" * 9, "not an inkplane document", None),
         (lambda data: patched(data, len(data) // 2 + 4000, b"rot"), "damaged", range(11, 12)),
@@ -299,7 +301,7 @@ def test_random_damage_never_passes_for_other_strokes(path, patches):
 
 @linux
 def test_a_killed_program_keeps_its_promise():
-    assert "8 kills: every file opened" in python(ROOT / "benchmarks" / "kills.py", 8).stdout
+    assert "12 kills: every file opened" in python(ROOT / "benchmarks" / "kills.py", 12).stdout
 
 
 @pytest.mark.parametrize("spoil", [lambda path, old: path.unlink(), lambda path, old: path.write_bytes(old)])

@@ -156,7 +156,7 @@ def test_a_background_that_moved_with_its_notebook_is_found_and_a_missing_one_is
 def test_a_board_goes_out_on_one_page_with_a_warning_for_what_changes(tmp_path):
     document = ip.Document()
     draw_every_kind(document.layers[0])
-    with pytest.warns(ip.InkplaneWarning, match="1 soft eraser, 1 soft or fading stroke"):
+    with pytest.warns(ip.InkplaneWarning, match="1 soft eraser, 1 turned text, 1 soft or fading stroke"):
         ip.export(document, tmp_path / "a.xopp")
     (theirs,) = drawn_by_xournal(tmp_path / "a.xopp")
     assert_pages_alike(drawn_by_us(ip.load(tmp_path / "a.xopp")), [theirs], 0.15)
@@ -197,3 +197,35 @@ def test_a_damaged_notebook_is_drawn_or_refused(notebook, tmp_path):
             ip.export(document, tmp_path / "back.xopp")
             drawn += ip.render(document, (40, 30)).shape == (30, 40, 4)
     assert drawn > 200
+
+
+def test_an_rnote_file_is_named_as_such(tmp_path):
+    (tmp_path / "a.rnote").write_bytes(gzip.compress(b'{"version": "0.15.0", "data": {"engine_snapshot": {}}}'))
+    with pytest.raises(ip.InkplaneError, match=r"Rnote's; export it from there as \.xopp"):
+        ip.load(tmp_path / "a.rnote")
+
+
+@pytest.mark.parametrize(
+    ("font", "written"),
+    [
+        ("Times New Roman, Bold", "Times New Roman, Bold"),
+        ("DejaVu Serif Semi-Condensed", "DejaVu Serif"),
+        ("Monospace", "Monospace"),
+    ],
+)
+def test_a_font_keeps_its_family_as_pango_reads_it(font, written, notebook, tmp_path):
+    path = notebook(xournal(page(f'<text font="{font}" size="12" x="9" y="9" color="black">iiii</text>')))
+    ip.export(load_quietly(path), tmp_path / "out.xopp")
+    assert f'font="{written}"'.encode() in gzip.decompress((tmp_path / "out.xopp").read_bytes())
+
+
+def test_a_background_photograph_lies_as_in_xournal(notebook, tmp_path):
+    (exif := PIL.Image.Exif())[274] = 6
+    PIL.Image.fromarray(np.uint8([[0, 255], [255, 255]]).repeat(50, 0).repeat(100, 1)).save(
+        tmp_path / "a.jpg", exif=exif
+    )
+    path = notebook(xournal(page(stroke(), background='type="pixmap" domain="absolute" filename="a.jpg"')))
+    assert_pages_alike(drawn_by_us(ip.load(path)), drawn_by_xournal(path), 0.15)
+    (document := ip.Document()).add_page((0, 0, 400, 800), image=tmp_path / "a.jpg")
+    ip.export(document, tmp_path / "out.xopp")
+    assert_pages_alike(drawn_by_us(document), drawn_by_xournal(tmp_path / "out.xopp"), 0.15)

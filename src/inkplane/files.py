@@ -3,6 +3,7 @@
 import codecs
 import errno
 import io
+import itertools
 import os
 import stat
 from collections.abc import Iterator
@@ -94,6 +95,12 @@ def sync_folder(path: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def free_name(folder: Path, stem: str, suffix: str) -> Path:
+    """A path in the folder at which there is no file yet: the stem itself, or else with "(2)", "(3)" and so on."""
+    names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
+    return next(path for name in names if not (path := folder / f"{name}{suffix}").exists())
 
 
 def is_same_file(a: PathLike, b: PathLike) -> bool:

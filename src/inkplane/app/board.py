@@ -131,6 +131,14 @@ class Board(Flat):
         history, self.selection = history_of(self.document), np.asarray(ids, np.int64)
         self.selection_box = bounds_left(history, rows_of(history, self.selection)) if len(self.selection) else None
 
+    def recover(self) -> int:
+        """Bring back the latest items that can no longer be redone, and into view. Gives how many they are."""
+        history, ids = history_of(self.document), self.document.recover()
+        self.select([])
+        if (box := history.table.box_around(rows_of(history, ids))) and math.isfinite(sum(box)):
+            self.bring_into_view(box)
+        return len(ids)
+
     def undo(self, forward: bool = False) -> None:
         """Undo a step, or redo one if `forward`. The selection is dropped, and what changes is brought into view."""
         history = history_of(self.document)

@@ -77,6 +77,7 @@ def _edits(window: "MainWindow") -> list[Command]:
     return [
         Command("Edit", "Undo", "Ctrl+Z", Board.undo),
         Command("Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", partial(Board.undo, forward=True)),
+        Command("Edit", "Bring back what was undone", "Ctrl+Shift+R", window.recover),
         Command("Edit", "Select all", "Ctrl+A", window.select_all),
         Command("Edit", "Cut", "Ctrl+X", lambda board: window.copy(board, cuts=True)),
         Command("Edit", "Copy", "Ctrl+C", window.copy),

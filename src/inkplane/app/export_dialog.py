@@ -42,9 +42,9 @@ FORMATS = {
     "JPEG": Format(".jpg", _PICTURE),
     "SVG": Format(".svg", (*_PICTURE, "transparent")),
     "Xournal++": Format(".xopp", ("for_print",)),
-    VIDEO: Format(".mp4", ("speed",)),
-    "Animated GIF": Format(".gif", ("speed",)),
-    "A copy without history": Format(".inkplane"),
+    VIDEO: Format(".mp4", ("speed", "history")),
+    "Animated GIF": Format(".gif", ("speed", "history")),
+    "A copy of what shows": Format(".inkplane"),
 }
 _SHEET_WIDTH = 1123  # A4's longer side, for one sheet at any zoom
 
@@ -64,6 +64,7 @@ class ExportDialog(QDialog):
         self._width = QDoubleSpinBox(decimals=0, minimum=1, maximum=2**20, value=2400, suffix=" px", singleStep=200)
         self._speed = QDoubleSpinBox(decimals=1, minimum=0.1, maximum=1000, value=speed, suffix=" times as fast")
         self.transparent, self.for_print = QCheckBox("Transparent background"), QCheckBox("Dark on white, for print")
+        self.history = QCheckBox("With what was erased, deleted or hidden")
         self._rows: dict[str, tuple[str, QWidget]] = {
             "region": ("Region", self._which),
             "width": ("Width", self._width),
@@ -71,6 +72,7 @@ class ExportDialog(QDialog):
             "speed": ("Speed", self._speed),
             "transparent": ("", self.transparent),
             "for_print": ("", self.for_print),
+            "history": ("", self.history),
         }
         self._form, grid = QFormLayout(), QGridLayout(self)
         for label, control in self._rows.values():
@@ -104,6 +106,8 @@ class ExportDialog(QDialog):
             options["background"] = "transparent"
         if "speed" in asks:
             options["speed"] = self._speed.value()
+        if "history" in asks and self.history.isChecked():
+            options["history"] = True
         return options | {"for_print": "for_print" in asks and self.for_print.isChecked()}
 
     def ask_for_a_name(self, folder: Path) -> tuple[Path, str] | None:

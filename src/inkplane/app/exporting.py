@@ -2,7 +2,6 @@
 
 import copy
 import threading
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,8 @@ from PySide6.QtCore import Signal
 
 from inkplane.app.look import Notice
 from inkplane.canvas.document import Document, comes_from
-from inkplane.errors import InkplaneWarning
-from inkplane.formats.export import export
+from inkplane.formats.export import export_with_notes
+from inkplane.formats.overwriting import is_made_from
 
 
 class _Cancelled(Exception):
@@ -36,9 +35,15 @@ class ExportNotice(Notice):
         return bool(self._thread and self._thread.is_alive())
 
     def start(self, document: Document, path: Path, options: dict[str, Any], remark: str = "") -> None:
-        """With the keywords of `ip.export`. `ended` then gives what to tell the user, the remark included."""
+        """With the keywords of `ip.export`. The user must have agreed to replace any file of that name.
+
+        `ended` then gives what to tell the user, the remark included.
+        """
         if comes_from(document, path):
             self.ended.emit(f"{path.name} is this drawing itself. Give the export another name.")
+            return
+        if is_made_from(document, path):
+            self.ended.emit(f"This drawing was made from {path.name}. Give the export another name.")
             return
         self._cancel.clear()
         self._report(0)
@@ -60,10 +65,8 @@ class ExportNotice(Notice):
 
     def _run(self, document: Document, path: Path, options: dict[str, Any], remark: str) -> None:
         try:
-            with warnings.catch_warnings(record=True, action="always", category=InkplaneWarning) as caught:
-                export(document, path, progress=self._report, **options)
-            notes = [str(each.message) for each in caught or () if each.category is InkplaneWarning]
-            notes = [f"Note: {note.removeprefix(f'{path}: ')}." for note in dict.fromkeys(notes)]
+            notes = export_with_notes(document, path, progress=self._report, overwrite=True, **options)
+            notes = [f"Note: {note}." for note in notes]
             self.ended.emit(" ".join([f"Exported {path.name}.", remark, *notes]).strip())
         except _Cancelled:
             self.ended.emit("The export was cancelled.")

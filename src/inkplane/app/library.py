@@ -1,28 +1,25 @@
 """The user's drawings: where unnamed ones live, which were opened, and the app's settings."""
 
-import itertools
 import os
 import shutil
 import tempfile
-import warnings
 from dataclasses import asdict, astuple
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import platformdirs
 
 from inkplane.app.brush import Brush
 from inkplane.app.memory import Memory
 from inkplane.app.paging import Paper
 from inkplane.app.welcome import blank
 from inkplane.canvas.claim import IN_USE
-from inkplane.canvas.document import Document, history_of
+from inkplane.canvas.document import Document, history_of, open_with_notes
+from inkplane.canvas.rescue import data_folder, rescue_copies
 from inkplane.canvas.ruling import check_ruling
 from inkplane.canvas.store import check_no_writer
-from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.files import faults_named
-from inkplane.formats.load import load
+from inkplane.errors import InkplaneError
+from inkplane.files import faults_named, free_name
+from inkplane.formats.load import load_with_notes
 from inkplane.picture.color import one_color
 from inkplane.picture.view import View
 
@@ -50,7 +47,7 @@ class Library:
     """Where the user's drawings are kept, and what is remembered about each."""
 
     def __init__(self) -> None:
-        self.folder = platformdirs.user_data_path("inkplane", appauthor=False)
+        self.folder = data_folder()
         self._memory = Memory(self.folder)
         recall = self._memory.recall
         self.brush = recall(lambda facts: Brush.parse(facts["brush"]), Brush())
@@ -93,6 +90,17 @@ class Library:
         sources: dict[str, str] = self._memory.recall(lambda facts: dict(facts["sources"]), {})
         return next((path for path in self.recent if sources.get(str(path)) == str(source.resolve())), None)
 
+    def news_of_rescues(self) -> str:
+        """A note of the rescue copies that the user has not yet been told of; empty if there are none."""
+        told = self._memory.recall(lambda facts: list(facts["rescues"]), list[str]())
+        if not (new := [path for path in rescue_copies() if path.name not in told]):
+            return ""
+        with self._memory.changing() as facts:
+            facts["rescues"] = [path.name for path in rescue_copies()]
+        return (
+            f"Work that could not be saved was rescued to {' and '.join(map(str, new[:3]))}. Ctrl+G shows all drawings."
+        )
+
     # Opening.
 
     def is_unnamed(self, path: Path | None) -> bool:
@@ -101,25 +109,20 @@ class Library:
     def give_a_file(self, document: Document, stem: str | None = None) -> None:
         with faults_named(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            document.save_as(_free_name(self.folder, stem or datetime.now().strftime("Drawing %Y-%m-%d %Hh%M")))
+            document.save_as(free_name(self.folder, stem or datetime.now().strftime("Drawing %Y-%m-%d %Hh%M"), SUFFIX))
 
     def open(self, path: Path) -> tuple[Document, str]:
         """The document and a note for the user. What cannot be edited in place is copied."""
-        with warnings.catch_warnings(record=True, action="always", category=InkplaneWarning) as caught:
-            own = self._open_in_place(path) if path.suffix.lower() == SUFFIX else None
-            document = own or self._copy(path)
-        notes = [
-            str(each.message).removeprefix(f"{path}: ") for each in caught or () if each.category is InkplaneWarning
-        ]
-        notes = notes if own else [f"This is a copy of {path.name}", *notes]
+        own = self._open_in_place(path) if path.suffix.lower() == SUFFIX else None
+        document, notes = own or self._copy(path)
         return document, "; ".join(notes) + "." if notes else ""
 
-    def _open_in_place(self, path: Path) -> Document | None:
+    def _open_in_place(self, path: Path) -> tuple[Document, list[str]] | None:
         try:
-            if not path.exists():
+            if not (path.exists() and path.stat().st_size):
                 with blank(self.paper) as new:
-                    new.save_as(path)
-            return Document(path)
+                    new.save_as(path, overwrite=path.exists())
+            return open_with_notes(path)
         except InkplaneError as error:
             if IN_USE in str(error):
                 raise OpenElsewhere(path) from None
@@ -127,16 +130,17 @@ class Library:
                 raise
         return None
 
-    def _copy(self, path: Path) -> Document:
+    def _copy(self, path: Path) -> tuple[Document, list[str]]:
+        notes: list[str] = []
         if path.suffix.lower() == ".pdf":
             (document := blank(Paper(self.paper.color))).add_pdf(path)
             history_of(document).forget()
         else:
-            document = load(path)
+            document, notes = load_with_notes(path)
         self.give_a_file(document, path.stem[:100])
         with self._memory.changing() as facts:
             _note(facts, "sources", document.path, str(path.resolve()))
-        return document
+        return document, [f"This is a copy of {path.name}", *notes]
 
     # Tidying. These raise InkplaneError, and then change nothing.
 
@@ -171,7 +175,7 @@ class Library:
         with faults_named(kept):
             origin = kept.with_name(_ORIGIN)
             folder = Path(os.fsdecode(origin.read_bytes())) if origin.exists() else self.folder
-            _move(kept, path := _free_name(folder if folder.is_dir() else self.folder, kept.stem))
+            _move(kept, path := free_name(folder if folder.is_dir() else self.folder, kept.stem, SUFFIX))
         self.destroy(kept)
         with self._memory.changing() as facts:
             _note(facts, "recent", path, self._memory.recall(lambda own: own["recent"][str(path)], None))
@@ -195,11 +199,6 @@ def _note(facts: dict[str, Any], table: str, path: Path | None, value: Any) -> N
     others = facts[table] if isinstance(facts.get(table), dict) else {}
     others.pop(str(path), None)
     facts[table] = dict([*others.items(), (str(path), value)][-_MOST_RECENT:])
-
-
-def _free_name(folder: Path, stem: str) -> Path:
-    names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
-    return next(path for name in names if not (path := folder / f"{name}{SUFFIX}").exists())
 
 
 def _move(path: Path, new: Path) -> None:

@@ -10,14 +10,14 @@ import numpy as np
 
 from inkplane.canvas.document import Document, document_of, history_of
 from inkplane.canvas.editing import rows_of
-from inkplane.canvas.erasure import Remains, items_of, remains_of, replaced
+from inkplane.canvas.erasure import Erased, items_of, remains_of, replaced
 from inkplane.canvas.flatten import flattened
 from inkplane.canvas.history import History
 from inkplane.canvas.items import Items, joined, outlined
 from inkplane.canvas.kinds.image import corners_of, store_picture
 from inkplane.canvas.records import ERASES
 from inkplane.canvas.scene import by_layer
-from inkplane.canvas.snapshot import copy_of
+from inkplane.canvas.snapshot import copy_of, sources_of
 from inkplane.picture.arguments import Array
 from inkplane.picture.image import Image
 
@@ -74,7 +74,7 @@ def carry(document: Document, ids: Array, pixel: float, **motion: Any) -> Array:
             if len(rising := rows[places[rises]]):
                 kept.append(history.add(replaced(history, rising, cut), layer.id))
                 document.delete(history.table.ids_of(rising))
-                document.transform(kept[-1][np.isin(_sources(rising, cut), list(cut))], **motion)
+                document.transform(kept[-1][np.isin(sources_of(rising, cut), list(cut))], **motion)
     return np.concatenate(kept)
 
 
@@ -88,14 +88,7 @@ def _rows_in_order(history: History, ids: Array) -> Array:
 
 
 def _lifted(history: History, rows: Array, cut: dict[int, Items]) -> Lifted:
-    return Lifted(document_of(copy_of(history, rows, cut)), history.table.ids_of(_sources(rows, cut)))
-
-
-def _sources(rows: Array, cut: dict[int, Items]) -> Array:
-    """Each row, once for each item that stands for it."""
-    counts, is_cut = np.ones(len(rows), int), np.isin(rows, list(cut))
-    counts[is_cut] = [len(cut[row].records) for row in rows[is_cut].tolist()]
-    return rows.repeat(counts)
+    return Lifted(document_of(copy_of(history, rows, cut)), history.table.ids_of(sources_of(rows, cut)))
 
 
 def _cut_items(history: History, rows: Array, pixel: float) -> dict[int, Items]:
@@ -103,9 +96,9 @@ def _cut_items(history: History, rows: Array, pixel: float) -> dict[int, Items]:
     return {row: _items_left(history, row, each, pixel) for row, each in remains_of(history, rows, pixel).items()}
 
 
-def _items_left(history: History, row: int, remains: Remains, pixel: float) -> Items:
+def _items_left(history: History, row: int, remains: Erased, pixel: float) -> Items:
     if not len(remains.masks):
-        return items_of(history, row, remains.pieces)
+        return items_of(history, row, remains.pieces, history.assets)
     box, rows = history.table.box_around(np.array([row])), np.r_[row, remains.masks]
     assert box
     if remains.pieces is not None:  # hard erasers have cut it too

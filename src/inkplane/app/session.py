@@ -10,7 +10,7 @@ from inkplane.app.board import Board
 from inkplane.app.library import SUFFIX, Library
 from inkplane.app.paging import show_page
 from inkplane.app.welcome import blank
-from inkplane.canvas.document import Document, history_of, watch_saving
+from inkplane.canvas.document import Document, abandon, history_of, watch_saving
 from inkplane.canvas.layer import id_of
 from inkplane.errors import InkplaneError
 from inkplane.window.qt import set_title
@@ -157,6 +157,8 @@ class Session(QObject):
                     self.board.document.close()
                     break
             answer = self._ask(self._trouble(), "Save it somewhere else", "Discard the changes")
+            if answer == 1:
+                abandon(self.board.document)
             if answer != 0:
                 return answer == 1
             self.name(always=True)

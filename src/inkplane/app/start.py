@@ -46,7 +46,8 @@ class _Opener(QObject):
 
     def open(self, library: Library, path: Path | None) -> None:
         try:
-            self.ready.emit(*first_drawing(library, path))
+            document, note = first_drawing(library, path)
+            self.ready.emit(document, f"{library.news_of_rescues()} {note}".strip())
         except Exception as error:
             self.failed.emit(error)
 

@@ -1,7 +1,6 @@
 """Small pictures of drawings, which are kept until their files change."""
 
 import contextlib
-import warnings
 from pathlib import Path
 
 import xxhash
@@ -9,7 +8,7 @@ import xxhash
 from inkplane.canvas.viewport import Viewport
 from inkplane.errors import InkplaneError
 from inkplane.files import replacing
-from inkplane.formats.load import load
+from inkplane.formats.load import load_with_notes
 from inkplane.picture.view import View
 from inkplane.surface.encode import png_bytes
 
@@ -44,7 +43,7 @@ def keep_only(paths: list[Path], folder: Path) -> None:
 
 
 def _draw(path: Path) -> bytes:
-    with warnings.catch_warnings(action="ignore"), load(path) as document:
+    with load_with_notes(path)[0] as document:
         if document.pages:
             left, top, right, bottom = document.pages[0].box
             view = View.fit((left, top, right, min(bottom, top + (right - left) * SIZE[1] / SIZE[0])), SIZE)

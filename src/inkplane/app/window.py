@@ -35,7 +35,9 @@ from inkplane.app.timeline import Timeline
 from inkplane.app.toolbox import TOOLS, Toolbox
 from inkplane.app.tools import Eyedropper, Gesture, Tool
 from inkplane.app.view import BoardView
+from inkplane.canvas.document import history_of
 from inkplane.errors import InkplaneError
+from inkplane.formats.drawing import counted
 from inkplane.picture.arguments import Array
 from inkplane.picture.view import View
 
@@ -56,6 +58,7 @@ class MainWindow(QWidget):
         self._export_folder = Path.home()
         self._peeked_from: View | None = None
         self._peek_held = False
+        self._undone_seen = 0  # how many of the history's `undone` the user knows of
         self._note_timer = QTimer(self, singleShot=True)
         self.commands = commands_of(self)
         self.menu = MainMenu(self, self.commands, self.session, self.run)
@@ -98,6 +101,13 @@ class MainWindow(QWidget):
         board.select([])
         self.help.hide()
         self.timeline.leave()
+
+    def recover(self, board: Board) -> None:
+        count = board.recover()
+        self.say(
+            f"Brought back {counted(count, 'item')}." if count else "Nothing that was undone is left to bring back."
+        )
+        self._undone_seen = len(history_of(board.document).undone)
 
     def select_all(self, board: Board) -> None:
         self.choose_tool(lasso_or_move)
@@ -304,6 +314,7 @@ class MainWindow(QWidget):
     def _opened(self) -> None:
         self.view.board = self.layers.board = self.session.board
         self.view.gesture = self._peeked_from = None
+        self._undone_seen = len(history_of(self.session.board.document).undone) if self.session.board else 0
         self._edited()
 
     def _finish_work(self) -> None:
@@ -323,6 +334,14 @@ class MainWindow(QWidget):
         self.view.wheel_scrolls = self.session.library.wheel_scrolls
         self.menu.tick()
         self._changed()
+        self._offer_to_recover()
+
+    def _offer_to_recover(self) -> None:
+        """Undoing one stroke and writing it afresh is how people write, and goes unremarked."""
+        undone = history_of(self.session.board.document).undone if self.session.board else []
+        if len(undone) > self._undone_seen and (count := len(undone[-1].items.records)) > 1:
+            self.say(f"{count:,} items that you undid can no longer be redone. Ctrl+Shift+R brings them back.")
+        self._undone_seen = len(undone)
 
     def _changed(self) -> None:
         if board := self.session.board:

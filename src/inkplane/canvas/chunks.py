@@ -11,17 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.canvas.edits import ACTIONS, COLOR, MOVE, VALUE_TYPES, Edit
-from inkplane.canvas.history import Step
 from inkplane.canvas.items import Items
 from inkplane.canvas.kinds import Look, facts_of, parse_look
-from inkplane.canvas.layout import NO_LAYOUT, json_of, parse_change
+from inkplane.canvas.layout import NO_LAYOUT, change_between, json_of, parse_change
 from inkplane.canvas.records import DELETED, ERASES, HAS_OPACITIES, HAS_TIMES, MAX_ID, RECORD, SAMPLE, extra_counts
+from inkplane.canvas.step import Step
+from inkplane.canvas.undone import Undone
 from inkplane.picture.strokes import offsets_of
 
 # Each is a (kind, encoding).
 STROKES, ITEMS = ("strokes", "le-36-20"), ("items", "le-40-20-json")
 WHOLE_LAYOUT, LAYOUT_CHANGE = ("layout", "json"), ("layout", "json-change")
-TIME = "time", "le-f64"
+TIME, RECOVER = ("time", "le-f64"), ("recover", "le-u32")
 GAP_TYPES = {
     f"le-gaps-{size}": np.dtype(f"<u{size}") for size in (1, 2, 4)
 }  # an edit's encodings; its kind is its action
@@ -47,6 +48,8 @@ def chunks_of(change: Change) -> Iterator[Chunk]:
     step, items = change
     if step.time is not None or not (step.change or step.edits or len(items.records)):
         yield *TIME, b"", struct.pack("<d", step.time or math.nan)
+    if step.recovers is not None:
+        yield *RECOVER, b"", struct.pack("<I", step.recovers)
     if step.change:
         parse_change(text := json_of(step.change), NO_LAYOUT)
         yield *LAYOUT_CHANGE, b"", text
@@ -65,6 +68,12 @@ def chunks_of(change: Change) -> Iterator[Chunk]:
             )
             part = items.records[first:end].copy(), samples.copy(), extras, items.look_numbers[first:end]
             yield _items_chunk(Items(*part, items.looks))
+
+
+def as_change(undone: Undone) -> Change:
+    """What was undone, as a step that adds its layers and items to nothing."""
+    change = change_between(NO_LAYOUT, NO_LAYOUT._replace(layers=undone.layers))
+    return Change(Step(0, len(undone.items.records), change=change), undone.items)
 
 
 def _items_chunk(items: Items) -> Chunk:

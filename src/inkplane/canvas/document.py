@@ -2,11 +2,13 @@
 
 import operator
 import os
+import secrets
+import warnings
 import weakref
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from numpy.typing import ArrayLike
 
@@ -16,14 +18,14 @@ from inkplane.canvas.find import find
 from inkplane.canvas.history import History, new_history
 from inkplane.canvas.item import Item, item_at
 from inkplane.canvas.layer import Layer, check_name
-from inkplane.canvas.layout import MAX_LAYERS, LayerState, Layout, Page
+from inkplane.canvas.layout import LayerState, Layout, Page, check_layer_count
 from inkplane.canvas.pickling import history_from, state_of
 from inkplane.canvas.rasters import Rasters, sight_of
 from inkplane.canvas.records import STROKE, kinds_of
 from inkplane.canvas.ruling import check_ruling
 from inkplane.canvas.scene import add_scene
 from inkplane.canvas.store import Store, check_no_writer, update_of
-from inkplane.errors import InkplaneError
+from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike, faults_named, is_same_file
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.color import Color, Colors, Rgba, one_color
@@ -50,6 +52,8 @@ class Document:
         self._history = new_history(Layout())
         self._autosave: Autosave | None = None
         self._source: PathLike | None = None  # the file that `ip.load` copied
+        self._is_salvaged = False  # from a damaged file
+        self._identities = [secrets.token_bytes(16)]  # see `identities_of`
         if path is None:
             return
         with faults_named(path):
@@ -57,8 +61,8 @@ class Document:
         if is_new:
             self._save_to(Store.create(Path(path), self._history))
         else:
-            store, self._history = Store.open(Path(path))
-            self._save_to(store)
+            for note in self._open(Path(path)):
+                warnings.warn(f"{os.fspath(path)}: {note}", InkplaneWarning, stacklevel=2)
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +83,7 @@ class Document:
         history = self._history
         with history.editing():
             layers = history.layout.layers
-            if len(layers) >= MAX_LAYERS:
-                raise ValueError(f"a document has at most {MAX_LAYERS:,} layers")
+            check_layer_count(len(layers) + 1)
             new = LayerState(history.take_number(), f"Layer {len(layers) + 1}" if name is None else check_name(name))
             history.set_layout(history.layout._replace(layers=(*layers, new)))
             return self._layer(new.id)
@@ -223,6 +226,13 @@ class Document:
         """Make the last undone step again. False if there is nothing to redo."""
         return self._history.move_head(forward=True)
 
+    def recover(self) -> Array:
+        """Bring back, as one step, what was undone and can no longer be redone, and give its new ids.
+
+        Each call goes further back. With nothing left it gives no ids, and changes nothing.
+        """
+        return self._history.recover()
+
     # The file.
 
     @property
@@ -247,7 +257,7 @@ class Document:
             self.flush()
             self._history.closed = True
             if self._autosave:
-                self._autosave.store.close()
+                self._autosave.close()
 
     def save_as(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the document and its history to a new file, and go on in that one."""
@@ -265,10 +275,11 @@ class Document:
                     old.store.close()
             elif os.path.isfile(path):
                 check_no_writer(Path(path))
-            self._save_to(Store.create(Path(path), self._history))
+            is_rescue = self._is_salvaged or bool(old and old.error)
+            self._save_to(Store.create(Path(path), self._history, is_rescue))
             self._history.closed = False
             if old:
-                old.store.close()
+                old.close()
 
     def __getstate__(self) -> tuple[Any, ...]:
         """A copy is in memory, whatever this one is."""
@@ -285,10 +296,16 @@ class Document:
         view = View.fit(self.bounds or (0, 0, *size), size)
         return png_bytes(show_only(Surface(*size), self, view, self.background).pixels())
 
+    def _open(self, path: Path) -> list[str]:
+        store, reading = Store.open(path)
+        self._history = reading.history
+        self._save_to(store)
+        return reading.notes
+
     def _save_to(self, store: Store) -> None:
-        history, autosave = weakref.proxy(self._history), Autosave(store)
+        history, autosave = weakref.ref(self._history), Autosave(store, self._history)
         self._autosave = autosave
-        history.on_step = lambda first: autosave.request(update_of(history, first))
+        self._history.on_step = lambda first: autosave.request(update_of(cast(History, history()), first))
 
     def _change_paper(self, **changes: Any) -> None:
         history = self._history
@@ -315,11 +332,18 @@ class Document:
             history.set_layout(history.layout._replace(layers=tuple(layers)))
 
 
-def document_of(history: History, source: PathLike | None = None) -> Document:
+def document_of(history: History, source: PathLike | None = None, is_salvaged: bool = False) -> Document:
     """A document in memory that takes over a history, which may have been read from the file `source`."""
     document = Document()
     document._history, document._source = history, source and os.path.abspath(source)
+    document._is_salvaged = is_salvaged
     return document
+
+
+def open_with_notes(path: Path) -> tuple[Document, list[str]]:
+    """As `Document(path)` for a file that holds one, but it gives what that warns of."""
+    document = Document()
+    return document, document._open(path)
 
 
 def history_of(document: Document) -> History:
@@ -331,6 +355,25 @@ def watch_saving(document: Document, on_change: Callable[[], object]) -> None:
     """Until it goes on in another file, have the saving thread call that whenever `save_error` changes."""
     if document._autosave:
         document._autosave.on_change = on_change
+
+
+def abandon(document: Document) -> None:
+    """Close a document whose saving has failed, at the user's wish: what is not saved is not rescued either."""
+    document._history.closed = True
+    if document._autosave:
+        document._autosave.close()
+
+
+def identities_of(document: Document) -> list[bytes]:
+    """All that this document has been known by, the present one last, so that its exports can be told from others'.
+
+    One with a file is known by that and by when it was begun, and so by every process alike.
+    """
+    if file := document.path or document._source:
+        begun = next((step.time for step in document._history.steps if step.time), None)
+        own = os.fsencode(os.path.realpath(file)) + f"\0{begun!r}".encode()
+        document._identities = [*[each for each in document._identities if each != own], own]
+    return document._identities
 
 
 def comes_from(document: Document, path: PathLike) -> bool:

@@ -1,7 +1,7 @@
 """Edits, which move, recolor, thicken or delete items without storing them again.
 
 An edit holds a set of ids and a few numbers. It changes its rows' marks, poses and colors, and never their samples.
-Undoing it clears those and repeats the earlier edits, so the points come back exactly.
+Undoing it puts back what those were, so the points come back exactly.
 """
 
 import math
@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.canvas.records import GONE, MOVED, NO_POSE, RECOLORED, Columns, pose_of
+from inkplane.canvas.records import GONE, MOVED, NO_POSE, POSE_FIELDS, RECOLORED, Columns, pose_of
 from inkplane.jit import Matrix, Vector, kernel
 from inkplane.picture.arguments import Array
 
 MOVE, COLOR, WIDTH, DELETE = range(4)
 ACTIONS = "move", "color", "width", "delete"
 VALUE_TYPES = ("<f8", 4), ("<f4", 4), ("<f4", 1), ("<f4", 0)  # and how many
+_STATE_FIELDS = 1 + POSE_FIELDS  # a row's marks, and its pose or its color
 
 
 class Edit(NamedTuple):
@@ -44,6 +45,41 @@ def new_edit(action: int, ids: Array, values: Array, rows_before: int) -> Edit:
 def carry_out(edit: Edit, columns: Columns, rows: Array) -> None:
     """`rows` has one for each of its ids, or -1 where that is to be passed over."""
     _carry_out(edit.action, edit.values.astype(np.float64), columns, rows)
+
+
+def states_before(edit: Edit, columns: Columns, rows: Array) -> Array:
+    """What an edit is about to overwrite in these rows, for `take_back`."""
+    _swap_states(edit.action, columns, rows, states := np.zeros((len(rows), _STATE_FIELDS)), False)
+    return states
+
+
+def take_back(edit: Edit, columns: Columns, rows: Array, states: Array) -> None:
+    """Undo the latest edit of these rows, from what `states_before` gave for it."""
+    _swap_states(edit.action, columns, rows, states.reshape(len(rows), _STATE_FIELDS), True)
+
+
+@kernel
+def _swap_states(
+    action: int, columns: Columns, rows: Vector[np.int64], states: Matrix[np.float64], restores: bool
+) -> None:
+    """Copy what the action changes from the rows into `states`, or back."""
+    for at, row in enumerate(rows):
+        if row < 0:
+            continue
+        state = states[at]
+        if restores:
+            columns.marks[row] = int(state[0])
+        state[0] = columns.marks[row]
+        if action == COLOR and columns.marks[row] & RECOLORED:
+            for channel in range(4):
+                if restores:
+                    columns.colors[row, channel] = state[1 + channel]
+                state[1 + channel] = columns.colors[row, channel]
+        elif action in (MOVE, WIDTH) and columns.marks[row] & MOVED:
+            for field in range(POSE_FIELDS):
+                if restores:
+                    columns.poses[row, field] = state[1 + field]
+                state[1 + field] = columns.poses[row, field]
 
 
 @kernel

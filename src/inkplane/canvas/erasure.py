@@ -5,53 +5,117 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.canvas.assets import Assets
 from inkplane.canvas.gather import add_rows
 from inkplane.canvas.history import History
 from inkplane.canvas.items import NO_EXTRAS, Items, joined, outlined
+from inkplane.canvas.kinds import text
 from inkplane.canvas.kinds.fill import Fill
-from inkplane.canvas.kinds.image import store_texture
+from inkplane.canvas.kinds.image import corners_of, store_texture
 from inkplane.canvas.kinds.stroke import Pen
+from inkplane.canvas.layout import LayerState
 from inkplane.canvas.rasters import Sight
-from inkplane.canvas.records import BOTTOM, ERASES, HAS_OPACITIES, HAS_TIMES, RECORD, SAMPLE, points_of
+from inkplane.canvas.records import (
+    BOTTOM,
+    ERASES,
+    HAS_OPACITIES,
+    HAS_TIMES,
+    KIND_NAMES,
+    RECORD,
+    SAMPLE,
+    kinds_of,
+    points_of,
+)
 from inkplane.canvas.scene import by_layer
-from inkplane.cutting.erasers import Erasers, are_hard
-from inkplane.cutting.pieces import PLACE, RADIUS, TINT, Flattener, Piece, axes_of
-from inkplane.cutting.spans import flag_meeting
+from inkplane.cutting.erasers import subtract_erasers
+from inkplane.cutting.pieces import PLACE, RADIUS, TINT, Piece
+from inkplane.cutting.remains import Remains
+from inkplane.cutting.spans import meeting
 from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.items import FILL, IMAGE, SOURCE
+from inkplane.picture.items import FILL, HALO, IMAGE, TEXT
 from inkplane.picture.lowering.layout import EVERYWHERE
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.strokes import box_around, union
-from inkplane.picture.style import ADD, MULTIPLY, TINTS
+from inkplane.picture.style import ADD, CAPS, MULTIPLY, TINTS
 
 _WHOLE = Sight(EVERYWHERE, 1.0, 1.0, None)
 _FINENESS = 500  # arcs are then right to a 25,000th of a box
 _BLENDS = {ADD: "add", MULTIPLY: "multiply"}
 
 
-class Remains(NamedTuple):
-    """Of one item that an eraser has touched."""
+class Gathered(NamedTuple):
+    """A document's rows as a picture's items, to be cut."""
 
-    pieces: list[Piece] | None  # what the hard erasers leave, or None for all of it
+    remains: Remains
+    rows: Array  # for each item, or -1. A text with a halo has two items
+
+    def pieces(self) -> dict[int, list[Piece]]:
+        """What is left of each row of which only a part is."""
+        remains, found = self.remains, dict[int, list[Piece]]()
+        for item in np.flatnonzero(remains.kept & np.isin(self.rows, self.rows[list(remains.changed)])).tolist():
+            own = [piece for piece in remains.pieces(item) if piece.shape != TEXT or not piece.sprite[HALO]]
+            found.setdefault(int(self.rows[item]), []).extend(own)
+        return {row: pieces for row, pieces in found.items() if row >= 0}
+
+
+class Erased(NamedTuple):
+    """One item that an eraser has touched."""
+
+    pieces: list[Piece] | None  # what is left, or None for all of it
     masks: Array  # the rows of the erasers that must still lie over that: soft ones, and those that cut soft ink
 
 
-def remains_of(history: History, rows: Array, pixel: float = 1) -> dict[int, Remains]:
+def gathered(history: History, rows: Array, layers: list[LayerState], paper: Picture, pixel: float = 1) -> Gathered:
+    """The present ones of these rows that lie in these layers, over a picture of the paper, which they are added to."""
+    with builder_of(paper).reading() as contents:
+        owners = [np.full(len(contents.items.shapes), -1)]
+    for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
+        if len(own := rows[places]):
+            with paper.layer(layer.opacity):
+                add_rows(history, paper, own, _WHOLE)
+            counts, is_text = np.ones(len(own), int), kinds_of(history.table.records[own]) == KIND_NAMES.index("text")
+            counts[is_text] = [
+                1 + (getattr(look, "halo", None) is not None) for look in history.table.looks_of(own[is_text])
+            ]
+            owners.append(own.repeat(counts))
+    with builder_of(paper).reading() as contents:
+        return Gathered(Remains(contents, EVERYWHERE, pixel), np.concatenate(owners))
+
+
+def remains_of(history: History, rows: Array, pixel: float = 1) -> dict[int, Erased]:
     """For those of these present rows that erasers have changed, to within `pixel` canvas units."""
-    table, found = history.table, dict[int, Remains]()
-    erasers = np.flatnonzero(table.records["flags"] & ERASES)
-    layers = list(history.layout.layers)
-    for inks, above in zip(by_layer(history, rows, layers), by_layer(history, erasers, layers), strict=True):
-        if len(inks) and len(above):
-            touched = _meeting(history, rows[inks], erasers[above])
-            found |= _remains_in_layer(history, touched, _meeting(history, erasers[above], touched), pixel)
+    erasers = np.flatnonzero(history.table.records["flags"] & ERASES)
+    inks = _meeting(history, rows, erasers)
+    if not len(inks):
+        return {}
+    both = np.union1d(inks, _meeting(history, erasers, inks))
+    scene = gathered(history, both, list(history.layout.layers), Picture(), pixel)
+    subtract_erasers(remains := scene.remains)
+    pieces, found = scene.pieces(), dict[int, Erased]()
+    for row in np.setdiff1d(scene.rows[remains.is_ink], scene.rows[remains.kept]).tolist():
+        found[row] = Erased([], np.empty(0, np.int64))
+    for item in np.flatnonzero(remains.is_ink & remains.kept).tolist():
+        row = int(scene.rows[item])
+        if len(masks := scene.rows[masks_over(remains, item)]) or row in pieces:
+            found[row] = Erased(pieces.get(row), masks)
     return found
 
 
-def items_of(history: History, row: int, pieces: list[Piece] | None) -> Items:
-    """A row's remains. Pictures that they need are added to the document's assets."""
+def masks_over(remains: Remains, item: int) -> Array:
+    """The erasers that must stay over what is left of an item: soft ones, or all if a cut has needed a clip."""
+    has_clip, layers = (
+        any(piece.clip is not None for piece in remains.changed.get(item, ())),
+        remains.contents.items.layers,
+    )
+    above = np.flatnonzero((remains.erases & (remains.kept | has_clip))[item:]) + item
+    above = above[layers[above] == layers[item]]
+    return above[meeting(remains.boxes[above], remains.boxes[item : item + 1])]
+
+
+def items_of(history: History, row: int, pieces: list[Piece] | None, assets: Assets) -> Items:
+    """A row's remains. Pictures that they need are added to `assets`."""
     original = history.table.copies(np.array([row]))
-    return original if pieces is None else joined([_item_of(history, original, piece) for piece in pieces])
+    return original if pieces is None else joined([_item_of(assets, original, piece) for piece in pieces])
 
 
 def replaced(history: History, rows: Array, others: dict[int, Items]) -> Items:
@@ -74,7 +138,7 @@ def boxes_left(history: History, rows: Array, pixel: float = 1) -> Iterator[Boun
     remains = remains_of(history, rows, pixel)
     for row in rows.tolist():
         pieces = remains[row].pieces if row in remains else None
-        if pieces is None or any(piece.shape == IMAGE for piece in pieces):
+        if pieces is None or any(piece.shape in (IMAGE, TEXT) for piece in pieces):
             box = history.table.box_around(np.array([row]))
         else:
             box = union(list(map(_box_of, pieces)))
@@ -102,41 +166,7 @@ def showing_bounds(history: History) -> Bounds | None:
 
 def _meeting(history: History, rows: Array, others: Array) -> Array:
     """Those of the rows whose boxes meet one of the others'."""
-    boxes = [np.ascontiguousarray(history.table.summaries[each, : BOTTOM + 1]) for each in (rows, others)]
-    flag_meeting(boxes[0], boxes[1], meets := np.empty(len(rows), bool))
-    return rows[meets]
-
-
-def _remains_in_layer(history: History, inks: Array, erasers: Array, pixel: float) -> dict[int, Remains]:
-    table, picture, found = history.table, Picture(), dict[int, Remains]()
-    if not len(inks):
-        return found
-    rows = np.r_[inks, erasers][table.ids_of(np.r_[inks, erasers]).argsort()]
-    add_rows(history, picture, rows, _WHOLE)
-    ends = np.cumsum([1 + (getattr(look, "halo", None) is not None) for look in table.looks_of(rows)]).tolist()
-    with builder_of(picture).reading() as contents:
-        flattener, stack = Flattener(contents), Erasers(EVERYWHERE, pixel)
-    above, soft = list[int](), list[int]()
-    for row, start, end in reversed(list(zip(rows.tolist(), [0, *ends], ends, strict=False))):
-        own = np.arange(start, end)
-        if table.records["flags"][row] & ERASES:
-            above.append(row)
-            if are_hard(contents, own)[0]:
-                stack.push(flattener, own)
-            else:
-                soft.append(row)
-            continue
-        results = [stack.left_of(flattener, item) for item in own.tolist()]
-        pieces = None
-        if any(result is not None for result in results):
-            pieces = []
-            for item, result in zip(own.tolist(), results, strict=True):  # a text and its halo go together
-                pieces += flattener.pieces(item, EVERYWHERE, pixel) if result is None else result
-        needed = [] if pieces == [] else above if any(piece.clip is not None for piece in pieces or ()) else soft
-        masks = _meeting(history, np.array(needed, np.int64), np.array([row]))
-        if pieces is not None or len(masks):
-            found[row] = Remains(pieces, masks)
-    return found
+    return rows[meeting(*[history.table.summaries[each, : BOTTOM + 1] for each in (rows, others)])]
 
 
 def _box_of(piece: Piece) -> Bounds | None:
@@ -145,21 +175,21 @@ def _box_of(piece: Piece) -> Bounds | None:
     return box_around(rows[:, :2], reach, reach)
 
 
-def _item_of(history: History, original: Items, piece: Piece) -> Items:
-    items, blend = piece.contents.items, _BLENDS.get(piece.style.blend, "normal")
+def _item_of(assets: Assets, original: Items, piece: Piece) -> Items:
+    blend, look = _BLENDS.get(piece.style.blend, "normal"), original.looks[0]
+    if piece.shape == TEXT:
+        assert isinstance(look, text.Text)
+        look = look._replace(text=piece.source.strings[0], position=tuple(piece.rows[0].tolist()))
+        look = look._replace(align="left", valign="baseline", wrap=None)
+        return outlined(look, text.corners_of([look])[0], piece.color)
     if piece.shape == IMAGE:
-        sprite = items.sprites[items.details[piece.item]]
-        texture = piece.texture or piece.contents.sources[int(sprite[SOURCE])].texture(4)
-        corners = piece.rows[0] + (np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) - 0.5) @ axes_of(sprite)
-        photo, mean = store_texture(history.assets, texture)
-        return outlined(photo, corners, mean)
+        photo, mean = store_texture(assets, piece.source.texture(4))
+        return outlined(photo, piece.rows[0] + corners_of((-0.5, -0.5, 0.5, 0.5)) @ piece.axes, mean)
     if piece.shape == FILL:
-        return outlined(
-            Fill("evenodd" if piece.style.evenodd else "nonzero", blend), piece.rows, items.colors[piece.item]
-        )
+        return outlined(Fill("evenodd" if piece.style.evenodd else "nonzero", blend), piece.rows, piece.color)
     rows, record = piece.rows, original.records[0]
     records, samples, extras = np.zeros(1, RECORD), np.zeros(len(rows), SAMPLE), [NO_EXTRAS]
-    records["count"], records["color"] = len(rows), items.colors[piece.item]
+    records["count"], records["color"] = len(rows), piece.color
     points_of(samples)[:], samples["width"] = rows[:, :2], 2 * rows[:, RADIUS]
     if piece.style.paint == TINTS:
         records["flags"], records["color"] = HAS_OPACITIES, record["color"]
@@ -168,5 +198,5 @@ def _item_of(history: History, original: Items, piece: Piece) -> Items:
         records["flags"] |= HAS_TIMES
         times = np.interp(rows[:, PLACE], np.arange(record["count"]), original.extras[-int(record["count"]) :])
         extras.append(times - times[0])
-    pen = Pen(piece.style.softness, blend=blend)
+    pen = Pen(piece.style.softness, cap=CAPS[piece.style.cap], blend=blend)
     return Items(records, samples, np.concatenate(extras).astype(np.float32), np.zeros(1, np.int32), [pen])

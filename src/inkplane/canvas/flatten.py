@@ -26,5 +26,5 @@ def flattened(history: History, rows: Array, box: Bounds, detail: float) -> tupl
     size = np.ceil(np.array([across, down]) * detail).astype(int) + 2
     view, picture = View(((box[0] + box[2]) / 2, (box[1] + box[3]) / 2), detail), Picture()
     left, top, right, bottom = np.r_[view.center - size / detail / 2, view.center + size / detail / 2].tolist()
-    add_rows(history, picture, rows, Sight((left, top, right, bottom), detail, detail, Rasters()))
+    add_rows(history, picture, rows, Sight((left, top, right, bottom), detail, detail, Rasters(strict=True)))
     return show_only(Surface(*size.tolist()), picture, view, "transparent").pixels(), (left, top, right, bottom)

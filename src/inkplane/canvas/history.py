@@ -5,24 +5,25 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import NamedTuple
 
 import numpy as np
 
 from inkplane.canvas.assets import Assets
-from inkplane.canvas.edits import Edit, new_edit
+from inkplane.canvas.edits import new_edit
 from inkplane.canvas.items import Items
 from inkplane.canvas.layout import (
     NO_LAYOUT,
     LayerState,
     Layout,
-    LayoutChange,
     change_between,
     changed_layout,
     changes_between,
+    check_layer_count,
 )
 from inkplane.canvas.records import ERASES, MAX_ID
+from inkplane.canvas.step import Step
 from inkplane.canvas.table import Table
+from inkplane.canvas.undone import Undone, undone_in
 from inkplane.errors import InkplaneError
 from inkplane.interrupt import uninterrupted
 from inkplane.picture.arguments import Array, Bounds
@@ -33,23 +34,15 @@ _TOO_LARGE = (
 )
 
 
-class Step(NamedTuple):
-    """One undo step."""
-
-    start: int  # the rows that it added
-    end: int
-    edits: tuple[Edit, ...] = ()
-    change: LayoutChange | None = None
-    way_back: LayoutChange | None = None
-    time: float | None = None  # seconds since 1970, if it is known when it was made
-
-
 class History:
     """Step 0 is the beginning, and cannot be undone. Hold `lock` to read."""
 
-    def __init__(self, table: Table, steps: list[Step], next_id: int, assets: Assets) -> None:
+    def __init__(
+        self, table: Table, steps: list[Step], next_id: int, assets: Assets, undone: Sequence[Undone] = ()
+    ) -> None:
         """It stands before step 0, with nothing in effect, until `seek` is called."""
         self.table, self.steps, self.next_id, self.assets = table, steps, next_id, assets
+        self.undone = list(undone)  # oldest first. It only grows
         self.head, self.layout = -1, NO_LAYOUT
         self.lock = threading.RLock()
         self.closed = False
@@ -61,10 +54,10 @@ class History:
         self._bounds: tuple[int, Bounds | None] | None = None
         self._page_boxes: tuple[object, Array] | None = None
         self._depth = self._calls = 0
+        self._recovering: int | None = None
         changes = [step.change for step in steps if step.change]
-        self._next_number = 1 + max(
-            (each.id for own in changes for each in own.layers.insert + own.pages.insert), default=0
-        )
+        numbered = [own.layers.insert + own.pages.insert for own in changes] + [own.layers for own in undone]
+        self._next_number = 1 + max((each.id for own in numbered for each in own), default=0)
 
     # Changing it. All but `editing` itself belong inside such a block.
 
@@ -95,7 +88,7 @@ class History:
     def add(self, items: Items, layer: int | None) -> Array:
         """Put items on top of the layer with this id, and give their new ids. Call it inside `editing`.
 
-        With no layer, they replace the items whose ids they have.
+        With no layer, they keep their own layers and ids, and replace any items with those ids.
         """
         if layer is not None:
             records = items.records.copy()
@@ -152,6 +145,30 @@ class History:
             self.on_step(len(self.steps))
             return True
 
+    def recover(self) -> Array:
+        """Add again, as one step, the latest of `undone` that no step in effect has brought back. Gives the new ids."""
+        with self.lock:
+            self._check_open()
+            self.check_not_editing("recover")
+            if not (waiting := self.recoverable()):
+                return np.empty(0, np.int64)
+            (items, layers), records = self.undone[waiting[-1]], self.undone[waiting[-1]].items.records.copy()
+            try:
+                self._recovering = waiting[-1]
+                with self.editing():
+                    present = {layer.id for layer in self.layout.layers}
+                    if missing := tuple(layer for layer in layers if layer.id not in present):
+                        check_layer_count(len(present) + len(missing))
+                        self.set_layout(self.layout._replace(layers=self.layout.layers + missing))
+                    records["id"] = self.take_ids(len(records))
+                    return self.add(items._replace(records=records), None)
+            finally:
+                self._recovering = None
+
+    def recoverable(self) -> list[int]:
+        """The places in `undone`, oldest first, of what no step in effect has brought back."""
+        return sorted(set(range(len(self.undone))) - {step.recovers for step in self.steps[: self.head + 1]})
+
     def seek(self, head: int) -> bool:
         """Go to just after any step, and tell no file of it. False if a damaged file puts something out of range."""
         forward = head > self.head
@@ -205,6 +222,13 @@ class History:
             self._bounds = self.revision, union([self.table.box_around(inks), *pages])
         return self._bounds[1]
 
+    def asset_names(self) -> set[str]:
+        """The names of the assets that any step needs, undone ones included."""
+        pages = [step.change.assets() for step in self.steps if step.change]
+        return (
+            self.table.stored(0, self.table.rows).assets().union(*pages, *[own.items.assets() for own in self.undone])
+        )
+
     def page_boxes(self) -> Array:
         """The boxes of the pages, in order, as a (pages, 4) array. It is shared, and must not be written to."""
         if not self._page_boxes or self._page_boxes[0] is not self.layout.pages:
@@ -235,9 +259,11 @@ class History:
     def _finish_step(self, start: int, edits_before: int, old: Layout) -> None:
         new, table = self.layout, self.table
         change, way_back = changes_between(old, new)
+        if (ended := self.steps[self.head + 1 :]) and (undone := undone_in(table, ended, old.layers)):
+            self.undone.append(undone)
         table.discard(self.steps[self.head].end, start)
         self.steps[self.head + 1 :] = [
-            Step(start, table.rows, tuple(table.edits[edits_before:]), change, way_back, time.time())
+            Step(start, table.rows, tuple(table.edits[edits_before:]), change, way_back, time.time(), self._recovering)
         ]
         self.head += 1
         self.on_step(self.head)

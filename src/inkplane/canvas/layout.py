@@ -106,6 +106,12 @@ def changed_layout(layout: Layout, change: LayoutChange) -> Layout:
     return Layout(change.paper, _spliced(layout.layers, change.layers), _spliced(layout.pages, change.pages))
 
 
+def check_layer_count(count: int) -> None:
+    """Raise ValueError if a document cannot have so many layers."""
+    if count > MAX_LAYERS:
+        raise ValueError(f"a document has at most {MAX_LAYERS:,} layers")
+
+
 def check_page_box(box: Any) -> Bounds:
     """A page's (left, top, right, bottom) as floats. Raises ValueError if it is empty or too far out."""
     left, top, right, bottom = edges = rectangle(tuple(box) if type(box) is list else box, "box")

@@ -51,7 +51,9 @@ def add_paper(history: History, picture: Picture, sight: Sight) -> None:
         if page.pdf and sight.rasters:
             add_pdf_page(picture, history.assets, page.pdf, box, sight)
         elif page.pdf:
-            add_stretched(picture, StoredPage(history.assets, page.pdf, size), box)
+            add_stretched(
+                picture, StoredPage(history.assets, page.pdf, (size[0] * sight.detail, size[1] * sight.detail)), box
+            )
         if page.image and (source := source_of(history.assets, page.image, size, box, sight)):
             add_stretched(picture, source, box)
         if page.ruling:

@@ -1,109 +1,46 @@
-"""PDFs through PDFium: their pages' sizes, and their pixels tile by tile. PDFium serves one thread at a time."""
+"""A document's PDF pages as pixels, tile by tile. The libraries for PDFs are imported only when there is one."""
 
-import atexit
-import io
 import math
-import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import Any
-
-import PIL.Image
 
 from inkplane.canvas.assets import Assets
 from inkplane.canvas.layout import MAX_PAGES, PdfPage
 from inkplane.canvas.rasters import Sight, add_stretched, cached, cached_keys, serial_of
-from inkplane.errors import InkplaneError, Unreadable
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.picture import Picture
 from inkplane.picture.texture import Texture
 
-PDFIUM = threading.RLock()  # hold it for any call into pypdfium2
 _TILE, _OVERLAP = 1024, 2  # pixels. Tiles overlap so that no seam shows in a turned view
 _SMALLEST, _SMALL, _LARGEST = 12, 200, 2**22  # a page's longer side in pixels. PDFium's numbers are float32
 _LARGEST_WHOLE = 4096  # pixels a side, of a page that is not in tiles
+_WHOLE_DETAIL = 2  # times the size at which that is seen
 _MOST_STAND_INS = 24
-_LOADS_AN_OPENING = 100  # PDFium keeps whatever it has parsed until the file is closed
-
-_opened: dict[str, tuple[Any, int]] = {}  # the last few, and how many pages each has loaded
 
 
 def page_sizes(data: bytes) -> list[tuple[float, float]]:
-    """In points, as they are shown. Raises Unreadable if the file is encrypted, damaged or no PDF."""
-    import pypdfium2
+    """In points, as they are shown. Raises Unreadable if the file needs a password, is damaged or is no PDF."""
+    from inkplane.pdf import drawing
 
-    with PDFIUM:
-        try:
-            with pypdfium2.PdfDocument(data) as pdf:
-                if pypdfium2.raw.FPDF_GetSecurityHandlerRevision(pdf) != -1:
-                    raise Unreadable("is an encrypted PDF; save a copy with no password or restrictions first")
-                if len(pdf) > MAX_PAGES:
-                    raise Unreadable(f"has over {MAX_PAGES:,} pages")
-                return [pdf.get_page_size(index) for index in range(len(pdf))]
-        except pypdfium2.PdfiumError as error:
-            if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-                raise Unreadable("is an encrypted PDF; save a copy with no password or restrictions first") from None
-            raise Unreadable("is not a PDF, or is damaged") from None
-
-
-def with_only(parts: list[tuple[bytes, list[int]]]) -> bytes:
-    """A new PDF of some pages of sound ones: for each, its bytes and the pages' indices."""
-    import pypdfium2
-
-    with PDFIUM, pypdfium2.PdfDocument.new() as new:
-        for data, indices in parts:
-            with pypdfium2.PdfDocument(data) as old:
-                try:
-                    new.import_pages(old, indices)
-                except pypdfium2.PdfiumError:
-                    raise InkplaneError("a PDF in the document is damaged") from None
-        new.save(file := io.BytesIO())
-        return file.getvalue()
-
-
-def flattened(data: bytes) -> bytes:
-    """A sound PDF written afresh, with its annotations drawn into its pages."""
-    import pypdfium2
-
-    with PDFIUM, pypdfium2.PdfDocument(data) as pdf:
-        for index in range(len(pdf)):
-            with suppress(pypdfium2.PdfiumError), closing(pdf[index]) as page:
-                if pypdfium2.raw.FPDFPage_GetAnnotCount(page):  # drawing gives each an appearance, if it lacks one
-                    page.render(1 / max(page.get_size())).close()
-                pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY)
-        pdf.save(file := io.BytesIO())
-        return file.getvalue()
-
-
-def first_page_pixels(data: bytes, size: tuple[float, float]) -> PIL.Image.Image:
-    """On nothing, with about so many pixels. Raises InkplaneError if it cannot be read."""
-    import pypdfium2
-
-    try:
-        with PDFIUM, pypdfium2.PdfDocument(data) as pdf, closing(pdf[0]) as page:
-            scale = min(size[0] / page.get_width(), size[1] / page.get_height())
-            with closing(page.render(scale, fill_color=(0, 0, 0, 0))) as bitmap:
-                return bitmap.to_pil().convert("RGBA")
-    except (pypdfium2.PdfiumError, ValueError, ZeroDivisionError):
-        raise InkplaneError("the PDF is damaged") from None
+    return drawing.page_sizes(data, MAX_PAGES)
 
 
 class StoredPage:
     """A PDF page's source for SVG and PDF, which may take its file in place of its pixels."""
 
     def __init__(self, assets: Assets, page: PdfPage, size: tuple[float, float]) -> None:
-        self._assets, self.asset, self.index, self.serial = assets, page.asset, page.page, serial_of(*page)
-        self.size = math.ceil(min(size[0], _LARGEST)), math.ceil(min(size[1], _LARGEST))
-
-    def file(self) -> bytes:
-        """The bytes of the whole PDF. Raises InkplaneError if they are lost."""
-        return self._assets.read(self.asset)
+        """`size` is the pixels at which it is seen."""
+        detail = min(_WHOLE_DETAIL, _LARGEST_WHOLE / max(size))
+        self.size = math.ceil(size[0] * detail) or 1, math.ceil(size[1] * detail) or 1
+        self.assets, self.asset, self.index, self.serial = assets, page.asset, page.page, serial_of(*page, self.size)
 
     def texture(self, detail: float) -> Texture:
-        detail = min(detail / 2, _LARGEST_WHOLE / max(self.size))
-        width, height = (math.ceil(side * detail) for side in self.size)
-        return _render_part(self._assets, self.asset, self.index, (width, height), (0, 0), (width, height))
+        """All of the page. Raises InkplaneError if it is lost or damaged."""
+        return self._whole
+
+    @cached_property
+    def _whole(self) -> Texture:
+        return _render_part(self.assets, self.asset, self.index, self.size, (0, 0), self.size)
 
 
 def add_pdf_page(picture: Picture, assets: Assets, source: PdfPage, frame: Bounds, sight: Sight) -> None:
@@ -176,49 +113,7 @@ def _render(assets: Assets, name: str, index: int, size: tuple[float, float], co
 def _render_part(
     assets: Assets, name: str, index: int, size: tuple[float, float], corner: tuple[int, int], pixels: tuple[int, int]
 ) -> Texture:
-    import pypdfium2
+    from inkplane.pdf.drawing import loaded_page, pixels_of
 
-    raw, (width, height) = pypdfium2.raw, pixels
-    with PDFIUM, _page(assets, name, index) as page:
-        bitmap = pypdfium2.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGRx, rev_byteorder=True)
-        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
-        flags = raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER | raw.FPDF_RENDER_LIMITEDIMAGECACHE
-        across, down = size[0] / page.get_width(), size[1] / page.get_height()
-        matrix = raw.FS_MATRIX(across, 0, 0, down, -corner[0], -corner[1])
-        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, raw.FS_RECTF(0, 0, width, height), flags)
-        rows = bitmap.to_numpy()
-        rows[..., 3] = 255
-        texture = Texture.from_pixels(rows, premultiplied=True)
-        bitmap.close()
-        return texture
-
-
-@contextmanager
-def _page(assets: Assets, name: str, index: int) -> Iterator[Any]:
-    import pypdfium2
-
-    _close_at_exit()
-    try:
-        pdf, loads = _opened.pop(name) if name in _opened else (pypdfium2.PdfDocument(assets.read(name)), 0)
-        _opened[name] = pdf, loads + 1
-        page = pdf[index]
-    except pypdfium2.PdfiumError:
-        raise InkplaneError(f"page {index + 1} of a PDF in the document is damaged") from None
-    try:
-        yield page
-    finally:
-        page.close()
-        if loads >= _LOADS_AN_OPENING or len(_opened) > 2:
-            _opened.pop(name if loads >= _LOADS_AN_OPENING else next(iter(_opened)))[0].close()
-
-
-@cache
-def _close_at_exit() -> None:
-    """Call it once pypdfium2 is imported. That complains of files that are still open when its own turn comes."""
-    atexit.register(_close_all)
-
-
-def _close_all() -> None:
-    with PDFIUM:
-        while _opened:
-            _opened.popitem()[1][0].close()
+    with loaded_page(name, assets.read, index) as page:
+        return Texture.from_pixels(pixels_of(page, size, corner, pixels), premultiplied=True)

@@ -10,20 +10,18 @@ from inkplane.canvas.table import Table
 
 def state_of(history: History) -> tuple[Any, ...]:
     """A history as plain values that can be pickled, with the bytes of its assets."""
-    items = history.table.stored(0, history.table.rows)
-    names = items.assets().union(*[step.change.assets() for step in history.steps if step.change])
-    files = list(filter(None, map(history.assets.unchecked, names)))
-    return items, list(history.steps), history.head, history.next_id, files
+    items, files = history.table.stored(0, history.table.rows), map(history.assets.unchecked, history.asset_names())
+    return items, list(history.steps), list(history.undone), history.head, history.next_id, list(filter(None, files))
 
 
 def history_from(state: tuple[Any, ...]) -> History:
     """A history in memory, from what `state_of` gave."""
-    (items, steps, head, next_id, files), table, assets = state, Table(), Assets()
+    (items, steps, undone, head, next_id, files), table, assets = state, Table(), Assets()
     table.append(items)
     for step, following in pairwise(steps):
         table.discard(step.end, following.start)
     for data in files:
         assets.add(data)
-    history = History(table, steps, next_id, assets)
+    history = History(table, steps, next_id, assets, undone)
     history.seek(head)
     return history

@@ -57,13 +57,15 @@ def cached_keys() -> list[Key]:
         return list(_cache)
 
 
-def now(key: Key, make: Maker) -> Texture:
-    """From the cache, or made on this thread. What cannot be made is grey, with a warning."""
+def now(key: Key, make: Maker, strict: bool) -> Texture:
+    """From the cache, or made on this thread. What cannot be made is grey, with a warning; or if `strict`, an error."""
     if texture := cached(key):
         return texture
     try:
         texture = make()
     except InkplaneError as error:
+        if strict:
+            raise
         warnings.warn(f"{error}; it shows as grey", InkplaneWarning, stacklevel=1)
         return Texture.from_pixels(np.full((1, 1, 1), _GREY, np.uint8))
     with _lock:
@@ -72,10 +74,10 @@ def now(key: Key, make: Maker) -> Texture:
 
 
 class Rasters:
-    """One viewer's requests. While it `waits`, each is met at once."""
+    """One viewer's requests. While it `waits`, each is met at once. `strict` is as in `now`."""
 
-    def __init__(self) -> None:
-        self.waits = True
+    def __init__(self, strict: bool = False) -> None:
+        self.waits, self._strict = True, strict
         self._asked: dict[Key, tuple[Future[Texture], Bounds]] = {}
         self._unasked: Bounds | None = None  # around what did not fit among those
         self._arrived: dict[Key, Texture] = {}  # held until they are drawn, however small the cache
@@ -92,7 +94,7 @@ class Rasters:
         if texture := self._arrived.get(key) or cached(key):
             return texture
         if self.waits:
-            return now(key, make)
+            return now(key, make, self._strict)
         if key in self._asked:
             future, other = self._asked[key]
             self._asked[key] = future, union([box, other]) or box
@@ -108,7 +110,7 @@ class Rasters:
         for key, (future, box) in list(self._asked.items()):
             if self.waits or future.done():
                 del self._asked[key]
-                self._arrived[key] = now(key, future.result)
+                self._arrived[key] = now(key, future.result, self._strict)
                 boxes.append(box)
         if self._unasked and not self._asked:
             boxes, self._unasked = [*boxes, self._unasked], None

@@ -1,8 +1,8 @@
 """Reading a document's file, whole or as far as it is sound."""
 
 import sqlite3
-import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from inkplane.canvas import chunks
 from inkplane.canvas.asset_file import fetch_asset
 from inkplane.canvas.assets import Assets
 from inkplane.canvas.edits import ACTIONS, Edit
-from inkplane.canvas.history import History, Step
+from inkplane.canvas.history import History
 from inkplane.canvas.items import NO_EXTRAS, Items
 from inkplane.canvas.kinds import Newer
 from inkplane.canvas.kinds.text import Text, corners_of, missing_fonts
@@ -27,8 +27,10 @@ from inkplane.canvas.layout import (
 )
 from inkplane.canvas.records import MAX_ID, QUAD, RECORD, SAMPLE, TEXT, kinds_of, points_of
 from inkplane.canvas.schema import APPLICATION_ID, KNOWN_TABLES, VERSION, State, checksum
+from inkplane.canvas.step import Step
 from inkplane.canvas.table import Table
-from inkplane.errors import InkplaneWarning, Unreadable
+from inkplane.canvas.undone import Undone
+from inkplane.errors import Unreadable
 from inkplane.picture.strokes import offsets_of
 
 _MOST_FAILURES = 20_000  # in a row, before taking a damaged table to have ended
@@ -43,6 +45,7 @@ class Reading(NamedTuple):
     first_chunks: list[int]  # of each step, and then the number for the next chunk
     token: int
     damage: str | None  # to follow "the file ..."
+    notes: list[str]  # whatever else the user must be told
 
 
 def read(connection: sqlite3.Connection, path: Path, with_assets: bool) -> Reading:
@@ -50,10 +53,10 @@ def read(connection: sqlite3.Connection, path: Path, with_assets: bool) -> Readi
 
     Unless `with_assets`, the caller must tell the history's assets how to fetch them.
     """
-    _check_header(connection)
-    state, log = _read_state(connection), _Log(*_sizes(connection, path.stat().st_size))
+    version, size = _check_header(connection), path.stat().st_size
+    state, log = _read_state(connection), _Log(*_sizes(connection, "chunks", size))
     first_chunks, sound, unknown, head, last_step = [1], 0, 0, 0, 0
-    for number, step, kind, encoding, items, data in _sound_chunks(connection, state):
+    for number, step, kind, encoding, items, data in _sound_chunks(connection, "chunks", state and state.chunks):
         if step > last_step:
             log.next_step()
             first_chunks.append(number)
@@ -66,23 +69,47 @@ def read(connection: sqlite3.Connection, path: Path, with_assets: bool) -> Readi
         except ValueError:
             continue
     log.next_step()
-    table, steps, assets = log.finish(path), log.steps, Assets()
+    table, steps, assets = log.finish(), log.steps, Assets()
+    undone, is_undone_whole = _read_undone(connection, size) if version >= 3 else ([], True)
+    log.assets.update(*[own.items.assets() for own in undone])
     lost = _count_lost_assets(connection, log.assets, assets if with_assets else None)
     damage = None
     if unknown:
         damage = f"has {unknown} chunks of a kind that only a newer inkplane knows"
     elif not state or sound != state.chunks or not steps[0].change or (head, last_step + 1) != (state.head, len(steps)):
         damage = f"is damaged ({sound} of {state.chunks if state else 'its'} chunks are sound), {MAYBE_COPIED}"
+    elif not is_undone_whole:
+        damage = f"is damaged (some of what was undone cannot be recovered), {MAYBE_COPIED}"
     elif lost:
         damage = f"is damaged ({lost} of its {len(log.assets)} pictures and PDFs are lost), {MAYBE_COPIED}"
     if damage:
         steps[0] = _with_lost_layers(steps, table)
     next_id = max(state.next_id if state else 0, int(table.records["id"].max(initial=0)) + (table.rows > 0))
-    history = History(table, steps, next_id, assets)
+    history = History(table, steps, next_id, assets, undone)
     if not history.seek(head):
         raise Unreadable("holds items that are out of range")
     history.unknown_tables = _unknown_tables(connection)
-    return Reading(history, [*first_chunks, sound + 1], state.token if state else 0, damage)
+    return Reading(history, [*first_chunks, sound + 1], state.token if state else 0, damage, _missing_fonts(table))
+
+
+def _read_undone(connection: sqlite3.Connection, file_size: int) -> tuple[list[Undone], bool]:
+    """What can be recovered, and whether that is all."""
+    try:
+        (count,) = connection.execute("SELECT coalesce(max(number), 0) FROM undone").fetchone()
+    except _DAMAGED:
+        return [], False
+    log, layers, sound, last_step = _Log(*_sizes(connection, "undone", file_size)), [], 0, 0
+    for _, step, kind, encoding, items, data in _sound_chunks(connection, "undone", count):
+        if step > last_step:
+            layers.append(log.start_afresh())
+        last_step = step
+        with suppress(Newer, ValueError):
+            log.take(kind, encoding, items, data)
+            sound += 1
+    layers.append(log.start_afresh())
+    table, parts = log.finish(), zip(log.steps, layers, strict=True)
+    undone = [Undone(table.stored(step.start, step.end).compact(), own) for step, own in parts if step.end > step.start]
+    return undone, sound == count
 
 
 class _Log:
@@ -99,6 +126,7 @@ class _Log:
         self._start, self._layout_before = 0, NO_LAYOUT
         self._edits: list[Edit] = []
         self._time: float | None = None
+        self._recovers: int | None = None
 
     def take(self, kind: str, encoding: str, items: bytes, data: bytes) -> None:
         """Raises Newer if it is not known, and ValueError if it is not sound."""
@@ -107,6 +135,8 @@ class _Log:
             self._copy_in(items, data)
         elif form == chunks.TIME:
             self._time = chunks.parse_time(data)
+        elif form == chunks.RECOVER:
+            (self._recovers,) = np.frombuffer(data, "<u4").tolist()
         elif form == chunks.ITEMS:
             own = chunks.parse_items(items, data)
             self._copy_in(items[: own.records.nbytes], data[: own.samples.nbytes])
@@ -126,17 +156,23 @@ class _Log:
     def next_step(self) -> None:
         old, new, end = self._layout_before, self._layout, self._ends[-1][0]
         change, way_back = changes_between(old, new)
-        self.steps.append(Step(self._start, end, tuple(self._edits), change, way_back, self._time))
-        self._start, self._layout_before, self._edits, self._time = end, new, [], None
+        self.steps.append(Step(self._start, end, tuple(self._edits), change, way_back, self._time, self._recovers))
+        self._start, self._layout_before, self._edits, self._time, self._recovers = end, new, [], None, None
 
-    def finish(self, path: Path) -> Table:
+    def start_afresh(self) -> tuple[LayerState, ...]:
+        """End a step that stands alone, and give its layers."""
+        self.next_step()
+        layers, self._layout, self._layout_before = self._layout.layers, NO_LAYOUT, NO_LAYOUT
+        return layers
+
+    def finish(self) -> Table:
         (rows, samples), table = self._ends[-1], self._table
         extras = np.concatenate(self._extras)
         items = Items(self._records[:rows], self._samples[:samples], extras, self._look_numbers[:rows], table.looks)
         starts, (row_ends, sample_ends) = offsets_of(items.records["count"]), np.array(self._ends).T
         if (starts[row_ends] != sample_ends).any() or not items.fit_together():
             raise Unreadable("holds items that are out of range")
-        _fit_texts_to_this_machine(items, starts, path)
+        _fit_texts_to_this_machine(items, starts)
         if not table.keep(rows, samples, extras, items.look_numbers):
             raise Unreadable("holds items that are out of range")
         return table
@@ -151,7 +187,7 @@ class _Log:
         self._ends.append((rows + count, used + more))
 
 
-def _fit_texts_to_this_machine(items: Items, starts: Any, path: Path) -> None:
+def _fit_texts_to_this_machine(items: Items, starts: Any) -> None:
     """Other fonts take other room."""
     depends = np.array([isinstance(look, Text) and not look.is_portable for look in items.looks])
     if not depends.any():
@@ -160,11 +196,13 @@ def _fit_texts_to_this_machine(items: Items, starts: Any, path: Path) -> None:
     rows = np.flatnonzero(depends[items.look_numbers] & (kinds_of(records) == TEXT) & (records["count"] == QUAD))
     texts: list[Any] = [items.looks[number] for number in items.look_numbers[rows].tolist()]
     points_of(items.samples)[starts[rows, None] + np.arange(QUAD)] = corners_of(texts)
-    if missing := missing_fonts(texts):
-        names = ", ".join(f"{name!r:.80}" for name in missing[:10])
-        warnings.warn(
-            f"{path}: Noto Sans stands in for fonts that are not installed: {names}", InkplaneWarning, stacklevel=1
-        )
+
+
+def _missing_fonts(table: Table) -> list[str]:
+    names = ", ".join(
+        f"{name!r:.80}" for name in missing_fonts([own for own in table.looks if isinstance(own, Text)])[:10]
+    )
+    return [f"Noto Sans stands in for fonts that are not installed: {names}"] if names else []
 
 
 def _count_lost_assets(connection: sqlite3.Connection, names: set[str], copies: Assets | None) -> int:
@@ -189,7 +227,8 @@ def _unknown_tables(connection: sqlite3.Connection) -> list[str]:
     return [str(name) for (name,) in names if name not in KNOWN_TABLES and not str(name).startswith("sqlite_")]
 
 
-def _check_header(connection: sqlite3.Connection) -> None:
+def _check_header(connection: sqlite3.Connection) -> int:
+    """Gives the format version."""
     try:
         connection.execute("PRAGMA writable_schema = ON")  # writes nothing, but lets a file that is cut off be read
         (application,), (version,) = (
@@ -203,12 +242,13 @@ def _check_header(connection: sqlite3.Connection) -> None:
         raise Unreadable("is a database, but not an inkplane document")
     if not 1 <= version <= VERSION:
         raise Unreadable(f"has format version {version}; this inkplane reads 1 to {VERSION}, and nothing newer")
+    return version
 
 
-def _sizes(connection: sqlite3.Connection, file_size: int) -> tuple[int, int]:
+def _sizes(connection: sqlite3.Connection, table: str, file_size: int) -> tuple[int, int]:
     """Of all items and all data, so that nothing moves in memory while it is read."""
     try:
-        items, data = connection.execute("SELECT total(length(items)), total(length(data)) FROM chunks").fetchone()
+        items, data = connection.execute(f"SELECT total(length(items)), total(length(data)) FROM {table}").fetchone()
     except _DAMAGED:
         items = data = file_size
     return min(int(items), file_size), min(int(data), file_size)
@@ -224,11 +264,11 @@ def _read_state(connection: sqlite3.Connection) -> State | None:
     return state if sound and stored == state.checksum() else None
 
 
-def _sound_chunks(connection: sqlite3.Connection, state: State | None) -> Iterator[tuple[Any, ...]]:
+def _sound_chunks(connection: sqlite3.Connection, table: str, count: int | None) -> Iterator[tuple[Any, ...]]:
     """After an error SQLite cannot go on through a table, so from then on each chunk is asked for by number."""
-    query = "SELECT number, step, kind, encoding, items, data, checksum FROM chunks WHERE number BETWEEN ? AND ?"
+    query = f"SELECT number, step, kind, encoding, items, data, checksum FROM {table} WHERE number BETWEEN ? AND ?"
     first, last, failures = 1, 2**62, 0
-    while failures < _MOST_FAILURES and (not failures or not state or first <= state.chunks):
+    while failures < _MOST_FAILURES and (not failures or count is None or first <= count):
         try:
             for *chunk, stored in connection.execute(query + " ORDER BY number", (first, last)):
                 typed = list(map(type, chunk)) == [int, int, str, str, bytes, bytes]

@@ -10,12 +10,20 @@ import xxhash
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"inkp")
-VERSION = 2
-KNOWN_TABLES = "state", "chunks", "assets"
+VERSION = 3
+KNOWN_TABLES = "state", "chunks", "assets", "undone"
 _PATIENCE = 60  # seconds to wait while another process reads or commits
 
-# What version 2 adds to a file of version 1, in the transaction of its first edit.
-UPGRADE = "CREATE TABLE assets (name TEXT PRIMARY KEY, data BLOB NOT NULL)", f"PRAGMA user_version = {VERSION}"
+_CHUNK_COLUMNS = """
+    number INTEGER PRIMARY KEY, step INTEGER NOT NULL, kind TEXT NOT NULL, encoding TEXT NOT NULL,
+    checksum BLOB NOT NULL, items BLOB NOT NULL, data BLOB NOT NULL
+"""
+
+# What each version adds. An older file gains them in the transaction of its first edit.
+ADDED_IN = {
+    2: "CREATE TABLE assets (name TEXT PRIMARY KEY, data BLOB NOT NULL)",
+    3: f"CREATE TABLE undone ({_CHUNK_COLUMNS})",
+}
 
 TABLES = f"""
 PRAGMA page_size = 8192;
@@ -25,15 +33,13 @@ CREATE TABLE state (
     head INTEGER NOT NULL, next_id INTEGER NOT NULL, chunks INTEGER NOT NULL, token INTEGER NOT NULL,
     checksum BLOB NOT NULL
 );
-CREATE TABLE chunks (
-    number INTEGER PRIMARY KEY, step INTEGER NOT NULL, kind TEXT NOT NULL, encoding TEXT NOT NULL,
-    checksum BLOB NOT NULL, items BLOB NOT NULL, data BLOB NOT NULL
-);
+CREATE TABLE chunks ({_CHUNK_COLUMNS});
 CREATE TRIGGER chunks_never_change BEFORE UPDATE ON chunks
     BEGIN SELECT RAISE(ABORT, 'chunks never change'); END;
 CREATE TRIGGER only_undone_chunks_go BEFORE DELETE ON chunks WHEN OLD.step <= (SELECT head FROM state)
     BEGIN SELECT RAISE(ABORT, 'only undone chunks may be deleted'); END;
-{"; ".join(UPGRADE)};
+{"; ".join(ADDED_IN.values())};
+PRAGMA user_version = {VERSION};
 INSERT INTO state VALUES (0, 0, 0, 0, x'');
 COMMIT;
 """

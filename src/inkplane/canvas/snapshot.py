@@ -1,53 +1,60 @@
-"""A copy of what a document shows now, with no trace of its past."""
+"""A copy of some of a document's items, with no trace of the others."""
 
 import numpy as np
 
 from inkplane.canvas.assets import Assets
-from inkplane.canvas.erasure import inks_shown, items_of, remains_of, replaced
+from inkplane.canvas.erasure import replaced
 from inkplane.canvas.history import History, new_history
 from inkplane.canvas.items import Items
-from inkplane.canvas.layout import Layout, Page, PdfPage
-from inkplane.canvas.pdf_pages import page_sizes, with_only
+from inkplane.canvas.layout import Layout
 from inkplane.canvas.scene import by_layer
+from inkplane.canvas.step import Step
 from inkplane.picture.arguments import Array
 
 
-def snapshot(history: History) -> History:
-    """Its visible layers and their items, with new ids, and without what erasers hide.
+def copy_of(
+    history: History,
+    rows: Array,
+    others: dict[int, Items],
+    layout: Layout | None = None,
+    assets: Assets | None = None,
+    keeps_pace: bool = False,
+) -> History:
+    """With only these rows, some of them replaced, and new ids. Hold the history's lock.
 
-    An eraser stays only where geometry cannot do its work: a soft one, or one that cuts soft ink.
+    By default it has the visible layers, and reads the history's assets. It has no past; or with `keeps_pace`, a step
+    for each that first added any of these items, at that one's time.
     """
-    with history.lock:
-        inks = inks_shown(history)
-        remains = remains_of(history, inks)
-        rows = np.unique(np.concatenate([inks, *[each.masks for each in remains.values()]]))
-        return copy_of(history, rows, {row: items_of(history, row, each.pieces) for row, each in remains.items()})
-
-
-def copy_of(history: History, rows: Array, others: dict[int, Items]) -> History:
-    """With no past, and only these rows of its visible layers, some of them replaced. Hold its lock."""
-    layers, assets = history.visible_layers(), Assets()
-    assets.fetch = history.assets.unchecked
-    layout = history.layout._replace(layers=tuple(layers) or Layout().layers)
-    copy = new_history(layout, assets)
+    layout = layout or history.layout._replace(layers=tuple(history.visible_layers()) or Layout().layers)
+    if assets is None:
+        (assets := Assets()).fetch = history.assets.unchecked
+    rows = rows[np.concatenate(by_layer(history, rows, list(layout.layers)))]
+    rows = rows[history.table.ids_of(rows).argsort()] if keeps_pace else rows
+    copy, items, sources = new_history(layout, assets), replaced(history, rows, others), sources_of(rows, others)
     with copy.editing():
-        for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
-            copy.add(replaced(history, rows[places], others), layer.id)
+        items.records["id"], items.records["layer"] = (
+            copy.take_ids(len(sources)),
+            history.table.records["layer"][sources],
+        )
+        copy.add(items, None)
     copy.forget()
+    if keeps_pace:
+        copy.steps = _steps_like(history, sources, copy.steps[0])
+        copy.head = len(copy.steps) - 1
     return copy
 
 
-def drop_removed_pdf_pages(history: History) -> None:
-    """For a snapshot: its PDFs then hold only the pages that it shows."""
-    used: dict[str, set[int]] = {}
-    for page in history.layout.pages:
-        if page.pdf:
-            used.setdefault(page.pdf.asset, set()).add(page.pdf.page)
-    moved: dict[PdfPage | None, PdfPage] = {}
-    for asset, indices in used.items():
-        if len(indices) < len(page_sizes(data := history.assets.read(asset))):
-            name = history.assets.add(with_only([(data, sorted(indices))]))
-            moved |= {PdfPage(asset, old): PdfPage(name, new) for new, old in enumerate(sorted(indices))}
-    pages: list[Page] = [page._replace(pdf=moved.get(page.pdf, page.pdf)) for page in history.layout.pages]
-    history.set_layout(history.layout._replace(pages=tuple(pages)))
-    history.forget()
+def sources_of(rows: Array, others: dict[int, Items]) -> Array:
+    """Each row, once for each item that stands for it."""
+    counts, is_replaced = np.ones(len(rows), int), np.isin(rows, list(others))
+    counts[is_replaced] = [len(others[row].records) for row in rows[is_replaced].tolist()]
+    return rows.repeat(counts)
+
+
+def _steps_like(history: History, sources: Array, beginning: Step) -> list[Step]:
+    ids, first_rows = np.unique(history.table.records["id"].astype(np.int64), return_index=True)
+    stops = np.array([step.end for step in history.steps])
+    owners = stops.searchsorted(first_rows[ids.searchsorted(history.table.ids_of(sources))], "right")
+    numbers, starts = np.unique(owners, return_index=True)
+    spans = zip(numbers.tolist(), starts.tolist(), [*starts[1:].tolist(), len(sources)], strict=False)
+    return [beginning._replace(end=0), *[Step(start, end, time=history.steps[own].time) for own, start, end in spans]]

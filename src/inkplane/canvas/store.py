@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from inkplane.canvas.asset_file import AssetFile
-from inkplane.canvas.assets import Assets
-from inkplane.canvas.chunks import Change, chunks_of
+from inkplane.canvas.chunks import Change, as_change, chunks_of
 from inkplane.canvas.claim import IN_USE, Claim, identity
 from inkplane.canvas.history import History
 from inkplane.canvas.reader import MAYBE_COPIED, Reading, read
-from inkplane.canvas.schema import TABLES, UPGRADE, VERSION, State, checksum, connect
+from inkplane.canvas.schema import ADDED_IN, TABLES, VERSION, State, checksum, connect
 from inkplane.errors import InkplaneError, InkplaneWarning, Unreadable
 from inkplane.files import faults_named, replacing_path, sync_folder
 
@@ -31,13 +30,14 @@ class Update(NamedTuple):
     changes: list[Change]
     head: int
     next_id: int
-    assets: Assets
+    undone: int  # how many of the history's `undone` there are
+    history: History  # for those and its assets, which never change; and to be rescued, should saving fail
 
 
 def update_of(history: History, first: int) -> Update:
     """What a file must be told of the steps from `first` on. Another thread may then write it."""
     changes = [Change(step, history.table.stored(step.start, step.end)) for step in history.steps[first:]]
-    return Update(first, changes, history.head, history.next_id, history.assets)
+    return Update(first, changes, history.head, history.next_id, len(history.undone), history)
 
 
 def check_no_writer(path: Path) -> None:
@@ -94,6 +94,37 @@ def read_file(path: Path) -> Reading:
         return read(connection, path, with_assets=True)
 
 
+def write_file(path: Path, history: History, token: int, is_rescue: bool = False) -> list[int]:
+    """Write a history to a file, which appears whole, in the place of any other, or not at all.
+
+    It gives the first chunk of each step. An asset that cannot be read is an InkplaneError, unless `is_rescue`.
+    """
+    first_chunks = [1]
+    _check_length(path)
+    with _faults(path), replacing_path(path) as draft, closing(connect(draft, create=True)) as connection:
+        connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA fullfsync = ON; {TABLES}")
+        connection.execute("BEGIN")
+        _write(connection, update_of(history, 0), first_chunks, token, is_rescue)
+        connection.execute("COMMIT")
+        for suffix in ("-journal", "-wal", "-shm"):  # the old file's would be rolled into the new one
+            with suppress(FileNotFoundError):
+                os.unlink(f"{os.path.realpath(path)}{suffix}")
+    return first_chunks
+
+
+def tables_left_out(history: History) -> str:
+    """What to tell the user when a history with `unknown_tables` is written to a new file."""
+    names = ", ".join(f"{name!r:.60}" for name in history.unknown_tables[:10])
+    return f"tables that inkplane does not know are not copied: {names}"
+
+
+def token_of(path: Path) -> int | None:
+    """The token of the last commit to a document's file; None if it is no such file."""
+    with suppress(sqlite3.Error, TypeError, ValueError), closing(connect(path)) as connection:
+        return int(connection.execute("SELECT token FROM state").fetchone()[0])
+    return None
+
+
 class Store:
     """A document's file, held open by its only writer."""
 
@@ -112,13 +143,14 @@ class Store:
         self.close.atexit = False  # a program's own exit handlers may still draw
 
     @classmethod
-    def open(cls, path: Path) -> tuple["Store", History]:
-        """Claim a file and read its history. Raises InkplaneError if it is in use, damaged or no document."""
+    def open(cls, path: Path) -> tuple["Store", Reading]:
+        """Claim a file and read it. Raises InkplaneError if it is in use, damaged or no document."""
         store = cls(path)
         try:
             with _faults(path):
                 store._connection.execute("BEGIN")
-                history, store._first_chunks, store._token, damage = read(store._connection, path, with_assets=False)
+                reading = read(store._connection, path, with_assets=False)
+                history, store._first_chunks, store._token, damage, _ = reading
                 if damage:
                     raise Unreadable(f"{damage}; it was left as it is, and ip.load can salvage the rest")
                 store._connection.execute("ROLLBACK")
@@ -127,25 +159,14 @@ class Store:
             store.close()
             raise
         history.assets.fetch = store._assets.fetch
-        return store, history
+        return store, reading
 
     @classmethod
-    def create(cls, path: Path, history: History) -> "Store":
-        """Write a history to a file, and claim it. The file appears whole, in the place of any other, or not at all."""
-        first_chunks = [1]
-        _check_length(path)
+    def create(cls, path: Path, history: History, is_rescue: bool = False) -> "Store":
+        """Write a history to a file as `write_file` does, and claim it."""
         if history.unknown_tables:
-            names = ", ".join(f"{name!r:.60}" for name in history.unknown_tables[:10])
-            warnings.warn(
-                f"{path}: tables that inkplane does not know are not copied: {names}", InkplaneWarning, stacklevel=3
-            )
-        with _faults(path), replacing_path(path) as draft, closing(connect(draft, create=True)) as connection:
-            connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA fullfsync = ON; {TABLES}")
-            connection.execute("BEGIN")
-            token = _write(connection, update_of(history, 0), first_chunks)
-            connection.execute("COMMIT")
-            with suppress(FileNotFoundError):  # the old file's journal would be rolled into the new one
-                os.unlink(f"{os.path.realpath(path)}-journal")
+            warnings.warn(f"{path}: {tables_left_out(history)}", InkplaneWarning, stacklevel=3)
+        first_chunks = write_file(path, history, token := secrets.randbits(63), is_rescue)
         store = cls(path)
         sync_folder(store.path)
         store._first_chunks, store._token = first_chunks, token
@@ -172,9 +193,10 @@ class Store:
                 raise Unreadable("was opened by the process that this one was forked from")
             try:
                 self._take_up()
-                token = _write(connection, update, self._first_chunks)
+                _write(connection, update, self._first_chunks, token := secrets.randbits(63))
                 connection.execute("COMMIT")
                 self._token = token
+                self._empty_the_log()
             except BaseException:
                 self._first_chunks[update.first :] = kept
                 raise
@@ -182,19 +204,37 @@ class Store:
                 with suppress(sqlite3.Error):
                     self._hold()
 
+    def _empty_the_log(self) -> None:
+        """Another tool may have left the file in WAL mode, where a commit lies in a second file until it is moved."""
+        connection = self._connection
+        if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+            return
+        if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise Unreadable("is being read by another program, which keeps changes from reaching it")
+        # The mode cannot be left while another connection is open, and then the next commit tries again.
+        with suppress(sqlite3.OperationalError), self._impatient():
+            connection.execute("PRAGMA journal_mode = DELETE")
+
+    @contextmanager
+    def _impatient(self) -> Iterator[None]:
+        (patience,) = self._connection.execute("PRAGMA busy_timeout").fetchone()
+        self._connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self._connection.execute(f"PRAGMA busy_timeout = {patience}")
+
     def _start_writing(self) -> None:
         self._connection.executescript(
             "PRAGMA writable_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
         )
-        (patience,) = self._connection.execute("PRAGMA busy_timeout").fetchone()
-        self._connection.execute("PRAGMA busy_timeout = 0")
         try:
-            self._hold()
+            with self._impatient():
+                self._hold()
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 raise Unreadable(IN_USE) from None
             raise
-        self._connection.execute(f"PRAGMA busy_timeout = {patience}")
 
     def _hold(self) -> None:
         """Start afresh the transaction that keeps other writers out, trusting nothing that SQLite has cached."""
@@ -210,37 +250,53 @@ class Store:
             raise Unreadable("has been replaced or changed by another program since it was opened")
 
 
-def _write(connection: sqlite3.Connection, update: Update, first_chunks: list[int]) -> int:
-    """Brings `first_chunks` up to date, and gives the file's new token."""
+def _write(
+    connection: sqlite3.Connection, update: Update, first_chunks: list[int], token: int, is_rescue: bool = False
+) -> None:
+    """Brings `first_chunks` up to date."""
     del first_chunks[update.first + 1 :]
-    number = first_chunks[-1]
-    if update.changes and connection.execute("PRAGMA user_version").fetchone() != (VERSION,):
-        for statement in UPGRADE:
-            connection.execute(statement)
-    # The undo that made these steps forfeit may be part of this very update.
+    (version,), assets = connection.execute("PRAGMA user_version").fetchone(), set[str]()
+    if update.changes and version < VERSION:
+        for newer in range(version + 1, VERSION + 1):
+            connection.execute(ADDED_IN[newer])
+        connection.execute(f"PRAGMA user_version = {VERSION}")
+    # The undo that ended these steps may be part of this very update.
     connection.execute("UPDATE state SET head = min(head, ?)", (update.first - 1,))
-    connection.execute("DELETE FROM chunks WHERE number >= ?", (number,))
+    connection.execute("DELETE FROM chunks WHERE number >= ?", (first_chunks[-1],))
     for step, change in enumerate(update.changes, update.first):
-        for kind, encoding, items, data in chunks_of(change):
-            row = number, step, kind, encoding, checksum(number, step, kind, encoding, items, data), items, data
-            connection.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-            number += 1
-        first_chunks.append(number)
-        for name in change.assets():
-            _write_asset(connection, name, update.assets)
-    state = State(update.head, update.next_id, number - 1, secrets.randbits(63))
+        first_chunks.append(_write_chunks(connection, "chunks", first_chunks[-1], step, change))
+        assets |= change.assets()
+    if update.changes and update.undone:
+        last = connection.execute("SELECT number, step FROM undone ORDER BY number DESC LIMIT 1").fetchone()
+        number, written = (last[0] + 1, last[1] + 1) if last else (1, 0)
+        for step, change in enumerate(map(as_change, update.history.undone[written : update.undone]), written):
+            number = _write_chunks(connection, "undone", number, step, change)
+            assets |= change.assets()
+    for name in sorted(assets):
+        _write_asset(connection, name, update.history, is_rescue)
+    state = State(update.head, update.next_id, first_chunks[-1] - 1, token)
     connection.execute(
         "UPDATE state SET (head, next_id, chunks, token, checksum) = (?, ?, ?, ?, ?)", (*state, state.checksum())
     )
-    return state.token
 
 
-def _write_asset(connection: sqlite3.Connection, name: str, assets: Assets) -> None:
+def _write_chunks(connection: sqlite3.Connection, table: str, number: int, step: int, change: Change) -> int:
+    """From `number` on. Gives the number for the next."""
+    for kind, encoding, items, data in chunks_of(change):
+        row = number, step, kind, encoding, checksum(number, step, kind, encoding, items, data), items, data
+        connection.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        number += 1
+    return number
+
+
+def _write_asset(connection: sqlite3.Connection, name: str, history: History, is_rescue: bool) -> None:
     if connection.execute("SELECT 1 FROM assets WHERE name = ?", (name,)).fetchall():
         return
     try:
-        data = assets.read(name)
-    except InkplaneError as error:  # that must not keep the rest from being rescued
+        data = history.assets.read(name)
+    except InkplaneError as error:
+        if not is_rescue:
+            raise
         warnings.warn(f"{error}; it was not copied", InkplaneWarning, stacklevel=1)
         data = b""
     connection.execute("INSERT INTO assets VALUES (?, ?)", (name, data))

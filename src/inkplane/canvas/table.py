@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkplane.canvas.edits import DELETE, Edit, carry_out
+from inkplane.canvas.edits import Edit, carry_out, states_before, take_back
 from inkplane.canvas.index import Index
 from inkplane.canvas.items import NO_EXTRAS, Items
 from inkplane.canvas.kinds import Look
@@ -31,10 +31,13 @@ from inkplane.canvas.records import (
     points_of,
     pose_of,
 )
+from inkplane.canvas.way_back import WayBack
 from inkplane.jit import Vector, inlined, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.growable import with_room
 from inkplane.picture.strokes import Strokes, offsets_of, point_indices, union
+
+_RECENT = 2**20  # rows edited: noting the way back for more would add over 50 ms to opening a file
 
 
 class Table:
@@ -48,6 +51,7 @@ class Table:
         self.columns = no_columns()
         self.looks: list[Look] = [Pen()]
         self.edits: list[Edit] = []  # those in effect, oldest first
+        self._way_back = WayBack()
         self.index = Index()
         self.current = np.zeros(0, np.int32)  # by id: 1 + the row of its present version, or 0
         self._replaced = np.empty(0, np.int32)  # by row: what `current` held before it
@@ -65,7 +69,7 @@ class Table:
         """A copy that can go forward and backward by itself. It shares the samples, so add nothing to it."""
         fork, own = copy.copy(self), self.columns
         fork.columns = own._replace(**{name: getattr(own, name)[: self.rows].copy() for name in _EDITED})
-        fork.edits, fork.index = list(self.edits), Index()
+        fork.edits, fork._way_back, fork.index = list(self.edits), self._way_back.copy(), Index()
         fork.current, fork._replaced = self.current.copy(), self._replaced[: self.rows].copy()
         return fork
 
@@ -139,36 +143,38 @@ class Table:
 
     def forward(self, start: int, end: int, edits: Sequence[Edit]) -> tuple[Bounds | None, bool]:
         """Bring these rows and edits into effect. Gives a box around what changed, and whether all is in range."""
-        first, edited = start, np.zeros(self.rows if edits else 0, bool)
+        edited = self._go_forward(start, end, edits)
+        return self._measure_again(start, end, np.flatnonzero(edited))
+
+    def backward(self, start: int, end: int, count: int) -> Bounds | None:
+        """Undo these rows, and the last `count` edits. Gives a box around what changed."""
+        last, edited, is_kept = end, np.zeros(self.rows if count else 0, bool), self._way_back.reaches(count)
+        for _ in range(count):
+            edit = self.edits.pop()
+            _take_out(self.columns, self.current, self._replaced, edit.rows_before, end)
+            rows, end = self._rows_of(edit), min(end, edit.rows_before)
+            if is_kept:
+                take_back(edit, self.columns, rows, self._way_back.pop())
+            edited[rows[rows >= 0]] = True
+        _take_out(self.columns, self.current, self._replaced, start if is_kept else 0, end)
+        if not is_kept:
+            self.columns.marks[: self.rows] &= DISCARDED
+            earlier, self.edits, self._way_back = self.edits, [], WayBack()
+            self._go_forward(0, start, earlier)
+        return self._measure_again(start, last, np.flatnonzero(edited))[0]
+
+    def _go_forward(self, start: int, end: int, edits: Sequence[Edit]) -> Array:
+        """Gives a flag for each row that was edited."""
+        edited, to_come = np.zeros(self.rows if edits else 0, bool), sum(len(edit.gaps) for edit in edits)
         for edit in edits:
             _bring_in(self.columns, self.current, self._replaced, start, edit.rows_before)
-            rows, start = self._rows_of(edit), max(start, edit.rows_before)
+            rows, start, to_come = self._rows_of(edit), max(start, edit.rows_before), to_come - len(edit.gaps)
+            self._way_back.push(states_before(edit, self.columns, rows) if to_come < _RECENT else None, self.rows)
             carry_out(edit, self.columns, rows)
             edited[rows[rows >= 0]] = True
             self.edits.append(edit)
         _bring_in(self.columns, self.current, self._replaced, start, end)
-        return self._measure_again(first, end, np.flatnonzero(edited))
-
-    def backward(self, start: int, end: int, count: int) -> Bounds | None:
-        """Undo these rows, and the last `count` edits. Gives a box around what changed."""
-        undone, last = self.edits[len(self.edits) - count :], end
-        del self.edits[len(self.edits) - count :]
-        edited = np.zeros(self.rows if count else 0, bool)
-        for edit in reversed(undone):
-            _take_out(self.columns, self.current, self._replaced, edit.rows_before, end)
-            rows, end = self._rows_of(edit), min(end, edit.rows_before)
-            rows = rows[rows >= 0]
-            self.columns.marks[rows] &= ~np.uint8(GONE)
-            edited[rows] = True
-        _take_out(self.columns, self.current, self._replaced, start, end)
-        changed = np.flatnonzero(edited)
-        if len(changed) and any(edit.action != DELETE for edit in undone):
-            self.columns.marks[changed] = 0
-            for edit in self.edits:
-                if edit.action != DELETE and edit.rows_before > changed[0]:
-                    rows = self._rows_of(edit)
-                    carry_out(edit, self.columns, np.where(edited[rows] & (rows < edit.rows_before), rows, -1))
-        return self._measure_again(start, last, changed)[0]
+        return edited
 
     def _rows_of(self, edit: Edit) -> Array:
         """The present row of each of its ids; -1 for one that a damaged file has lost."""

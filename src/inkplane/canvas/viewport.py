@@ -47,7 +47,9 @@ class Viewport:
         scale: ArrayLike = 1,
         renderer: str | None = None,
         background: Rgba | None = None,
+        strict: bool = False,
     ) -> None:
+        """With `strict`, a picture or PDF that cannot be read is an InkplaneError, and not grey."""
         self.surface = Surface(width, height, scale=scale, renderer=renderer)
         self._background = background  # in place of the document's
         self._history, self._picture = history_of(document), Picture()
@@ -60,7 +62,7 @@ class Viewport:
         self._changes: list[Rect] = []
         self._drift = np.zeros(2)
         self._last_sharp: tuple[Picture, int] | None = None  # on the canvas, and its revision
-        self._rasters = Rasters()
+        self._rasters = Rasters(strict)
         self._seconds_a_point = 2.5e-8  # learned as it goes
 
     def update(self, view: View, budget_ms: float | None = None) -> bool:

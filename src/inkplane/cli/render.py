@@ -9,21 +9,19 @@ import typer
 
 from inkplane.canvas.document import Document, history_of
 from inkplane.canvas.erasure import showing_bounds
+from inkplane.canvas.records import ERASES
 from inkplane.cli.kinds import is_map, is_mesh
 from inkplane.cli.options import Up, above_zero, checked_by
 from inkplane.cli.pages import parse_pages
 from inkplane.demos.mode7 import make_ground
 from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.formats.export import BLANK_PAGE, DOCUMENTS, FILMS, VECTORS, check_region, check_suffix, export, on_page
+from inkplane.formats.export import DOCUMENTS, FILMS, check_region, check_suffix, export
 from inkplane.formats.load import load
-from inkplane.formats.render import render as render_pixels
+from inkplane.formats.request import BLANK_PAGE, on_page
 from inkplane.formats.sheets import fitting_scale
 from inkplane.mode7.tilemap import TileMap, whole_bounds
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import one_color
-from inkplane.picture.image import Image
-from inkplane.picture.picture import Picture
-from inkplane.picture.view import View
 from inkplane.progress import progress_bar
 from inkplane.surface.choice import check_renderer
 from inkplane.surface.encode import IMAGE_FORMATS
@@ -86,6 +84,15 @@ def render(
         ),
     ] = False,
     up: Up = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="In a .inkplane or a film, keep everything, as it happened.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace another document, or a file that this one was made from.")
+    ] = False,
+    dpi: Annotated[
+        float | None, typer.Option(help="Canvas units to an inch, if not 96.", callback=above_zero("dpi"))
+    ] = None,
 ) -> None:
     """Turn a file into an image. With no options: all of it, at a sensible size."""
     if scale is not None and width is not None:
@@ -97,8 +104,6 @@ def render(
         raise typer.BadParameter(
             f"a {kind} output is the whole drawing, and takes no --scale, --width, --region or --pages"
         )
-    if kind in DOCUMENTS and output.exists():  # unlike a picture, it may hold work that exists nowhere else
-        raise InkplaneError(f"{output}: the file exists, and converting never overwrites a document")
     if flat and not is_map(file):
         raise typer.BadParameter("--flat is for a map")
     if up and not is_mesh(file):
@@ -110,39 +115,41 @@ def render(
         thing = TileMap.load(file, objects=True)
         box = box or whole_bounds(thing)
         scale, width = scale or (width / (box[2] - box[0]) if width else 1), None
-        thing = _as_image(thing, box, scale) if kind in VECTORS else thing
     elif is_map(file):
         thing = on_page(make_ground(str(file)), _PAGE)
     else:
         thing = load(file, allow=allow or ())
-    if isinstance(thing, Document) and kind == ".inkplane" and not for_print:
-        with thing:
-            if background:
-                thing.background = background
-            thing.save_as(output)
-        return
     options: dict[str, Any] = {"background": background, "renderer": renderer, "outlines": outlines}
+    options |= {"history": history, "overwrite": overwrite, "dpi": dpi}
     try:
-        for path, own in _outputs(thing, output, box, pages, scale, width):
+        for path, own in _outputs(thing, output, box, pages, scale, width, dpi or 96):
             with progress_bar(path.name) as progress:
                 export(thing, path, for_print=for_print, speed=speed, progress=progress, **options, **own)
     except ValueError as error:
         raise InkplaneError(f"{file}: {error}") from None
+    if isinstance(thing, Document) and kind == ".inkplane" and not history and (lacking := _left_out_of_copy(thing)):
+        warnings.warn(
+            f"{output} has only what shows, without {lacking}; --history keeps all", InkplaneWarning, stacklevel=1
+        )
 
 
-def _as_image(tiles: TileMap, box: Bounds, scale: float) -> Picture:
-    """SVG and PDF have nothing like a table of cells."""
-    (left, top, right, bottom), picture = box, Picture()
-    size = math.ceil((right - left) * scale), math.ceil((bottom - top) * scale)
-    view = View((left + size[0] / scale / 2, top + size[1] / scale / 2), scale)
-    picture.sprites(
-        Image(render_pixels(tiles, size, view=view, background="transparent")), [view.center], scale=1 / scale
-    )
-    return picture
+def _left_out_of_copy(document: Document) -> str:
+    history = history_of(document)
+    lacks = {
+        "hidden layers": not all(layer.visible and layer.opacity for layer in history.layout.layers),
+        "history": len(history.steps) > 1 or (history.table.records["flags"] & ERASES).any(),
+    }
+    return " and ".join(filter(lacks.get, lacks))
 
 
 def _outputs(
-    thing: Thing, output: Path, region: Bounds | None, pages: str | None, scale: float | None, width: int | None
+    thing: Thing,
+    output: Path,
+    region: Bounds | None,
+    pages: str | None,
+    scale: float | None,
+    width: int | None,
+    dpi: float,
 ) -> list[tuple[Path, dict[str, Any]]]:
     """Each file to write, and what of the drawing goes into it. But for a PDF, each page gets a numbered file."""
     kind, own_pages = output.suffix.lower(), thing.pages if isinstance(thing, Document) else []
@@ -167,7 +174,7 @@ def _outputs(
     if not (isinstance(thing, Document) and (own_pages or which in ("a4", "letter"))):
         raise ValueError("it has no pages; --pages a4 or letter lays a drawing out on sheets")
     if which != "all" and isinstance(which, str):
-        return [(output, {"pages": which, "scale": scale or fitting_scale(history_of(thing), which)})]
+        return [(output, {"pages": which, "scale": scale or fitting_scale(history_of(thing), which) * dpi / 96})]
     indices = list(range(len(own_pages))) if isinstance(which, str) else which
     if max(indices) >= len(own_pages):
         raise ValueError(f"it has no page {max(indices) + 1}, only {len(own_pages)}")

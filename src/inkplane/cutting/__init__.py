@@ -1,1 +1,1 @@
-"""Subtracting erasers from ink, as geometry. Renderers only hide erased ink; files and the lasso must lose it."""
+"""Cutting ink as geometry. Renderers only hide what is erased, clipped or covered; files and the lasso must lose it."""

@@ -64,6 +64,11 @@ def area_of(rings: list[Array]) -> Array:
     return np.concatenate([NO_AREA, *[part for ring in rings for part in (ring, _GAP)]])
 
 
+def ring_of(box: Bounds) -> Array:
+    """A box as an area, wound as the outer rings that a `Grid` gives."""
+    return area_of([np.array(box)[[[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]]]])
+
+
 def size_of(ring: Array) -> float:
     """What it encloses. Of the rings that a `Grid` gives, holes are negative."""
     x, y = (ring - ring[0]).T

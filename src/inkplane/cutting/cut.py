@@ -3,24 +3,18 @@
 `pixel` is the length on the canvas under which a fault does not matter.
 """
 
-import math
-
 import numpy as np
-import PIL.Image
 
 from inkplane.cutting.areas import Grid, area_of, rings_of, size_of
 from inkplane.cutting.outline import outline_of
-from inkplane.cutting.pieces import RADIUS, Piece, axes_of
-from inkplane.cutting.spans import rows_in, spans_of
+from inkplane.cutting.pieces import RADIUS, Piece
+from inkplane.cutting.spans import INSIDE, rows_in, spans_of, states_of
+from inkplane.cutting.texels import erased_image
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import FILL, IMAGE, NEAREST, SAMPLING, SOURCE, STROKE
-from inkplane.picture.picture import Picture
-from inkplane.picture.texture import Texture, rows_of
-from inkplane.surface.surface import Surface
+from inkplane.picture.items import FILL, IMAGE, STROKE, TEXT
 
 TOLERANCE = 1 / 50  # of a pixel, for arcs
 _SPECK = 2.0  # square pixels. The corners that a round end leaves out are smaller, up to a width of 6 pixels
-_MOST_TEXELS = 2048  # a side, to which a coarse image is enlarged so that the cut is sharp
 
 
 def cut(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[Piece] | None:
@@ -28,13 +22,16 @@ def cut(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[Piece] | 
     if piece.shape == STROKE:
         return _cut_stroke(piece, erased, grid, pixel)
     if piece.shape == IMAGE:
-        return _cut_image(piece, erased, pixel)
+        return erased_image(piece, erased, pixel)
+    if piece.shape == TEXT:
+        return _cut_label(piece, erased, grid, pixel)
     if not len(grid.intersection(piece.rows, erased, piece.style.evenodd)):
         return None
-    return _filled(piece, grid.difference(piece.rows, erased, piece.style.evenodd))
+    return filled(piece, grid.difference(piece.rows, erased, piece.style.evenodd))
 
 
-def _filled(piece: Piece, area: Array) -> list[Piece]:
+def filled(piece: Piece, area: Array) -> list[Piece]:
+    """An area that a grid has given, in a piece's paint; nothing if it is empty."""
     return [piece._replace(shape=FILL, rows=area, style=piece.style._replace(evenodd=False))] if len(area) else []
 
 
@@ -42,7 +39,7 @@ def _cut_stroke(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[P
     """It stays a stroke where its whole width is clear. What that misses is patched with a fill."""
     rows, tolerance = piece.rows, TOLERANCE * pixel
     clear, showing = spans_of(rows, erased)
-    if len(clear) == len(rings_of(rows)) and np.ptp(clear, axis=1).sum() == _length_in_places(rows):
+    if is_all_of(rows, clear):
         return None
     if not len(showing):
         return []
@@ -53,7 +50,7 @@ def _cut_stroke(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[P
         clip = left if piece.clip is None else grid.intersection(left, piece.clip)
         return [piece._replace(rows=rows_in(rows, spans_of(rows, grid.difference(erased)).showing), clip=clip)]
     if not len(clear):
-        return _filled(piece, left)
+        return filled(piece, left)
     line = piece._replace(rows=rows_in(rows, clear))
     swollen = line.rows.copy()
     swollen[:, RADIUS] += 3 * tolerance
@@ -62,34 +59,26 @@ def _cut_stroke(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[P
     if not missed:
         return [line]
     if not piece.is_opaque:
-        return _filled(piece, left)
+        return filled(piece, left)
     overlap = max(pixel, float(rows[:, RADIUS].max()) / 4)  # so that no seam shows
-    return [line, *_filled(piece, grid.intersection(left, grid.grown(area_of(missed), overlap)))]
+    return [line, *filled(piece, grid.intersection(left, grid.grown(area_of(missed), overlap)))]
 
 
-def _length_in_places(rows: Array) -> int:
-    return sum(len(run) - 1 for run in rings_of(rows))
+def is_all_of(rows: Array, spans: Array) -> bool:
+    """Are these spans the whole of a stroke?"""
+    runs = rings_of(rows)
+    return len(spans) == len(runs) and np.ptp(spans, axis=1).sum() == sum(len(run) - 1 for run in runs)
 
 
-def _cut_image(piece: Piece, erased: Array, pixel: float) -> list[Piece] | None:
-    sprite = piece.contents.items.sprites[piece.contents.items.details[piece.item]]
-    source, axes = piece.contents.sources[int(sprite[SOURCE])], axes_of(sprite)
-    if not 0 < abs(np.linalg.det(axes)) < math.inf:
+def _cut_label(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[Piece] | None:
+    """Only the glyphs that are partly erased become shapes."""
+    from inkplane.cutting.words import Lettered  # only programs with text need HarfBuzz
+
+    label, erased = Lettered(piece), grid.difference(erased)
+    states = states_of(label.quads, erased)
+    if not (left := label.left_of(states)):
         return None
-    sides = np.hypot(*axes.T)
-    texture = source.texture(4 / pixel)
-    wanted = np.minimum(sides / pixel, _MOST_TEXELS)
-    width, height = (np.maximum(wanted // texture.size, 1) * texture.size).astype(int).tolist()
-    hole, surface = Picture(), Surface(width, height, renderer="cpu")
-    hole.polygon(((erased - piece.rows[0]) @ np.linalg.inv(axes) + 0.5) * (width, height))
-    surface.clear("transparent")
-    surface.draw(hole)
-    taken = surface.pixels()[..., 3:]
-    if not taken.any():
+    results = [(shape, cut(shape, erased, grid, pixel)) for shape in label.outlines(left[1], pixel)]
+    if not piece.rim and INSIDE not in states and all(result is None for _, result in results):
         return None
-    image = PIL.Image.frombytes("RGBa", texture.size, rows_of(texture.texels(), *texture.size).tobytes())
-    method = PIL.Image.Resampling.NEAREST if sprite[SAMPLING] == NEAREST else PIL.Image.Resampling.BILINEAR
-    pixels = (
-        (np.asarray(image.resize((width, height), method)) * (255 - taken.astype(np.uint16)) + 127) // 255
-    ).astype("u1")
-    return [piece._replace(texture=Texture.from_pixels(pixels, premultiplied=True))] if pixels.any() else []
+    return left[0] + [each for shape, result in results for each in ([shape] if result is None else result)]

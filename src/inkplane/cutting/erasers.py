@@ -1,101 +1,113 @@
-"""The erasers that lie above some ink, and what they leave of it."""
+"""Taking from ink what the erasers above it hide.
+
+A hard eraser is subtracted. A soft or translucent one must stay over the ink; but where, with those above it, it leaves
+too little to be seen, that area is subtracted too.
+"""
+
+import math
+from functools import partial
 
 import numpy as np
 
 from inkplane.cutting.areas import NO_AREA, Grid, area_of, near, rings_of
 from inkplane.cutting.cut import TOLERANCE, cut
+from inkplane.cutting.masks import alphas_of, opened, rectangles_of
 from inkplane.cutting.outline import outline_of
-from inkplane.cutting.pieces import RADIUS, Flattener, Piece
-from inkplane.cutting.spans import flag_meeting
+from inkplane.cutting.pieces import RADIUS, reaches_of
+from inkplane.cutting.remains import Remains
+from inkplane.cutting.spans import meeting
+from inkplane.cutting.splicing import picture_of, selected
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
-from inkplane.picture.growable import with_room
 from inkplane.picture.items import STROKE
 from inkplane.picture.style import FLAT
+from inkplane.picture.view import View
 
-_FINEST = 1e-5  # of an item's size: the smallest that a pixel is taken to be, when the whole item matters
-
-
-def are_hard(contents: Contents, erasers: Array) -> Array:
-    """For each: does it take all of the ink that it covers? Only those can be subtracted."""
-    styles = contents.items.style_table[contents.items.styles[erasers]]
-    return (contents.items.colors[erasers, 3] == 1) & (styles["softness"] == 0) & (styles["paint"] == FLAT)
+_UNSEEN = 2  # levels of 255
+_PIXELS_A_RADIUS, _LONGEST_SIDE = 16, 2048  # of the mask in which faded ink is found
 
 
-class Erasers:
-    """A stack of hard erasers. Go down through a drawing, and push each as it is met.
+def are_hard(contents: Contents) -> Array:
+    """For each item, were it an eraser: does it take all of the ink that it covers?"""
+    styles = contents.items.style_table
+    return (contents.items.colors[:, 3] == 1) & ((styles["softness"] == 0) & (styles["paint"] == FLAT))[
+        contents.items.styles
+    ]
 
-    Results are right inside `region`, to within `pixel` canvas units.
+
+def subtract_erasers(remains: Remains, all_hard: bool = False) -> None:
+    """Cut the inks that are kept by the erasers that are, and drop those but for soft ones that still hide something.
+
+    With `all_hard`, all that any eraser touches goes.
     """
-
-    def __init__(self, region: Bounds, pixel: float) -> None:
-        self._region, self._pixel = region, pixel
-        self._erasers: list[tuple[Flattener, int]] = []
-        self._areas: list[Array | None] = []  # each is made when it is first needed
-        self._boxes = np.empty((0, 4))
-
-    def __len__(self) -> int:
-        return len(self._erasers)
-
-    def push(self, flattener: Flattener, items: Array) -> None:
-        count = len(self)
-        self._boxes = with_room(self._boxes, count, count + len(items))
-        self._boxes[count : count + len(items)] = flattener.boxes[items]
-        self._erasers += [(flattener, item) for item in items.tolist()]
-        self._areas += [None] * len(items)
-
-    def pop_to(self, count: int) -> None:
-        del self._erasers[count:], self._areas[count:]
-
-    def may_touch(self, boxes: Array) -> Array:
-        """For each of these boxes: does it meet an eraser's?"""
-        flag_meeting(boxes, self._boxes[: len(self)], meets := np.empty(len(boxes), bool))
-        return meets
-
-    def left_of(self, flattener: Flattener, item: int) -> list[Piece] | None:
-        """What they leave of an item, bottom first; or None if they take nothing."""
-        box = self._in_region(flattener.boxes[item])
-        if not box:
-            return None
-        flag_meeting(self._boxes[: len(self)], np.array([box]), meets := np.empty(len(self), bool))
-        erased = np.concatenate([NO_AREA, *[near(self._area(each), box) for each in np.flatnonzero(meets).tolist()]])
-        pixel, grid = self._pixel_for(box), Grid(box)
-        pieces = flattener.pieces(item, box, pixel)
-        results = [cut(piece, erased, grid, pixel) for piece in pieces]
-        if all(result is None for result in results):
-            return None
-        return [
-            each for piece, left in zip(pieces, results, strict=True) for each in ([piece] if left is None else left)
-        ]
-
-    def _area(self, index: int) -> Array:
-        if (area := self._areas[index]) is None:
-            flattener, item = self._erasers[index]
-            box = self._in_region(flattener.boxes[item])
-            area = self._areas[index] = _area_under(flattener, item, box, self._pixel_for(box)) if box else NO_AREA
-        return area
-
-    def _in_region(self, box: Array) -> Bounds | None:
-        """With a margin, in which a cut that is wrong cannot be seen."""
-        margin = 4 * self._pixel
-        left, top = np.maximum(box[:2], self._region[:2]) - margin
-        right, bottom = np.minimum(box[2:], self._region[2:]) + margin
-        return (left, top, right, bottom) if 0 < right - left < 1e150 and 0 < bottom - top < 1e150 else None
-
-    def _pixel_for(self, box: Bounds) -> float:
-        """Finer for what is tiny, so that it is still right to one who zooms in."""
-        size = max(box[2] - box[0], box[3] - box[1])
-        return max(min(self._pixel, (size - 8 * self._pixel) / 4), size * _FINEST)
+    items, kept = remains.contents.items, np.flatnonzero(remains.kept & (remains.is_ink | remains.erases))
+    if not remains.erases[kept].any():
+        return
+    areas, above, is_needed = _Areas(remains, all_hard), np.empty(0, np.int64), np.zeros(len(items.shapes), bool)
+    keys = 2 * items.layers[kept].astype(np.int64) + remains.erases[kept]
+    for run in reversed(np.split(kept, np.flatnonzero(np.diff(keys)) + 1)):
+        around = [int(items.layers[run[0]])]  # an eraser reaches into the layers inside its own
+        while around[-1]:
+            around.append(int(items.parents[around[-1]]))
+        above = above[np.isin(items.layers[above], around)]
+        if remains.erases[run[0]]:
+            above = np.r_[run, above]
+            areas.note(run, above)
+            continue
+        close = above[meeting(remains.boxes[above], _around(remains.boxes[run]))]
+        cutting, soft = close[areas.may_cut[close]], close[~areas.is_hard[close]]
+        for item in run[meeting(remains.boxes[run], remains.boxes[cutting])].tolist():
+            if box := remains.box_of(item):
+                over = cutting[meeting(remains.boxes[cutting], np.array([box]))].tolist()
+                if len(erased := np.concatenate([NO_AREA, *[near(areas.of(each), box) for each in over]])):
+                    remains.cut(item, partial(cut, erased=erased, grid=Grid(box), pixel=remains.pixel_for(box)))
+        is_needed[soft] |= meeting(remains.boxes[soft], remains.boxes[run[remains.kept[run]]])
+    remains.drop(np.flatnonzero(remains.erases & ~is_needed))
 
 
-def _area_under(flattener: Flattener, item: int, box: Bounds, pixel: float) -> Array:
-    """A hair larger than it is, so that an eraser which retraces a stroke leaves no ghost of it."""
-    grid, areas = Grid(box), []
-    for piece in flattener.pieces(item, box, pixel):
-        area = piece.rows
-        if piece.shape == STROKE:
-            swollen = piece.rows.copy()
-            swollen[:, RADIUS] += 1.5 * TOLERANCE * pixel * (swollen[:, RADIUS] > 0)
-            area = outline_of(swollen, TOLERANCE * pixel)
-        areas += rings_of(grid.difference(area, evenodd=piece.style.evenodd))
-    return area_of(areas)
+def _around(boxes: Array) -> Array:
+    return np.r_[np.fmin.reduce(boxes[:, :2]), np.fmax.reduce(boxes[:, 2:])][None]
+
+
+class _Areas:
+    """What each eraser takes wholly. It is worked out when it is first needed."""
+
+    def __init__(self, remains: Remains, all_hard: bool) -> None:
+        self._remains, self.is_hard = remains, are_hard(remains.contents) | all_hard
+        self.may_cut, self._radii = self.is_hard.copy(), reaches_of(remains.contents)
+        self._made: dict[int, Array] = {}
+        self._fading: dict[int, Array] = {}  # for a soft eraser: itself, and the soft ones above that meet it
+
+    def note(self, run: Array, above: Array) -> None:
+        """Take in a run of erasers, given all those that reach the ink below it."""
+        boxes, soft = self._remains.boxes, above[~self.is_hard[above]]
+        for eraser in run[~self.is_hard[run]].tolist():
+            others = soft[(soft >= eraser) & meeting(boxes[soft], boxes[eraser : eraser + 1])]
+            if 255 * np.prod(1 - self._remains.contents.items.colors[others, 3]) < _UNSEEN + 0.5:
+                self._fading[eraser], self.may_cut[eraser] = others, True
+
+    def of(self, eraser: int) -> Array:
+        if eraser not in self._made:
+            make, box = self._under if self.is_hard[eraser] else self._faded, self._remains.box_of(eraser)
+            self._made[eraser] = make(eraser, box) if box else NO_AREA
+        return self._made[eraser]
+
+    def _under(self, eraser: int, box: Bounds) -> Array:
+        """A hair larger than it is, so that an eraser which retraces a stroke leaves no ghost of it."""
+        grid, areas, tolerance = Grid(box), [], TOLERANCE * self._remains.pixel_for(box)
+        for piece in self._remains.pieces(eraser):
+            area = piece.rows
+            if piece.shape == STROKE:
+                swollen = piece.rows.copy()
+                swollen[:, RADIUS] += 1.5 * tolerance * (swollen[:, RADIUS] > 0)
+                area = outline_of(swollen, tolerance)
+            areas += rings_of(grid.difference(area, evenodd=piece.style.evenodd))
+        return area_of(areas)
+
+    def _faded(self, eraser: int, box: Bounds) -> Array:
+        sides = np.subtract(box[2:], box[:2])
+        zoom = min(_PIXELS_A_RADIUS / (self._radii[eraser] or 1e-300), _LONGEST_SIDE / sides.max())
+        size = math.ceil(sides[0] * zoom) or 1, math.ceil(sides[1] * zoom) or 1
+        view, erasers = View(box[:2] + sides / 2, zoom), selected(self._remains.contents, self._fading[eraser])
+        unseen = opened(alphas_of(picture_of(erasers, flat=True), size, view, "black") <= _UNSEEN, 1)
+        return Grid(box).difference(view.to_canvas(rectangles_of(unseen), size)) if unseen.any() else NO_AREA

@@ -1,103 +1,171 @@
-"""A picture's items as the plain strokes, fills and images that can be cut."""
+"""A picture's items as the plain strokes, fills, images and labels that can be cut."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from inkplane.cutting.areas import rings_of
+from inkplane.jit import Matrix, Vector, kernel
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLIP, COS, HALO, LABEL, SHEAR, SOURCE, STROKE, TEXT
-from inkplane.picture.lowering.layout import FOR_GPU, Scope
+from inkplane.picture.items import CLIP, COS, HALO, IMAGE, LABEL, SHEAR, SOURCE, STROKE, TEXT, Items
+from inkplane.picture.lowering.layout import FOR_GPU, NOWHERE, Scope, grown
 from inkplane.picture.lowering.primitives import Primitives
-from inkplane.picture.style import FLAT, ROUND, TINTS, Style
-from inkplane.picture.texture import Texture
+from inkplane.picture.style import FLAT, MITER, ROUND, SQUARE, TINTS, Style
 
 X, Y, RADIUS, PLACE, TINT = range(5)  # the columns of a stroke's piece. Its place is in the item, or else NaN
-_COLUMNS = "shapes", "colors", "paints", "styles", "details"
+ITEM_COLUMNS = "shapes", "colors", "paints", "styles", "layers", "details"
+LAYER_COLUMNS = "parents", "opacities", "depths"
+_DETAIL = 4  # curves are flattened for so many times the size that they are seen at
 
 
 class Piece(NamedTuple):
-    """An item's paint, on other geometry."""
+    """A part of an item, with that item's paint."""
 
-    contents: Contents  # where its paint is. They may be those of a lowering, and stay true
-    item: int
-    shape: int  # STROKE, FILL or IMAGE
+    shape: int  # STROKE, FILL, IMAGE or TEXT
     style: Style
-    rows: Array  # a stroke's: see above. A fill's rings; an image's middle
-    clip: Array | None = None  # an area outside which it must not show
-    texture: Texture | None = None  # in place of an image's own
+    color: Array
+    gradient: int  # its row of the picture's `gradients`, if its style asks for one
+    rows: Array  # a stroke's: see above. A fill's rings; an image's middle; a label's position
+    clip: Array | None = None  # an area outside which a stroke must not show
+    sprite: Any = None  # an image's or a label's row of `sprites`
+    source: Any = None  # and what that shows
+    rim: float = 0  # the ems by which a label's halo reaches past its letters, for both alike
 
     @property
     def is_opaque(self) -> bool:
         """Is it the same when it is painted twice?"""
-        return self.contents.items.colors[self.item, 3] == 1 and self.style.paint == FLAT and self.style.blend <= 1
+        return self.color[3] == 1 and self.style.paint == FLAT and self.style.blend <= 1
 
     @property
     def is_even(self) -> bool:
         """Can its paint fill an area?"""
         return not self.style.softness and self.style.paint != TINTS
 
+    @property
+    def axes(self) -> Array:
+        """(2, 2): on the canvas, the top and the left side of an image, or of a label's em."""
+        return _axes_of(self.sprite)
 
-class Flattener:
-    """For contents with no copies, as `for_export` gives them."""
 
-    def __init__(self, contents: Contents) -> None:
-        self.contents, self.boxes = contents, boxes_of(contents)
-        self._primitives: Primitives | None = None
+def pieces_of(
+    contents: Contents, item: int, box: Bounds, pixel: float, primitives: Primitives, keeps_ends: bool = False
+) -> list[Piece]:
+    """An item that is no copy, with its curves and dashes worked out inside a box. `primitives` is for memory.
 
-    def pieces(self, item: int, box: Bounds, pixel: float) -> list[Piece]:
-        """An item, right inside a box, with its curves, dashes, caps and letters worked out."""
-        items = self.contents.items
-        if items.shapes[item] != TEXT and not items.style_table["lowered"][items.styles[item]]:
-            return [_piece(self.contents, item, is_original=True)]
-        columns: dict[str, Any] = {name: getattr(items, name)[item : item + 1] for name in _COLUMNS}
-        alone = items._replace(offsets=items.offsets[item : item + 2], layers=np.zeros(1, np.int32), **columns)
-        contents, self._primitives = self.contents._replace(items=alone), self._primitives or Primitives()
-        self._primitives.make(contents, Scope(FOR_GPU, box, 4 / pixel))
-        lowered = self._primitives.of(contents)
-        own: dict[str, Any] = {
-            name: getattr(lowered.items, name).copy() for name in (*_COLUMNS, "offsets", "points", "radii", "tints")
-        }
-        if len(lowered.items.sprites) > len(items.sprites):  # color glyphs
-            own["sprites"] = lowered.items.sprites.copy()
-        lowered = lowered._replace(items=items._replace(**own))
-        pieces = [_piece(lowered, each, is_original=False) for each in range(len(own["shapes"]))]
-        clip = next((piece.rows for piece in pieces if piece.shape == CLIP), None)  # of flat ends with colors along
-        return [piece._replace(clip=clip) for piece in pieces if piece.shape != CLIP]
+    Caps and joins that are not round are worked out too; or with `keeps_ends`, they stay in its style.
+    """
+    items, style = contents.items, contents.styles[contents.items.styles[item]]
+    if items.shapes[item] in (IMAGE, TEXT) or not items.style_table["lowered"][items.styles[item]]:
+        return [_piece(contents, item, is_original=True)]
+    columns: dict[str, Any] = {name: getattr(items, name)[item : item + 1] for name in ITEM_COLUMNS}
+    columns |= {name: getattr(items, name)[:1] for name in LAYER_COLUMNS}
+    columns |= {
+        "offsets": items.offsets[item : item + 2],
+        "layers": np.zeros(1, np.int32),
+        "sprites": items.sprites[:0],
+    }
+    if keeps_ends := keeps_ends and style.outlined:
+        columns["style_table"] = table = items.style_table.copy()
+        table["cap"] = table["join"] = ROUND
+    alone = contents._replace(items=items._replace(**columns), shapes=frozenset(), sources=[], smallest=[])
+    pieces = lowered_pieces(alone, box, pixel, primitives)
+    ends = {"cap": style.cap, "join": style.join, "miter_limit": style.miter_limit}
+    return [
+        own._replace(style=own.style._replace(**ends), rows=_unclosed(own.rows)) if keeps_ends else own
+        for own in pieces
+    ]
+
+
+def _unclosed(rows: Array) -> Array:
+    """A run that comes back to its start begins and ends in its first segment, so that every corner has its join."""
+    runs = []
+    for run in rings_of(rows):
+        middle = run[:2].mean(axis=0, keepdims=True)
+        is_closed = len(run) > 3 and (run[0, :2] == run[-1, :2]).all()
+        runs += [np.r_[middle, run[1:], middle] if is_closed else run, np.c_[[[np.nan, np.nan]], run[-1:, 2:]]]
+    return np.concatenate([rows[:0], *runs[:-1]])
+
+
+def lowered_pieces(contents: Contents, box: Bounds, pixel: float, primitives: Primitives) -> list[Piece]:
+    """What renderers make of one item, letters included."""
+    primitives.make(contents, Scope(FOR_GPU, box, _DETAIL / pixel))
+    lowered = primitives.of(contents)
+    pieces = [_piece(lowered, each, is_original=False) for each in range(len(lowered.items.shapes))]
+    clip = next((piece.rows for piece in pieces if piece.shape == CLIP), None)  # of flat ends with colors along
+    return [piece._replace(clip=clip) for piece in pieces if piece.shape != CLIP]
+
+
+def reaches_of(contents: Contents) -> Array:
+    """For each stroke or fill: how far from its points its ink may lie."""
+    items, table = contents.items, contents.items.style_table
+    corners = np.maximum(np.where(table["join"] == MITER, table["miter_limit"], 1), (table["cap"] == SQUARE) * 1.415)
+    widest, has_points = np.zeros(len(items.shapes)), np.diff(items.offsets) > 0
+    if has_points.any():
+        widest[has_points] = np.fmax.reduceat(items.radii, items.offsets[:-1][has_points]).clip(0)
+    with np.errstate(over="ignore"):
+        return widest * corners[items.styles]
 
 
 def boxes_of(contents: Contents) -> Array:
     """(items, 4): each holds all of its item's ink. It is inside out or NaN if there is none."""
-    items = contents.items
-    boxes, has_points = np.full((len(items.shapes), 4), np.nan), np.diff(items.offsets) > 0
-    starts, table = items.offsets[:-1][has_points], items.style_table
-    if len(starts):
-        corners = np.where((table["cap"] | table["join"]) != ROUND, np.maximum(table["miter_limit"], 1.5), 1)
-        reach = (np.maximum.reduceat(items.radii, starts) * corners[items.styles[has_points]])[:, None]
-        boxes[has_points] = np.c_[
-            np.fmin.reduceat(items.points, starts) - reach, np.fmax.reduceat(items.points, starts) + reach
-        ]
-    for item in np.flatnonzero(items.shapes == TEXT).tolist():
-        sprite = items.sprites[items.details[item]]
-        labels: Any = contents.sources[int(sprite[SOURCE])]
-        ink = np.nan_to_num(labels.boxes[int(sprite[LABEL])], posinf=0, neginf=0) + sprite[HALO] * np.r_[-1, -1, 1, 1]
-        corners = ink[[[0, 1], [2, 1], [2, 3], [0, 3]]] @ axes_of(sprite) + items.points[items.offsets[item]]
-        boxes[item] = *corners.min(axis=0), *corners.max(axis=0)
+    items, boxes = contents.items, np.empty((len(contents.items.shapes), 4))
+    _measure(items, reaches_of(contents), boxes)
+    if len(upright := np.flatnonzero(np.isin(items.shapes, (IMAGE, TEXT)))):
+        sprites, is_text = items.sprites[items.details[upright]], items.shapes[upright] == TEXT
+        own = np.tile([-0.5, -0.5, 0.5, 0.5], (len(upright), 1))
+        labels: list[Any] = contents.sources
+        which = sprites[is_text][:, [SOURCE, LABEL]].astype(int).tolist()
+        own[is_text] = np.reshape([labels[source].boxes[label] for source, label in which], (-1, 4))
+        own[is_text] += np.outer(_rims_of(items, upright[is_text]), [-1, -1, 1, 1])
+        with np.errstate(all="ignore"):
+            quads = quads_of(own, _axes_of(sprites.T).transpose(2, 0, 1), items.points[items.offsets[upright]])
+            half = abs(quads[:, 2:4]) + abs(quads[:, 4:])
+            boxes[upright] = np.c_[quads[:, :2] - half, quads[:, :2] + half]
     return boxes
 
 
-def axes_of(sprite: Array) -> Array:
-    """(2, 2): on the canvas, the top and the left side of an image or of a text's em."""
-    cos, sin, width, height, shear = sprite[COS : SHEAR + 1].tolist()
+def quads_of(boxes: Array, axes: Array | None = None, origin: Array | float = 0) -> Array:
+    """Boxes as *quads*, (N, 6): a middle, and half of each side as a vector. `axes` is (2, 2), or that for each."""
+    sides = np.broadcast_to(np.eye(2) if axes is None else axes, (len(boxes), 2, 2))
+    middle, half = boxes[:, :2] / 2 + boxes[:, 2:] / 2, boxes[:, 2:] / 2 - boxes[:, :2] / 2
+    middle = origin + middle[:, :1] * sides[:, 0] + middle[:, 1:] * sides[:, 1]
+    return np.ascontiguousarray(np.c_[middle, half[:, :1] * sides[:, 0], half[:, 1:] * sides[:, 1]])
+
+
+def _axes_of(sprite: Array) -> Array:
+    cos, sin, width, height, shear = sprite[COS : SHEAR + 1]
     return np.array([[(cos - shear * sin) * width, (sin + shear * cos) * width], [-sin * height, cos * height]])
+
+
+def _rims_of(items: Items, labels: Array) -> Array:
+    """A halo is an item of its own, just before its letters."""
+    before = np.where(items.shapes[np.maximum(labels - 1, 0)] == TEXT, np.maximum(labels - 1, 0), labels)
+    return np.maximum(items.sprites[items.details[labels], HALO], items.sprites[items.details[before], HALO])
 
 
 def _piece(contents: Contents, item: int, is_original: bool) -> Piece:
     items = contents.items
     own, style = slice(*items.offsets[item : item + 2]), contents.styles[items.styles[item]]
-    rows, shape = items.points[own], int(items.shapes[item])
+    rows, shape, paint = items.points[own].copy(), int(items.shapes[item]), int(items.paints[item])
+    plain = Style(style.blend, style.paint, style.evenodd, seam=style.seam, softness=style.softness)
+    piece = Piece(shape, plain, items.colors[item].copy(), paint, rows)
     if shape == STROKE:
-        count, first_tint = len(rows), items.paints[item]
-        tints = items.tints[first_tint : first_tint + count] if style.paint == TINTS else np.empty((count, 0))
-        rows = np.c_[rows, items.radii[own].clip(0), np.arange(count) if is_original else np.full(count, np.nan), tints]
-    return Piece(contents, item, shape, Style(style.blend, style.paint, style.evenodd, softness=style.softness), rows)
+        count = len(rows)
+        tints = items.tints[paint : paint + count] if style.paint == TINTS else np.empty((count, 0))
+        places = np.arange(count) if is_original else np.full(count, np.nan)
+        return piece._replace(rows=np.c_[rows, items.radii[own].clip(0), places, tints])
+    if shape not in (IMAGE, TEXT):
+        return piece
+    sprite = items.sprites[items.details[item]].copy()
+    rim = _rims_of(items, np.array([item]))[0] if shape == TEXT else 0
+    return piece._replace(sprite=sprite, source=contents.sources[int(sprite[SOURCE])], rim=float(rim))
+
+
+@kernel
+def _measure(items: Items, reaches: Vector[np.float64], boxes: Matrix[np.float64]) -> None:
+    for item, reach in enumerate(reaches):
+        box = NOWHERE
+        for point in range(items.offsets[item], items.offsets[item + 1]):
+            box = grown(box, items.points[point, 0], items.points[point, 1], reach)
+        boxes[item, 0], boxes[item, 1], boxes[item, 2], boxes[item, 3] = box

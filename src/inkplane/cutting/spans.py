@@ -11,6 +11,7 @@ import numpy as np
 from inkplane.jit import Matrix, Vector, helper, kernel
 from inkplane.picture.arguments import Array
 
+CLEAR, CROSSED, INSIDE = range(3)  # how something lies to an area
 _HALVINGS = 24
 
 
@@ -39,6 +40,20 @@ def spans_of(rows: Array, area: Array) -> Spans:
     stretches = stretches[(depth[:-1] == 1) & ((stretches[:, 1] > stretches[:, 0]) | is_whole_run)]
     _are_inside(area, rows_at(rows, stretches.mean(axis=1)), inside := np.empty(len(stretches), bool))
     return Spans(stretches[~inside], _merged(np.r_[stretches[~inside], touching]))
+
+
+def states_of(quads: Array, area: Array) -> Array:
+    """CLEAR, CROSSED or INSIDE for each quad (see pieces.py), of an area whose rings do not cross. NaN is CLEAR."""
+    _are_inside(area, np.ascontiguousarray(quads[:, :2]), inside := np.empty(len(quads), bool))
+    _are_crossed(area, quads, crossed := np.empty(len(quads), bool))
+    return np.where(crossed, CROSSED, inside * INSIDE)
+
+
+def meeting(boxes: Array, others: Array, firsts: Array | None = None) -> Array:
+    """For each of `boxes`: does it touch or overlap any of `others`? `firsts` says for each from which of those on."""
+    firsts, meets = np.zeros(len(boxes), np.int64) if firsts is None else firsts, np.empty(len(boxes), bool)
+    _flag_meeting(np.ascontiguousarray(boxes), np.ascontiguousarray(others), firsts, meets)
+    return meets
 
 
 def rows_at(rows: Array, places: Array) -> Array:
@@ -145,11 +160,30 @@ def _are_inside(area: Matrix[np.float64], points: Matrix[np.float64], inside: Ve
 
 
 @kernel
-def flag_meeting(boxes: Matrix[np.float64], others: Matrix[np.float64], meets: Vector[np.bool_]) -> None:
-    """Set `meets` for each of `boxes`: whether it touches or overlaps any of `others`."""
+def _are_crossed(area: Matrix[np.float64], quads: Matrix[np.float64], crossed: Vector[np.bool_]) -> None:
+    """An edge misses a quad if they lie apart across either of its sides, or across the edge."""
+    for at, quad in enumerate(quads):
+        ux, uy, vx, vy, crossed[at] = quad[2], quad[3], quad[4], quad[5], False
+        size = abs(ux * vy - uy * vx)
+        for edge in range(len(area) - 1):
+            ax, ay = area[edge, 0] - quad[0], area[edge, 1] - quad[1]
+            bx, by = area[edge + 1, 0] - quad[0], area[edge + 1, 1] - quad[1]
+            dx, dy, meets = bx - ax, by - ay, True
+            for x, y in ((ux, uy), (vx, vy)):
+                start, end = ax * y - ay * x, bx * y - by * x
+                meets &= (min(start, end) <= size) & (max(start, end) >= -size)
+            if meets and abs(ax * dy - ay * dx) <= abs(ux * dy - uy * dx) + abs(vx * dy - vy * dx):
+                crossed[at] = True
+                break
+
+
+@kernel
+def _flag_meeting(
+    boxes: Matrix[np.float64], others: Matrix[np.float64], firsts: Vector[np.int64], meets: Vector[np.bool_]
+) -> None:
     for at in range(len(boxes)):
         left, top, right, bottom, meets[at] = boxes[at, 0], boxes[at, 1], boxes[at, 2], boxes[at, 3], False
-        for other in others:
+        for other in others[firsts[at] :]:
             if (other[0] <= right) & (other[2] >= left) & (other[1] <= bottom) & (other[3] >= top):
                 meets[at] = True
                 break

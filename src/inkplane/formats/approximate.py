@@ -1,5 +1,6 @@
 """What no vector format can say, as plain strokes that look much the same."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from inkplane.formats.figures import Figures, Shading
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import STROKE
-from inkplane.picture.strokes import Strokes, offsets_of
+from inkplane.picture.strokes import Strokes, offsets_of, point_indices
 from inkplane.picture.style import BUTT, FLAT, TINTS, Style
 
 _BANDS = 12  # of a soft stroke
@@ -33,6 +34,9 @@ def simplified(figures: Figures) -> Figures:
         own = slice(*strokes.offsets[index : index + 2])
         geometry = strokes.points[own], strokes.widths[own], strokes.colors[index], figures.shapes[index]
         whole = _Figure(*geometry, style, figures.shadings[index])
+        if style.softness and style.paint == TINTS and not style.dash and _only_fades(figures.tints[own]):
+            plain += _levels(whole, figures.tints[own])
+            continue
         pieces = list(_pieces(whole, figures.tints[own])) if style.paint == TINTS else [whole]
         plain += _bands(pieces, style.softness) if style.softness else pieces
     if not plain:
@@ -43,6 +47,29 @@ def simplified(figures: Figures) -> Figures:
         np.concatenate(points), np.concatenate(widths), offsets, np.array(colors), np.zeros(len(plain), bool)
     )
     return Figures(strokes, np.array(shapes), list(styles), list(shadings), figures.tints[:0])
+
+
+def _only_fades(tints: Array) -> bool:
+    return len(tints) > 0 and bool((tints[:, :3] == tints[0, :3]).all())
+
+
+def _levels(figure: _Figure, tints: Array) -> Iterator[_Figure]:
+    """For a soft stroke that fades along its length: where its alpha is above a level is a tapered stroke too."""
+    alphas = tints[:, 3] * float(figure.color[3])
+    if not (strongest := alphas.max()):
+        return
+    rows, is_real = np.c_[figure.points, figure.widths.clip(0), alphas], ~np.isnan(figure.points.sum(axis=1))
+    counts = np.where(is_real[1:] & is_real[:-1], np.ceil(abs(np.diff(alphas)) / strongest * _BANDS), 1).clip(1)
+    before = np.r_[np.repeat(np.arange(len(counts)), counts.astype(int)), len(counts)]
+    shares = np.r_[point_indices(np.zeros(len(counts), int), counts.astype(int)) / counts.repeat(counts.astype(int)), 0]
+    rows = rows[before] + (rows[before + (shares > 0)] - rows[before]) * shares[:, None]
+    style, color = figure.style._replace(paint=FLAT, softness=0.0), tints[0, :3] * figure.color[:3]
+    levels = strongest * np.linspace(0, 1, _BANDS + 1) ** max(figure.style.softness, 1)
+    for below, level in itertools.pairwise(levels.tolist()):
+        shares = 1 - np.minimum((below + level) / 2 / rows[:, 3].clip(1e-30), 1) ** (1 / figure.style.softness)
+        is_near = np.convolve(shares > 0, [1, 1, 1])[1:-1] > 0
+        points, alpha = np.where(is_near[:, None], rows[:, :2], np.nan), (level - below) / (1 - below)
+        yield _Figure(points, rows[:, 2] * shares, np.r_[color, alpha], STROKE, style, None)
 
 
 def _pieces(figure: _Figure, tints: Array) -> Iterator[_Figure]:

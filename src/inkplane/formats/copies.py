@@ -1,30 +1,40 @@
-"""What a document shows now, as a document for inkplane or Xournal++."""
+"""A document as another `.inkplane`."""
 
-import warnings
-from pathlib import Path
+import copy
 
-from inkplane.canvas.document import Document, document_of, history_of
-from inkplane.canvas.records import ERASES
-from inkplane.canvas.snapshot import drop_removed_pdf_pages, snapshot
-from inkplane.errors import InkplaneWarning
-from inkplane.files import PathLike
-from inkplane.formats.xournal.writer import write_xournal
-from inkplane.picture.color import Color
+from inkplane.canvas.document import document_of, history_of
+from inkplane.canvas.history import History
+from inkplane.canvas.store import tables_left_out, write_file
+from inkplane.files import sync_folder
+from inkplane.formats.overwriting import stamp_for
+from inkplane.formats.request import Request
+from inkplane.picture.color import one_color
+from inkplane.showing.documents import what_remains
+from inkplane.showing.files import clean_files
 
 
-def write_copy(document: Document, path: PathLike, background: Color | None) -> None:
-    """The suffix says which. Warns of what the copy cannot hold, or cannot lose."""
-    history = snapshot(history_of(document))
-    with document_of(history) as copy:
-        if background is not None:
-            copy.background = background
-        if Path(path).suffix.lower() == ".xopp":
-            remark = write_xournal(history, Path(path))
-        else:
-            drop_removed_pdf_pages(history)
-            copy.save_as(path, overwrite=True)
-            has_erasers = (history.table.records["flags"] & ERASES).any()
-            remark = "soft erasers, and erasers on soft ink, stay in the copy, with the ink that they only partly hide"
-            remark = remark if has_erasers else ""
-    if remark:
-        warnings.warn(f"{path}: {remark}", InkplaneWarning, stacklevel=3)
+def write(request: Request) -> None:
+    """Write what the document shows; or with `history`, all of it."""
+    if request.history:
+        if history_of(request.thing).unknown_tables:
+            request.notes.append(tables_left_out(history_of(request.thing)))
+        history = history_of(copy.copy(request.thing))
+        if request.background is not None:
+            document_of(history).background = request.background
+    else:
+        history = clean_copy(request)
+    request.progress(0.9)
+    write_file(request.path, history, stamp_for(request.identity))
+    sync_folder(request.path)
+    request.progress(1)
+
+
+def clean_copy(request: Request) -> History:
+    """What the request's document shows, on the background asked for, with files that can be handed on."""
+    history, notes = what_remains(history_of(request.thing))
+    request.notes.extend(notes)
+    if request.background is not None:
+        paper = history.layout.paper._replace(background=one_color(request.background, "background"))
+        history.set_layout(history.layout._replace(paper=paper))
+    clean_files(history)
+    return history

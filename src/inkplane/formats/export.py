@@ -1,34 +1,36 @@
 """`ip.export`: a drawing as a file of any kind."""
 
-import math
-import os
 import warnings
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from numpy.typing import ArrayLike
 
-from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.files import PathLike, replacing
-from inkplane.formats.raster import write_raster
-from inkplane.formats.render import background_of, is_document
-from inkplane.formats.sheet import Sheet
-from inkplane.picture.arguments import Bounds, flag, positive, rectangle
-from inkplane.picture.camera import HasCamera
+from inkplane.errors import InkplaneWarning
+from inkplane.files import PathLike
+from inkplane.formats.render import is_document
+from inkplane.formats.request import Request
+from inkplane.picture.arguments import Bounds, extent, flag, positive, rectangle
 from inkplane.picture.color import Color
-from inkplane.picture.picture import Drawable, Picture
-from inkplane.picture.strokes import union
 from inkplane.picture.view import View
 from inkplane.surface.encode import IMAGE_FORMATS
-from inkplane.surface.surface import Thing, parts_of
+from inkplane.surface.surface import Thing, check_view, parts_of
 
-# Documents, SVG and PDF are imported where they are used, so that a PNG of a picture loads none of them.
-if TYPE_CHECKING:
-    from inkplane.canvas.document import Document
-
-BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
 VECTORS, FILMS, DOCUMENTS = (".svg", ".pdf"), (".mp4", ".gif"), (".inkplane", ".xopp")
+
+# For each suffix: the module whose `write` takes the request, and the options that apply. Modules are imported when
+# they are needed, so that a PNG of a picture loads no code for documents, SVG or PDF.
+_STILL = {"region", "scale", "pages", "for_print", "view", "size", "dpi"}
+_WRITERS = {
+    **dict.fromkeys(IMAGE_FORMATS, ("raster", _STILL)),
+    **dict.fromkeys(VECTORS, ("vector_file", _STILL)),
+    **dict.fromkeys(FILMS, ("replay", {"region", "scale", "speed", "size", "history"})),
+    ".inkplane": ("copies", {"for_print", "history"}),
+    ".xopp": ("xournal.writer", {"for_print"}),
+}
+_CONFLICTS = ("pages", "region"), ("view", "region"), ("view", "pages"), ("view", "scale"), ("history", "for_print")
 
 
 def export(
@@ -45,69 +47,51 @@ def export(
     for_print: bool = False,
     speed: float = 1,
     size: ArrayLike | None = None,
+    history: bool = False,
+    overwrite: bool = False,
+    view: View | None = None,
+    dpi: float | None = None,
 ) -> None:
     """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
 
-    `scale` is pixels, or 96ths of an inch, to a canvas unit. `progress` is told the share done, and
-    may raise to cancel. The file appears only when it is complete. A drawable with a camera fills the page
-    from (0, 0) to the region's far corner, which is (800, 600) by default. With `outlines`, SVG and PDF
-    get the shapes of letters in place of text.
+    The file holds only what shows in it, and appears only when it is complete. `scale` is pixels, or 96ths of an inch,
+    to a canvas unit, and `dpi` the units to an inch if they are not 96. `view` with `size` writes what `ip.render`
+    shows for them. `progress` is told the share done, and may raise to cancel. A drawable with a camera fills the page
+    from (0, 0) to the region's far corner, which is (800, 600) by default. With `outlines`, SVG and PDF get the shapes
+    of letters in place of text.
 
     The rest is for a document. `pages` gives a PDF page for "all" of its pages or for some indices, or tiles it on
-    "a4" or "letter". `for_print` turns light on dark into dark on white. A `.inkplane` is a copy with no history, a
-    `.xopp` is for Xournal++, and a `.mp4` or `.gif` is a replay of `size` pixels at `speed` times the true pace.
+    "a4" or "letter". `for_print` turns light on dark into dark on white. A `.inkplane` is a copy, a `.xopp` is for
+    Xournal++, and a `.mp4` or `.gif` is a film of `size` pixels at `speed` times the true pace. With `history`, a copy
+    or a film keeps everything, as it happened. Another's document, or a file that this one was made from, is replaced
+    only with `overwrite`.
     """
-    suffix, scale, outlines = check_suffix(path), positive(scale, "scale"), flag(outlines, "outlines")
-    box, report = None if region is None else check_region(region), progress or (lambda _: None)
-    _check_options(suffix, box, scale, pages, flag(for_print, "for_print"), speed, size)
-    _check_not_the_source(thing, path)
-    if for_print:
+    for note in export_with_notes(**locals()):
+        warnings.warn(note, InkplaneWarning, stacklevel=2)
+
+
+def export_with_notes(thing: Thing, path: PathLike, **given: Any) -> list[str]:
+    """As `export`, with its keywords, but it gives what that warns of."""
+    suffix, options = check_suffix(path), _checked((export.__kwdefaults__ or {}) | given)
+    _check_fit(suffix, options, thing)
+    overwrite, for_print, identity = options.pop("overwrite"), options.pop("for_print"), b""
+    if documents := list(filter(is_document, parts_of(thing))):
         from inkplane.canvas import document, printing
+        from inkplane.formats.overwriting import check_target
 
-        thing = document.document_of(printing.for_print(document.history_of(_document(thing, "for_print"))))
-    if suffix in DOCUMENTS:
-        from inkplane.formats.copies import write_copy
-
-        write_copy(_document(thing, suffix), path, background)
-        report(1)
-        return
-    if suffix in FILMS:
-        from inkplane.formats.replay import write_replay
-
-        lesson = _document(thing, suffix)
-        with replacing(path) as file:
-            write_replay(file, lesson, path, size, speed, scale, box, background, renderer, report)
-        return
-    if pages is not None:
-        sheets = _sheets(_document(thing, "pages"), pages, scale, suffix)
-    elif any(isinstance(part, HasCamera) for part in parts_of(thing)):
-        sheets = [Sheet(box := box or BLANK_PAGE)]
-        page = max(math.ceil(box[2]), 1), max(math.ceil(box[3]), 1)
-        thing = [on_page(part, page) if isinstance(part, HasCamera) else part for part in parts_of(thing)]
-    else:
-        sheets = [Sheet(box or _all_of(thing))]
-    paper = background_of(thing, background)
-    with replacing(path) as file:
-        if suffix in IMAGE_FORMATS:
-            write_raster(file, IMAGE_FORMATS[suffix], thing, sheets[0].region, scale, paper, renderer, report)
-            return
-        from inkplane.formats.vector_file import write_vector
-
-        for shortfall in sorted(write_vector(file, suffix, thing, sheets, scale, paper, report, outlines)):
-            warnings.warn(shortfall, InkplaneWarning, stacklevel=2)
-
-
-def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
-    """What a drawable with a camera shows on a surface of `size`, as a picture that takes any view."""
-    picture = Picture()
-    thing.add_to(picture, View((size[0] / 2, size[1] / 2)), size)
-    return picture
+        check_target(documents, Path(path), overwrite)
+        identity = document.identities_of(documents[0])[-1]
+        if for_print:
+            thing = document.document_of(printing.for_print(document.history_of(documents[0])))
+    request = Request(thing, Path(path), **options, identity=identity, notes=[])
+    import_module(f"inkplane.formats.{_WRITERS[suffix][0]}").write(request)
+    return list(dict.fromkeys(request.notes))
 
 
 def check_suffix(path: PathLike) -> str:
     """The name's suffix in lower case. Raises ValueError unless `export` can write it."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (*IMAGE_FORMATS, *VECTORS, *FILMS, *DOCUMENTS):
+    if suffix not in _WRITERS:
         raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf; or .inkplane, .xopp, .mp4 or .gif")
     return suffix
 
@@ -120,53 +104,36 @@ def check_region(region: ArrayLike) -> Bounds:
     return left, top, right, bottom
 
 
-def _check_options(
-    suffix: str, region: Bounds | None, scale: float, pages: object, for_print: bool, speed: float, size: object
-) -> None:
-    is_film, is_copy = suffix in FILMS, suffix in DOCUMENTS
-    if pages is not None and region:
-        raise ValueError("give pages or region, not both")
-    idle = {
-        "pages": pages is not None and (is_film or is_copy),
-        "region": region and is_copy,
-        "scale": scale != 1 and is_copy,
-        "for_print": for_print and is_film,
-        "speed": positive(speed, "speed") != 1 and not is_film,
-        "size": size is not None and not is_film,
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    options |= {name: flag(options[name], name) for name in ("outlines", "for_print", "history", "overwrite")}
+    options |= {name: positive(options[name], name) for name in ("scale", "speed")}
+    checks: dict[str, Callable[[Any], Any]] = {
+        "region": check_region,
+        "size": lambda size: extent(size, "size"),
+        "view": lambda view: check_view(view, (1, 1)),
+        "dpi": lambda dpi: positive(dpi, "dpi"),
     }
-    if name := next(filter(idle.get, idle), None):
-        raise ValueError(f"{name} does not apply to a {suffix} file")
+    options |= {name: check(options[name]) for name, check in checks.items() if options[name] is not None}
+    return options | {"progress": options["progress"] or (lambda _: None)}
 
 
-def _check_not_the_source(thing: Thing, path: PathLike) -> None:
-    for document in filter(is_document, parts_of(thing)):
-        from inkplane.canvas.document import comes_from
-
-        if comes_from(document, path):
-            raise InkplaneError(f"{os.fspath(path)}: the output would overwrite the drawing itself")
-
-
-def _document(thing: Thing, purpose: str) -> "Document":
-    if not is_document(thing):
+def _check_fit(suffix: str, options: dict[str, Any], thing: Thing) -> None:
+    """Raise ValueError unless the options go with each other, the format and the thing."""
+    given = {name for name in ("region", "pages", "size", "view", "dpi") if options[name] is not None}
+    given |= {name for name in ("scale", "speed") if options[name] != 1}
+    given |= {name for name in ("for_print", "history") if options[name]}
+    for first, second in _CONFLICTS:
+        if {first, second} <= given:
+            raise ValueError(f"give {first} or {second}, not both")
+    if idle := sorted(given - _WRITERS[suffix][1]):
+        raise ValueError(f"{idle[0]} does not apply to a {suffix} file")
+    if suffix not in FILMS and len(given & {"view", "size"}) == 1:
         raise ValueError(
-            f"{purpose} needs one ip.Document, not a {type(thing).__name__}; others go to .png, .jpg, .svg or .pdf"
+            "view needs a size" if "view" in given else f"size does not apply to a {suffix} file with no view"
         )
-    return thing
-
-
-def _sheets(document: "Document", pages: object, scale: float, suffix: str) -> list[Sheet]:
-    from inkplane.canvas.document import history_of
-    from inkplane.formats.sheets import sheets_of
-
-    sheets = sheets_of(history_of(document), pages, scale)
-    if len(sheets) > 1 and suffix != ".pdf":
-        raise ValueError(f"pages: a {suffix} file holds one page, not {len(sheets)}; a .pdf holds any number")
-    return sheets
-
-
-def _all_of(thing: Thing) -> Bounds:
-    parts = parts_of(thing)
-    if not all(hasattr(type(part), "bounds") or hasattr(part, "bounds") for part in parts):
-        raise ValueError("region must be given for a drawable that has no bounds")
-    left, top, right, bottom = union([part.bounds for part in parts]) or BLANK_PAGE  # type: ignore[attr-defined]
-    return left, top, right if right > left else left + 1, bottom if bottom > top else top + 1
+    if "view" in given and any(side % 1 for side in options["size"]):
+        raise ValueError(f"size must be whole numbers, not {options['size']}")
+    needs = [suffix] if suffix in FILMS + DOCUMENTS else sorted(given & {"pages", "for_print"})
+    if needs and not is_document(thing):
+        kind = type(thing).__name__
+        raise ValueError(f"{needs[0]} needs one ip.Document, not a {kind}; others go to .png, .jpg, .svg or .pdf")

@@ -56,7 +56,7 @@ def figures_of(contents: Contents, which: Array) -> Figures:
     strokes = Strokes(items.points[own], 2 * items.radii[own], offsets, items.colors[which], np.zeros(len(which), bool))
     paints = zip(styles, items.paints[which].tolist(), strict=True)
     shadings = [_shading(items, paint) if style.paint == GRADIENT else None for style, paint in paints]
-    tinted = any(style.paint == TINTS for style in set(styles))
+    tinted = len(items.tints) > 0 and any(style.paint == TINTS for style in set(styles))
     tints = items.tints.take(point_indices(items.paints[which].astype(np.int64), lengths * tinted), 0, mode="clip")
     return Figures(strokes, items.shapes[which], styles, shadings, tints)
 

@@ -31,19 +31,21 @@ def load(path: PathLike, *, allow: PathLike | Iterable[PathLike] = ()) -> Docume
     One InkplaneWarning counts what cannot be shown, and says if the file is cut off or damaged. Backgrounds that a
     notebook names are read only from its own folder, from the folders in `allow`, and from below those.
     """
-    name = os.fspath(path)
-    folders = [allow] if isinstance(allow, str | os.PathLike) else allow
-    drawing = _read_foreign(name, [Path(folder) for folder in folders])
-    if drawing:
-        document, losses = _convert(drawing, name), _losses(drawing)
-    else:
-        reading = read_file(Path(name))
-        document, losses = document_of(reading.history, name), ""
-        if reading.damage:
-            losses = f"the file {reading.damage}; kept {counted(len(reading.history.present()), 'item')}"
-    if losses:
-        warnings.warn(f"{name}: {losses}", InkplaneWarning, stacklevel=2)
+    document, notes = load_with_notes(path, [allow] if isinstance(allow, str | os.PathLike) else allow)
+    for note in notes:
+        warnings.warn(f"{os.fspath(path)}: {note}", InkplaneWarning, stacklevel=2)
     return document
+
+
+def load_with_notes(path: PathLike, allowed: Iterable[PathLike] = ()) -> tuple[Document, list[str]]:
+    """As `load`, but it gives what that warns of."""
+    name = os.fspath(path)
+    if drawing := _read_foreign(name, [Path(folder) for folder in allowed]):
+        return _convert(drawing, name), list(filter(None, [_losses(drawing)]))
+    history, _, _, damage, notes = read_file(Path(name))
+    if damage:
+        notes = [*notes, f"the file {damage}; kept {counted(len(history.present()), 'item')}"]
+    return document_of(history, name, is_salvaged=bool(damage)), notes
 
 
 def _read_foreign(path: str, allowed: list[Path]) -> ForeignDrawing | None:

@@ -1,7 +1,6 @@
 """Strokes and fills as the paths of a vector format.
 
-A stroke of one width is its centre line. Any other is filled: a circle at each point and a
-quadrilateral between each two, all wound the same way, so that the non-zero rule gives their union.
+A stroke of one width is its centre line. Any other is its outline, filled.
 """
 
 from collections.abc import Iterator
@@ -10,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.formats.figures import Figures, Shading
+from inkplane.formats.tapers import taper_outlines
 from inkplane.picture.arguments import Array
 from inkplane.picture.items import CLOSED, STROKE
 from inkplane.picture.strokes import links_of, offsets_of
 from inkplane.picture.style import ROUND, SQUARE, Style
 
 _NUDGE = 0.002  # PDF gives a line of no length no square caps
+_STEPS_A_RADIUS = 25  # at least, in an outline's last decimal
 
 
 class Syntax(NamedTuple):
@@ -25,9 +26,9 @@ class Syntax(NamedTuple):
     line: str
     close: str
     cubic: tuple[str, str, str]  # for each of its points
-    quad: str
     circle: str
     circle_numbers: Array
+    local: str = ""  # for `format`: makes what follows count in a `step` from an origin, until the state is restored
 
 
 class Path(NamedTuple):
@@ -49,51 +50,57 @@ def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
     points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]
     joined, alone = joined[:-1][real], ~(joined[:-1] | joined[1:])[real]
 
-    has_flank, quads = _flanks(points, radii, joined)
-    quad_offsets = offsets_of(has_flank)[offsets]
-    circles = np.c_[points, radii] @ syntax.circle_numbers
+    drawn = np.flatnonzero(np.diff(offsets))
+    narrowest, widths = (pick.reduceat(radii, offsets[drawn]) for pick in (np.minimum, np.maximum))
+    are_tapers = (narrowest >= 0) & (narrowest < widths)
+    tapers = _tapers(
+        points, radii, joined, np.c_[offsets[drawn], offsets[drawn + 1]][are_tapers], widths[are_tapers], syntax
+    )
     # A lone point is a line to itself, which round caps make a dot.
     controls = radii < 0
     after_control = np.roll(controls, 1)
     templates = np.array([syntax.move, syntax.line, syntax.move + syntax.line, *syntax.cubic], object)
     steps = templates[np.select([controls, after_control], [3 + after_control, 5], joined + 2 * alone)]
     closes = np.r_[(~real & (strokes.widths == 2 * CLOSED))[1:], False][: len(real)]
-    steps[closes[real]] += syntax.close
-    line_points, line_offsets = np.repeat(points, 1 + alone, axis=0), offsets_of(1 + alone)[offsets]
-    is_square = np.repeat([style.cap == SQUARE for style in figures.styles], np.diff(offsets))
+    is_square = np.repeat([style.cap == SQUARE for style in figures.styles], np.diff(offsets)).astype(bool)
     stays = joined & (points == np.roll(points, 1, axis=0)).all(axis=1)
+    is_dot = alone | (stays & ~np.roll(joined, 1))  # closed, it would have a join in place of its caps
+    steps[closes[real] & ~is_dot] += syntax.close
+    line_points, line_offsets = np.repeat(points, 1 + alone, axis=0), offsets_of(1 + alone)[offsets]
     line_points[offsets_of(1 + alone)[1:][is_square & (alone | stays)] - 1, 0] += _NUDGE
-    for stroke in np.flatnonzero(np.diff(offsets)):
+    for stroke, widest, is_taper in zip(drawn.tolist(), widths.tolist(), are_tapers.tolist(), strict=True):
         own, color = slice(*offsets[stroke : stroke + 2]), strokes.colors[stroke].tolist()
-        widest, style, shading = radii[own].max(), figures.styles[stroke], figures.shadings[stroke]
+        style, shading = figures.styles[stroke], figures.shadings[stroke]
         is_stroke = figures.shapes[stroke] == STROKE
         if is_stroke and not widest:
             continue
         if is_stroke and own.stop - own.start == 1 and style.cap == ROUND:
             circle = *points[own.start].tolist(), float(widest)
-            yield Path(_filled_in(syntax.circle, circles[own]), color, None, style, shading, circle)
-        elif 0 <= radii[own].min() < widest:
-            sides = quads[slice(*quad_offsets[stroke : stroke + 2])]
-            text = _filled_in(syntax.circle, circles[own]) + _filled_in(syntax.quad, sides)
-            yield Path(text, color, None, style, shading, is_union=True)
+            text = syntax.circle % tuple((circle @ syntax.circle_numbers).tolist())
+            yield Path(text, color, None, style, shading, circle)
+        elif is_taper:
+            yield Path(next(tapers), color, None, style, shading, is_union=True)
         else:
             numbers = line_points[slice(*line_offsets[stroke : stroke + 2])].ravel().tolist()
             yield Path("".join(steps[own]) % tuple(numbers), color, 2 * float(widest) or None, style, shading)
 
 
-def _filled_in(template: str, rows: Array) -> str:
-    return template * len(rows) % tuple(rows.ravel().tolist())
-
-
-def _flanks(points: Array, radii: Array, joined: Array) -> tuple[Array, Array]:
-    """Which points end a segment that has sides, and those segments' corners, where the sides touch the circles."""
-    ends = points[:, 0] + 1j * points[:, 1]
-    steps, growth = np.diff(ends, prepend=0), np.diff(radii, prepend=0)
-    has_flank = joined & (abs(steps) > abs(growth))
-    last = np.flatnonzero(has_flank)
-    along, flare = steps[last] / abs(steps[last]), growth[last] / abs(steps[last])
-    left, right = (along * (side * 1j * np.sqrt(1 - flare**2) - flare) for side in (-1, 1))
-    corners = [
-        ends[at] + radii[at] * side for at, side in ((last - 1, left), (last, left), (last, right), (last - 1, right))
-    ]
-    return has_flank, np.stack(corners, axis=1).view(np.float64)
+def _tapers(points: Array, radii: Array, joined: Array, spans: Array, widest: Array, syntax: Syntax) -> Iterator[str]:
+    """Where the syntax allows, each counts in whole steps from its first point, which takes a third less room."""
+    rows, ends = taper_outlines(points, radii, joined, spans)
+    starts, templates = np.r_[0, ends[:-1]], np.array([syntax.move, syntax.line, *syntax.cubic], object)
+    if not len(rows):
+        yield from [""] * len(ends)
+        return
+    decimals = np.ceil(np.log10(_STEPS_A_RADIUS / widest.clip(1e-300))).clip(2, 6).astype(int)
+    steps, origins = 10.0**-decimals * 2, rows[starts.clip(max=len(rows) - 1), :2].round(2)
+    if syntax.local:
+        rows[:, :2] = (
+            (rows[:, :2] - origins.repeat(ends - starts, axis=0)) / steps.repeat(ends - starts)[:, None]
+        ).round()
+    parts, numbers = templates[rows[:, 2].astype(int)].tolist(), rows[:, :2].ravel().tolist()
+    facts = zip(starts.tolist(), ends.tolist(), decimals.tolist(), steps.tolist(), origins.tolist(), strict=True)
+    for start, end, digits, step, origin in facts:
+        template = "".join(parts[start:end]).replace(".3f", "d" if syntax.local else f".{digits}f")
+        text = template % tuple(numbers[2 * start : 2 * end])
+        yield syntax.local.format(*origin, step=f"{step:.{digits}f}") + text if syntax.local else text

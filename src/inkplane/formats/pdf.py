@@ -1,5 +1,6 @@
 """Writing PDF: layers are transparency groups and optional content, and erasers are soft masks."""
 
+import io
 import itertools
 import zlib
 from collections import Counter
@@ -12,15 +13,15 @@ import pydyf
 from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
 from inkplane.formats.pdf_fonts import Fonts
-from inkplane.formats.placed import Images, Placed, image_of, is_pdf_page, jpeg_of
-from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, shown_alpha, with_masks
+from inkplane.formats.placed import Images, Placed, image_of, is_pdf_page, jpeg_of, orienting
+from inkplane.formats.vector import Masked, Page, Part, Run, shown_alpha, with_masks
 from inkplane.formats.writing import Writing
-from inkplane.picture.color import Rgba
+from inkplane.picture.jpeg import Jpeg
+from inkplane.picture.lowering.layout import AS_OUTLINES, AS_TEXT_AND_IMAGES
 from inkplane.picture.style import ADD, BEVEL, BUTT, MITER, MULTIPLY, ROUND, SQUARE
 
 if TYPE_CHECKING:
-    from inkplane.canvas.pdf_pages import StoredPage
-    from inkplane.formats.pdf_copies import PageCopier
+    from inkplane.formats.binding import Binding
 
 POINTS = 72 / 96
 _LARGEST_SIDE = 14_400  # in the page's own unit, which a larger page must enlarge
@@ -31,19 +32,20 @@ SYNTAX = Syntax(
     line="%.3f %.3f l ",
     close="h ",
     cubic=("%.3f %.3f ", "%.3f %.3f ", "%.3f %.3f c "),
-    quad="%.3f %.3f m" + " %.3f %.3f l" * 3 + "\n",
     circle="%.3f %.3f m" + (" %.3f" * 6 + " c") * 4 + "\n",
     circle_numbers=np.stack([np.ones(13) + 0j, np.ones(13) * 1j, _CIRCLE]).view(np.float64),
 )
+_COMPACT = SYNTAX._replace(local="{step} 0 0 {step} {:.2f} {:.2f} cm ")
+_END_ROOM = 1e-4  # of a gradient
 _CAPS, _JOINS = {BUTT: 0, ROUND: 1, SQUARE: 2}, {MITER: 0, ROUND: 1, BEVEL: 2}
 _BLENDS = {ADD: "Screen", MULTIPLY: "Multiply"}
 
 
-def write_pdf(file: BinaryIO, pages: Iterable[tuple[list[Part], Page]], background: Rgba) -> None:
-    """Write a PDF with a page for each pair of parts and `Page`."""
+def write_pdf(file: BinaryIO, pages: Iterable[Page], outlines: bool) -> None:
+    """Write a PDF of these pages; with `outlines`, its letters as shapes."""
     writer = _Writer()
-    for parts, page in pages:
-        writer.add_page(parts, page, background)
+    for page in pages:
+        writer.add_page(page, AS_OUTLINES if outlines else AS_TEXT_AND_IMAGES)
     writer.finish(file)
 
 
@@ -53,46 +55,59 @@ class _Writer:
     def __init__(self) -> None:
         self.pdf = pydyf.PDF()
         self._layers: dict[tuple[str, int], bytes] = {}  # by name, and which of that name on its page
-        self._names: Counter[str] = Counter()
-        self._copiers: dict[str, PageCopier] = {}
-        self._states, self._forms, self._patterns = pydyf.Dictionary(), pydyf.Dictionary(), pydyf.Dictionary()
+        self._images: dict[str, tuple[bytes, str]] = {}  # by name: each one's reference, and what turns it upright
+        self._binding: Binding | None = None  # only a file with others' pages needs their libraries
         self.fonts = Fonts(self._add)
-        self._shadings: dict[Shading, str] = {}
+        self._add(self.fonts.resources)
         self._blended = 0  # how many items have had a blend mode
-        self.resources = pydyf.Dictionary(
-            {"ExtGState": self._states, "XObject": self._forms, "Pattern": self._patterns, "Font": self.fonts.resources}
-        )
-        self.pdf.add_object(self.resources)
 
     @property
     def rectangle(self) -> str:
         return f"0 0 {self._page.width:.6f} {self._page.height:.6f} re"
 
-    def add_page(self, parts: list[Part], page: Page, background: Rgba) -> None:
-        self._page, self._shadings, self._names = page, {}, Counter()
-        width, height = page.width + 2 * page.margin, page.height + 2 * page.margin
+    def add_page(self, page: Page, text_form: int) -> None:
+        self._start(page)
+        (across, down), number = page.margin, self.pdf.pages["Count"]
+        width, height = page.width + 2 * across, page.height + 2 * down
         unit = max(1, max(width, height) * POINTS / _LARGEST_SIDE)
         scale = POINTS / unit
-        place = f"{scale:.12f} 0 0 {-scale:.12f} {page.margin * scale:.6f} {(height - page.margin) * scale:.6f} cm"
-        paper = f"q {self.paint(background)} {self.rectangle} f Q" if background[3] else ""
-        contents = self.stream([f"{place} {paper} {self.form(self.operators(parts))} Do"])
+        self._place = number, (scale, 0, 0, -scale, across * scale, (height - down) * scale)
+        if page.pictured or any(map(is_pdf_page, page.contents.sources)):
+            from inkplane.formats.binding import Binding
+
+            self._binding = self._binding or Binding()
+            self._binding.point_to_pictures(page, *self._place)
+            self._binding.lay_over_page(page, number)
+        place = " ".join(f"{each:.12f}" for each in self._place[1])
+        paper = f"q {self.paint(page.background)} {self.rectangle} f Q" if page.background[3] else ""
+        parts = page.parts(text_form)
+        contents = self.stream(
+            [f"q {place} cm {paper}", f"{self.form(self.operators(parts))} Do" if parts else "", "Q"]
+        )
         box = pydyf.Array([0, 0, width * scale, height * scale])
         facts = {"Type": "/Page", "Parent": self.pdf.pages.reference, "MediaBox": box, "UserUnit": unit}
         self.pdf.add_page(pydyf.Dictionary(facts | {"Contents": contents, "Resources": self.resources.reference}))
 
+    def _start(self, page: Page) -> None:
+        """Each page has resources of its own, so that no tool which takes it out takes the others along."""
+        self._page, self._shadings, self._names = page, dict[Shading, str](), Counter[str]()
+        self._states, self._forms, self._patterns = pydyf.Dictionary(), pydyf.Dictionary(), pydyf.Dictionary()
+        tables = {"ExtGState": self._states, "XObject": self._forms, "Pattern": self._patterns}
+        self.resources = pydyf.Dictionary(tables | {"Font": self.fonts.resources.reference})
+        self._add(self.resources)
+
     def finish(self, file: BinaryIO) -> None:
-        layers = list(self._layers.values())
-        copied = [group for copier in self._copiers.values() for group in copier.optional_content()]
-        if groups := layers + [group for group, _ in copied]:
-            hidden = pydyf.Array([group for group, shows in copied if not shows])
-            usual = pydyf.Dictionary({"Order": pydyf.Array(layers[::-1]), "OFF": hidden})
-            self.pdf.catalog["OCProperties"] = pydyf.Dictionary({"OCGs": pydyf.Array(groups), "D": usual})
+        if layers := list(self._layers.values()):
+            usual = pydyf.Dictionary({"Order": pydyf.Array(layers[::-1])})
+            self.pdf.catalog["OCProperties"] = pydyf.Dictionary({"OCGs": pydyf.Array(layers), "D": usual})
         self.fonts.embed()
-        self.pdf.write(file)
+        self.pdf.write(ours := io.BytesIO() if self._binding else file)
+        if self._binding:
+            self._binding.write(ours, file)
 
     def operators(self, parts: list[Part]) -> Iterator[str]:
         for part in with_masks(parts):
-            if isinstance(part, Run | Drawn):
+            if isinstance(part, Run):
                 yield from self._paths(part)
             elif isinstance(part, Images):
                 yield from map(self._image, self._page.sprites(part))
@@ -139,9 +154,9 @@ class _Writer:
         for run in erasers:
             yield from self._paths(run)
 
-    def _paths(self, run: Run | Drawn) -> Iterator[str]:
+    def _paths(self, run: Run) -> Iterator[str]:
         for figures in self._page.batches(run):
-            for path in paths_of(figures, SYNTAX):
+            for path in paths_of(figures, _COMPACT):
                 ink, looks = self.paint([0, 0, 0, path.color[3]] if run.erases else path.color), self._looks(path)
                 if path.shading:
                     looks += self._shading(path.shading.in_black() if run.erases else path.shading)
@@ -152,9 +167,9 @@ class _Writer:
                     drawn = f"0 w {path.text}B{rule}"
                 else:
                     drawn = f"{path.text}f{rule}"
-                yield f"q {ink} {looks}{drawn} Q" if looks else f"{ink} {drawn}"
+                yield f"q {ink} {looks}{drawn} Q" if looks or path.is_union else f"{ink} {drawn}"
 
-    def _outline(self, clip: Run | Drawn) -> str:
+    def _outline(self, clip: Run) -> str:
         text = "".join(path.text for figures in self._page.batches(clip) for path in paths_of(figures, SYNTAX))
         return text or "0 0 0 0 re"
 
@@ -192,8 +207,9 @@ class _Writer:
         return self._shadings[shading]
 
     def _pattern(self, shading: Shading) -> str:
-        first, last = shading.stops[0], shading.stops[-1]
-        stops = [(0.0, *first[1:]), *shading.stops, (1.0, *last[1:])]
+        # The end colors go on beyond the ends, so each needs some room, even beside a hard stop there.
+        inner = [(min(max(stop[0], _END_ROOM), 1 - _END_ROOM), *stop[1:]) for stop in shading.stops]
+        stops = [(0.0, *inner[0][1:]), *inner, (1.0, *inner[-1][1:])]
         spans = [(start, end) for start, end in itertools.pairwise(stops) if end[0] > start[0]]
         ramps = [
             pydyf.Dictionary(
@@ -211,30 +227,33 @@ class _Writer:
 
     def _image(self, sprite: Placed) -> str:
         name = f"I{sprite.source.serial}_{bytes(round(255 * c) for c in sprite.color[:3]).hex()}_{sprite.smooth:d}"
-        if name not in self._forms:
-            self._forms[name] = self._copy(sprite.source) if is_pdf_page(sprite.source) else self._pixels(sprite)
-        matrix = " ".join(f"{number:.3f}" for number in sprite.matrix)
+        if self._binding and is_pdf_page(sprite.source):
+            form = pydyf.Stream([b""], {"Type": "/XObject", "Subtype": "/Form"})
+            name, turn = f"F{len(self._forms)}", ""
+            self._forms[name] = self._add(form)
+            self._binding.place(self._page, *self._place, sprite, form.number)
+        else:
+            if name not in self._images:
+                jpeg = jpeg_of(sprite, self._page.scale)
+                self._images[name] = self._pixels(sprite, jpeg), orienting(jpeg)
+            self._forms[name], turn = self._images[name]
+        matrix = " ".join(f"{number:.3f}" for number in sprite.matrix) + (turn and f" cm {turn}")
         return f"q {self._blend(sprite.blend)}{self._opacity(sprite.color[3])} {matrix} cm 1 0 0 -1 0 1 cm /{name} Do Q"
 
-    def _copy(self, page: "StoredPage") -> bytes:
-        from inkplane.formats.pdf_copies import PageCopier
-
-        if page.asset not in self._copiers:
-            self._copiers[page.asset] = PageCopier(page, self._add)
-        return self._copiers[page.asset].form(page.index)
-
-    def _pixels(self, sprite: Placed) -> bytes:
+    def _pixels(self, sprite: Placed, jpeg: Jpeg | None) -> bytes:
         facts: dict[str, Any] = {"Type": "/XObject", "Subtype": "/Image", "BitsPerComponent": 8}
         facts["Interpolate"] = str(sprite.smooth).lower()
-        if jpeg := jpeg_of(sprite):
-            facts |= {"Width": sprite.source.size[0], "Height": sprite.source.size[1], "Filter": "/DCTDecode"}
-            space = "/DeviceGray" if jpeg[1] == "L" else "/DeviceRGB"
-            return self._add(pydyf.Stream([jpeg[0]], facts | {"ColorSpace": space}))
+        if jpeg:
+            facts |= {"Width": jpeg.size[0], "Height": jpeg.size[1], "Filter": "/DCTDecode"}
+            space = "/DeviceGray" if jpeg.mode == "L" else "/DeviceRGB"
+            return self._add(pydyf.Stream([jpeg.data], facts | {"ColorSpace": space}))
         image = image_of(sprite, self._page.scale)
         facts |= {"Width": image.width, "Height": image.height, "Filter": "/FlateDecode"}
-        alpha, colors = (zlib.compress(part.tobytes()) for part in (image.getchannel("A"), image.convert("RGB")))
-        mask = self._add(pydyf.Stream([alpha], facts | {"ColorSpace": "/DeviceGray"}))
-        return self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB", "SMask": mask}))
+        if (alpha := image.getchannel("A")).getextrema() != (255, 255):
+            mask = pydyf.Stream([zlib.compress(alpha.tobytes())], facts | {"ColorSpace": "/DeviceGray"})
+            facts["SMask"] = self._add(mask)
+        colors = zlib.compress(image.convert("RGB").tobytes())
+        return self._add(pydyf.Stream([colors], facts | {"ColorSpace": "/DeviceRGB"}))
 
     def _opacity(self, opacity: float) -> str:
         """To three digits, so that few states serve."""
@@ -254,7 +273,7 @@ def _array(numbers: Iterable[float]) -> str:
 
 def _packed(operators: Iterable[str]) -> bytes:
     """Compressed as it comes, so that the text is never all in memory."""
-    packer = zlib.compressobj(3)
+    packer = zlib.compressobj(5)
     pieces = [
         packer.compress(b"1 J 1 j\n"),
         *filter(None, (packer.compress(f"{each}\n".encode()) for each in operators)),

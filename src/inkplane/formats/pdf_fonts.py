@@ -116,7 +116,7 @@ class Fonts:
 
 
 def _mappings(texts: dict[int, str]) -> Iterator[str]:
-    for glyph, text in texts.items():
+    for glyph, text in sorted(texts.items()):  # the order in which they came would spell the text
         if text:
             yield f"1 beginbfchar<{glyph:04x}><{_hex(text)}>endbfchar"
 

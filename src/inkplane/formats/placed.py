@@ -1,22 +1,30 @@
 """Sprites as a vector format places them."""
 
-import io
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import PIL.Image
-from PIL.ExifTags import Base
 
 from inkplane.lazy import is_instance
 from inkplane.picture.arguments import Array
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import COS, NEAREST, SAMPLING, SHEAR, SOURCE, Items
+from inkplane.picture.jpeg import Jpeg, jpeg_bytes
 from inkplane.picture.texture import TextureSource, rows_of
 
 if TYPE_CHECKING:
     from inkplane.canvas.pdf_pages import StoredPage
 
-_SEGMENTS_OF_COLOR = 0xE0, 0xEE  # of a JPEG. The others may say where and when a photograph was taken
+# For each of EXIF's orientations but the first: from a stored JPEG's unit square to the one that is shown.
+_ORIENTATIONS = {
+    2: (-1, 0, 0, 1, 1, 0),
+    3: (-1, 0, 0, -1, 1, 1),
+    4: (1, 0, 0, -1, 0, 1),
+    5: (0, 1, 1, 0, 0, 0),
+    6: (0, 1, -1, 0, 1, 0),
+    7: (0, -1, -1, 0, 1, 1),
+    8: (0, -1, 1, 0, 0, 1),
+}
 _DETAIL = 4  # pixels to a page unit, 384 to the inch, for what can be drawn at any size
 
 
@@ -35,6 +43,7 @@ class Placed(NamedTuple):
     color: tuple[float, ...]
     smooth: bool
     blend: int
+    item: int  # in its picture
 
 
 def matrix_of(items: Items, item: int, origin: tuple[float, ...], scale: float) -> tuple[float, ...]:
@@ -57,14 +66,16 @@ def placed(images: Images, origin: tuple[float, ...], scale: float) -> Iterator[
         row, (a, b, c, d, x, y) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)
         if can_be_written(matrix := (a, b, c, d, x - (a + c) / 2, y - (b + d) / 2)):
             color, blend = tuple(items.colors[item].tolist()), contents.styles[items.styles[item]].blend
-            yield Placed(contents.sources[int(row[SOURCE])], matrix, color, bool(row[SAMPLING] != NEAREST), blend)
+            yield Placed(contents.sources[int(row[SOURCE])], matrix, color, bool(row[SAMPLING] != NEAREST), blend, item)
 
 
 def image_of(sprite: Placed, scale: float) -> PIL.Image.Image:
     """Its pixels as straight RGBA, fine enough for `scale`. They have its tint, but not its opacity."""
     texture = sprite.source.texture(_DETAIL * scale)
-    pixels = rows_of(texture.texels(), *texture.size) * (*sprite.color[:3], 1) + 0.5
-    return PIL.Image.frombytes("RGBa", texture.size, pixels.astype("u1").tobytes()).convert("RGBA")
+    pixels = rows_of(texture.texels(), *texture.size)
+    if sprite.color[:3] != (1, 1, 1):
+        pixels = (pixels * (*sprite.color[:3], 1) + 0.5).astype("u1")
+    return PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes()).convert("RGBA")
 
 
 def is_pdf_page(source: TextureSource) -> TypeGuard["StoredPage"]:
@@ -72,17 +83,16 @@ def is_pdf_page(source: TextureSource) -> TypeGuard["StoredPage"]:
     return is_instance(source, "inkplane.canvas.pdf_pages", "StoredPage")
 
 
-def jpeg_of(sprite: Placed) -> tuple[bytes, str] | None:
-    """If a document's picture can be written as the JPEG that it is: that, without its metadata, and its mode."""
+def jpeg_of(sprite: Placed, scale: float) -> Jpeg | None:
+    """If an image is a document's JPEG, or a part of one: that, in grey or RGB, without its metadata."""
     source: Any = sprite.source
-    if not is_instance(source, "inkplane.canvas.kinds.image", "StoredPicture"):
-        return None
-    with PIL.Image.open(io.BytesIO(data := source.file())) as image:
-        if image.format != "JPEG" or image.mode not in ("RGB", "L") or image.getexif().get(Base.Orientation, 1) != 1:
-            return None
-    kept, at = [data[:2]], 2
-    while data[at] == 0xFF and 0xE0 <= data[at + 1] <= 0xEF:
-        end = at + 2 + int.from_bytes(data[at + 2 : at + 4], "big")
-        kept += [data[at:end]] if data[at + 1] in _SEGMENTS_OF_COLOR else []
-        at = end
-    return b"".join([*kept, data[at:]]), image.mode
+    if is_instance(source, "inkplane.canvas.kinds.image", "StoredPicture"):
+        return jpeg if (jpeg := source.jpeg()) and jpeg.mode in ("RGB", "L") else None
+    if getattr(source, "is_photograph", False):
+        return Jpeg(jpeg_bytes(image_of(sprite, scale)), source.size, "RGB")
+    return None
+
+
+def orienting(jpeg: Jpeg | None) -> str:
+    """The six numbers of the matrix that turns a JPEG's unit square upright; empty if it needs none."""
+    return " ".join(map(str, _ORIENTATIONS.get(jpeg.orientation if jpeg else 1, ())))

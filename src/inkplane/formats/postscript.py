@@ -10,19 +10,21 @@ import numpy as np
 from inkplane.formats.outlines import paths_of
 from inkplane.formats.pdf import POINTS, SYNTAX
 from inkplane.formats.placed import Images, Placed, image_of
-from inkplane.formats.vector import Page, Part, Run, picture_parts
+from inkplane.formats.sheet import Sheet
+from inkplane.formats.vector import Page, Part, Run
 from inkplane.picture.arguments import Bounds
 from inkplane.picture.color import Rgba
-from inkplane.picture.picture import Picture, builder_of
+from inkplane.picture.lowering.layout import AS_OUTLINES
+from inkplane.picture.picture import Picture
+from inkplane.showing.pictures import Frame, what_shows
 
 _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbcolor load def/w/setlinewidth load def"
 
 
 def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
     """A region of a picture as Encapsulated PostScript."""
-    page = Page(region, 1)
-    with builder_of(picture).reading() as contents:
-        parts = picture_parts(contents, region)
+    page = Page(what_shows(picture, Frame(region, 1)), Sheet(region), 1, background, lambda _: None)
+    parts = page.parts(AS_OUTLINES)
     width, height = page.width * POINTS, page.height * POINTS
     head = [
         "%!PS-Adobe-3.0 EPSF-3.0",

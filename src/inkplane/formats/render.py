@@ -43,13 +43,21 @@ def background_of(thing: Thing, background: Color | None) -> Rgba:
 
 
 def painter(
-    thing: Thing, size: Sequence[int], background: Rgba, renderer: str | None, magnified: float = 1
+    thing: Thing,
+    size: Sequence[int],
+    background: Rgba,
+    renderer: str | None,
+    magnified: float = 1,
+    strict: bool = False,
 ) -> Callable[[View | None], Surface]:
-    """Gives the thing on its background through any view, on one surface that each call reuses."""
+    """Gives the thing on its background through any view, on one surface that each call reuses.
+
+    With `strict`, a picture or PDF that a document cannot read is an InkplaneError, and not grey.
+    """
     if is_document(thing):  # a viewport draws it in pieces, so memory does not grow with the ink in view
         from inkplane.canvas.viewport import Viewport
 
-        viewport = Viewport(thing, size[0], size[1], renderer=renderer, background=background)
+        viewport = Viewport(thing, size[0], size[1], renderer=renderer, background=background, strict=strict)
 
         def paint(view: View | None) -> Surface:
             viewport.update(check_view(view, viewport.surface.size))

@@ -11,11 +11,11 @@ import numpy as np
 
 from inkplane.formats.figures import Shading
 from inkplane.formats.outlines import Path, Syntax, paths_of
-from inkplane.formats.placed import Images, Placed, image_of, jpeg_of
+from inkplane.formats.placed import Images, Placed, image_of, jpeg_of, orienting
 from inkplane.formats.svg_limits import BREATHER, LONGEST, data_address, split_path, strips_of
-from inkplane.formats.vector import Drawn, Masked, Page, Part, Run, as_text, shown_alpha, with_masks
+from inkplane.formats.vector import Masked, Page, Part, Run, as_text, shown_alpha, with_masks
 from inkplane.formats.writing import Writing, Written
-from inkplane.picture.color import Rgba
+from inkplane.picture.lowering.layout import AS_OUTLINES, AS_TEXT
 from inkplane.picture.style import ADD, CAPS, JOINS, MITER, MULTIPLY, NORMAL
 
 _SYNTAX = Syntax(
@@ -23,15 +23,15 @@ _SYNTAX = Syntax(
     line="L%.3f %.3f",
     close="z",
     cubic=("C%.3f %.3f", " %.3f %.3f", " %.3f %.3f"),
-    quad="M%.3f %.3fL%.3f %.3f %.3f %.3f %.3f %.3fz",
     circle="M%.3f %.3fa%.3f %.3f 0 0 1 %.3f 0 %.3f %.3f 0 0 1 %.3f 0z",
     circle_numbers=np.array([[1, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0], [1, 0, 1, 1, -2, 1, 1, 2]]),
 )
 _BLENDS = {ADD: "mix-blend-mode:screen", MULTIPLY: "mix-blend-mode:multiply"}
 
 
-def write_svg(file: BinaryIO, parts: list[Part], page: Page, background: Rgba) -> None:
-    """Write these parts, bottom first, as one SVG of the page's size."""
+def write_svg(file: BinaryIO, page: Page, outlines: bool) -> None:
+    """Write a page as an SVG of its size; with `outlines`, its letters as shapes."""
+    parts, background = page.parts(AS_OUTLINES if outlines else AS_TEXT), page.background
     size = f'width="{page.width:.10g}" height="{page.height:.10g}"'
     head = (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -53,7 +53,7 @@ def _elements(
     parts: list[Part], page: Page, size: str, masks: Iterator[int], defined: dict[object, str]
 ) -> Iterator[str]:
     for part in with_masks(parts):
-        if isinstance(part, Run | Drawn):
+        if isinstance(part, Run):
             yield from _paths(part, page, defined)
             continue
         if isinstance(part, Images):
@@ -83,7 +83,7 @@ def _elements(
         yield "</g>"
 
 
-def _paths(run: Run | Drawn, page: Page, defined: dict[object, str]) -> Iterator[str]:
+def _paths(run: Run, page: Page, defined: dict[object, str]) -> Iterator[str]:
     for figures in page.batches(run):
         for path in paths_of(figures, _SYNTAX):
             kind, ink = (
@@ -141,18 +141,19 @@ def _gradient(shading: Shading, name: str) -> str:
 
 
 def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
-    definition = ""
-    if sprite.source.serial not in defined:
-        name = defined[sprite.source.serial] = f"image{len(defined) + 1}"
-        if (jpeg := jpeg_of(sprite)) and len(jpeg[0]) < 3 * LONGEST:
-            strips = [(0.0, 1.0, data_address("jpeg", jpeg[0]))]
+    definition, key = "", (sprite.source.serial, sprite.color[:3])
+    if key not in defined:
+        name = defined[key] = f"image{len(defined) + 1}"
+        if (jpeg := jpeg_of(sprite, page.scale)) and len(jpeg.data) < 3 * LONGEST:
+            strips, turn = [(0.0, 1.0, data_address("jpeg", jpeg.data))], orienting(jpeg)
         else:
-            strips = list(strips_of(image_of(sprite, page.scale)))
+            strips, turn = list(strips_of(image_of(sprite, page.scale))), ""
         images = BREATHER.join(
             f'<image y="{top:.9g}" width="1" height="{height:.9g}" preserveAspectRatio="none" xlink:href="{address}"/>'
             for top, height, address in strips
         )
-        definition = f'<defs><g id="{name}">{images}</g></defs>'
+        turn = turn and f' transform="matrix({turn})"'
+        definition = f'<defs><g id="{name}"{turn}>{images}</g></defs>'
     alpha, looks, css = shown_alpha(sprite.color[3]), "", list[str]()
     if blending := _BLENDS.get(sprite.blend):
         css.append(blending)
@@ -162,7 +163,7 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
     if css:
         looks += f' style="{";".join(css)}"'
     return (
-        f'{definition}<use xlink:href="#{defined[sprite.source.serial]}" opacity="{alpha:.4g}"{looks} '
+        f'{definition}<use xlink:href="#{defined[key]}" opacity="{alpha:.4g}"{looks} '
         f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
     )
 
@@ -179,6 +180,9 @@ def _text(written: Written) -> str:
         looks += ' font-style="italic"'
     if line.backward:
         looks += ' direction="rtl" text-anchor="end"'
+    if written.halo:
+        width = 2 * written.halo_radius * size
+        looks += f' {_paint("stroke", written.halo)} stroke-width="{width:.5g}" paint-order="stroke"'
     if written.blend in _BLENDS:
         looks += f' style="{_BLENDS[written.blend]}"'
     return (

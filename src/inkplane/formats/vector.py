@@ -3,20 +3,23 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from inkplane.cutting.splicing import changed_items
 from inkplane.formats.approximate import simplified
 from inkplane.formats.figures import Figures, figures_of
 from inkplane.formats.placed import Images, Placed, is_pdf_page, placed
-from inkplane.formats.writing import Writing, Written, written
+from inkplane.formats.sheet import Sheet
+from inkplane.formats.writing import Writing, Written, halos_of, written
 from inkplane.picture.arguments import Array, Bounds
+from inkplane.picture.color import Rgba
 from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLIP, IMAGE, MOSAIC, PLANE, TEXT
+from inkplane.picture.items import CLIP, IMAGE, TEXT
 from inkplane.picture.lowering.keeping import for_export
-from inkplane.picture.lowering.layout import AS_OUTLINES
-from inkplane.picture.style import ADD, ERASE, FLAT, MULTIPLY, TINTS
+from inkplane.picture.lowering.layout import AS_TEXT, EVERYWHERE
+from inkplane.picture.style import ADD, ERASE, MULTIPLY, TINTS
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -30,23 +33,16 @@ class Run(NamedTuple):
     erases: bool
 
 
-class Drawn(NamedTuple):
-    """Strokes and fills that are in no picture: what erasers have left."""
-
-    figures: Figures
-    erases: bool = False
-
-
 class Group(NamedTuple):
     """A layer, and the parts in it, bottom first."""
 
     name: str | None
     opacity: float
     parts: list["Part"]
-    clip: Run | Drawn | None = None
+    clip: Run | None = None
 
 
-Part = Run | Drawn | Images | Writing | Group
+Part = Run | Images | Writing | Group
 
 
 class Masked(NamedTuple):
@@ -57,33 +53,49 @@ class Masked(NamedTuple):
 
 
 class Page:
-    """A region of the canvas, at `scale` page units (1/96 inch) to one of its own."""
+    """What shows on one sheet, at `scale` page units (1/96 inch) to one of the canvas's."""
 
-    def __init__(self, region: Bounds, scale: float, margin: float = 0) -> None:
-        self._origin, self.scale, self.margin = region[:2], scale, margin
-        self._report: Callable[[float], None] = lambda share: None
-        self._done, self._total = 0, 1
-        self.width, self.height = (region[2] - region[0]) * scale, (region[3] - region[1]) * scale
+    def __init__(
+        self, contents: Contents, sheet: Sheet, scale: float, background: Rgba, report: Callable[[float], None]
+    ) -> None:
+        """`report` is called with the share of the items that has been written."""
+        self.contents, self.region, self.margin = contents, sheet.region, sheet.margin
+        self.scale, self.background = scale, background
+        self.pictured: list[Any] = []  # PDF pages that are pictures here: each one's assets, `PdfPage` and box
+        self._origin, self._report, self._done, self._total = sheet.region[:2], report, 0, 1
+        _, _, self.width, self.height = self.box_of(sheet.region)
 
-    def report_to(self, report: Callable[[float], None], total: int) -> None:
-        """From now on, call `report` with the share of `total` items that has been written."""
-        self._report, self._total = report, max(total, 1)
+    def box_of(self, box: Bounds) -> Bounds:
+        """Where a box of the canvas lies on the page."""
+        return tuple(((np.array(box) - self._origin * 2) * self.scale).tolist())
 
-    def batches(self, run: Run | Drawn) -> Iterator[Figures]:
-        """A run's strokes and fills in page units, simplified, a bounded number at a time unless they are `Drawn`."""
-        if isinstance(run, Drawn):
-            yield simplified(run.figures.on_page(self._origin, self.scale))
-            return
+    def parts(self, text_form: int) -> list[Part]:
+        """Its items as a tree of parts, bottom first, with text in one of lowering's forms."""
+        if text_form != AS_TEXT and TEXT in self.contents.shapes:
+            (table := self.contents.items.style_table.copy())["lowered"] = False  # all else stays as it is
+            lowered = for_export(changed_items(self.contents, style_table=table), EVERYWHERE, text_form)
+            self.contents = changed_items(lowered, style_table=self.contents.items.style_table)
+        self._total = max(len(self.contents.items.shapes), 1)
+        return _parts_of(self.contents)
+
+    def batches(self, run: Run) -> Iterator[Figures]:
+        """A run's strokes and fills in page units, simplified, a bounded number at a time."""
         for start in range(0, len(run.which), _BATCH):
             figures = figures_of(run.contents, run.which[start : start + _BATCH])
             yield simplified(figures.on_page(self._origin, self.scale))
             self._progress(0 if run.erases else len(figures.shapes))
 
+    def placed(self, images: Images) -> Iterator[Placed]:
+        """Where these images lie on the page."""
+        return placed(images, self._origin, self.scale)
+
     def sprites(self, images: Images) -> Iterator[Placed]:
-        yield from placed(images, self._origin, self.scale)
+        """The same, for writing them."""
+        yield from self.placed(images)
         self._progress(len(images.which))
 
     def lines(self, writing: Writing) -> Iterator[Written]:
+        """Where these texts' lines lie on the page, for writing them."""
         yield from written(writing, self._origin, self.scale)
         self._progress(len(writing.which))
 
@@ -118,28 +130,15 @@ def as_text(text: str) -> str:
     return _NOT_TEXT.sub("\ufffd", text)
 
 
-def ink_count(parts: list[Part]) -> int:
-    """How many of a picture's items there are, but for erasers."""
-    inks = [part for part in parts if not (isinstance(part, Drawn) or _erases(part))]
-    return sum(ink_count(part.parts) if isinstance(part, Group) else len(getattr(part, "which", ())) for part in inks)
-
-
-def has_erasers(parts: list[Part]) -> bool:
-    """Does any of these parts erase, at any depth?"""
-    return any(has_erasers(part.parts) if isinstance(part, Group) else _erases(part) for part in parts)
-
-
 def shortfalls(contents: Contents, suffix: str) -> set[str]:
     """What the format will not show as a renderer does: a warning for each."""
     items, name = contents.items, suffix[1:].upper()
     styles = [contents.styles[style] for style in np.unique(items.styles).tolist()]
     blends = np.isin(items.style_table["blend"], (ADD, MULTIPLY))[items.styles]
-    is_soft = (items.style_table["softness"] > 0) | (items.style_table["paint"] != FLAT)
-    masks = (items.style_table["blend"][items.styles] == ERASE) & (is_soft[items.styles] | (items.colors[:, 3] < 1))
+    masks = items.style_table["blend"][items.styles] == ERASE
     isolating = (items.opacities < 1).any() or CLIP in contents.shapes
-    effects = items.sprites[items.details[np.isin(items.shapes, (IMAGE, PLANE))], MOSAIC:]
     found = {
-        "SVG and PDF leave out Mode 7's ground, tile maps and Scratch's effects": effects.any(),
+        "soft or translucent erasers stay masks, so what shows faintly under them is still in the file": masks.any(),
         f"{name} has no soft strokes, so they are written as bands": any(style.softness for style in styles),
         f"{name} has no colors along a stroke, so it is cut into pieces": any(style.paint == TINTS for style in styles),
         f"{name} cannot add, so that is written as 'screen'": any(style.blend == ADD for style in styles),
@@ -151,9 +150,7 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
     return {warning for warning, applies in found.items() if applies}
 
 
-def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLINES) -> list[Part]:
-    """A picture's items as a tree of parts for a vector file, bottom first. Planes are left out."""
-    contents = for_export(contents, region, text_form)
+def _parts_of(contents: Contents) -> list[Part]:
     items = contents.items
     erases, kinds = (
         items.style_table["blend"][items.styles] == ERASE,
@@ -161,7 +158,7 @@ def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLIN
     )
     clips = np.flatnonzero(items.shapes == CLIP)
     clip_of = {int(items.layers[clip]): Run(contents, np.array([clip]), True) for clip in clips}
-    groups = {0: Group(None, 1, [])}
+    groups, halos = {0: Group(None, 1, [])}, halos_of(contents)
 
     def group(layer: int) -> Group:
         if layer not in groups:
@@ -170,11 +167,12 @@ def picture_parts(contents: Contents, region: Bounds, text_form: int = AS_OUTLIN
             group(int(items.parents[layer])).parts.append(groups[layer])
         return groups[layer]
 
-    kept = np.flatnonzero((items.shapes != PLANE) & (items.shapes != CLIP))
+    kept = np.flatnonzero(items.shapes != CLIP)
+    kept = kept[~np.isin(kept, list(halos.values()))]
     for which in _split(kept, items.layers[kept], kinds[kept], erases[kept]):
         part: Part = Run(contents, which, bool(erases[which[0]]))
         if kinds[which[0]]:
-            part = Images(contents, which) if kinds[which[0]] == IMAGE else Writing(contents, which)
+            part = Images(contents, which) if kinds[which[0]] == IMAGE else Writing(contents, which, halos)
         group(int(items.layers[which[0]])).parts.append(part)
     return groups[0].parts
 

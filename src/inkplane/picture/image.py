@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 import numpy as np
@@ -14,7 +16,7 @@ from inkplane.picture.arguments import numbers
 from inkplane.picture.still import png_of
 from inkplane.picture.texture import MAX_SIDE, Texture
 from inkplane.picture.textured import HasTexture, texture_of
-from inkplane.picture.tones import eight_bit_array, eight_bit_image
+from inkplane.picture.tones import Greys, eight_bit_array, eight_bit_image
 
 _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 
@@ -71,23 +73,35 @@ def _from_pillow(image: PIL.Image.Image) -> Texture:
 
 def read_image(path: PathLike) -> PIL.Image.Image:
     """The file as upright 8-bit RGBA. Any fault is an InkplaneError that starts with the path."""
-    # Pillow warns of sizes that are checked here, and of metadata that is not used.
-    with faults_named(path), open(path, "rb") as file, warnings.catch_warnings(action="ignore"):
+    with faults_named(path), open(path, "rb") as file:
         return decode_image(file, os.fspath(path))
 
 
+@contextmanager
+def opened_image(file: BinaryIO) -> Iterator[PIL.Image.Image]:
+    """A file as Pillow opens it, but without its warnings of sizes and of metadata."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")  # only those, since the filters hold for every thread
+        with PIL.Image.open(file, formats=_FORMATS) as image:
+            yield image
+
+
 def decode_image(
-    file: BinaryIO, name: str, most_pixels: int = MAX_SIDE**2, least_side: int | None = None
+    file: BinaryIO,
+    name: str,
+    most_pixels: int = MAX_SIDE**2,
+    least_side: int | None = None,
+    deep_greys: Greys | None = None,
 ) -> PIL.Image.Image:
     """As `read_image`. With `least_side`, a JPEG may come out smaller, down to that, which is quicker."""
     try:
-        with PIL.Image.open(file, formats=_FORMATS) as image:
+        with opened_image(file) as image:
             _check_size(*image.size)
             if image.width * image.height > most_pixels:
                 raise ValueError(f"it has over {most_pixels:,} pixels")
             if least_side:
                 image.draft(None, (least_side, least_side))
-            return eight_bit_image(image).convert("RGBA")
+            return eight_bit_image(image, deep_greys).convert("RGBA")
     except PIL.UnidentifiedImageError:
         raise InkplaneError(f"{name}: the file is not an image ({', '.join(_FORMATS)})") from None
     except Exception as error:  # Pillow's decoders raise nearly anything on a damaged file

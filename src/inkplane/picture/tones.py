@@ -1,5 +1,6 @@
 """Arrays and Pillow images of any depth, brought to 8 bits a channel with their tones and transparency."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,16 @@ from inkplane.picture.arguments import Array
 _BITS, _PHOTOMETRIC, _SAMPLE_FORMAT = 258, 262, 339  # TIFF tags
 _WHITE_IS_ZERO, _SIGNED = 0, 2
 
+Greys = Callable[[Array], Array | None]  # 8-bit ones for 32-bit ones, or None to go by their type
+
 
 def eight_bit_array(array: Array) -> Array:
     """From uint8, from uint16 in 0..65535, or from other numbers in 0..1. Anything else is a ValueError."""
     if array.dtype == np.uint8:
         return array
-    least, most = array.min(), array.max()
-    if array.dtype.kind == "u" and array.itemsize == 2 and most > 1:
+    if array.dtype.kind == "u" and array.itemsize == 2:
         return (array >> 8).astype(np.uint8)
+    least, most = array.min(), array.max()
     if np.isnan(least):
         raise ValueError("pixels must not be NaN or masked; use an alpha of 0 for what should not show")
     if least < 0 or most > 1:
@@ -31,12 +34,15 @@ def eight_bit_array(array: Array) -> Array:
     return levels.astype(np.uint8)
 
 
-def eight_bit_image(image: PIL.Image.Image) -> PIL.Image.Image:
-    """A copy, turned as its EXIF says, that Pillow converts to RGBA faithfully. Unknown tones are a ValueError.
+def eight_bit_image(image: PIL.Image.Image, deep_greys: Greys | None = None) -> PIL.Image.Image:
+    """A copy, turned as its EXIF says, that Pillow converts to RGBA faithfully. Tones out of range are a ValueError.
 
+    White is the most that the file's depth holds, or else the image's type; for floats it is 1.
     Left to itself, Pillow clips deep greys instead of scaling them, and misreads a 16-bit transparent color.
     """
     tags, exact_alpha = dict(getattr(image, "tag_v2", {})), _deep_png_alpha(image)
+    if image.format == "PPM":  # Pillow spreads any depth over 16 bits, and holds them in 32
+        tags[_BITS] = (16,)
     if exact_alpha is not None:
         image = image.copy()
         del image.info["transparency"]
@@ -47,7 +53,10 @@ def eight_bit_image(image: PIL.Image.Image) -> PIL.Image.Image:
     key = image.info.get("transparency")
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):
         values = np.asarray(image)
-        greys = _float_greys(values) if image.mode == "F" else _whole_greys(values, tags)
+        bits = tags.get(_BITS, (8 * values.itemsize,))[0]
+        greys = deep_greys(values) if deep_greys and bits >= 32 else None
+        if greys is None:
+            greys = _float_greys(values) if image.mode == "F" else _whole_greys(values, bits, tags)
         image = PIL.Image.fromarray(255 - greys if tags.get(_PHOTOMETRIC) == _WHITE_IS_ZERO else greys)
         if isinstance(key, int | float):
             image.putalpha(PIL.Image.fromarray((values != key) * np.uint8(255)))
@@ -67,28 +76,19 @@ def _load_unmapped(image: Any) -> None:
 
 def _float_greys(values: Array) -> Array:
     least, most = values.min(), values.max()
-    if least >= 0 and most <= 1:
-        return eight_bit_array(values)
-    if least >= 0 and most <= 255 and (values == np.floor(values)).all():  # as Pillow converts 8-bit images
-        return values.astype(np.uint8)
-    raise ValueError(f"floating-point pixels must be from 0 to 1, not from {least:g} to {most:g}; scale them first")
+    if not (least >= 0 and most <= 1):
+        raise ValueError(f"floating-point pixels must be from 0 to 1, not from {least:g} to {most:g}; scale them first")
+    return eight_bit_array(values)
 
 
-def _whole_greys(values: Array, tags: dict[int, Any]) -> Array:
-    stated, signed = tags.get(_BITS, (8 * values.itemsize,))[0], tags.get(_SAMPLE_FORMAT, (1,))[0] == _SIGNED
-    unsigned_words = stated == 32 and bool(tags) and not signed
-    if unsigned_words:
+def _whole_greys(values: Array, bits: int, tags: dict[int, Any]) -> Array:
+    is_signed = tags.get(_SAMPLE_FORMAT, (1,))[0] == _SIGNED if tags else values.dtype.kind == "i"
+    if bits == 32 and not is_signed:
         values = values.view(np.uint32)  # Pillow has only signed ones
-    least, most = int(values.min()), int(values.max())
-    if stated < 32:
-        bits = stated - signed
-    elif most < 2**16:  # 32 bits are often just a container
-        bits = 8 if most < 2**8 else 16
-    else:
-        bits = 32 if unsigned_words else 31
-    if least < 0 or (bits > 16 and most < 2**24):  # these would come out black
-        raise ValueError(f"pixels from {least} to {most} have no clear black and white; scale them to 0..1 first")
-    return (values >> (bits - 8)).astype(np.uint8)
+    least, most, white = int(values.min()), int(values.max()), 2 ** (bits - is_signed) - 1
+    if least < 0 or most > white:
+        raise ValueError(f"pixels must be from 0 to {white}, not from {least} to {most}; scale them first")
+    return (values >> (white.bit_length() - 8)).astype(np.uint8)
 
 
 def _deep_png_alpha(image: Any) -> Array | None:

@@ -70,11 +70,12 @@ def save_pixels(pixels: Array, target: PathLike | BinaryIO, format: str) -> None
         target.write(encoded.getvalue())
 
 
-def write_pixels(pixels: Array, file: BinaryIO, format: str) -> None:
-    """Write straight RGBA pixels to an open file, as "PNG", or as "JPEG" on white."""
+def write_pixels(pixels: Array, file: BinaryIO, format: str, dpi: int = 0) -> None:
+    """Write straight RGBA pixels to an open file, as "PNG", or as "JPEG" on white, which records any `dpi`."""
     image = Image.fromarray(pixels)
     if format == "JPEG":
-        on_white(image).save(file, "JPEG", quality=92, subsampling=0)  # subsampling smears thin colored ink
+        # Subsampling would smear thin colored ink.
+        on_white(image).save(file, "JPEG", quality=92, subsampling=0, dpi=(dpi, dpi))
     else:
         image.save(file, "PNG")
 

@@ -3,19 +3,20 @@
 import io
 import math
 import os
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
 import PIL.Image
 
 from inkplane.canvas.assets import MAX_ASSET, Assets, check_name
+from inkplane.canvas.kinds.version_2_tones import version_2_greys
 from inkplane.canvas.rasters import Sight, cached, now, serial_of
 from inkplane.files import faults_named, read_whole
-from inkplane.picture.arguments import Array, Bounds, counting_number
+from inkplane.picture.arguments import Array, Bounds, counting_number, flag
 from inkplane.picture.color import Rgba
-from inkplane.picture.image import Image, decode_image
+from inkplane.picture.image import Image, decode_image, opened_image
 from inkplane.picture.items import COS, HEIGHT, SAMPLING, SIN, SMOOTH, SPRITE_FIELDS, WIDTH
+from inkplane.picture.jpeg import Jpeg, bare_jpeg, jpeg_bytes, orientation_of
 from inkplane.picture.style import Style
 from inkplane.picture.texture import MAX_SIDE, Texture, TextureSource, rows_of
 from inkplane.picture.textured import texture_of
@@ -31,13 +32,14 @@ class Photo(NamedTuple):
     width: int  # pixels, once it is upright
     height: int
     thumbnail: str
+    typed: bool = True  # its white goes by its file's type. Version 2 had no such key
 
     @classmethod
-    def parse(cls, asset: Any, width: Any, height: Any, thumbnail: Any) -> "Photo":
+    def parse(cls, asset: Any, width: Any, height: Any, thumbnail: Any, typed: Any = False) -> "Photo":
         size = counting_number(width, "width"), counting_number(height, "height")
         if max(size) > MAX_SIDE:
             raise ValueError("a picture is too large")
-        return cls(check_name(asset), *size, check_name(thumbnail))
+        return cls(check_name(asset), *size, check_name(thumbnail), flag(typed, "typed"))
 
     def posed(self, turn: complex, shift: complex) -> "Photo":
         return self
@@ -54,14 +56,24 @@ class StoredPicture:
 
     def __init__(self, assets: Assets, photo: Photo) -> None:
         self._assets, self._photo = assets, photo
-        self.size, self.serial = (photo.width, photo.height), serial_of(photo.asset)
+        self.size, self.serial = (photo.width, photo.height), serial_of(photo.asset, photo.typed)
 
-    def file(self) -> bytes:
-        """The bytes of the file that it came from. Raises InkplaneError if they are lost."""
-        return self._assets.read(self._photo.asset)
+    @property
+    def is_photograph(self) -> bool:
+        """Is its file a JPEG?"""
+        return self._assets.read(self._photo.asset).startswith(b"\xff\xd8")
+
+    def jpeg(self, keeps_orientation: bool = False) -> Jpeg | None:
+        """Its file without metadata, if that is a JPEG. Raises InkplaneError if the file is lost."""
+        with opened_image(io.BytesIO(data := self._assets.read(self._photo.asset))) as image:
+            if image.format not in ("JPEG", "MPO"):
+                return None
+            turn = orientation_of(image)
+            return Jpeg(bare_jpeg(data, turn if keeps_orientation else 1), image.size, image.mode, turn)
 
     def texture(self, detail: float) -> Texture:
-        return now((self._photo.asset, 0), lambda: _decoded(self._assets, self._photo, 0))
+        """All its pixels. Raises InkplaneError if they are lost."""
+        return now(_key(self._photo, 0), lambda: _decoded(self._assets, self._photo, 0), strict=True)
 
 
 def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
@@ -76,18 +88,30 @@ def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
         return store_texture(assets, texture_of(source))
     else:
         raise TypeError(f"source must be a path, a file's bytes or an ip.Image, not {type(source).__name__}")
-    with warnings.catch_warnings(action="ignore"):  # Pillow's, of metadata that is not used
-        small = decode_image(io.BytesIO(data), name, MAX_PIXELS).convert("RGBa")
+    small = decode_image(io.BytesIO(data), name, MAX_PIXELS).convert("RGBa")
+    return _stored(assets, data, small)
+
+
+def store_pixels(assets: Assets, image: PIL.Image.Image, is_photograph: bool = False) -> tuple[Photo, Rgba]:
+    """Keep an RGB or premultiplied image as a PNG, or a photograph as a JPEG. It gives what `store_picture` does."""
+    return _stored(assets, jpeg_bytes(image) if is_photograph else _png(image), image.copy())
+
+
+def store_texture(assets: Assets, texture: Texture, frame: tuple[int, ...] | None = None) -> tuple[Photo, Rgba]:
+    """The same for a texture. With `frame`, it lies at that left and top on a blank of that width and height."""
+    pixels, is_photograph = rows_of(texture.texels(), *texture.size), getattr(texture, "is_photograph", False)
+    image = PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes())
+    if frame:
+        part, image = image, PIL.Image.new("RGBa", (frame[2], frame[3]), (255 * is_photograph,) * 4)
+        image.paste(part, (frame[0], frame[1]))
+    return store_pixels(assets, image.convert("RGBA") if is_photograph else image, is_photograph)
+
+
+def _stored(assets: Assets, data: bytes, small: PIL.Image.Image) -> tuple[Photo, Rgba]:
     size = small.size
     small.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE), PIL.Image.Resampling.BOX)
     mean = np.asarray(small.resize((1, 1), PIL.Image.Resampling.BOX).convert("RGBA"))[0, 0] / 255
     return Photo(assets.add(data), *size, assets.add(_png(small))), tuple(mean.tolist())
-
-
-def store_texture(assets: Assets, texture: Texture) -> tuple[Photo, Rgba]:
-    """Keep a texture's pixels as an asset. It gives what `store_picture` does."""
-    pixels = rows_of(texture.texels(), *texture.size)
-    return store_picture(assets, _png(PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes())))
 
 
 def corners_of(box: Bounds) -> Array:
@@ -112,20 +136,30 @@ def source_of(
     spare = min(photo.width / max(size[0] * sight.detail, 1), photo.height / max(size[1] * sight.detail, 1))
     coarsest = max(math.ceil(math.log2(max(photo.width, photo.height) / _THUMBNAIL_SIDE)), 0)
     level = min(math.floor(math.log2(max(spare, 1))), coarsest)
-    texture = sight.rasters.get((photo.asset, level), lambda: _decoded(assets, photo, level), box)
-    return texture or next(filter(None, (cached((photo.asset, other)) for other in range(coarsest + 1))), None)
+    texture = sight.rasters.get(_key(photo, level), lambda: _decoded(assets, photo, level), box)
+    return texture or next(filter(None, (cached(_key(photo, other)) for other in range(coarsest + 1))), None)
+
+
+def pixels_of(assets: Assets, photo: Photo, least_side: int | None = None) -> PIL.Image.Image:
+    """A document's picture as upright RGBA; a JPEG perhaps only down to `least_side`. Raises InkplaneError."""
+    file, greys = io.BytesIO(assets.read(photo.asset)), None if photo.typed else version_2_greys
+    return decode_image(file, "a picture in the document", MAX_PIXELS, least_side, greys)
+
+
+def _key(photo: Photo, level: int) -> tuple[str, str, int]:
+    return photo.asset, "typed" if photo.typed else "version 2", level
 
 
 def _decoded(assets: Assets, photo: Photo, level: int) -> Texture:
     """Halved so many times."""
     size = -(-photo.width >> level), -(-photo.height >> level)
-    data = assets.read(photo.thumbnail if level and max(size) <= _THUMBNAIL_SIDE else photo.asset)
-    image = decode_image(io.BytesIO(data), "a picture in the document", MAX_PIXELS, least_side=min(size))
+    is_small = level and max(size) <= _THUMBNAIL_SIDE
+    image = pixels_of(assets, photo._replace(asset=photo.thumbnail) if is_small else photo, min(size))
     return Texture.from_image(
         image if image.size == size else image.convert("RGBa").resize(size, PIL.Image.Resampling.BOX)
     )
 
 
 def _png(image: PIL.Image.Image) -> bytes:
-    image.convert("RGBA").save(file := io.BytesIO(), "PNG", compress_level=3)
+    (image if image.mode == "RGB" else image.convert("RGBA")).save(file := io.BytesIO(), "PNG", compress_level=3)
     return file.getvalue()

@@ -13,6 +13,7 @@ from inkplane.errors import InkplaneError, Unreadable
 from inkplane.files import faults_named, read_whole
 from inkplane.formats.drawing import ForeignDrawing
 from inkplane.formats.xournal.values import PAPERS, RULINGS, color_of, rules_of
+from inkplane.picture.jpeg import bare_jpeg
 
 
 class Backgrounds:
@@ -64,7 +65,9 @@ class Backgrounds:
         elif (domain, name) not in self._photos:
             self._photos[domain, name] = None
             try:
-                self._photos[domain, name] = store_picture(self._drawing.assets, self._read(domain, name))[0]
+                data = self._read(domain, name)
+                data = bare_jpeg(data) if data.startswith(b"\xff\xd8") else data  # Xournal++ ignores its orientation
+                self._photos[domain, name] = store_picture(self._drawing.assets, data)[0]
             except InkplaneError as error:
                 self._drawing.remarks.append(str(error).replace("source:", f"{name!r:.200}:", 1))
         self._drawing.left_out["background image"] += not self._photos[domain, name]

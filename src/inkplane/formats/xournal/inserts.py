@@ -6,29 +6,24 @@ from inkplane.canvas.assets import Assets
 from inkplane.canvas.items import Items, outlined
 from inkplane.canvas.kinds import image, text
 from inkplane.canvas.layout import check_page_box
-from inkplane.canvas.pdf_pages import first_page_pixels
+from inkplane.formats.xournal.fonts import font_in
 from inkplane.formats.xournal.values import INKS, color_of, length_of
 from inkplane.picture.image import Image
 
-_BOLD, _ITALIC = {"bold", "semi-bold", "semibold", "ultra-bold", "heavy", "black"}, {"italic", "oblique"}
-_OTHER_STYLES = {"regular", "normal", "book", "medium", "light", "thin", "ultra-light", "semi-light"}
 _DEFAULTS = "", "sans", "sans-serif"
 _FORMULA_DETAIL, _LARGEST_FORMULA = 8, 4096  # pixels to a canvas unit, and a side
 
 
 def read_text(attributes: dict[str, str], words: str, top: float) -> Items:
     """`top` is the page's, in canvas units. Raises ValueError or KeyError."""
-    family, styles = attributes.get("font", "").replace(",", " ").split(), set[str]()
-    while family and family[-1].lower() in _BOLD | _ITALIC | _OTHER_STYLES:
-        styles.add(family.pop().lower())
-    name, wrap = " ".join(family), length_of(attributes.get("wrap", "0"))
+    (name, bold, italic), wrap = font_in(attributes.get("font", "")), length_of(attributes.get("wrap", "0"))
     look = text.Text.parse(
         text=words,
         position=(length_of(attributes["x"]), length_of(attributes["y"]) + top),
         size=length_of(attributes.get("size", "12")),
         font=None if name.lower() in _DEFAULTS or "/" in name or "\\" in name else name,  # a family, never a file
-        bold=bool(styles & _BOLD),
-        italic=bool(styles & _ITALIC),
+        bold=bold,
+        italic=italic,
         valign="top",
         wrap=wrap if wrap > 0 else None,
         link=attributes.get("url"),
@@ -51,6 +46,8 @@ def read_image(attributes: dict[str, str], data: bytes, top: float, assets: Asse
     box = check_page_box(edges + top * np.array([0, 1, 0, 1]))
     source: bytes | Image = data
     if data.startswith(b"%PDF"):
+        from inkplane.pdf.drawing import first_page_pixels
+
         width, height = np.minimum(_FORMULA_DETAIL * (edges[2:] - edges[:2]), _LARGEST_FORMULA).tolist()
         source = Image(first_page_pixels(data, (width, height)))
     photo, mean = image.store_picture(assets, source)

@@ -35,6 +35,8 @@ _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 def read_xournal(file: BinaryIO, path: Path, allowed: Sequence[Path]) -> ForeignDrawing:
     """Backgrounds are read from beside `path`, or from the folders `allowed`. Raises Unreadable."""
     xml, attachments, damage = unpack(file)
+    if xml.lstrip().startswith(b"{") and re.search(rb'"(engine|store)_snapshot"', xml[:4096]):
+        raise Unreadable("is Rnote's; export it from there as .xopp")
     reader, parser = _Reader(path, allowed, attachments), expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end

@@ -3,35 +3,40 @@
 import base64
 import gzip
 import io
-import itertools
-import operator
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
+from inkplane.canvas.assets import Assets
 from inkplane.canvas.flatten import flattened
 from inkplane.canvas.history import History
 from inkplane.canvas.item import Item, item_at
+from inkplane.canvas.kinds.image import Photo, StoredPicture, pixels_of
 from inkplane.canvas.kinds.text import Text
-from inkplane.canvas.layout import Page
+from inkplane.canvas.layout import Page, PdfPage
 from inkplane.canvas.pages import UNITS_PER_POINT
-from inkplane.canvas.pdf_pages import with_only
 from inkplane.canvas.records import ERASES
 from inkplane.canvas.ruling import SPACINGS, Rules, is_light, rules_in_full
 from inkplane.cutting.areas import Grid, rings_of
-from inkplane.files import replacing
+from inkplane.files import faults_named, replacing
+from inkplane.formats.copies import clean_copy
 from inkplane.formats.drawing import counted
+from inkplane.formats.overwriting import backgrounds_of_export, stamped
+from inkplane.formats.request import Request
 from inkplane.formats.vector import as_text
+from inkplane.formats.xournal.fonts import ends_in_style
 from inkplane.formats.xournal.values import HIGHLIGHTER_OPACITY, config_of, hex_of
 from inkplane.picture.arguments import Array
 from inkplane.picture.color import Rgba
 from inkplane.picture.image import decode_image
+from inkplane.picture.jpeg import jpeg_bytes
+from inkplane.showing.documents import ERASERS_STAY
+from inkplane.showing.files import pdf_of
 from inkplane.surface.encode import png_bytes
 
 _NEAREST_RULING = {"lines": "ruled", "grid": "graph", "dots": "dotted"}
@@ -40,23 +45,29 @@ _HAIRLINE = 0.001  # points: the outline of a fill that has none
 _PICTURE_DETAIL = 4
 
 
-def write_xournal(history: History, path: Path) -> str:
-    """From a snapshot. Gives a warning's text for what the format cannot hold, or an empty one."""
-    writer = _Writer(history)
-    text = "\n".join(writer.lines())
+def write(request: Request) -> None:
+    """Write what the document shows, and note what the format cannot hold."""
+    writer, path = _Writer(clean_copy(request)), request.path
+    xml, older = stamped(request.identity, "\n".join(writer.lines()).encode()), backgrounds_of_export(path)
+    beside = {path.with_name(f"{path.name}.{name}"): data for name, data in writer.attachments().items()}
     with ExitStack() as files:  # the notebook comes last, so that it never lacks a background
-        files.enter_context(replacing(path)).write(gzip.compress(text.encode(), 6, mtime=0))
-        for name, data in writer.attachments().items():
-            files.enter_context(replacing(path.with_name(f"{path.name}.{name}"))).write(data)
-    changed = ", ".join(counted(count, thing) for thing, count in (+writer.changed).items())
-    return changed and f"Xournal++ cannot hold these as they are: {changed}"
+        files.enter_context(replacing(path)).write(gzip.compress(xml, 6, mtime=0))
+        for place, data in beside.items():
+            files.enter_context(replacing(place)).write(data)
+        request.progress(1)
+    for stale in set(older) - set(beside):  # it may show what has since been removed
+        with faults_named(stale):
+            stale.unlink(missing_ok=True)
+    request.notes[:] = [note for note in request.notes if note != ERASERS_STAY]
+    if changed := ", ".join(counted(count, thing) for thing, count in (+writer.changed).items()):
+        request.notes.append(f"Xournal++ cannot hold these as they are: {changed}")
 
 
 class _Writer:
     def __init__(self, history: History) -> None:
         self._history, self.changed = history, Counter[str]()
-        self._pdf_pages: list[tuple[str, int]] = []
-        self._pictures: dict[str, int] = {}  # for each background, the first page that has it
+        self._pdf_pages: list[PdfPage] = []
+        self._pictures: dict[Photo, int] = {}  # for each background, the first page that has it
         self._origin, self._paper = np.zeros(2), history.layout.paper.background
 
     def lines(self) -> Iterator[str]:
@@ -79,11 +90,9 @@ class _Writer:
         yield "</xournal>\n"
 
     def attachments(self) -> dict[str, bytes]:
-        read = self._history.assets.read
-        files = {f"bg_{page + 1}.png": read(asset) for asset, page in self._pictures.items()}
-        runs = itertools.groupby(self._pdf_pages, key=operator.itemgetter(0))
-        parts = [(read(asset), [index for _, index in run]) for asset, run in runs]
-        return files | {"bg.pdf": with_only(parts)} if parts else files
+        assets = self._history.assets
+        files = {f"bg_{page + 1}.png": _upright(assets, photo) for photo, page in self._pictures.items()}
+        return files | {"bg.pdf": pdf_of(assets, self._pdf_pages)} if self._pdf_pages else files
 
     def _pages_with(self, rows: Array) -> list[tuple[Page, Array]]:
         """An item goes on the page that has most of it. Those on none get one more page."""
@@ -106,7 +115,7 @@ class _Writer:
             self._pdf_pages.append(page.pdf)
             file = ' domain="attach" filename="bg.pdf"' if len(self._pdf_pages) == 1 else ""
             return f'type="pdf"{file} pageno="{len(self._pdf_pages)}"'
-        if page.image and (first := self._pictures.setdefault(page.image.asset, number)) != number:
+        if page.image and (first := self._pictures.setdefault(page.image, number)) != number:
             return f'type="pixmap" domain="clone" filename="{first}"'
         if page.image:
             return f'type="pixmap" domain="attach" filename="bg_{number + 1}.png"'
@@ -168,7 +177,8 @@ class _Writer:
         assert isinstance(look, Text)
         self.changed["link"] += look.link is not None
         self.changed["halo"] += look.halo is not None
-        lines, font = look.lines(), [look.font_family() or "Sans"]
+        family = look.font_family() or "Sans"
+        lines, font = look.lines(), [f"{family}," if ends_in_style(family) else family]
         if look.bold:
             font.append("Bold")
         if look.italic:
@@ -206,6 +216,12 @@ class _Writer:
             own * color[3] + under * (1 - color[3]) for own, under in zip(color[:3], self._paper[:3], strict=True)
         )
         return red, green, blue, 1.0
+
+
+def _upright(assets: Assets, photo: Photo) -> bytes:
+    """Xournal++ does not turn a background as its EXIF says."""
+    jpeg = StoredPicture(assets, photo).jpeg()
+    return jpeg_bytes(pixels_of(assets, photo)) if jpeg and jpeg.orientation != 1 else assets.read(photo.asset)
 
 
 def _is_inside_of(fill: Item, stroke: Item) -> bool:

@@ -31,7 +31,7 @@ FOR_CPU, FOR_GPU, FOR_EXPORT, FOR_BOUNDS = range(4)
 # What has been used, or would have been with enough room.
 POINTS, ITEMS, TINTS_USED, LAYERS, SPRITES, TRACE_ROWS, TALLIES = range(7)
 
-# What becomes of text: outlines and images, or it stays, or it stays and its color glyphs become images too.
+# What becomes of text: outlines and images; or it stays; or it stays, with outlines of halos and images of emoji.
 AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES = range(3)
 
 

@@ -75,7 +75,7 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
     if scope.purpose == FOR_BOUNDS:
         return box
     first, stop = text.spans[label, 0], text.spans[label, 1]
-    if text.form != AS_OUTLINES and not halo:
+    if text.form == AS_TEXT or (text.form != AS_OUTLINES and not halo):
         emit_as_it_is(items, item, work, out)
     else:
         seen = composed(text.device, (a, b, c, d, x - text.center[0], y - text.center[1]))

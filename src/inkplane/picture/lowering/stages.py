@@ -139,8 +139,7 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
         emit_as_it_is(items, item, work, out)
         return NOWHERE
 
-    # SVG and PDF dash a line themselves, but have no line whose width changes.
-    cuts_dashes = scope.purpose <= FOR_GPU or (scope.purpose == FOR_EXPORT and source == item and _tapers(items, item))
+    cuts_dashes = scope.purpose <= FOR_GPU  # SVG and PDF dash a line themselves
     lengths = items.numbers[style.first_dash : style.first_dash + (style.dashes if cuts_dashes else 0)]
     pattern, tone = Pattern(lengths, scale, style.dash_offset * scale, period_of(lengths, scale)), 1.0
     if len(lengths) and (is_too_fine(pattern, widest, scope) or not pattern.period < math.inf):
@@ -187,15 +186,6 @@ def _box_of(items: Items, item: int) -> tuple[Bounds, float]:
         at = unsigned(point)
         box, widest = grown(box, items.points[at, 0], items.points[at, 1], 0.0), max(widest, items.radii[at])
     return box, widest
-
-
-@helper
-def _tapers(items: Items, item: int) -> bool:
-    """Not if it has curves, whose control points have negative radii."""
-    least, most = math.inf, 0.0
-    for radius in items.radii[items.offsets[item] : items.offsets[item + 1]]:
-        least, most = min(least, radius), max(most, radius)
-    return 0 <= least < most
 
 
 @inlined

@@ -21,6 +21,10 @@ _FOLDERS = (
     *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
     *("$WINDIR/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts"),
 )
+_GENERIC = {  # what Linux, macOS and Windows have for each
+    "monospace": ("dejavu sans mono", "noto sans mono", "liberation mono", "menlo", "consolas", "courier new"),
+    "serif": ("dejavu serif", "noto serif", "liberation serif", "times new roman", "times"),
+}
 
 
 class Installed(NamedTuple):
@@ -46,7 +50,9 @@ def file_named(name: str) -> str | None:
 
 def family_named(name: str, bold: bool, italic: bool) -> Installed | None:
     """The installed font of this family that is nearest to the weight and slant; None if there is none."""
-    members = [font for font in installed() if name.lower() in font.families]
+    known = {family for font in installed() for family in font.families}
+    family = next((each for each in (name.lower(), *_GENERIC.get(name.lower(), ())) if each in known), None)
+    members = [font for font in installed() if family in font.families]
     return min(members, key=lambda font: font.distance(bold, italic), default=None)
 
 

@@ -60,6 +60,13 @@ class Labels:
         first, leading = self._baseline(len(lines)), self.setting.leading
         return [(line, -self.setting.align * line.width, first + row * leading) for row, line in enumerate(lines)]
 
+    def of_glyphs(self, numbers: Array, places: Array) -> "Labels":
+        """One label of just these glyphs, at these places. It can be drawn, but has no text."""
+        labels = Labels([""], self.setting)
+        labels.numbers, labels.places, labels.spans[0] = numbers, places, (0, len(numbers))
+        _measure(numbers, places, labels.spans, GLYPHS.boxes, labels.boxes)
+        return labels
+
     def _baseline(self, lines: int) -> float:
         face, share = typeface_of(self.setting.font).face, self.setting.valign
         height = face.ascent + face.descent + self.setting.leading * (lines - 1)
