@@ -58,6 +58,7 @@ bench:
 	$(BIN)/python benchmarks/ground.py
 	$(BIN)/python benchmarks/canvas.py
 	$(BIN)/python benchmarks/lessons.py
+	$(BIN)/python benchmarks/exports.py
 	$(BIN)/python benchmarks/latency.py
 	$(BIN)/python benchmarks/kills.py
 	$(BIN)/python benchmarks/startup.py

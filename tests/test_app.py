@@ -335,6 +335,19 @@ def test_an_input_method_composes_in_place_and_the_eyedropper_returns_to_the_pen
     run_unseen(script, tmp_path)
 
 
+def test_a_stray_tap_after_undos_gets_a_notice_that_brings_them_back(tmp_path):
+    script = """
+        for y in range(300, 380, 10):
+            Pen(view).draw([(300, y), (400, y)])
+        for _ in range(7):
+            board.undo()
+        Pen(view).draw([(500, 300)])
+        assert "7 items" in window.note.label.text() and "Ctrl+Shift+R" in window.note.label.text()
+        window.run(next(command for command in window.commands if command.keys == "Ctrl+Shift+R"))
+        assert (len(board.layer), window.note.label.text()) == (9, "Brought back 7 items.")"""
+    run_unseen(script, tmp_path)
+
+
 def test_the_gallery_and_every_export(tmp_path):
     script = """
         import pathlib
