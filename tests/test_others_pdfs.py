@@ -402,3 +402,23 @@ def test_a_field_under_ink_is_no_longer_fillable_and_a_comment_keeps_its_words(t
     assert "Value0" in subprocess.check_output(["pdftotext", path, "-"], text=True) and inside(path).has_word("Why?")
     pixels = drawn_by_poppler(path)
     assert pixels[430, [200, 460]].tolist() == [[255, 0, 0]] * 2 and pixels[415, 460].tolist() == [255, 255, 0]
+
+
+def test_a_link_under_a_fill_goes(tmp_path):
+    link = "<</Subtype/Link/Rect[30 200 90 220]/Border[0 0 0]/A<</S/URI/URI(https://example.org/SECRET)>>>>"
+    document = opened(write_pdf(tmp_path / "in.pdf", link, page="/Annots[5 0 R]"))
+    document.layers[0].polygon(corners_of((20, 90, 140, 150)))
+    with pytest.warns(ip.InkplaneWarning, match="as a picture"):
+        ip.export(document, path := tmp_path / "a.pdf", pages=[0])
+    assert not inside(path).has_word("SECRET")
+
+
+def test_a_stamp_with_no_appearance_and_a_reply_to_a_hidden_note_show_everywhere(tmp_path):
+    stamp, hidden = "<</Subtype/Stamp/Name/Approved/Rect[30 200 230 250]>>", "<</Subtype/Text/F 2/Rect[9 9 29 29]>>"
+    reply = "<</Subtype/Text/IRT 6 0 R/Contents(REPLY)/Rect[50 50 70 70]>>"
+    document = opened(write_pdf(tmp_path / "in.pdf", stamp, hidden, reply, page="/Annots[5 0 R 6 0 R 7 0 R]"))
+    for name in ("a.pdf", "a.png"):
+        ip.export(document, tmp_path / name, pages=[0])
+    assert inside(tmp_path / "a.pdf").has_word("REPLY")
+    for pixels in (drawn_by_poppler(tmp_path / "a.pdf"), pixels_of(tmp_path / "a.png")):
+        assert (pixels[75:125, 50:300, 1] < 128).mean() > 0.05

@@ -239,7 +239,7 @@ def test_in_svg_curves_dashes_and_circles_stay_what_they_are(tmp_path):
     ip.export(picture, tmp_path / "a.svg")
     text = (tmp_path / "a.svg").read_text()
     assert (text.count("<circle"), "stroke-dasharray" in text, "&lt;round&gt; &amp;" in text) == (9, True, True)
-    assert len(text) < 6000
+    assert len(text) < 7000  # what crosses the round clip is cut, as polylines
 
 
 @pytest.mark.parametrize("suffix", [".svg", ".pdf"])

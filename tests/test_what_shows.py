@@ -5,6 +5,7 @@ import io
 import sqlite3
 import subprocess
 import sys
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -386,3 +387,44 @@ def test_a_notebooks_old_background_does_not_stay_behind(tmp_path):
     document.remove_page(page)
     ip.export(document, tmp_path / "a.xopp")
     assert [each.name for each in tmp_path.iterdir()] == ["a.xopp"]
+
+
+def test_a_bar_whose_opacities_are_all_full_hides_a_word(tmp_path):
+    (document := ip.Document()).layers[0].text("SECRET", (50, 50))
+    document.layers[0].stroke([(0, 45), (200, 45)], width=40, opacities=[1, 1])
+    for suffix in (".svg", ".pdf", ".inkplane"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ip.InkplaneWarning)
+            ip.export(document, path := tmp_path / f"a{suffix}")
+        assert not inside(path).has_word("SECRET")
+
+
+@pytest.mark.parametrize("unit", [1, 0.01, 1e-9])
+def test_letters_that_are_cut_stay_in_place_at_any_size(unit, tmp_path):
+    (document := ip.Document()).layers[0].text("keep", (20.1 * unit, 150.1 * unit), size=20 * unit)
+    document.layers[0].stroke([(0, 0), (80 * unit, 190 * unit)], width=9 * unit, erase=True)
+    ip.export(document, tmp_path / "a.inkplane")
+    view = ip.View((45 * unit, 145 * unit), 8 / unit)
+    copy, original = (ip.render(each, (480, 240), view=view) for each in (ip.load(tmp_path / "a.inkplane"), document))
+    assert (abs(copy.astype(int) - original) > 100).mean() < 1e-3
+
+
+@pytest.mark.parametrize("zoom", [100, 1e4, 1e6])
+def test_letters_far_larger_than_the_page_still_show(zoom, tmp_path):
+    (picture := ip.Picture()).text("HHH", (0, 0), size=20)
+    for name in ("a.png", "a.svg", "a.pdf"):
+        ip.export(picture, tmp_path / name, view=ip.View((2.6, -5), zoom, 33), size=(300, 200))
+        assert pixels_of(tmp_path / name)[100, 150, :3].max() == 0
+        assert_looks_like(pixels_of(tmp_path / name), tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("colors", [[(0, 0, 0, 1), (0, 0, 0, 0.9), (0, 0, 0, 0.8)], ["#f008", "#00f8", "#0808"]])
+@pytest.mark.parametrize("points", [[(30, 100), (150, 40), (270, 110)], [(100, 100), (101, 100), (102, 100)]])
+def test_translucent_colors_along_a_stroke_keep_its_round_ends_and_corners(points, colors, tmp_path):
+    (picture := ip.Picture()).stroke(points, width=40, color=colors)
+    ip.export(picture, tmp_path / "a.png")
+    for name in ("a.svg", "a.pdf"):
+        with pytest.warns(ip.InkplaneWarning, match="pieces"):
+            ip.export(picture, tmp_path / name)
+        inked = [pixels_of(tmp_path / each)[..., :3].min(axis=2) < 200 for each in (name, "a.png")]
+        assert (inked[1] & ~inked[0]).sum() < 0.02 * inked[1].sum()

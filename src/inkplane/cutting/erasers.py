@@ -20,7 +20,7 @@ from inkplane.cutting.splicing import picture_of, selected
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.items import STROKE
-from inkplane.picture.style import FLAT
+from inkplane.picture.style import FLAT, TINTS
 from inkplane.picture.view import View
 
 _UNSEEN = 2  # levels of 255
@@ -29,10 +29,13 @@ _PIXELS_A_RADIUS, _LONGEST_SIDE = 16, 2048  # of the mask in which faded ink is 
 
 def are_hard(contents: Contents) -> Array:
     """For each item, were it an eraser: does it take all of the ink that it covers?"""
-    styles = contents.items.style_table
-    return (contents.items.colors[:, 3] == 1) & ((styles["softness"] == 0) & (styles["paint"] == FLAT))[
-        contents.items.styles
-    ]
+    items, styles = contents.items, contents.items.style_table
+    paints = styles["paint"][items.styles]
+    is_full = paints == FLAT
+    if (is_tinted := paints == TINTS).any():
+        faint_so_far, firsts = np.r_[0, (items.tints[:, 3] < 1).cumsum()], items.paints[is_tinted]
+        is_full[is_tinted] = faint_so_far[firsts + np.diff(items.offsets)[is_tinted]] == faint_so_far[firsts]
+    return is_full & (items.colors[:, 3] == 1) & (styles["softness"] == 0)[items.styles]
 
 
 def subtract_erasers(remains: Remains, all_hard: bool = False) -> None:

@@ -37,6 +37,23 @@ def opened(mask: Array, reach: int) -> Array:
     return ~eroded(~cores, reach, reach) if cores.any() else cores
 
 
+def shares_of(mask: Array, first: Array, stop: Array) -> Array:
+    """For boxes from the pixels `first` up to `stop`, both (N, 2) as x and y: what share of each is flagged."""
+    sums = np.pad(mask.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+    (left, top), (right, bottom) = first.T, stop.T
+    return (sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]) / (stop - first).prod(axis=1)
+
+
+def bars_in(mask: Array, reach: int) -> Array:
+    """As `opened`, and without the knots in which such a square only just fits, as where thin lines cross."""
+    if not mask.any() or not (cores := eroded(mask, reach, reach, beyond=False)).any():
+        return np.zeros_like(mask)
+    places = np.argwhere(cores)[:, ::-1]
+    first, stop = (places - 2 * reach).clip(0), np.minimum(places + 2 * reach + 1, mask.shape[::-1])
+    cores[cores] = shares_of(cores, first, stop) * (stop - first).prod(axis=1) > 2 * reach
+    return ~eroded(~cores, reach, reach)
+
+
 def rectangles_of(mask: Array) -> Array:
     """The flagged pixels as an area, with a ring for each run of them in a row."""
     rows, columns = np.nonzero(np.diff(np.pad(mask, ((0, 0), (1, 1))), axis=1))

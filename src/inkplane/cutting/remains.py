@@ -15,6 +15,7 @@ from inkplane.picture.items import CLIP
 from inkplane.picture.lowering.primitives import Primitives
 from inkplane.picture.style import ERASE
 
+_PIXELS_IF_TINY = 300  # across the box, with its margins, of an item of under four pixels
 _FINEST = 1e-5  # of an item's size: the smallest that a pixel is taken to be, when the whole item matters
 
 
@@ -40,7 +41,8 @@ class Remains:
 
     def box_of(self, item: int) -> Bounds | None:
         """The part of an item's box that is in the region, with a margin in which a wrong cut cannot be seen."""
-        (left, top, right, bottom), region, margin = self.boxes[item].tolist(), self.region, 4 * self.pixel
+        (left, top, right, bottom), region = self.boxes[item].tolist(), self.region
+        margin = min(4 * self.pixel, max(right - left, bottom - top))
         left, top = max(left, region[0]) - margin, max(top, region[1]) - margin
         right, bottom = min(right, region[2]) + margin, min(bottom, region[3]) + margin
         return (left, top, right, bottom) if 0 < right - left < 1e150 and 0 < bottom - top < 1e150 else None
@@ -48,7 +50,7 @@ class Remains:
     def pixel_for(self, box: Bounds) -> float:
         """The length under which a fault in such a box does not matter: less for a tiny one, for those who zoom in."""
         size = max(box[2] - box[0], box[3] - box[1])
-        return max(min(self.pixel, (size - 8 * self.pixel) / 4), size * _FINEST)
+        return max(self.pixel, size * _FINEST) if size > 12 * self.pixel else size / _PIXELS_IF_TINY
 
     def pieces(self, item: int, keeps_ends: bool = False) -> list[Piece]:
         """What is left of an item so far, bottom first. `keeps_ends` is as in `pieces_of`."""

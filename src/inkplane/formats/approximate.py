@@ -1,6 +1,8 @@
 """What no vector format can say, as plain strokes that look much the same."""
 
+import cmath
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,12 +10,13 @@ import numpy as np
 
 from inkplane.formats.figures import Figures, Shading
 from inkplane.picture.arguments import Array
-from inkplane.picture.items import STROKE
+from inkplane.picture.items import FILL, STROKE
 from inkplane.picture.strokes import Strokes, offsets_of, point_indices
 from inkplane.picture.style import BUTT, FLAT, TINTS, Style
 
 _BANDS = 12  # of a soft stroke
 _STEPS = 24  # of color, from one end of a channel to the other
+_CHORD = 0.15  # radians, of a round corner
 
 
 class _Figure(NamedTuple):
@@ -34,7 +37,7 @@ def simplified(figures: Figures) -> Figures:
         own = slice(*strokes.offsets[index : index + 2])
         geometry = strokes.points[own], strokes.widths[own], strokes.colors[index], figures.shapes[index]
         whole = _Figure(*geometry, style, figures.shadings[index])
-        if style.softness and style.paint == TINTS and not style.dash and _only_fades(figures.tints[own]):
+        if style.paint == TINTS and not (style.dash or style.outlined) and _only_fades(figures.tints[own]):
             plain += _levels(whole, figures.tints[own])
             continue
         pieces = list(_pieces(whole, figures.tints[own])) if style.paint == TINTS else [whole]
@@ -54,20 +57,26 @@ def _only_fades(tints: Array) -> bool:
 
 
 def _levels(figure: _Figure, tints: Array) -> Iterator[_Figure]:
-    """For a soft stroke that fades along its length: where its alpha is above a level is a tapered stroke too."""
-    alphas = tints[:, 3] * float(figure.color[3])
+    """For a round stroke that fades along its length: where its alpha is above a level is a stroke too."""
+    alphas, softness = tints[:, 3] * float(figure.color[3]), figure.style.softness
     if not (strongest := alphas.max()):
         return
+    if softness:
+        levels = strongest * np.linspace(0, 1, _BANDS + 1) ** max(softness, 1)
+    else:
+        levels = np.r_[0, np.linspace(alphas.min(), strongest, 1 + math.ceil(np.ptp(alphas) * _STEPS))]
     rows, is_real = np.c_[figure.points, figure.widths.clip(0), alphas], ~np.isnan(figure.points.sum(axis=1))
-    counts = np.where(is_real[1:] & is_real[:-1], np.ceil(abs(np.diff(alphas)) / strongest * _BANDS), 1).clip(1)
-    before = np.r_[np.repeat(np.arange(len(counts)), counts.astype(int)), len(counts)]
-    shares = np.r_[point_indices(np.zeros(len(counts), int), counts.astype(int)) / counts.repeat(counts.astype(int)), 0]
+    steps = abs(np.diff(alphas)) * (_BANDS / strongest if softness else 2 * _STEPS)
+    counts = np.where(is_real[1:] & is_real[:-1], np.ceil(steps), 1).clip(1).astype(int)
+    before = np.r_[np.repeat(np.arange(len(counts)), counts), len(counts)]
+    shares = np.r_[point_indices(np.zeros(len(counts), int), counts) / counts.repeat(counts), 0]
     rows = rows[before] + (rows[before + (shares > 0)] - rows[before]) * shares[:, None]
     style, color = figure.style._replace(paint=FLAT, softness=0.0), tints[0, :3] * figure.color[:3]
-    levels = strongest * np.linspace(0, 1, _BANDS + 1) ** max(figure.style.softness, 1)
-    for below, level in itertools.pairwise(levels.tolist()):
-        shares = 1 - np.minimum((below + level) / 2 / rows[:, 3].clip(1e-30), 1) ** (1 / figure.style.softness)
-        is_near = np.convolve(shares > 0, [1, 1, 1])[1:-1] > 0
+    for below, level in itertools.pairwise(np.unique(levels).tolist()):
+        shares = is_near = rows[:, 3] > (below + level) / 2
+        if softness:
+            shares = 1 - np.minimum((below + level) / 2 / rows[:, 3].clip(1e-30), 1) ** (1 / softness)
+            is_near = np.convolve(shares > 0, [1, 1, 1])[1:-1] > 0
         points, alpha = np.where(is_near[:, None], rows[:, :2], np.nan), (level - below) / (1 - below)
         yield _Figure(points, rows[:, 2] * shares, np.r_[color, alpha], STROKE, style, None)
 
@@ -81,6 +90,8 @@ def _pieces(figure: _Figure, tints: Array) -> Iterator[_Figure]:
     for at, row in enumerate(rows):
         if real[at + 1] and not (real[at] or real[at + 2]):
             yield _Figure(row[None, :2], row[2:3], row[3:], STROKE, style, None)
+        elif real[at + 1] and flat_ended != style and not (style.dash or style.softness or style.outlined):
+            yield _corner(rows, at, real[at], real[at + 2], style)
         if not (real[at + 1] and real[at + 2]):
             travelled = 0.0
             continue
@@ -93,6 +104,16 @@ def _pieces(figure: _Figure, tints: Array) -> Iterator[_Figure]:
             ends, own = between[step : step + 2], flat_ended._replace(dash_offset=style.dash_offset + travelled)
             yield _Figure(ends[:, :2], ends[:, 2], ends[:, 3:].mean(axis=0), STROKE, own, None)
             travelled += length
+
+
+def _corner(rows: Array, at: int, arrives: bool, leaves: bool, style: Style) -> _Figure:
+    """The sector that flat ends leave open at a point: a round join, or a round cap."""
+    here, before, after = (complex(*rows[each, :2]) for each in (at, at - arrives, at + leaves))
+    heading = cmath.phase(here - before if arrives else here - after)
+    turn = math.remainder(cmath.phase(after - here) - heading, math.tau) if arrives and leaves else math.pi
+    angles = heading - math.copysign(math.pi / 2, turn) + np.linspace(0, turn, 2 + int(abs(turn) / _CHORD))
+    ring = np.r_[here, here + rows[at, 2] / 2 * np.exp(1j * angles), here]
+    return _Figure(np.c_[ring.real, ring.imag], np.zeros(len(ring)), rows[at, 3:], FILL, style, None)
 
 
 def _bands(pieces: list[_Figure], softness: float) -> Iterator[_Figure]:

@@ -14,7 +14,7 @@ from inkplane.pdf.lock import PDFIUM
 from inkplane.pdf.objects import dictionary_of, entries_of, number_of, numbers_of, only, rectangle_of
 from inkplane.pdf.source import Source
 
-_BY_PDFIUM = "Circle Square Highlight Underline StrikeOut Squiggly Text Widget FreeText"
+_BY_PDFIUM = "Circle Square Highlight Underline StrikeOut Squiggly Text Widget FreeText Stamp"
 _LOOKS = "Subtype Rect F C IC CA BS Border QuadPoints MK"
 _MULTILINE, _PUSH_BUTTON, _COMBO = 1 << 12, 1 << 16, 1 << 17  # a field's flags
 _COLORS = {1: ("G", "g"), 3: ("RG", "rg"), 4: ("K", "k")}
@@ -88,12 +88,15 @@ def _with_own_states(toggle: Any, made: Any) -> Any:
 
 
 def _stand_in(annotation: Any, number: int) -> Any:
-    """PDFium sets free text only as a field's."""
+    """PDFium sets free text and stamps only as a field's."""
     own = only(_LOOKS, annotation)
     if annotation.Subtype == "/FreeText":
         own.Subtype, own.FT, own.Ff, own.V = Name.Widget, Name.Tx, _MULTILINE, annotation.get("/Contents", "")
         own.DA, own.Q = annotation.get("/DA", "/Helv 10 Tf 0 g"), annotation.get("/Q", 0)
         own.MK = Dictionary(BG=numbers_of(annotation.get("/C")), BC=[0] if _pen_width(annotation) else [])
+    elif annotation.Subtype == "/Stamp":  # its name in a frame, as large as fits
+        own.Subtype, own.FT, own.V = Name.Widget, Name.Tx, str(annotation.get("/Name", "/Draft"))[1:].upper()
+        own.DA, own.Q, own.MK = "/Helv 0 Tf 0.7 0 0 rg", 1, Dictionary(BC=[0.7, 0, 0])
     elif annotation.Subtype == "/Widget":
         for key in FIELD_KEYS.split():
             if (value := inherited(annotation, f"/{key}")) is not None:

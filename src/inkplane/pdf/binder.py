@@ -134,8 +134,7 @@ class Binder:
         for annotation, is_drawn in annotations:
             kind = annotation.Subtype
             target = self._navigation.target_of(source, annotation) if str(kind) in ("/Link", "/Widget") else {}
-            parent = dictionary_of(annotation.get("/Parent" if kind == "/Popup" else "/IRT")).objgen
-            is_orphan = (parent != (0, 0) or kind == "/Popup") and parent not in present
+            is_orphan = kind == "/Popup" and dictionary_of(annotation.get("/Parent")).objgen not in present
             if kind == "/Link" and not target and not is_drawn and (border := appearance_of(annotation)) is not None:
                 borders.append((self._pdf.copy_foreign(border), drawing_of(annotation, "{}")))
             if is_orphan or (kind == "/Link" and not target):

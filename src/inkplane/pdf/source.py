@@ -1,6 +1,7 @@
 """A PDF as pikepdf reads it, and the geometry of its pages."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -72,7 +73,8 @@ def damage_named(what: str) -> Iterator[None]:
     try:
         yield
     except DAMAGED as error:
-        raise InkplaneError(f"{what} is damaged ({error})") from None
+        cause = re.sub(r"stream <.*?>:? *", "", str(error))  # pikepdf's name for a file in memory
+        raise InkplaneError(f"{what} is damaged: {cause}") from None
 
 
 def _opened(data: bytes, page_count: int) -> pikepdf.Pdf | None:

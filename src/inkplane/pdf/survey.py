@@ -37,6 +37,16 @@ def boxes_of(page: Any, pictures: bool) -> Array:
     return _on_square(page, list(_boxes(page.raw, kinds, pypdfium2.PdfMatrix(), 0)))
 
 
+def link_boxes(page: Any) -> Array:
+    """Those of a loaded page's links."""
+    raw, boxes, place = pypdfium2.raw, [], ctypes.c_int()
+    link, box = raw.FPDF_LINK(), raw.FS_RECTF()
+    while raw.FPDFLink_Enumerate(page, place, link):
+        if raw.FPDFLink_GetAnnotRect(link, box):
+            boxes.append((box.left, box.bottom, box.right, box.top))
+    return _on_square(page, boxes)
+
+
 def has_letters_outside(page: Any) -> bool:
     """Has a loaded page any text that lies even partly past its edges? It is far quicker than `letters_of`."""
     (left, bottom, right, top), far, words = page.get_bbox(), 1e9, page.get_textpage()

@@ -12,7 +12,7 @@ import numpy as np
 from inkplane.cutting import covers
 from inkplane.cutting.areas import NO_AREA, Grid, near
 from inkplane.cutting.erasers import are_hard, subtract_erasers
-from inkplane.cutting.masks import alphas_of, opened
+from inkplane.cutting.masks import alphas_of, bars_in
 from inkplane.cutting.pieces import RADIUS, Piece, quads_of
 from inkplane.cutting.remains import Remains
 from inkplane.cutting.spans import CLEAR, meeting, states_of
@@ -166,4 +166,4 @@ def _image_left(remains: Remains, item: int, above: Array, piece: Piece) -> list
     size, opacities[contents.items.layers[item]] = (max(round(sides[0] * zoom), 1), max(round(sides[1] * zoom), 1)), 1
     view = View(piece.rows[0], zoom, -math.degrees(math.atan2(piece.axes[0, 1], piece.axes[0, 0])))
     fills, both = opaque_masks(changed_items(contents, opacities=opacities), above, size, view)
-    return blanked(piece, fills | opened(both, reach_of(bar * zoom)), min(remains.pixel, 2 / zoom))
+    return blanked(piece, fills | bars_in(both, reach_of(bar * zoom)), min(remains.pixel, 2 / zoom))

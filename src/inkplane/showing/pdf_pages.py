@@ -15,7 +15,7 @@ from inkplane.canvas.layout import Page
 from inkplane.canvas.paper import pages_in
 from inkplane.canvas.rasters import Sight
 from inkplane.canvas.scene import add_layers
-from inkplane.cutting.masks import alphas_of, eroded, opened
+from inkplane.cutting.masks import alphas_of, bars_in, eroded, opened, shares_of
 from inkplane.cutting.telling import telling
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.picture import Picture, builder_of
@@ -125,7 +125,7 @@ def _veil_over(history: History, page: Page, regions: Array | None) -> _Veil | N
                 areas = areas | _outside(regions, size, view)
             if not (ink := areas | opened(both | areas, reach_of(_NARROWEST * zoom))).any():
                 return None
-    return _Veil(areas, opened(both, reach_of(BAR * zoom)), ink)
+    return _Veil(areas, bars_in(both, reach_of(BAR * zoom)), ink)
 
 
 def _lies_in_one(box: Bounds, regions: Array) -> bool:
@@ -154,11 +154,11 @@ def _has_cropped_off(loaded: Any) -> bool:
 
 def _loses(loaded: Any, veil: _Veil) -> bool:
     from inkplane.pdf.drawing import pixels_of
-    from inkplane.pdf.survey import boxes_of, letters_of
+    from inkplane.pdf.survey import boxes_of, letters_of, link_boxes
 
     (text, letters), pictures, drawings = letters_of(loaded), boxes_of(loaded, True), boxes_of(loaded, False)
     is_inked = np.array([not character.isspace() for character in text], bool)
-    under_ink = _shares(veil.ink, np.r_[letters, drawings])
+    under_ink = _shares(veil.ink, np.r_[letters, drawings, link_boxes(loaded)])
     if telling(text, is_inked & (under_ink[: len(text)] >= _MOSTLY)).any() or (under_ink[len(text) :] == 1).any():
         return True
     well_hidden = eroded(veil.areas, _DETAIL, _DETAIL)
@@ -181,7 +181,4 @@ def _shares(mask: Array, boxes: Array) -> Array:
     is_on = ((boxes[:, :2] < 1) & (boxes[:, 2:] > 0)).all(axis=1)
     first = np.ceil(boxes[:, :2] * size).clip(0, size - 1).astype(int)
     stop = np.maximum(np.floor(boxes[:, 2:] * size).clip(0, size).astype(int), first + 1)
-    sums = np.pad(mask.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
-    (left, top), (right, bottom) = first.T, stop.T
-    flagged = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
-    return is_on * flagged / (stop - first).prod(axis=1)
+    return is_on * shares_of(mask, first, stop)

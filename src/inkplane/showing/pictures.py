@@ -11,13 +11,13 @@ import numpy as np
 
 from inkplane.cutting.cropping import cropped, lie_within
 from inkplane.cutting.erasers import subtract_erasers
-from inkplane.cutting.pieces import Piece, reaches_of
+from inkplane.cutting.pieces import Piece, lowered_pieces, reaches_of
 from inkplane.cutting.remains import Remains
-from inkplane.cutting.splicing import changed_items, picture_of, replaced, restyled, selected, spliced
+from inkplane.cutting.splicing import alone, changed_items, picture_of, replaced, restyled, selected, spliced
 from inkplane.picture.arguments import Array, Bounds
 from inkplane.picture.contents import Contents
 from inkplane.picture.image import Image
-from inkplane.picture.items import CLIP, FILL, IMAGE, MOSAIC, PLANE, SOURCE, SPARING, STROKE, TEXT
+from inkplane.picture.items import CLIP, FILL, HEIGHT, IMAGE, MOSAIC, PLANE, SOURCE, SPARING, STROKE, TEXT
 from inkplane.picture.lowering.keeping import for_export
 from inkplane.picture.lowering.layout import AS_TEXT, FOR_GPU, Scope
 from inkplane.picture.lowering.primitives import Primitives
@@ -32,6 +32,7 @@ from inkplane.surface.surface import Surface
 _MARGIN = 2  # pixels past a window that are kept, so that its edge is drawn as the rest is
 _DOT = 0.002  # pixels. Viewers give a dash of no length no square caps
 _DETAIL = 4  # dashes along curves are cut for so many times the size that they are seen at
+_LARGEST_EM = 1000  # pixels. Poppler draws no glyph of 2,000 that runs off the page
 _LONGEST_SIDE, _MOST_PIXELS = 8192, 2**25  # of the picture that stands for a plane
 
 
@@ -48,7 +49,7 @@ def what_shows(picture: Picture, frame: Frame, has_covers: bool = False) -> Cont
     with builder_of(picture).reading() as given:
         contents = _plain(_with_pictures_for_planes(given, frame), frame)
     remains = Remains(contents, frame.region, frame.pixel)
-    for reshape in (_with_dashes_cut, _cropped):
+    for reshape in (_with_huge_letters_outlined, _with_dashes_cut, _cropped):
         drop_unseen(remains)
         if reshaped := reshape(remains):
             remains = Remains(reshaped, frame.region, frame.pixel)
@@ -116,6 +117,20 @@ def _drawn(contents: Contents, run: Array, frame: Frame) -> list[Piece]:
     with builder_of(holder).reading() as image:
         sprite, source = image.items.sprites[0].copy(), image.sources[0]
     return [Piece(IMAGE, Style(style.blend), np.ones(4), 0, np.array([view.center]), None, sprite, source)]
+
+
+def _with_huge_letters_outlined(remains: Remains) -> Contents | None:
+    """Viewers fail on a glyph that is far larger than the page, so such labels become shapes, which can be cropped."""
+    items, region, boxes = remains.contents.items, remains.region, remains.boxes
+    which = np.flatnonzero(remains.kept & (items.shapes == TEXT))
+    which = which[abs(items.sprites[items.details[which], HEIGHT]) > _LARGEST_EM * remains.pixel]
+    which = which[(boxes[which, :2] < region[:2]).any(axis=1) | (boxes[which, 2:] > region[2:]).any(axis=1)]
+    pieces = {
+        item: lowered_pieces(alone(remains.pieces(item)[0]), box, remains.pixel, Primitives())
+        for item in which.tolist()
+        if (box := remains.box_of(item))
+    }
+    return spliced(remains.contents, remains.kept, pieces) if pieces else None
 
 
 def _windows(remains: Remains) -> tuple[Array, Array]:

@@ -71,7 +71,7 @@ class Lettering(NamedTuple):
     form: int
     device: Affine  # from a place less `center` to device pixels
     center: tuple[float, float]
-    size: tuple[float, float]  # of the surface
+    size: tuple[float, float]  # of the surface; 0 if there is none, and so no pixels for glyphs to sit on
     detail: float  # device pixels to a canvas unit
     slots: Matrix[np.float64]  # see masks.py
     masks: Vector[np.float32]

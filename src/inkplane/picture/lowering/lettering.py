@@ -36,7 +36,6 @@ from inkplane.picture.lowering.layout import (
     AS_TEXT,
     FOR_BOUNDS,
     FOR_CPU,
-    FOR_GPU,
     ITEMS,
     NOWHERE,
     RADIUS,
@@ -80,7 +79,7 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
     else:
         seen = composed(text.device, (a, b, c, d, x - text.center[0], y - text.center[1]))
         size = max(abs(seen[0]), abs(seen[3]))
-        small = scope.purpose <= FOR_GPU and abs(seen[1]) + abs(seen[2]) < 1e-6 * size and size <= _LARGEST_MASKED
+        small = text.size[0] > 0 and abs(seen[1]) + abs(seen[2]) < 1e-6 * size and size <= _LARGEST_MASKED
         masked = small and scope.purpose == FOR_CPU and not halo
         if not (masked and _emit_masks(items, item, first, stop, seen, scope, text, work, out)):
             _emit_outlines(items, item, first, stop, affine, seen, small, halo, scope, text, work, out)
