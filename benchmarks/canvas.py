@@ -12,7 +12,7 @@ import png
 
 import board
 import inkplane as ip
-from inkplane.canvas.viewport import Viewport
+from inkplane.document.view.viewport import Viewport
 from timing import best_ms, print_machine, print_table
 
 SIZE, STROKES, FRAME_MS, BUDGET_MS = (1920, 1080), 1_000_000, 1000 / 60, 11

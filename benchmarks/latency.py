@@ -10,11 +10,13 @@ import time
 import numpy as np
 
 import board
-from inkplane.app import pens, start, welcome
-from inkplane.app.library import Library
+from inkplane.app import start
+from inkplane.app.library import welcome
+from inkplane.app.library.library import Library
+from inkplane.app.tools import pens
 from inkplane.app.window import MainWindow
-from inkplane.canvas.document import history_of
-from inkplane.picture.view import View
+from inkplane.document.document import history_of
+from inkplane.items.view import View
 from lessons import write_book
 from tablet import Pen
 from timing import print_machine, print_table

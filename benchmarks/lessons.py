@@ -11,8 +11,8 @@ import pydyf
 import board
 import inkplane as ip
 from canvas import BUDGET_MS, FRAME_MS, SIZE, in_new_process, peak_gb
-from inkplane.canvas.replay import Replay
-from inkplane.canvas.viewport import Viewport
+from inkplane.document.replay import Replay
+from inkplane.document.view.viewport import Viewport
 from timing import best_ms, print_machine, print_table
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 import inkplane as ip
 from inkplane.app import start
-from inkplane.app.toolbox import TOOLS
-from inkplane.app.welcome import blank
+from inkplane.app.library.welcome import blank
+from inkplane.app.tools.toolbox import TOOLS
 from tablet import Pen
 
 

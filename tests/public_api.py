@@ -8,9 +8,9 @@ from pathlib import Path
 import typer
 
 import inkplane
-from inkplane.canvas.layer import Layer
 from inkplane.cli.commands import app
-from inkplane.picture.strokes import Strokes
+from inkplane.document.layer import Layer
+from inkplane.items.strokes import Strokes
 from inkplane.window.frame import Frame, Mouse
 
 RECORD = Path(__file__).parent / "data" / "public-api.txt"

@@ -280,7 +280,7 @@ def run_unseen(script, folder):
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6 import QtGui, QtWidgets
 from inkplane.app import start
-from inkplane.app.welcome import blank
+from inkplane.app.library.welcome import blank
 from tablet import Pen
 events, window = start.application(), start.MainWindow(library := start.Library())
 window.show()
@@ -319,7 +319,8 @@ def test_a_pinch_on_macos_holds_its_centre_and_a_wheel_on_wayland_zooms(tmp_path
 
 def test_an_input_method_composes_in_place_and_the_eyedropper_returns_to_the_pen(tmp_path):
     script = """
-        from inkplane.app import pens, tools
+        from inkplane.app.tools import pens
+        from inkplane.app.tools import gestures as tools
         window.choose_tool(tools.Type)
         Pen(view).draw([(300, 300)])
         events.sendEvent(view.editor, QtGui.QInputMethodEvent("nihon", []))
@@ -352,8 +353,8 @@ def test_the_gallery_and_every_export(tmp_path):
     script = """
         import pathlib
         from inkplane.app import paging
-        from inkplane.app.export_dialog import ExportDialog
-        from inkplane.app.gallery import Gallery
+        from inkplane.app.panels.export_dialog import ExportDialog
+        from inkplane.app.panels.gallery import Gallery
         Pen(view).draw([(300, 300), (400, 350)])
         paging.add_page(board)
         window.timeline.open(board)
@@ -395,7 +396,7 @@ def test_with_no_display_the_command_says_what_to_do(monkeypatch):
 def test_what_is_drawn_while_the_app_gets_ready_is_kept(tmp_path):
     script = """if True:
         from inkplane.app import start
-        from inkplane.app.welcome import blank
+        from inkplane.app.library.welcome import blank
         from tablet import Pen
         events, window = start.application(), start.MainWindow(start.Library())
         window.show()

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import inkplane as ip
-from inkplane.picture.lowering import corners, keeping
-from inkplane.picture.lowering.layout import FOR_CPU
+from inkplane.items.view import Placement
+from inkplane.lowering import corners, keeping
+from inkplane.lowering.layout import FOR_CPU
 from inkplane.picture.picture import builder_of
-from inkplane.picture.view import Placement
 from path_errors import Case, skias_alpha
 from reference import assert_close, by_formula, coverage, drawn
 from support import too_big_for_a_tiny_gpu

@@ -10,9 +10,9 @@ from pypdf.annotations import Rectangle
 
 import inkplane as ip
 from foreign import page, stroke, xournal
-from inkplane.canvas.document import history_of
 from inkplane.cli.main import main
-from inkplane.formats.sheets import fitting_scale
+from inkplane.document.document import history_of
+from inkplane.formats.handouts import fitting_scale
 from support import need_tool
 from test_export import assert_like_the_png, pixels_of
 from test_items import encoded

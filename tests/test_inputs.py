@@ -15,10 +15,10 @@ import png
 import pytest
 
 import inkplane as ip
+from inkplane.images.texture import Texture, rows_of
+from inkplane.inputs.arguments import flag
+from inkplane.inputs.color import one_color
 from inkplane.mode7 import Ground
-from inkplane.picture.arguments import flag
-from inkplane.picture.color import one_color
-from inkplane.picture.texture import Texture, rows_of
 from inkplane.wireframe import Mesh, Wireframe
 from support import items_of, python
 

@@ -16,9 +16,9 @@ import PIL.Image
 import pytest
 
 import inkplane as ip
-from inkplane.canvas import pdf_pages, rasters
-from inkplane.canvas.schema import checksum
-from inkplane.canvas.viewport import Viewport
+from inkplane.document.storage.schema import checksum
+from inkplane.document.view import pdf_pages, rasters
+from inkplane.document.view.viewport import Viewport
 from reference import assert_close
 from support import ROOT, load_quietly, mutations, need_tool, python
 

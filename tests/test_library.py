@@ -10,11 +10,11 @@ import pytest
 
 import inkplane as ip
 from foreign import milton
-from inkplane.app.brush import Brush
-from inkplane.app.library import Library, OpenElsewhere
+from inkplane.app.library.library import Library, OpenElsewhere
+from inkplane.app.library.thumbnails import thumbnail_of
 from inkplane.app.paging import Paper
 from inkplane.app.start import first_drawing
-from inkplane.app.thumbnails import thumbnail_of
+from inkplane.app.tools.brush import Brush
 from inkplane.cli.main import main
 from support import mutations
 

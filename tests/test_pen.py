@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import inkplane as ip
+from inkplane.items import columns as items
 from inkplane.pen import Costume, Stage
 from inkplane.pen.look import EFFECTS
 from inkplane.pen.marks import _MARK
-from inkplane.picture import items
 from oracle import Stroke
 from reference import assert_close, drawn, expected, sprite_by_formula
 from support import need_tool, sample

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import inkplane as ip
-from inkplane.canvas import table
+from inkplane.document.model import table
 from support import ROOT, load_quietly, python
 from test_items import PIXELS, encoded
 
@@ -207,9 +207,9 @@ def test_sigterm_waits_for_the_save_under_way(tmp_path):
 
 
 def test_the_app_tells_of_a_rescue_once(tmp_path, monkeypatch):
-    from inkplane.app.library import Library
-    from inkplane.canvas.document import history_of
-    from inkplane.canvas.rescue import rescue
+    from inkplane.app.library.library import Library
+    from inkplane.document.document import history_of
+    from inkplane.document.storage.rescue import rescue
 
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
     rescue(history_of(ip.Document()), tmp_path / "Term.inkplane", ip.InkplaneError("full"))

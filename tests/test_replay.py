@@ -6,9 +6,9 @@ import PIL.Image
 import pytest
 
 import inkplane as ip
-from inkplane.canvas.replay import Replay
-from inkplane.canvas.viewport import Viewport
-from inkplane.formats.clip import Mp4
+from inkplane.document.replay import Replay
+from inkplane.document.view.viewport import Viewport
+from inkplane.formats.film.clip import Mp4
 from support import ROOT
 
 SIZE, VIEW = (200, 100), ip.View((100, 50))
@@ -17,7 +17,7 @@ SIZE, VIEW = (200, 100), ip.View((100, 50))
 @pytest.fixture
 def clock(monkeypatch):
     now = [1000.0]
-    monkeypatch.setattr("inkplane.canvas.history.time", type("Clock", (), {"time": lambda: now[0]}))
+    monkeypatch.setattr("inkplane.document.model.history.time", type("Clock", (), {"time": lambda: now[0]}))
     return now
 
 

@@ -15,9 +15,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import inkplane as ip
-from inkplane.canvas import store
-from inkplane.canvas.document import abandon
-from inkplane.canvas.schema import address_of
+from inkplane.document.document import abandon
+from inkplane.document.storage import store
+from inkplane.document.storage.schema import address_of
 from oracle import Stroke
 from reference import assert_close, drawn, expected
 from support import ROOT, load_quietly, python
@@ -211,7 +211,7 @@ def test_a_fault_in_memory_is_not_saved_over_good_work(path, monkeypatch):
         history.table.columns.samples["width"][history.table.columns.starts[history.table.rows - 1]] = -1
         return add(history, first)
 
-    monkeypatch.setattr("inkplane.canvas.document.update_of", spoiled)
+    monkeypatch.setattr("inkplane.document.document.update_of", spoiled)
     document = ip.Document(path)
     document.layers[0].stroke(LINE)
     with pytest.raises(ip.InkplaneError, match="out of range"):

@@ -16,11 +16,11 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
 import inkplane as ip
-from inkplane.picture.text.finder import family_named
-from inkplane.picture.text.font import typeface_of
-from inkplane.picture.text.glyphs import GLYPHS
-from inkplane.picture.text.labels import Labels, Setting
-from inkplane.picture.text.shaping import lines_of
+from inkplane.text.finder import family_named
+from inkplane.text.font import typeface_of
+from inkplane.text.glyphs import GLYPHS
+from inkplane.text.labels import Labels, Setting
+from inkplane.text.shaping import lines_of
 from reference import assert_close, coverage, drawn
 from support import missing, mutations, need_tool, python
 from test_export import SVG, assert_like_the_png

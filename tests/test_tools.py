@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 import inkplane as ip
-from inkplane.app import editing, figures, navigation, paging, pens, tools
+from inkplane.app import paging
 from inkplane.app.board import Board
-from inkplane.app.brush import BLACK, CHALK, Brush
-from inkplane.app.lasso import InsertSpace, lasso_or_move, turning_handle
-from inkplane.app.writing import Writing
+from inkplane.app.tools import editing, figures, navigation, pens
+from inkplane.app.tools import gestures as tools
+from inkplane.app.tools.brush import BLACK, CHALK, Brush
+from inkplane.app.tools.lasso import InsertSpace, lasso_or_move, turning_handle
+from inkplane.app.tools.writing import Writing
 from oracle import Stroke
 from reference import assert_close, expected
 from test_erasing import assert_alike, scribbles

@@ -14,9 +14,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 import inkplane as ip
 import inkplane.turtle as turtle
 import turtle_programs
-from inkplane.turtle import colors, hosting
-from inkplane.turtle.config import read_config
-from inkplane.turtle.host import Headless
+from inkplane.turtle.api.config import read_config
+from inkplane.turtle.drawing import colors
+from inkplane.turtle.hosts import hosting
+from inkplane.turtle.hosts.host import Headless
 from reference import assert_close
 from support import items_of, missing, need_tool, python
 
@@ -201,8 +202,8 @@ def test_postscript_shows_the_same_picture(board, tmp_path):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_every_frame_equals_a_fresh_picture(seed, board, monkeypatch):
-    monkeypatch.setattr("inkplane.turtle.sheets.LIGHT", 12)
-    monkeypatch.setattr("inkplane.turtle.sheets._PATIENCE", 3)
+    monkeypatch.setattr("inkplane.turtle.drawing.sheets.LIGHT", 12)
+    monkeypatch.setattr("inkplane.turtle.drawing.sheets._PATIENCE", 3)
     rng, baked = random.Random(seed), 0
     turtle.tracer(seed % 2)
     turtles = [turtle.Turtle() for _ in range(3)]

@@ -5,7 +5,7 @@ import pytest
 
 import board
 import inkplane as ip
-from inkplane.canvas.viewport import Viewport
+from inkplane.document.view.viewport import Viewport
 from reference import assert_close
 from support import items_of
 
@@ -43,7 +43,7 @@ def tiles_drawn(viewport, monkeypatch):
 
 @pytest.mark.parametrize("scale", [1, 1.5])
 def test_the_refined_picture_is_a_fresh_render(document, scale, renderer, monkeypatch):
-    monkeypatch.setattr("inkplane.canvas.viewport._POINTS_A_PIECE", 200)  # so that there are many pieces
+    monkeypatch.setattr("inkplane.document.view.viewport._POINTS_A_PIECE", 200)  # so that there are many pieces
     viewport = Viewport(document, *SIZE, scale=scale)
     for view in (ip.View(), ip.View((7.3, 2), 0.6, 25)):
         calls = next(count for count in range(1, 999) if viewport.update(view, budget_ms=0))

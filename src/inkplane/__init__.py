@@ -4,21 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from inkplane.errors import InkplaneError, InkplaneWarning
-from inkplane.picture.color import rgb
+from inkplane.images.image import Image
+from inkplane.inputs.color import rgb
+from inkplane.items.view import View
 from inkplane.picture.gradient import Gradient
-from inkplane.picture.image import Image
 from inkplane.picture.path import Path
 from inkplane.picture.picture import Drawable, Picture
-from inkplane.picture.view import View
 from inkplane.surface import stills as _stills  # noqa: F401  (it lets pictures and images show themselves)
 from inkplane.surface.surface import Surface
 
 if TYPE_CHECKING:
-    from inkplane.canvas.document import Document
+    from inkplane.document.document import Document
     from inkplane.formats.export import export
     from inkplane.formats.load import load
     from inkplane.formats.render import render
-    from inkplane.picture.text.font import Font
+    from inkplane.text.font import Font
     from inkplane.viewer.show import show
     from inkplane.window.loop import frames
 
@@ -44,8 +44,8 @@ __all__ = [
 
 # A program pays only for the imports that it uses.
 _ON_FIRST_USE = {
-    "Document": "canvas.document",
-    "Font": "picture.text.font",
+    "Document": "document.document",
+    "Font": "text.font",
     "export": "formats.export",
     "frames": "window.loop",
     "load": "formats.load",

@@ -11,8 +11,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, coordinates, finite, fraction, number, one_or_each, positive
-from inkplane.picture.growable import with_room
+from inkplane.inputs.arguments import Array, coordinates, finite, fraction, number, one_or_each, positive
+from inkplane.items.growable import with_room
 
 __all__ = ["Smoother", "smooth"]
 

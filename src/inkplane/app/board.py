@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.app.brush import BLACK, CHALK, Brush
-from inkplane.app.lifting import pick
-from inkplane.canvas.document import Document, history_of
-from inkplane.canvas.editing import rows_of
-from inkplane.canvas.erasure import bounds_left
-from inkplane.canvas.layer import Layer
-from inkplane.canvas.paper import color_at, nearest_rules
-from inkplane.canvas.ruling import is_light
-from inkplane.canvas.viewport import Viewport
+from inkplane.app.tools.brush import BLACK, CHALK, Brush
+from inkplane.app.tools.lifting import pick
+from inkplane.document.document import Document, history_of
+from inkplane.document.editing import rows_of
+from inkplane.document.erasure import bounds_left
+from inkplane.document.layer import Layer
+from inkplane.document.model.ruling import is_light
+from inkplane.document.view.paper import color_at, nearest_rules
+from inkplane.document.view.viewport import Viewport
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.inputs.color import Rgba
+from inkplane.items.strokes import union
+from inkplane.items.view import View, box_under
 from inkplane.navigation.flat import Flat
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.color import Rgba
-from inkplane.picture.strokes import union
-from inkplane.picture.view import View, box_under
 
 _SNAP = 12  # pixels: half a square of the paper at zoom 1
 _SPECK = 2  # pixels, under which a change cannot be seen

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
-from inkplane.app import editing
 from inkplane.app.board import Board
-from inkplane.canvas.document import Document, history_of
+from inkplane.app.tools import editing
+from inkplane.document.document import Document, history_of
 from inkplane.errors import InkplaneError
 from inkplane.formats.load import load
 from inkplane.formats.render import render
-from inkplane.picture.arguments import Array
-from inkplane.picture.view import View
+from inkplane.inputs.arguments import Array
+from inkplane.items.view import View
 from inkplane.surface.encode import png_bytes
 
 OURS = "application/x-inkplane"  # a document's file, whose units are pixels of the screen

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from inkplane.app import editing, paging
+from inkplane.app import paging
 from inkplane.app.board import Board
-from inkplane.app.brush import SWATCHES
-from inkplane.app.toolbox import TOOLS
+from inkplane.app.tools import editing
+from inkplane.app.tools.brush import SWATCHES
+from inkplane.app.tools.toolbox import TOOLS
 from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP
 
 if TYPE_CHECKING:

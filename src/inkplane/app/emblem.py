@@ -4,8 +4,8 @@ import numpy as np
 
 from inkplane.app.paging import BLACKBOARD
 from inkplane.formats.render import render
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture
-from inkplane.picture.view import View
 from inkplane.surface.encode import png_bytes
 
 

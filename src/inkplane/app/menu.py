@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inkplane.app.commands import Command
-from inkplane.app.session import Session
+from inkplane.app.library.session import Session
 
 _MOST_RECENT = 12
 _AFTER_A_LINE = "Name this drawing…", "Timeline", "Select all", "Plain", "Add a page", "Hide the interface"

@@ -11,12 +11,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QPixmap, QPolygonF
 
 from inkplane.app.board import Board
-from inkplane.app.lasso import selection_corners, turning_handle
-from inkplane.app.look import ACCENT
-from inkplane.canvas.document import history_of
-from inkplane.canvas.kinds.image import corners_of
-from inkplane.canvas.paper import pages_in
-from inkplane.picture.arguments import Array
+from inkplane.app.panels.look import ACCENT
+from inkplane.app.tools.lasso import selection_corners, turning_handle
+from inkplane.document.document import history_of
+from inkplane.document.kinds.image import corners_of
+from inkplane.document.view.paper import pages_in
+from inkplane.inputs.arguments import Array
 
 _PAGE_EDGE = QColor(139, 147, 161, 200)
 _MOST_EDGES = 200  # pages in view, past which they are too small to need any

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.app.board import Board
-from inkplane.canvas.document import history_of
-from inkplane.canvas.layout import Page
-from inkplane.canvas.pages import place_below
+from inkplane.document.document import history_of
+from inkplane.document.model.layout import Page
+from inkplane.document.pages import place_below
 from inkplane.files import PathLike
 from inkplane.formats.sheet import PAPER_SIZES
-from inkplane.picture.color import one_color
+from inkplane.inputs.color import one_color
 
 BLACKBOARD, WHITEBOARD = "#171b22", "#ffffff"
 RULINGS = {"Plain": None, "Ruled": "lines", "Squared": "grid", "Dotted": "dots"}

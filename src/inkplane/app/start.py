@@ -10,10 +10,10 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from inkplane.app.emblem import emblem_png
-from inkplane.app.library import Library, OpenElsewhere
-from inkplane.app.welcome import HINT, blank, welcome
+from inkplane.app.library.library import Library, OpenElsewhere
+from inkplane.app.library.welcome import HINT, blank, welcome
 from inkplane.app.window import MainWindow
-from inkplane.canvas.document import Document
+from inkplane.document.document import Document
 from inkplane.errors import InkplaneError
 from inkplane.files import remove_drafts
 from inkplane.interrupt import before_termination

@@ -7,10 +7,10 @@ from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QRegion, QTextCursor, QT
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QWidget
 
 from inkplane.app.board import Board
-from inkplane.app.writing import Writing
-from inkplane.canvas.kinds.text import MAX_TEXT
-from inkplane.picture.arguments import Array
-from inkplane.picture.color import Rgba
+from inkplane.app.tools.writing import Writing
+from inkplane.document.kinds.text import MAX_TEXT
+from inkplane.inputs.arguments import Array
+from inkplane.inputs.color import Rgba
 
 _PAUSE_MS = 700  # after which what has been typed is saved, as an undo step
 

@@ -28,13 +28,13 @@ from PySide6.QtWidgets import QGestureEvent, QPinchGesture, QWidget
 
 from inkplane.app import overlay
 from inkplane.app.board import Board
-from inkplane.app.brush import LARGEST_BRUSH
-from inkplane.app.navigation import Navigation, Pan, Turn, Zoom
 from inkplane.app.paging import BLACKBOARD
-from inkplane.app.pens import Eraser, Freehand
 from inkplane.app.text_editor import TextEditor
-from inkplane.app.tools import Gesture, Laser, Tool, Type
-from inkplane.picture.arguments import Array
+from inkplane.app.tools.brush import LARGEST_BRUSH
+from inkplane.app.tools.gestures import Gesture, Laser, Tool, Type
+from inkplane.app.tools.navigation import Navigation, Pan, Turn, Zoom
+from inkplane.app.tools.pens import Eraser, Freehand
+from inkplane.inputs.arguments import Array
 from inkplane.surface.access import copy_rows, shape_of
 
 _BUDGET_MS, _BUDGET_WHILE_DRAWING_MS = 11, 4

@@ -18,28 +18,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inkplane.app import clipboard, editing, paging
+from inkplane.app import clipboard, paging
 from inkplane.app.board import Board
-from inkplane.app.brush_panel import BrushPanel
-from inkplane.app.color_wheel import pop_up_wheel
 from inkplane.app.commands import Command, commands_of, help_page
-from inkplane.app.exporting import ExportNotice
-from inkplane.app.lasso import lasso_or_move
-from inkplane.app.layers_panel import LayersPanel
-from inkplane.app.library import Library
-from inkplane.app.look import Notice, Panel, add_button, apply_theme
+from inkplane.app.library.library import Library
+from inkplane.app.library.session import PICTURES, Session
 from inkplane.app.menu import MainMenu
-from inkplane.app.pens import Freehand
-from inkplane.app.session import PICTURES, Session
-from inkplane.app.timeline import Timeline
-from inkplane.app.toolbox import TOOLS, Toolbox
-from inkplane.app.tools import Eyedropper, Gesture, Tool
+from inkplane.app.panels.brush_panel import BrushPanel
+from inkplane.app.panels.color_wheel import pop_up_wheel
+from inkplane.app.panels.exporting import ExportNotice
+from inkplane.app.panels.layers_panel import LayersPanel
+from inkplane.app.panels.look import Notice, Panel, add_button, apply_theme
+from inkplane.app.panels.timeline import Timeline
+from inkplane.app.tools import editing
+from inkplane.app.tools.gestures import Eyedropper, Gesture, Tool
+from inkplane.app.tools.lasso import lasso_or_move
+from inkplane.app.tools.pens import Freehand
+from inkplane.app.tools.toolbox import TOOLS, Toolbox
 from inkplane.app.view import BoardView
-from inkplane.canvas.document import history_of
+from inkplane.document.document import history_of
 from inkplane.errors import InkplaneError
-from inkplane.formats.drawing import counted
-from inkplane.picture.arguments import Array
-from inkplane.picture.view import View
+from inkplane.formats.foreign.drawing import counted
+from inkplane.inputs.arguments import Array
+from inkplane.items.view import View
 
 _ALIGN = Qt.AlignmentFlag
 _SMALLEST = QSize(760, 420)  # fits 1080p at 200%, with its title bar and a task bar
@@ -185,13 +186,13 @@ class MainWindow(QWidget):
         self.timeline.play_or_pause()
 
     def show_gallery(self) -> None:
-        from inkplane.app.gallery import Gallery
+        from inkplane.app.panels.gallery import Gallery
 
         (gallery := Gallery(self, self.session)).exec()
         gallery.deleteLater()
 
     def export(self, board: Board, as_video: bool = False) -> None:
-        from inkplane.app.export_dialog import VIDEO, ExportDialog
+        from inkplane.app.panels.export_dialog import VIDEO, ExportDialog
 
         if self.exports.busy:
             self.say("One export is still running.")

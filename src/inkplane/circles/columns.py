@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from inkplane.circles.layout import State
+from inkplane.inputs.arguments import Array, numbers, one_or_each
+from inkplane.inputs.color import color_table, copy_colors
 from inkplane.jit import kernel
-from inkplane.picture.arguments import Array, numbers, one_or_each
-from inkplane.picture.color import color_table, copy_colors
 
 LARGEST, SMALLEST = 1e15, 1e-15  # products of a few such numbers stay finite
 COLUMN_OF = dict(zip(("positions", "velocities", "radius", "mass", "color", "selected"), range(6), strict=True))

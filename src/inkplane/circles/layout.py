@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector
-from inkplane.picture.arguments import Array
 
 REMEMBERED = 8  # contacts a circle: at most six neighbours as large as itself, and two walls
 CONTACTS_A_CIRCLE = 8  # past this, as when many start at one place, the rest wait for a later step

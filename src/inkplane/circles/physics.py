@@ -14,8 +14,8 @@ from typing import Annotated, Any
 
 from inkplane.circles.grid import find_pairs
 from inkplane.circles.layout import MEMORY, REMEMBERED, Rules, Scratch, State
+from inkplane.inputs.arguments import Array
 from inkplane.jit import helper, inlined, kernel, unsigned
-from inkplane.picture.arguments import Array
 
 Contact = Any  # a record of layout.CONTACT
 

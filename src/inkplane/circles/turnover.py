@@ -6,9 +6,9 @@ import numpy as np
 
 from inkplane.circles import columns
 from inkplane.circles.layout import State
+from inkplane.inputs.arguments import Array
+from inkplane.items.growable import with_room
 from inkplane.jit import Matrix, Vector, inlined, kernel
-from inkplane.picture.arguments import Array
-from inkplane.picture.growable import with_room
 
 MAX_CIRCLES = 2**24
 

@@ -13,7 +13,7 @@ from inkplane.circles import columns, physics
 from inkplane.circles.layout import MEMORY, REMEMBERED, Rules, State, new_scratch, new_state
 from inkplane.circles.snapshots import Snapshots
 from inkplane.circles.turnover import Turnover
-from inkplane.picture.arguments import (
+from inkplane.inputs.arguments import (
     Array,
     Bounds,
     coordinates,
@@ -24,9 +24,9 @@ from inkplane.picture.arguments import (
     positive,
     whole_numbers,
 )
-from inkplane.picture.color import Colors
+from inkplane.inputs.color import Colors
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture
-from inkplane.picture.view import View
 
 _MOST_LAG = 0.1  # seconds that the thread will catch up on; past that the world runs slow instead
 _HIGHLIGHT, _HIGHLIGHT_PIXELS = "#4c97ff", 3

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from inkplane.cli.options import Seconds, Up, checked_by
-from inkplane.formats.clip import clip_kind
+from inkplane.formats.film.clip import clip_kind
 
 _TAKE_FILES = "circles", "wireframe", "mode7"
 DEMOS = "fountain", "glow", "spirograph", "stamps", *_TAKE_FILES

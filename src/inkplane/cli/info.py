@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from inkplane.canvas.document import history_of
-from inkplane.canvas.records import ERASES, FILL, IMAGE, KIND_NAMES, STROKE, TEXT, kinds_of
 from inkplane.cli.kinds import is_map, is_mesh
+from inkplane.document.document import history_of
+from inkplane.document.model.records import ERASES, FILL, IMAGE, KIND_NAMES, STROKE, TEXT, kinds_of
 from inkplane.formats.load import load
 from inkplane.mode7 import TileMap
 from inkplane.surface.choice import describe_renderers

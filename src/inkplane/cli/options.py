@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from inkplane.picture.arguments import positive
+from inkplane.inputs.arguments import positive
 from inkplane.wireframe.mesh import check_up
 
 

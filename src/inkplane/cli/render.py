@@ -7,21 +7,21 @@ from typing import Annotated, Any
 
 import typer
 
-from inkplane.canvas.document import Document, history_of
-from inkplane.canvas.erasure import showing_bounds
-from inkplane.canvas.records import ERASES
 from inkplane.cli.kinds import is_map, is_mesh
 from inkplane.cli.options import Up, above_zero, checked_by
 from inkplane.cli.pages import parse_pages
 from inkplane.demos.mode7 import make_ground
+from inkplane.document.document import Document, history_of
+from inkplane.document.erasure import showing_bounds
+from inkplane.document.model.records import ERASES
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.formats.export import DOCUMENTS, FILMS, check_region, check_suffix, export
+from inkplane.formats.handouts import fitting_scale
 from inkplane.formats.load import load
 from inkplane.formats.request import BLANK_PAGE, on_page
-from inkplane.formats.sheets import fitting_scale
+from inkplane.inputs.arguments import Bounds
+from inkplane.inputs.color import one_color
 from inkplane.mode7.tilemap import TileMap, whole_bounds
-from inkplane.picture.arguments import Bounds
-from inkplane.picture.color import one_color
 from inkplane.progress import progress_bar
 from inkplane.surface.choice import check_renderer
 from inkplane.surface.encode import IMAGE_FORMATS

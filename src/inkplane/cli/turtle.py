@@ -42,11 +42,11 @@ def turtle(
 ) -> None:
     """Run a turtle program on inkplane, in a window or into a file."""
     import inkplane.turtle
-    from inkplane.turtle import hosting
-    from inkplane.turtle.film import Film
-    from inkplane.turtle.host import Headless, Host
+    from inkplane.turtle.drawing.scene import Scene
+    from inkplane.turtle.hosts import hosting
+    from inkplane.turtle.hosts.film import Film
+    from inkplane.turtle.hosts.host import Headless, Host
     from inkplane.turtle.saving import save_scene
-    from inkplane.turtle.scene import Scene
 
     with faults_named(script):
         script.open("rb").close()

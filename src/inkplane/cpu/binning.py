@@ -19,6 +19,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Segments,
 )
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
     count_bits,
@@ -35,7 +36,6 @@ from inkplane.jit.lanes import (
     vmin,
     where_below,
 )
-from inkplane.picture.arguments import Array
 
 
 @inlined

@@ -3,9 +3,9 @@
 import numpy as np
 
 from inkplane.cpu.layout import BLOCK_FLOATS, BLUE, GREEN, NO_BLOCKS, ONE, RED, TRANSMITTANCE, Mask
+from inkplane.inputs.arguments import Array
 from inkplane.jit import inlined
 from inkplane.jit.lanes import Lanes, below, load, lowest_bit, store, vmax
-from inkplane.picture.arguments import Array
 
 OPAQUE = 1 / 512  # less transmittance than this cannot change an 8-bit pixel
 _LEAST = (

@@ -6,7 +6,8 @@ index and a count. Radii hold a float32's 24 bits, and are negative, which marks
 
 import math
 
-from inkplane.cpu.edges import (
+from inkplane.cpu.far import relative
+from inkplane.cpu.fills.edges import (
     FEW_EDGES,
     corners_of,
     form_of,
@@ -17,12 +18,11 @@ from inkplane.cpu.edges import (
     upright_box,
     write_edges,
 )
-from inkplane.cpu.far import relative
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, PAINTED, SMALL_COPY, STUB, TILE, Frame, Segments
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import Items
 from inkplane.jit import helper, inlined, signed, unsigned
 from inkplane.jit.lanes import as_field, reserve
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.items import Items
 
 Room = tuple[int, int]  # the rows of `edges` that a thread has reserved and not used
 Outline = tuple[int, Bounds]  # an outline's first point, and the box around it

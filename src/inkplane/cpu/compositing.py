@@ -23,9 +23,9 @@ from inkplane.cpu.layout import (
     Scratch,
 )
 from inkplane.cpu.target import pixels_behind
+from inkplane.items.style import ADD, ERASE, MULTIPLY
 from inkplane.jit import helper, inlined, signed
 from inkplane.jit.lanes import Lanes, load, lowest_bit, splat, store, vmax
-from inkplane.picture.style import ADD, ERASE, MULTIPLY
 
 _GAINS = 64  # an outer set is four sums, whitened red, green and blue and transparency; then their gains
 

@@ -8,8 +8,8 @@ edge, moved in along its normal to a radius that float32 can hold.
 import math
 
 from inkplane.cpu.layout import Frame
+from inkplane.items.columns import Items
 from inkplane.jit import helper, inlined
-from inkplane.picture.items import Items
 
 Disc = tuple[float, float, float]
 

@@ -7,11 +7,11 @@ import math
 from typing import NamedTuple
 
 from inkplane.cpu.layout import BLOCK_X, BLOCK_Y, GRID, LANE_X, LANE_Y, TILE, Draw
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import FIRST_STOP, GRADIENT_A, GRADIENT_X, GRADIENT_Y, RADIAL, STOP_COUNT, STOP_FIELDS
+from inkplane.items.transform import composed, matrix_at, moved
 from inkplane.jit import helper, inlined, single, unsigned
 from inkplane.jit.lanes import Lanes, load, splat, vmax, vmin, vsqrt
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import FIRST_STOP, GRADIENT_A, GRADIENT_X, GRADIENT_Y, RADIAL, STOP_COUNT, STOP_FIELDS
-from inkplane.picture.transform import composed, matrix_at, moved
 
 _SHARPEST = 1e-7  # of the gradient's length: the narrowest step between two stops
 

@@ -20,9 +20,9 @@ from inkplane.cpu.layout import (
     Mask,
     Scratch,
 )
+from inkplane.items.columns import CLIP
 from inkplane.jit import helper, inlined, signed
 from inkplane.jit.lanes import Lanes, call_back, load, lowest_bit, splat, store
-from inkplane.picture.items import CLIP
 
 
 @inlined

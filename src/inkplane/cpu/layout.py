@@ -14,10 +14,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import MAX_DEPTH, SHAPES, Items
+from inkplane.items.tiles import TILE as TILE
 from inkplane.jit import Matrix, Vector
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import MAX_DEPTH, SHAPES, Items
-from inkplane.picture.tiles import TILE as TILE
 
 TILE_PIXELS = TILE * TILE
 Mask = np.uint64

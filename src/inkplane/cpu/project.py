@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from inkplane.cpu.boxes import add_copy, add_fill, add_masks, add_painted
-from inkplane.cpu.coverage import DOT_INK
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, relative, to_screen
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments
+from inkplane.cpu.strokes.coverage import DOT_INK
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
+from inkplane.items.style import TINTS
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, prefetch, reserve
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
-from inkplane.picture.style import TINTS
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR

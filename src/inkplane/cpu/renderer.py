@@ -6,28 +6,28 @@ import numpy as np
 
 from inkplane.cpu import layout
 from inkplane.cpu.binning import bin_rows
-from inkplane.cpu.brushes import paint_strokes
-from inkplane.cpu.clips import enter_clip
-from inkplane.cpu.fill import paint_fills
-from inkplane.cpu.glyphs import paint_masks
+from inkplane.cpu.fills.clips import enter_clip
+from inkplane.cpu.fills.fill import paint_fills
+from inkplane.cpu.images.glyphs import paint_masks
+from inkplane.cpu.images.plane import paint_plane
+from inkplane.cpu.images.sprite import paint_sprite
+from inkplane.cpu.images.textures import Snapshots, locate
 from inkplane.cpu.layout import Draw, Frame, Scratch, Segments, aligned_zeros, new_lists, new_scratch, new_target
-from inkplane.cpu.plane import paint_plane
 from inkplane.cpu.project import project
 from inkplane.cpu.shade import shade
-from inkplane.cpu.sprite import paint_sprite
+from inkplane.cpu.strokes.brushes import paint_strokes
 from inkplane.cpu.target import fade, read
-from inkplane.cpu.textures import Snapshots, locate
+from inkplane.images.texture import Texture, rows_of
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import CLIP, COPY, FILL, IMAGE, MASKS, PLANE, Items
+from inkplane.items.contents import Contents
+from inkplane.items.growable import with_room
+from inkplane.items.tiles import Tiles, all_tiles
+from inkplane.items.view import Placement
 from inkplane.jit.machine import core_count, describe_processor
 from inkplane.jit.workers import share_out
-from inkplane.picture.arguments import Array
-from inkplane.picture.contents import Contents
-from inkplane.picture.growable import with_room
-from inkplane.picture.items import CLIP, COPY, FILL, IMAGE, MASKS, PLANE, Items
-from inkplane.picture.lowering.keeping import Lowering
-from inkplane.picture.lowering.layout import FOR_CPU
-from inkplane.picture.texture import Texture, rows_of
-from inkplane.picture.tiles import Tiles, all_tiles
-from inkplane.picture.view import Placement
+from inkplane.lowering.keeping import Lowering
+from inkplane.lowering.layout import FOR_CPU
 
 _POINTS_A_WORKER = 3000  # some 40 microseconds of projecting, about what waking a thread takes
 _JOBS_PER_THREAD = 4  # rows are cut into pieces until there are this many, to even out the load

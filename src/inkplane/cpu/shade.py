@@ -16,15 +16,9 @@ write the finished pixels to the target, and give True.
 
 import numpy as np
 
-from inkplane.cpu.batch import load_batch
 from inkplane.cpu.binning import bin_row, bin_tile
 from inkplane.cpu.blend import paint, translucent_blocks
 from inkplane.cpu.compositing import settle
-from inkplane.cpu.coverage import (
-    ANY,
-    gather,
-    shape_of,
-)
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_transmittance
 from inkplane.cpu.layout import (
     ADDED,
@@ -49,8 +43,18 @@ from inkplane.cpu.layout import (
     Mask,
     Scratch,
 )
-from inkplane.cpu.plain import gather_measured, measure_run, paint_lone, paint_measured
+from inkplane.cpu.strokes.batch import load_batch
+from inkplane.cpu.strokes.coverage import (
+    ANY,
+    gather,
+    shape_of,
+)
+from inkplane.cpu.strokes.plain import gather_measured, measure_run, paint_lone, paint_measured
 from inkplane.cpu.target import finish_tile, flood_tile
+from inkplane.inputs.arguments import Array
+from inkplane.inputs.color import Rgba
+from inkplane.items.columns import FILL, Items
+from inkplane.items.style import ERASE
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
     below,
@@ -65,10 +69,6 @@ from inkplane.jit.lanes import (
     splat,
     store,
 )
-from inkplane.picture.arguments import Array
-from inkplane.picture.color import Rgba
-from inkplane.picture.items import FILL, Items
-from inkplane.picture.style import ERASE
 
 _BUSY = 8  # segments in a tile, from which most of its blocks are likely to change
 _SPELL = 10_000_000  # blocks, segments and edges, some 50 ms of work, after which Python may see Ctrl+C

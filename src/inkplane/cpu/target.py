@@ -15,6 +15,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Target,
 )
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import (
     Lanes,
@@ -34,7 +35,6 @@ from inkplane.jit.lanes import (
     vmin,
     where_below,
 )
-from inkplane.picture.arguments import Array
 
 _TILES_A_TICKET = 16
 

@@ -6,7 +6,7 @@ An area is a (P, 2) array of rings as a fill has them: each ends on its first po
 import numpy as np
 import pyclipper
 
-from inkplane.picture.arguments import Array, Bounds
+from inkplane.inputs.arguments import Array, Bounds
 
 NO_AREA = np.empty((0, 2))
 _GAP = np.full((1, 2), np.nan)

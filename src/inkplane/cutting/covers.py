@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.cutting.spans import meeting
+from inkplane.inputs.arguments import Array
+from inkplane.items.strokes import Strokes, offsets_of, point_indices
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel
-from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import Strokes, offsets_of, point_indices
 
 INK, NONZERO, EVENODD = range(3)  # the kinds of cover
 WIDER = 1.2  # ink hides only a stroke that it is so many times as wide as: the same pen's is handwriting

@@ -11,11 +11,11 @@ import math
 import numpy as np
 
 from inkplane.cutting.splicing import replaced
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import CLOSED, STROKE, Items
+from inkplane.items.contents import Contents
+from inkplane.items.style import TINTS
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLOSED, STROKE, Items
-from inkplane.picture.style import TINTS
 
 _X, _Y, _RADIUS, _PLACE = range(4)  # of a row that is given. Its place counts in all the picture's points
 _ALL, _NOT_THE_FIRST, _ONLY_THE_FIRST = range(3)  # of a segment's stretches

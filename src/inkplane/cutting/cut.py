@@ -10,8 +10,8 @@ from inkplane.cutting.outline import outline_of
 from inkplane.cutting.pieces import RADIUS, Piece
 from inkplane.cutting.spans import INSIDE, rows_in, spans_of, states_of
 from inkplane.cutting.texels import erased_image
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import FILL, IMAGE, STROKE, TEXT
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import FILL, IMAGE, STROKE, TEXT
 
 TOLERANCE = 1 / 50  # of a pixel, for arcs
 _SPECK = 2.0  # square pixels. The corners that a round end leaves out are smaller, up to a width of 6 pixels

@@ -17,11 +17,11 @@ from inkplane.cutting.pieces import RADIUS, reaches_of
 from inkplane.cutting.remains import Remains
 from inkplane.cutting.spans import meeting
 from inkplane.cutting.splicing import picture_of, selected
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import STROKE
-from inkplane.picture.style import FLAT, TINTS
-from inkplane.picture.view import View
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import STROKE
+from inkplane.items.contents import Contents
+from inkplane.items.style import FLAT, TINTS
+from inkplane.items.view import View
 
 _UNSEEN = 2  # levels of 255
 _PIXELS_A_RADIUS, _LONGEST_SIDE = 16, 2048  # of the mask in which faded ink is found

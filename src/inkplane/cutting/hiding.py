@@ -9,9 +9,9 @@ from inkplane.cutting.cut import filled, is_all_of
 from inkplane.cutting.pieces import Piece
 from inkplane.cutting.spans import INSIDE, rows_in, spans_of, states_of
 from inkplane.cutting.texels import image_without
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import FILL, IMAGE, TEXT
-from inkplane.picture.style import MITER, SQUARE
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import FILL, IMAGE, TEXT
+from inkplane.items.style import MITER, SQUARE
 
 
 def without(piece: Piece, hidden: Array, grid: Grid, pixel: float) -> list[Piece] | None:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from inkplane.cutting.areas import area_of
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture
-from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
 
 

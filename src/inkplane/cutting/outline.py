@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, helper, inlined, kernel
-from inkplane.picture.arguments import Array
 
 _MOST_CORNERS = 1024  # of a circle
 

@@ -9,11 +9,11 @@ import numpy as np
 from inkplane.cutting.areas import Grid
 from inkplane.cutting.hiding import without
 from inkplane.cutting.pieces import Piece, boxes_of, pieces_of
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLIP
-from inkplane.picture.lowering.primitives import Primitives
-from inkplane.picture.style import ERASE
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import CLIP
+from inkplane.items.contents import Contents
+from inkplane.items.style import ERASE
+from inkplane.lowering.primitives import Primitives
 
 _PIXELS_IF_TINY = 300  # across the box, with its margins, of an item of under four pixels
 _FINEST = 1e-5  # of an item's size: the smallest that a pixel is taken to be, when the whole item matters

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector, helper, kernel
-from inkplane.picture.arguments import Array
 
 CLEAR, CROSSED, INSIDE = range(3)  # how something lies to an area
 _HALVINGS = 24

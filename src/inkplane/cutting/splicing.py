@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from inkplane.cutting.pieces import ITEM_COLUMNS, LAYER_COLUMNS, RADIUS, TINT, Piece
-from inkplane.picture.arguments import Array
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLIP, IMAGE, PLANE, SOURCE, STROKE, TEXT
+from inkplane.images.texture import Texture, new_serial, new_texels
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import CLIP, IMAGE, PLANE, SOURCE, STROKE, TEXT
+from inkplane.items.contents import Contents
+from inkplane.items.strokes import offsets_of, point_indices
+from inkplane.items.style import STYLE, TINTS, Style
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.strokes import offsets_of, point_indices
-from inkplane.picture.style import STYLE, TINTS, Style
-from inkplane.picture.texture import Texture, new_serial, new_texels
 
 _NO_PIXELS = Texture(new_texels(1, 1), (1, 1))
 

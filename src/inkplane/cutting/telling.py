@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 
 _SEVERAL = 3
 

@@ -7,10 +7,10 @@ import PIL.Image
 
 from inkplane.cutting.masks import alphas_of, eroded
 from inkplane.cutting.pieces import Piece
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import HEIGHT, NEAREST, SAMPLING, WIDTH
+from inkplane.images.texture import Texture, rows_of
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import HEIGHT, NEAREST, SAMPLING, WIDTH
 from inkplane.picture.picture import Picture
-from inkplane.picture.texture import Texture, rows_of
 
 _DETAIL = 4  # times the size at which it is seen, for a source that can be drawn at any
 _MOST_TEXELS = 2048  # a side, to which a coarse image is enlarged so that the cut is sharp

@@ -8,12 +8,12 @@ from inkplane.cutting.pieces import Piece, lowered_pieces, quads_of
 from inkplane.cutting.spans import CLEAR, INSIDE
 from inkplane.cutting.splicing import alone
 from inkplane.cutting.telling import telling
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import LABEL
-from inkplane.picture.lowering.layout import EVERYWHERE
-from inkplane.picture.lowering.primitives import Primitives
-from inkplane.picture.text.glyphs import GLYPHS
-from inkplane.picture.text.labels import Labels, Setting
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import LABEL
+from inkplane.lowering.layout import EVERYWHERE
+from inkplane.lowering.primitives import Primitives
+from inkplane.text.glyphs import GLYPHS
+from inkplane.text.labels import Labels, Setting
 
 _SAME_PLACE = 0.01  # ems
 

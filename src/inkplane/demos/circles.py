@@ -6,7 +6,7 @@ import numpy as np
 
 import inkplane as ip
 from inkplane.circles import Circles
-from inkplane.picture.image import read_image
+from inkplane.images.image import read_image
 
 SIZE = 1280, 720
 PALETTE = np.array([(255, 183, 77), (240, 84, 100), (150, 100, 230), (60, 150, 240), (60, 210, 190)], np.uint8)

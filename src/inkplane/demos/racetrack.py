@@ -3,8 +3,8 @@
 import numpy as np
 
 import inkplane as ip
+from inkplane.inputs.arguments import Array
 from inkplane.mode7 import TileMap
-from inkplane.picture.arguments import Array
 
 CELL, CELLS = 32, 96
 

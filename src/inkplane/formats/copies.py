@@ -2,13 +2,13 @@
 
 import copy
 
-from inkplane.canvas.document import document_of, history_of
-from inkplane.canvas.history import History
-from inkplane.canvas.store import tables_left_out, write_file
+from inkplane.document.document import document_of, history_of
+from inkplane.document.model.history import History
+from inkplane.document.storage.store import tables_left_out, write_file
 from inkplane.files import sync_folder
 from inkplane.formats.overwriting import stamp_for
 from inkplane.formats.request import Request
-from inkplane.picture.color import one_color
+from inkplane.inputs.color import one_color
 from inkplane.showing.documents import what_remains
 from inkplane.showing.files import clean_files
 

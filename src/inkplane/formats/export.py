@@ -12,9 +12,9 @@ from inkplane.errors import InkplaneWarning
 from inkplane.files import PathLike
 from inkplane.formats.render import is_document
 from inkplane.formats.request import Request
-from inkplane.picture.arguments import Bounds, extent, flag, positive, rectangle
-from inkplane.picture.color import Color
-from inkplane.picture.view import View
+from inkplane.inputs.arguments import Bounds, extent, flag, positive, rectangle
+from inkplane.inputs.color import Color
+from inkplane.items.view import View
 from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing, check_view, parts_of
 
@@ -25,10 +25,10 @@ VECTORS, FILMS, DOCUMENTS = (".svg", ".pdf"), (".mp4", ".gif"), (".inkplane", ".
 _STILL = {"region", "scale", "pages", "for_print", "view", "size", "dpi"}
 _WRITERS = {
     **dict.fromkeys(IMAGE_FORMATS, ("raster", _STILL)),
-    **dict.fromkeys(VECTORS, ("vector_file", _STILL)),
-    **dict.fromkeys(FILMS, ("replay", {"region", "scale", "speed", "size", "history"})),
+    **dict.fromkeys(VECTORS, ("vector.file", _STILL)),
+    **dict.fromkeys(FILMS, ("film.replay", {"region", "scale", "speed", "size", "history"})),
     ".inkplane": ("copies", {"for_print", "history"}),
-    ".xopp": ("xournal.writer", {"for_print"}),
+    ".xopp": ("foreign.xournal.writer", {"for_print"}),
 }
 _CONFLICTS = ("pages", "region"), ("view", "region"), ("view", "pages"), ("view", "scale"), ("history", "for_print")
 
@@ -76,7 +76,7 @@ def export_with_notes(thing: Thing, path: PathLike, **given: Any) -> list[str]:
     _check_fit(suffix, options, thing)
     overwrite, for_print, identity = options.pop("overwrite"), options.pop("for_print"), b""
     if documents := list(filter(is_document, parts_of(thing))):
-        from inkplane.canvas import document, printing
+        from inkplane.document import document, printing
         from inkplane.formats.overwriting import check_target
 
         check_target(documents, Path(path), overwrite)

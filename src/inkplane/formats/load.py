@@ -5,22 +5,22 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from inkplane.canvas.claim import is_claimed
-from inkplane.canvas.document import Document, document_of
-from inkplane.canvas.history import new_history
-from inkplane.canvas.items import joined
-from inkplane.canvas.kinds.text import Text, missing_fonts
-from inkplane.canvas.layout import MAX_NAME, LayerState, Layout, Paper
-from inkplane.canvas.pages import add_pages
-from inkplane.canvas.schema import SQLITE_MAGIC
-from inkplane.canvas.store import read_file
+from inkplane.document.document import Document, document_of
+from inkplane.document.kinds.text import Text, missing_fonts
+from inkplane.document.model.history import new_history
+from inkplane.document.model.items import joined
+from inkplane.document.model.layout import MAX_NAME, LayerState, Layout, Paper
+from inkplane.document.pages import add_pages
+from inkplane.document.storage.claim import is_claimed
+from inkplane.document.storage.schema import SQLITE_MAGIC
+from inkplane.document.storage.store import read_file
 from inkplane.errors import InkplaneWarning, Unreadable
 from inkplane.files import PathLike, faults_named
-from inkplane.formats import milton
-from inkplane.formats.drawing import ForeignDrawing, counted
-from inkplane.formats.xournal.reader import read_xournal
-from inkplane.formats.xournal.unpack import GZIP_MAGIC, ZIP_MAGIC
-from inkplane.picture.color import one_color
+from inkplane.formats.foreign import milton
+from inkplane.formats.foreign.drawing import ForeignDrawing, counted
+from inkplane.formats.foreign.xournal.reader import read_xournal
+from inkplane.formats.foreign.xournal.unpack import GZIP_MAGIC, ZIP_MAGIC
+from inkplane.inputs.color import one_color
 
 _MOST_REMARKS = 5
 

@@ -8,12 +8,12 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from inkplane.canvas.assets import MAX_ASSET, name_of
-from inkplane.canvas.document import Document, comes_from, history_of, identities_of
-from inkplane.canvas.store import check_no_writer, token_of
+from inkplane.document.document import Document, comes_from, history_of, identities_of
+from inkplane.document.model.assets import MAX_ASSET, name_of
+from inkplane.document.storage.store import check_no_writer, token_of
 from inkplane.errors import InkplaneError
 from inkplane.files import faults_named, is_same_file
-from inkplane.formats.xournal.unpack import MAX_BYTES
+from inkplane.formats.foreign.xournal.unpack import MAX_BYTES
 
 _ADVICE = "pass overwrite=True, or --overwrite, to replace it"
 _STAMP = b"<!-- export %s -->\n"

@@ -9,9 +9,9 @@ import png
 from inkplane.files import replacing
 from inkplane.formats.render import background_of, is_document, painter
 from inkplane.formats.request import Request
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.color import Rgba
-from inkplane.picture.view import View, box_under
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.inputs.color import Rgba
+from inkplane.items.view import View, box_under
 from inkplane.surface.encode import IMAGE_FORMATS, write_pixels
 from inkplane.surface.surface import Thing, parts_of
 
@@ -31,7 +31,7 @@ def write(request: Request) -> None:
         thing, ((region, *_),) = request.on_sheets(request.scale * 96 / (request.dpi or 96))
         size = _size_of(region, request.scale, format)
     for document in filter(is_document, parts_of(thing)):
-        from inkplane.canvas.document import history_of
+        from inkplane.document.document import history_of
         from inkplane.showing.files import check_files
 
         check_files(history_of(document), region)

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeGuard
 
+from inkplane.inputs.arguments import Array, extent
+from inkplane.inputs.color import Color, Rgba, one_color
+from inkplane.items.view import View
 from inkplane.lazy import is_instance
-from inkplane.picture.arguments import Array, extent
-from inkplane.picture.color import Color, Rgba, one_color
-from inkplane.picture.view import View
 from inkplane.surface.access import magnify, show_only
 from inkplane.surface.surface import Surface, Thing, check_view, parts_of
 
 if TYPE_CHECKING:
-    from inkplane.canvas.document import Document
+    from inkplane.document.document import Document
 
 
 def render(
@@ -55,7 +55,7 @@ def painter(
     With `strict`, a picture or PDF that a document cannot read is an InkplaneError, and not grey.
     """
     if is_document(thing):  # a viewport draws it in pieces, so memory does not grow with the ink in view
-        from inkplane.canvas.viewport import Viewport
+        from inkplane.document.view.viewport import Viewport
 
         viewport = Viewport(thing, size[0], size[1], renderer=renderer, background=background, strict=strict)
 
@@ -71,7 +71,7 @@ def painter(
 
 def is_document(thing: object) -> TypeGuard["Document"]:
     """A program with no document never loads their code, or SQLite."""
-    return is_instance(thing, "inkplane.canvas.document", "Document")
+    return is_instance(thing, "inkplane.document.document", "Document")
 
 
 def _document_in(thing: Thing) -> "Document | None":

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from inkplane.formats.sheet import Sheet
-from inkplane.picture.arguments import Bounds
-from inkplane.picture.camera import HasCamera
-from inkplane.picture.color import Color
+from inkplane.inputs.arguments import Bounds
+from inkplane.inputs.color import Color
+from inkplane.items.camera import HasCamera
+from inkplane.items.strokes import union
+from inkplane.items.view import View
 from inkplane.picture.picture import Drawable, Picture
-from inkplane.picture.strokes import union
-from inkplane.picture.view import View
 from inkplane.surface.surface import Thing, parts_of
 
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
@@ -46,8 +46,8 @@ class Request(NamedTuple):
         """What to draw, and the sheets that show it at `scale` 96ths of an inch to a unit. For no `view`."""
         thing, region = self.thing, self.region
         if self.pages is not None:
-            from inkplane.canvas.document import history_of
-            from inkplane.formats.sheets import sheets_of
+            from inkplane.document.document import history_of
+            from inkplane.formats.handouts import sheets_of
 
             sheets = sheets_of(history_of(thing), self.pages, scale, self.notes)
             if len(sheets) > 1 and self.suffix != ".pdf":

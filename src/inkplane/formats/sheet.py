@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inkplane.picture.arguments import Array, Bounds
+from inkplane.inputs.arguments import Array, Bounds
 
 PAPER_SIZES = {"a4": (210 * 96 / 25.4, 297 * 96 / 25.4), "letter": (8.5 * 96, 11.0 * 96)}  # in 96ths of an inch
 

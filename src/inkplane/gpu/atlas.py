@@ -10,8 +10,8 @@ import wgpu
 from inkplane.errors import InkplaneError
 from inkplane.gpu.device import Device
 from inkplane.gpu.programs import LEVELS
-from inkplane.picture.arguments import Array
-from inkplane.picture.texture import Texture, level_sizes, new_texels
+from inkplane.images.texture import Texture, level_sizes, new_texels
+from inkplane.inputs.arguments import Array
 
 ATLAS_BYTES = 2**28  # past this, images that are not in use make way before the atlas grows
 _WIDTH = 1024  # an image takes whole rows; at this width the default limits still allow 8 GiB

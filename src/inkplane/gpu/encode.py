@@ -7,12 +7,8 @@ import numpy as np
 import xxhash
 
 from inkplane.gpu.packing import ITEM, LOCAL_POINT, WIDE_POINT, Job, Origin, pack_local, pack_wide
-from inkplane.jit import Vector, kernel, unsigned
-from inkplane.jit.machine import core_count
-from inkplane.jit.workers import share_out
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.growable import with_room
-from inkplane.picture.items import (
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import (
     CLIP,
     COS,
     FILL,
@@ -27,8 +23,12 @@ from inkplane.picture.items import (
     SPRITE_FIELDS,
     Items,
 )
-from inkplane.picture.strokes import box_around, offsets_of, point_indices, union
-from inkplane.picture.style import GRADIENT, TINTS
+from inkplane.items.growable import with_room
+from inkplane.items.strokes import box_around, offsets_of, point_indices, union
+from inkplane.items.style import GRADIENT, TINTS
+from inkplane.jit import Vector, kernel, unsigned
+from inkplane.jit.machine import core_count
+from inkplane.jit.workers import share_out
 
 _SPRITE = np.dtype([("pose", "f8", 4), ("rest", "f4", SPRITE_FIELDS - 4)])
 _PATH_WORDS = 1 + 2 * (MAX_DEPTH + 1)

@@ -10,10 +10,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from inkplane.gpu.programs import DOT, GAP, JOINED
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import Items
 from inkplane.jit import Matrix, Vector, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import reserve
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.items import Items
 
 # `link` is its item << 2 | what ends at it. `length` is its run's; for a wide point, the logarithm to base 2 of that.
 WIDE_POINT = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), ("link", "u4"), ("length", "f4")])

@@ -8,10 +8,10 @@ from inkplane.gpu.device import Device, GrowingBuffer, is_software
 from inkplane.gpu.encode import MOST_EXTRA_BYTES, Encoder, digest
 from inkplane.gpu.packing import ITEM, Origin
 from inkplane.gpu.programs import GROUP
-from inkplane.picture.arguments import Bounds
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import Items
-from inkplane.picture.strokes import union
+from inkplane.inputs.arguments import Bounds
+from inkplane.items.columns import Items
+from inkplane.items.contents import Contents
+from inkplane.items.strokes import union
 
 RESIDENT_BYTES = 2**30
 IDLE_DRAWS = 600  # ten seconds of frames: what none of them showed is freed

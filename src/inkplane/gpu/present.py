@@ -5,7 +5,7 @@ from typing import Any
 import wgpu
 
 from inkplane.gpu.context import Context
-from inkplane.picture.texture import Texture
+from inkplane.images.texture import Texture
 
 _PLAIN_FORMATS = "bgra8unorm", "rgba8unorm"  # the pixels are sRGB already, and must not be encoded again
 

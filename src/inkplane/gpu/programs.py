@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from importlib.resources import files
 
-from inkplane.picture import items, style
-from inkplane.picture.contents import Contents
-from inkplane.picture.texture import MAX_LEVELS
+from inkplane.images.texture import MAX_LEVELS
+from inkplane.items import columns as items
+from inkplane.items import style
+from inkplane.items.contents import Contents
 
 GROUP = 256
 LEVELS = MAX_LEVELS + 1

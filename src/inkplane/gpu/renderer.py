@@ -12,15 +12,15 @@ from inkplane.gpu.packing import origin_near
 from inkplane.gpu.pages import Page, Source
 from inkplane.gpu.programs import GROUP, carried_planes, features_of
 from inkplane.gpu.styles import encode_styles
+from inkplane.images.texture import Texture
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import STROKE
+from inkplane.items.contents import Contents
+from inkplane.items.tiles import TILE, Tiles, all_tiles
+from inkplane.items.view import Placement
 from inkplane.jit.machine import core_count
-from inkplane.picture.arguments import Array
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import STROKE
-from inkplane.picture.lowering.keeping import Lowering
-from inkplane.picture.lowering.layout import FOR_GPU
-from inkplane.picture.texture import Texture
-from inkplane.picture.tiles import TILE, Tiles, all_tiles
-from inkplane.picture.view import Placement
+from inkplane.lowering.keeping import Lowering
+from inkplane.lowering.layout import FOR_GPU
 
 _SHAPE_BYTES = 48
 _ORIGIN_WORDS = struct.Struct("<6I")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from inkplane.picture.items import GRADIENT_A, GRADIENT_X, Items
-from inkplane.picture.view import ScreenSpace
+from inkplane.items.columns import GRADIENT_A, GRADIENT_X, Items
+from inkplane.items.view import ScreenSpace
 
 _STYLE = np.dtype([("blend", "u4"), ("paint", "u4"), ("evenodd", "u4"), ("seamless", "u4"), ("softness", "f4")])
 

@@ -17,14 +17,14 @@ import cachetools
 import numpy as np
 import PIL.Image
 
+from inkplane.images.texture import Texture, level_sizes, new_texels
+from inkplane.inputs.arguments import Array
+from inkplane.inputs.color import Rgba
+from inkplane.items.growable import with_room
+from inkplane.items.strokes import point_indices
 from inkplane.mode7.lattice import Block, Lattice
 from inkplane.mode7.tiles import ID_BITS, Tile, TileLayer, tinted
-from inkplane.picture.arguments import Array
-from inkplane.picture.color import Rgba
-from inkplane.picture.growable import with_room
-from inkplane.picture.plane import Cells
-from inkplane.picture.strokes import point_indices
-from inkplane.picture.texture import Texture, level_sizes, new_texels
+from inkplane.picture.rows.plane import Cells
 
 _SIDE_AT_ONCE = 256  # cells, which bounds the temporaries
 _MOST_REACH = 128  # cells of the plane that a tile may span

@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, extent, finite, number, points_of
-from inkplane.picture.view import turn
+from inkplane.inputs.arguments import Array, extent, finite, number, points_of
+from inkplane.items.view import turn
 
 
 @dataclass

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import cachetools
 import numpy as np
 
+from inkplane.images.image import Image
+from inkplane.inputs.arguments import Bounds
+from inkplane.inputs.color import Rgba
 from inkplane.mode7.tiles import ID_BITS, MapObject, Tile, tinted
-from inkplane.picture.arguments import Bounds
-from inkplane.picture.color import Rgba
-from inkplane.picture.image import Image
 from inkplane.picture.picture import Picture
 
 _MOST_COPIES = 2**20

@@ -4,17 +4,17 @@ import math
 
 from numpy.typing import ArrayLike
 
+from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.inputs.arguments import Bounds, finite, flag
+from inkplane.inputs.color import Color, one_color
+from inkplane.items.camera import HasCamera
+from inkplane.items.columns import CLAMP, NOTHING, REPEAT
+from inkplane.items.view import View, refuse_view
 from inkplane.mode7.camera import Camera
 from inkplane.mode7.tilemap import TileMap, planes_of
 from inkplane.mode7.uprights import Uprights
-from inkplane.picture.arguments import Bounds, finite, flag
-from inkplane.picture.camera import HasCamera
-from inkplane.picture.color import Color, one_color
-from inkplane.picture.items import CLAMP, NOTHING, REPEAT
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.plane import Cells, Fog, Plane
-from inkplane.picture.textured import HasTexture, texture_of, unit_of
-from inkplane.picture.view import View, refuse_view
+from inkplane.picture.rows.plane import Cells, Fog, Plane
 
 _EDGES = {"repeat": REPEAT, "clamp": CLAMP, "nothing": NOTHING}
 

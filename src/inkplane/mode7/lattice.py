@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkplane.picture.arguments import Array, Bounds
+from inkplane.inputs.arguments import Array, Bounds
 
 ORIENTATIONS = "orthogonal", "isometric", "staggered", "hexagonal"
 Block = tuple[int, int, int, int]  # of cells: the first column and row, and those past the last

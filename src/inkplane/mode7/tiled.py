@@ -14,13 +14,13 @@ from PIL import ImageColor
 
 from inkplane.errors import InkplaneError, Unreadable
 from inkplane.files import PathLike, faults_named
+from inkplane.images.image import Image, read_image
+from inkplane.inputs.color import Rgba
 from inkplane.mode7.baking import Grid
 from inkplane.mode7.decor import ImageLayer, ObjectLayer
 from inkplane.mode7.lattice import ORIENTATIONS, Lattice
 from inkplane.mode7.tiled_files import Node, cells_of, properties_of, read_node
 from inkplane.mode7.tiles import ID_BITS, MAX_TILES, MapObject, Tile, TileLayer, check_shape, cut_sheet, tinted
-from inkplane.picture.color import Rgba
-from inkplane.picture.image import Image, read_image
 
 SUFFIXES = ".tmx", ".tmj", ".json"
 _FARTHEST = 2**24

@@ -12,7 +12,7 @@ import numpy as np
 
 from inkplane.errors import Unreadable
 from inkplane.files import BYTE_ORDER_MARKS, read_whole, text_of
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -15,20 +15,20 @@ from numpy.typing import ArrayLike
 
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike
+from inkplane.images.image import Image
+from inkplane.images.texture import rows_of
+from inkplane.images.textured import texture_of
+from inkplane.inputs.arguments import Array, Bounds, counting_number, finite, flag, number, numbers, whole_numbers
+from inkplane.items.columns import NOTHING, REPEAT
+from inkplane.items.strokes import union
+from inkplane.items.view import View, box_under
 from inkplane.mode7.baking import Baked, Box, Grid, TooVaried
 from inkplane.mode7.decor import ImageLayer, ObjectLayer
 from inkplane.mode7.lattice import Block, Lattice
 from inkplane.mode7.tiled import read_map
 from inkplane.mode7.tiles import ID_BITS, MapObject, Tile, TileLayer, check_shape, cut_sheet
-from inkplane.picture.arguments import Array, Bounds, counting_number, finite, flag, number, numbers, whole_numbers
-from inkplane.picture.image import Image
-from inkplane.picture.items import NOTHING, REPEAT
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.plane import Cells, Plane
-from inkplane.picture.strokes import union
-from inkplane.picture.texture import rows_of
-from inkplane.picture.textured import texture_of
-from inkplane.picture.view import View, box_under
+from inkplane.picture.rows.plane import Cells, Plane
 
 _FROM_ABOVE = np.eye(3).tolist()
 # Texels of baked cells. Layers that would need more together are baked apart, and drawn one by one.

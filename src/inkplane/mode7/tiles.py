@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import PIL.Image
 from PIL.Image import Resampling, Transpose
 
-from inkplane.picture.arguments import Array
-from inkplane.picture.color import Rgba
+from inkplane.inputs.arguments import Array
+from inkplane.inputs.color import Rgba
 
 ID_BITS = 0x0FFFFFFF  # of a cell; the rest are Tiled's flips
 MAX_CELLS = 2**24  # in all the layers

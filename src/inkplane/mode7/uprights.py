@@ -5,16 +5,16 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inkplane.images.texture import Texture
+from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.inputs.arguments import Array, check_no_infinity, coordinates, one_or_each
+from inkplane.items.columns import COS, HEIGHT, IMAGE, NEAREST, SAMPLING, SMOOTH, SOURCE, WIDTH
+from inkplane.items.growable import with_room
 from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.mode7.camera import Camera
-from inkplane.picture.arguments import Array, check_no_infinity, coordinates, one_or_each
 from inkplane.picture.builder import Builder
-from inkplane.picture.growable import with_room
-from inkplane.picture.items import COS, HEIGHT, IMAGE, NEAREST, SAMPLING, SMOOTH, SOURCE, WIDTH
-from inkplane.picture.mixed import Mixed
-from inkplane.picture.plane import Fog
-from inkplane.picture.texture import Texture
-from inkplane.picture.textured import HasTexture, texture_of, unit_of
+from inkplane.picture.rows.mixed import Mixed
+from inkplane.picture.rows.plane import Fog
 
 _X, _Y, _WIDTH, _HEIGHT, _TEXTURE, _FIELDS = range(6)
 _NEAREST_DEPTH = 1e-3

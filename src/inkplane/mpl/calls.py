@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
+from inkplane.inputs.arguments import Array
 from inkplane.mpl import costs
 from inkplane.mpl.markers import draw_stamps, stamp_of
 from inkplane.mpl.meshes import draw_grid, quads_of
 from inkplane.mpl.overlay import window_of
 from inkplane.mpl.paths import NO_CODES, NO_COLORS, Collection, Paths, draw_collection, floats, joined
-from inkplane.picture.arguments import Array
 
 _SOLID = [(0, None)]
 _SAMPLED_PATHS = 8

@@ -5,9 +5,9 @@ The times are nanoseconds, fitted to the figures of benchmarks/figures.py. Only 
 
 import numpy as np
 
+from inkplane.images.texture import MAX_SIDE
+from inkplane.inputs.arguments import Array
 from inkplane.mpl.overlay import Window
-from inkplane.picture.arguments import Array
-from inkplane.picture.texture import MAX_SIDE
 
 FEWEST_VERTICES = 10_000  # in a call. Below this, a figure stays byte for byte Agg's
 FEWEST_MEMBERS = 2_000  # if a collection has one short path, such as a marker

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from inkplane.images.image import Image
+from inkplane.inputs.arguments import Array
+from inkplane.items.transform import Affine, moved
 from inkplane.jit import Matrix, kernel
 from inkplane.mpl.overlay import Window, overlay_on
-from inkplane.picture.arguments import Array
-from inkplane.picture.image import Image
-from inkplane.picture.transform import Affine, moved
 
 _FURTHEST = 256  # pixels from its place
 _STAMPS_A_DRAW = 2**21  # bounds the memory

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.items.columns import CLOSED, FILL, RING
+from inkplane.items.transform import Affine, composed, moved
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel, signed, unsigned
-from inkplane.picture.items import CLOSED, FILL, RING
-from inkplane.picture.mixed import Mixed
-from inkplane.picture.transform import Affine, composed, moved
+from inkplane.picture.rows.mixed import Mixed
 
 STOP, MOVETO, LINETO, CURVE3, CURVE4, CLOSEPOLY = 0, 1, 2, 3, 4, 79  # matplotlib's codes
 NEVER, ALWAYS, IF_RECTILINEAR = range(3)  # snapping

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector, kernel, unsigned
 from inkplane.mpl.overlay import Window, blend
-from inkplane.picture.arguments import Array
 
 
 def quads_of(corners: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 from inkplane.picture.picture import Picture
 from inkplane.surface.surface import Surface
 

@@ -10,6 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import FILL, RING
+from inkplane.items.style import BEVEL, BUTT, MITER, ROUND, SQUARE, Style
+from inkplane.items.transform import Affine
 from inkplane.mpl.members import (
     ALWAYS,
     CLOSEPOLY,
@@ -25,12 +29,8 @@ from inkplane.mpl.members import (
     write_members,
 )
 from inkplane.mpl.overlay import Window, overlay_on
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import FILL, RING
 from inkplane.picture.picture import builder_of
-from inkplane.picture.records import changed
-from inkplane.picture.style import BEVEL, BUTT, MITER, ROUND, SQUARE, Style
-from inkplane.picture.transform import Affine
+from inkplane.records import changed
 
 NO_COLORS, NO_OFFSETS, NO_TRANSFORMS, NO_CODES = (
     np.empty((0, 4)),

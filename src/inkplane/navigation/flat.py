@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inkplane.inputs.arguments import Array
+from inkplane.items.view import View
 from inkplane.navigation.navigator import Navigator
-from inkplane.picture.arguments import Array
 from inkplane.picture.fitting import fitted
 from inkplane.picture.picture import Drawable
-from inkplane.picture.view import View
 
 
 class Flat(Navigator):

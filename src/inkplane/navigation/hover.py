@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inkplane.inputs.arguments import Array
+from inkplane.items.view import turn
 from inkplane.mode7 import Camera
 from inkplane.navigation.navigator import Navigator
-from inkplane.picture.arguments import Array
-from inkplane.picture.view import turn
 
 _LOWEST, _HIGHEST = 1e-3, 1e6
 _FLATTEST = 12  # degrees; nearer the horizon a pixel is too long a way to pan by

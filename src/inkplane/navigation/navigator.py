@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 
 _PIXELS_TO_DOUBLE = 90
 _NOTCHES_TO_DOUBLE = 3

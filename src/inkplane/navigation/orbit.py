@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inkplane.inputs.arguments import Array
 from inkplane.navigation.navigator import Navigator
-from inkplane.picture.arguments import Array
 from inkplane.wireframe import Camera, cross, normalize, rotation, transform
 from inkplane.wireframe.camera import DEFAULT_FOV
 

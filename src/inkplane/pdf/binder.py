@@ -7,6 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 import pikepdf
 from pikepdf import Array, Dictionary, Matrix, Name, Rectangle, Stream
 
+from inkplane.images.jpeg import bare_jpeg
 from inkplane.pdf.annotations import can_be_handed_on, drawing_of, handed_on, meet, shown_annotations
 from inkplane.pdf.appearances import appearance_of
 from inkplane.pdf.content import clean_page
@@ -14,7 +15,6 @@ from inkplane.pdf.fields import Form
 from inkplane.pdf.navigation import Navigation
 from inkplane.pdf.objects import dictionary_of, only, rectangle_of
 from inkplane.pdf.source import Source, damage_named
-from inkplane.picture.jpeg import bare_jpeg
 
 # For a box on a page's unit square, with y up: does ink lie on it? Annotations are shown over all of a page's
 # content, so those under ink must be drawn into the page.

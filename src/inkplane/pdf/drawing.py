@@ -15,11 +15,11 @@ import PIL.Image
 import pypdfium2
 
 from inkplane.errors import InkplaneError, Unreadable
+from inkplane.inputs.arguments import Array
 from inkplane.pdf.annotations import draws_annotations
 from inkplane.pdf.binder import Binder
 from inkplane.pdf.lock import PDFIUM
 from inkplane.pdf.source import Source, damage_named
-from inkplane.picture.arguments import Array
 
 _LOADS_AN_OPENING = 100  # both libraries keep whatever they have parsed until the file is closed
 _MOST_OPEN, _MOST_PREPARED = 2, 4  # files, and pages of each

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pypdfium2
 
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 
 _STEPS = 2**24  # across the square, since PDFium maps to whole pixels
 _DEEPEST = 32  # of forms in forms

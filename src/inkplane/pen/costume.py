@@ -6,11 +6,11 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
+from inkplane.images.image import Image
+from inkplane.images.texture import Texture
+from inkplane.images.textured import texture_of
+from inkplane.inputs.arguments import finite, positive
 from inkplane.pen.svg import Svg
-from inkplane.picture.arguments import finite, positive
-from inkplane.picture.image import Image
-from inkplane.picture.texture import Texture
-from inkplane.picture.textured import texture_of
 
 CostumeSource = PathLike | Image | ArrayLike
 

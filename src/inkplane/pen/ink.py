@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from PIL import ImageColor
 
 from inkplane.errors import InkplaneWarning
+from inkplane.inputs.color import Rgba
 from inkplane.pen.casting import clamp, floor, modulo, to_number, wrap
-from inkplane.picture.color import Rgba
 
 Triple = tuple[float, float, float]
 PARAMETERS = "color", "saturation", "brightness", "transparency"

@@ -4,11 +4,11 @@ import math
 import struct
 from typing import NamedTuple
 
+from inkplane.images.texture import Texture
+from inkplane.items.columns import NEAREST, SMOOTH, SPRITE_FIELDS
+from inkplane.items.view import turn
 from inkplane.pen.casting import clamp, modulo, round_half_up
 from inkplane.pen.costume import Costume
-from inkplane.picture.items import NEAREST, SMOOTH, SPRITE_FIELDS
-from inkplane.picture.texture import Texture
-from inkplane.picture.view import turn
 
 EFFECTS = "color", "fisheye", "whirl", "pixelate", "mosaic", "brightness", "ghost"
 _FENCE = 15  # units of a sprite that must stay on the stage

@@ -9,11 +9,11 @@ import struct
 
 import numpy as np
 
+from inkplane.images.texture import Texture
+from inkplane.inputs.color import Rgba
+from inkplane.items.columns import IMAGE, SOURCE, SPRITE_FIELDS, STROKE
 from inkplane.pen.look import Look
-from inkplane.picture.color import Rgba
-from inkplane.picture.items import IMAGE, SOURCE, SPRITE_FIELDS, STROKE
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.texture import Texture
 
 # A mark is its two ends, in canvas units, and then its style.
 pack_ends = struct.Struct("4d").pack

@@ -7,13 +7,13 @@ import copy
 import math
 from typing import Any
 
+from inkplane.inputs.color import Rgba
 from inkplane.pen.casting import clamp, round_half_up, to_number, wrap
 from inkplane.pen.costume import Costume, CostumeSource
 from inkplane.pen.ink import PARAMETERS, Ink, ink_of
 from inkplane.pen.layer import PenLayer
 from inkplane.pen.look import EFFECTS, Look, Pose, fence_of, look_of, pose_of
 from inkplane.pen.marks import BATCH_BYTES, Marks, line_style, pack_ends
-from inkplane.picture.color import Rgba
 
 _ROTATION_STYLES = "all around", "left-right", "don't rotate"
 _NO_FENCE = -math.inf, math.inf, -math.inf, math.inf

@@ -3,17 +3,17 @@
 import numpy as np
 
 from inkplane.files import PathLike
+from inkplane.images.texture import Texture
+from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.inputs.arguments import Array, Bounds, positive
+from inkplane.items.columns import SMOOTH_IF_SHRUNK
+from inkplane.items.view import View
 from inkplane.pen.costume import Costume, CostumeSource
 from inkplane.pen.layer import PenLayer
 from inkplane.pen.marks import Marks
 from inkplane.pen.sprite import Sprite
-from inkplane.picture.arguments import Array, Bounds, positive
-from inkplane.picture.items import SMOOTH_IF_SHRUNK
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.sprites import Sprites
-from inkplane.picture.texture import Texture
-from inkplane.picture.textured import HasTexture, texture_of, unit_of
-from inkplane.picture.view import View
+from inkplane.picture.rows.sprites import Sprites
 from inkplane.surface.access import show_only
 from inkplane.surface.encode import Bundle, png_bundle, png_bytes
 from inkplane.surface.surface import Surface

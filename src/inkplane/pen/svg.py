@@ -12,8 +12,8 @@ import PIL.Image
 
 from inkplane.errors import InkplaneError
 from inkplane.files import faults_named
+from inkplane.images.texture import MAX_SIDE, Texture, new_texels, power_of_two_above
 from inkplane.isolation import run_python
-from inkplane.picture.texture import MAX_SIDE, Texture, new_texels, power_of_two_above
 
 MAX_BYTES = 32 * 2**20
 MAX_SECONDS = 20

@@ -6,26 +6,26 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array
-from inkplane.picture.batch import Batch
-from inkplane.picture.contents import Contents
-from inkplane.picture.copies import Copies, add_copies
-from inkplane.picture.fills import add_fills
-from inkplane.picture.item_list import ItemList, Layer
-from inkplane.picture.items import Counts, Items
-from inkplane.picture.mixed import Mixed, Sources, mixed_room
-from inkplane.picture.paint import Ink, Paint
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import Counts, Items
+from inkplane.items.contents import Contents
+from inkplane.items.style import PLAIN, STANDARD_STYLES, Style
+from inkplane.items.transform import Affine, nested
 from inkplane.picture.pending import Pending
-from inkplane.picture.plane import Plane, add_plane
-from inkplane.picture.records import changed
-from inkplane.picture.rects import add_rects
-from inkplane.picture.sprites import Sprites, add_sprites
-from inkplane.picture.stroke_rows import add_strokes
-from inkplane.picture.style import PLAIN, STANDARD_STYLES, Style
-from inkplane.picture.transform import Affine, nested
+from inkplane.picture.rows.batch import Batch
+from inkplane.picture.rows.copies import Copies, add_copies
+from inkplane.picture.rows.fills import add_fills
+from inkplane.picture.rows.item_list import ItemList, Layer
+from inkplane.picture.rows.mixed import Mixed, Sources, mixed_room
+from inkplane.picture.rows.paint import Ink, Paint
+from inkplane.picture.rows.plane import Plane, add_plane
+from inkplane.picture.rows.rects import add_rects
+from inkplane.picture.rows.sprites import Sprites, add_sprites
+from inkplane.picture.rows.strokes import add_strokes
+from inkplane.records import changed
 
 if TYPE_CHECKING:
-    from inkplane.picture.text.rows import Texts
+    from inkplane.picture.rows.texts import Texts
 
 
 class Builder:
@@ -71,7 +71,7 @@ class Builder:
         add_sprites(self._items, sprites, style)
 
     def texts(self, texts: "Texts", style: Style) -> None:
-        from inkplane.picture.text.rows import add_texts  # only programs with text need HarfBuzz
+        from inkplane.picture.rows.texts import add_texts  # only programs with text need HarfBuzz
 
         add_texts(self._items, texts, style)
 

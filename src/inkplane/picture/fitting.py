@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkplane.picture.arguments import Bounds
-from inkplane.picture.lowering.layout import EVERYWHERE, FOR_BOUNDS, Scope
-from inkplane.picture.lowering.primitives import Primitives
+from inkplane.inputs.arguments import Bounds
+from inkplane.items.strokes import union
+from inkplane.items.view import View
+from inkplane.lowering.layout import EVERYWHERE, FOR_BOUNDS, Scope
+from inkplane.lowering.primitives import Primitives
 from inkplane.picture.picture import Drawable, Picture, builder_of
-from inkplane.picture.strokes import union
-from inkplane.picture.view import View
 
 _NO_SIZE = 1e100  # a zoom at which screen sizes take no room on the canvas
 _ROUNDS = 3  # each leaves of the error the share of the surface that screen sizes take

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, finite, numbers, positive
-from inkplane.picture.color import Colors, any_colors
+from inkplane.inputs.arguments import Array, finite, numbers, positive
+from inkplane.inputs.color import Colors, any_colors
 
 MOST_STOPS = 4096
 

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, finite, number
-from inkplane.picture.items import CLOSED
-from inkplane.picture.strokes import offsets_of
+from inkplane.inputs.arguments import Array, finite, number
+from inkplane.items.columns import CLOSED
+from inkplane.items.strokes import offsets_of
 
 _CONTROL, _LARGEST = -1.0, 1e300
 

@@ -17,11 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from inkplane.jit import Vector, kernel
-from inkplane.picture.color import Rgba, one_color
-from inkplane.picture.image import Image
-from inkplane.picture.item_list import ItemList
-from inkplane.picture.items import (
+from inkplane.images.image import Image
+from inkplane.images.texture import Texture, TextureSource
+from inkplane.images.textured import texture_of, unit_of
+from inkplane.inputs.color import Rgba, one_color
+from inkplane.items.columns import (
     COS,
     FILL,
     HALO,
@@ -38,12 +38,12 @@ from inkplane.picture.items import (
     WIDTH,
     Counts,
 )
-from inkplane.picture.mixed import Mixed, mixed_room
-from inkplane.picture.rects import CORNERS, put_box
-from inkplane.picture.sheets import one_cell
-from inkplane.picture.style import PLAIN, Style
-from inkplane.picture.texture import Texture, TextureSource
-from inkplane.picture.textured import texture_of, unit_of
+from inkplane.items.style import PLAIN, Style
+from inkplane.jit import Vector, kernel
+from inkplane.picture.rows.item_list import ItemList
+from inkplane.picture.rows.mixed import Mixed, mixed_room
+from inkplane.picture.rows.rects import CORNERS, put_box
+from inkplane.picture.rows.sheets import one_cell
 
 _RECT = SHAPES  # a kind of record: a fill, given by two corners
 _KIND, _STYLE, _COUNT, _RADIUS, _COLOR, _POINTS = 0, 1, 2, 3, 4, 8
@@ -284,7 +284,11 @@ class _Words:
     """The strings that records show in one font and alignment. They are shaped together."""
 
     def __init__(self, number: int, setting: tuple[Any, str, str]) -> None:
-        from inkplane.picture.text import font, rows, shaping  # only programs with text need HarfBuzz
+        from inkplane.picture.rows import texts as rows  # only programs with text need HarfBuzz
+        from inkplane.text import (
+            font,  # only programs with text need HarfBuzz
+            shaping,  # only programs with text need HarfBuzz
+        )
 
         self.number, self._setting = number, rows.setting_of(*setting)
         typeface = font.typeface_of(self._setting.font)
@@ -294,7 +298,7 @@ class _Words:
         self.wraps: list[float | None] = []
 
     def source(self) -> tuple[TextureSource, float]:
-        from inkplane.picture.text.labels import NO_TEXTURE, Labels
+        from inkplane.text.labels import NO_TEXTURE, Labels
 
         return Labels(self.strings, self._setting, self.wraps) if self.strings else NO_TEXTURE, math.inf
 

@@ -11,7 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import (
+from inkplane.images.still import png_of
+from inkplane.images.texture import new_serial
+from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.inputs.arguments import (
     Bounds,
     choice,
     finite,
@@ -22,26 +25,23 @@ from inkplane.picture.arguments import (
     one_box,
     one_point,
 )
-from inkplane.picture.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
+from inkplane.inputs.color import Color, Colors, one_color
+from inkplane.items.columns import FILL, NEAREST, SMOOTH, STROKE
+from inkplane.items.style import PLAIN, Blending, Brushing, Sizing, Stroking, Style, style_of
+from inkplane.items.transform import affine_of
+from inkplane.items.view import View
 from inkplane.picture.builder import Builder
-from inkplane.picture.color import Color, Colors, one_color
-from inkplane.picture.copies import Copies
-from inkplane.picture.fills import clip_of, outline_of
-from inkplane.picture.item_list import Layer
-from inkplane.picture.items import FILL, NEAREST, SMOOTH, STROKE
-from inkplane.picture.paint import Ink, painted
 from inkplane.picture.path import Path, paths_in, trace
-from inkplane.picture.records import changed
-from inkplane.picture.sprites import Sprites
-from inkplane.picture.still import png_of
-from inkplane.picture.style import PLAIN, Blending, Brushing, Sizing, Stroking, Style, style_of
-from inkplane.picture.texture import new_serial
-from inkplane.picture.textured import HasTexture, texture_of, unit_of
-from inkplane.picture.transform import affine_of
-from inkplane.picture.view import View
+from inkplane.picture.rows.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
+from inkplane.picture.rows.copies import Copies
+from inkplane.picture.rows.fills import clip_of, outline_of
+from inkplane.picture.rows.item_list import Layer
+from inkplane.picture.rows.paint import Ink, painted
+from inkplane.picture.rows.sprites import Sprites
+from inkplane.records import changed
 
 if TYPE_CHECKING:
-    from inkplane.picture.text.font import Font
+    from inkplane.text.font import Font
 
 Paths = ArrayLike | list[Path] | tuple[Path, ...]
 
@@ -313,7 +313,7 @@ class Picture:
 
         `hide_overlaps` leaves out each that would touch an earlier one of this call.
         """
-        from inkplane.picture.text.rows import Texts  # only programs with text need HarfBuzz
+        from inkplane.picture.rows.texts import Texts  # only programs with text need HarfBuzz
 
         texts = Texts(strings, positions, size, color, font, align, valign, angle, wrap, halo, hide_overlaps)
         self._builder.texts(texts, style_of(style, Sizing))
@@ -338,7 +338,7 @@ class Picture:
     @property
     def bounds(self) -> Bounds | None:
         """(left, top, right, bottom) of the ink with its width, erasers left out; None when there is none."""
-        from inkplane.picture.lowering.keeping import ink_bounds
+        from inkplane.lowering.keeping import ink_bounds
 
         with self._builder.reading() as contents:
             return ink_bounds(contents)

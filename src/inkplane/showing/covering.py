@@ -18,12 +18,12 @@ from inkplane.cutting.remains import Remains
 from inkplane.cutting.spans import CLEAR, meeting, states_of
 from inkplane.cutting.splicing import changed_items, picture_of, selected
 from inkplane.cutting.texels import blanked
-from inkplane.picture.arguments import Array
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import FILL, IMAGE, STROKE, TEXT
-from inkplane.picture.strokes import Strokes, offsets_of
-from inkplane.picture.style import ERASE, NORMAL, SQUARE
-from inkplane.picture.view import View
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import FILL, IMAGE, STROKE, TEXT
+from inkplane.items.contents import Contents
+from inkplane.items.strokes import Strokes, offsets_of
+from inkplane.items.style import ERASE, NORMAL, SQUARE
+from inkplane.items.view import View
 
 BAR = 8.0  # canvas units, 6 points: the width from which ink over a picture is a bar. Small print is as high
 _BARS_A_PICTURE = 25  # and in a small picture, a bar is as narrow as this makes it

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from inkplane.canvas.assets import Assets
-from inkplane.canvas.erasure import Gathered, gathered, items_of, masks_over
-from inkplane.canvas.history import History
-from inkplane.canvas.items import Items
-from inkplane.canvas.kinds.image import StoredPicture, store_texture
-from inkplane.canvas.layout import Layout, Page
-from inkplane.canvas.rasters import add_stretched
-from inkplane.canvas.records import ERASES
-from inkplane.canvas.snapshot import copy_of
 from inkplane.cutting.erasers import subtract_erasers
 from inkplane.cutting.remains import Remains
-from inkplane.picture.arguments import Array
-from inkplane.picture.items import IMAGE
+from inkplane.document.erasure import Gathered, gathered, items_of, masks_over
+from inkplane.document.kinds.image import StoredPicture, store_texture
+from inkplane.document.model.assets import Assets
+from inkplane.document.model.history import History
+from inkplane.document.model.items import Items
+from inkplane.document.model.layout import Layout, Page
+from inkplane.document.model.records import ERASES
+from inkplane.document.snapshot import copy_of
+from inkplane.document.view.rasters import add_stretched
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import IMAGE
 from inkplane.picture.picture import Picture
 from inkplane.showing.covering import subtract_covers
 from inkplane.showing.items import drop_unseen

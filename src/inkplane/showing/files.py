@@ -6,14 +6,14 @@ from functools import cache, partial
 import numpy as np
 import PIL.Image
 
-from inkplane.canvas.assets import Assets
-from inkplane.canvas.history import History
-from inkplane.canvas.kinds.image import Photo, StoredPicture, pixels_of
-from inkplane.canvas.layout import PdfPage
-from inkplane.canvas.paper import pages_in
-from inkplane.canvas.records import IMAGE, kinds_of
-from inkplane.picture.arguments import Bounds
-from inkplane.picture.image import opened_image
+from inkplane.document.kinds.image import Photo, StoredPicture, pixels_of
+from inkplane.document.model.assets import Assets
+from inkplane.document.model.history import History
+from inkplane.document.model.layout import PdfPage
+from inkplane.document.model.records import IMAGE, kinds_of
+from inkplane.document.view.paper import pages_in
+from inkplane.images.image import opened_image
+from inkplane.inputs.arguments import Bounds
 
 
 def clean_files(copy: History) -> None:

@@ -6,10 +6,10 @@ from inkplane.cutting.areas import Grid, area_of, near, ring_of, rings_of, size_
 from inkplane.cutting.pieces import quads_of, reaches_of
 from inkplane.cutting.remains import Remains
 from inkplane.cutting.spans import CLEAR, CROSSED, meeting, states_of
-from inkplane.picture.arguments import Array
-from inkplane.picture.contents import Contents
-from inkplane.picture.items import CLIP, FIRST_STOP, HALO, IMAGE, SOURCE, STOP_COUNT, STOP_FIELDS, STROKE, TEXT
-from inkplane.picture.style import GRADIENT, TINTS
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import CLIP, FIRST_STOP, HALO, IMAGE, SOURCE, STOP_COUNT, STOP_FIELDS, STROKE, TEXT
+from inkplane.items.contents import Contents
+from inkplane.items.style import GRADIENT, TINTS
 
 _GROWTH = np.array([-1, -1, 1, 1])
 

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import PIL.Image
 
-from inkplane.canvas.assets import Assets
-from inkplane.canvas.history import History
-from inkplane.canvas.kinds.image import MAX_PIXELS, corners_of, store_pixels
-from inkplane.canvas.layout import Page
-from inkplane.canvas.paper import pages_in
-from inkplane.canvas.rasters import Sight
-from inkplane.canvas.scene import add_layers
 from inkplane.cutting.masks import alphas_of, bars_in, eroded, opened, shares_of
 from inkplane.cutting.telling import telling
-from inkplane.picture.arguments import Array, Bounds
+from inkplane.document.kinds.image import MAX_PIXELS, corners_of, store_pixels
+from inkplane.document.model.assets import Assets
+from inkplane.document.model.history import History
+from inkplane.document.model.layout import Page
+from inkplane.document.view.paper import pages_in
+from inkplane.document.view.rasters import Sight
+from inkplane.document.view.scene import add_layers
+from inkplane.images.texture import MAX_SIDE
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.texture import MAX_SIDE
-from inkplane.picture.view import View
 from inkplane.showing.covering import BAR, LONGEST_SIDE, are_opaque, opaque_masks, reach_of
 
 DPI = 300

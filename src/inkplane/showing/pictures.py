@@ -14,17 +14,17 @@ from inkplane.cutting.erasers import subtract_erasers
 from inkplane.cutting.pieces import Piece, lowered_pieces, reaches_of
 from inkplane.cutting.remains import Remains
 from inkplane.cutting.splicing import alone, changed_items, picture_of, replaced, restyled, selected, spliced
-from inkplane.picture.arguments import Array, Bounds
-from inkplane.picture.contents import Contents
-from inkplane.picture.image import Image
-from inkplane.picture.items import CLIP, FILL, HEIGHT, IMAGE, MOSAIC, PLANE, SOURCE, SPARING, STROKE, TEXT
-from inkplane.picture.lowering.keeping import for_export
-from inkplane.picture.lowering.layout import AS_TEXT, FOR_GPU, Scope
-from inkplane.picture.lowering.primitives import Primitives
+from inkplane.images.image import Image
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import CLIP, FILL, HEIGHT, IMAGE, MOSAIC, PLANE, SOURCE, SPARING, STROKE, TEXT
+from inkplane.items.contents import Contents
+from inkplane.items.strokes import point_indices
+from inkplane.items.style import NORMAL, ROUND, TINTS, Style
+from inkplane.items.view import View
+from inkplane.lowering.keeping import for_export
+from inkplane.lowering.layout import AS_TEXT, FOR_GPU, Scope
+from inkplane.lowering.primitives import Primitives
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.strokes import point_indices
-from inkplane.picture.style import NORMAL, ROUND, TINTS, Style
-from inkplane.picture.view import View
 from inkplane.showing.items import cut_to_clips, drop_unseen, windows_of
 from inkplane.surface.access import show_only
 from inkplane.surface.surface import Surface

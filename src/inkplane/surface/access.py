@@ -1,10 +1,10 @@
 """What inkplane's other packages may do with a surface, beyond its public methods."""
 
-from inkplane.picture.arguments import Array
-from inkplane.picture.color import Color, Rgba
+from inkplane.inputs.arguments import Array
+from inkplane.inputs.color import Color, Rgba
+from inkplane.items.tiles import TILE, Tiles
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture
-from inkplane.picture.tiles import TILE, Tiles
-from inkplane.picture.view import View
 from inkplane.surface.surface import Surface, Thing
 
 

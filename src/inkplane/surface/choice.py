@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from inkplane.errors import InkplaneError
+from inkplane.images.image import Image
+from inkplane.images.textured import texture_of
+from inkplane.items.columns import CLAMP
+from inkplane.items.view import Placement, View
 from inkplane.picture.gradient import Gradient
-from inkplane.picture.image import Image
-from inkplane.picture.items import CLAMP
 from inkplane.picture.path import Path
 from inkplane.picture.picture import Picture, builder_of
-from inkplane.picture.plane import Cells, Plane
-from inkplane.picture.textured import texture_of
-from inkplane.picture.view import Placement, View
+from inkplane.picture.rows.plane import Cells, Plane
 from inkplane.surface.seam import Renderer, Screen
 
 RENDERERS = "cpu", "gpu", "auto"

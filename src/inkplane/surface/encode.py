@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from inkplane.files import PathLike, faults_named, replacing
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 
 IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 Bundle = tuple[dict[str, Any], dict[str, Any]]  # a notebook's data and metadata, by MIME type

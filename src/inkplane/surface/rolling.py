@@ -4,8 +4,8 @@ import time
 
 import xxhash
 
-from inkplane.picture.contents import Contents
-from inkplane.picture.view import Placement
+from inkplane.items.contents import Contents
+from inkplane.items.view import Placement
 from inkplane.surface.seam import Renderer
 
 # Preparing every row at once, on two cores. A still scene pays that once. A moving one would pay it

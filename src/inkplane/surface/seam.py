@@ -2,11 +2,11 @@
 
 from typing import Protocol
 
-from inkplane.picture.arguments import Array
-from inkplane.picture.contents import Contents
-from inkplane.picture.texture import Texture
-from inkplane.picture.tiles import Tiles
-from inkplane.picture.view import Placement
+from inkplane.images.texture import Texture
+from inkplane.inputs.arguments import Array
+from inkplane.items.contents import Contents
+from inkplane.items.tiles import Tiles
+from inkplane.items.view import Placement
 
 
 class Renderer(Protocol):

@@ -2,11 +2,11 @@
 
 import math
 
-from inkplane.picture.image import Image
+from inkplane.images.image import Image
+from inkplane.images.still import png_of
+from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture
-from inkplane.picture.still import png_of
-from inkplane.picture.textured import HasTexture, texture_of, unit_of
-from inkplane.picture.view import View
 from inkplane.surface.access import show_only
 from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import Array, counting_number, extent, flag, fraction, number, numbers
-from inkplane.picture.color import Color, Rgba, one_color
-from inkplane.picture.contents import Contents
+from inkplane.images.texture import MAX_SIDE, Texture
+from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.inputs.arguments import Array, counting_number, extent, flag, fraction, number, numbers
+from inkplane.inputs.color import Color, Rgba, one_color
+from inkplane.items.contents import Contents
+from inkplane.items.tiles import Tiles
+from inkplane.items.view import Placement, View
 from inkplane.picture.picture import Drawable, Picture, builder_of
-from inkplane.picture.texture import MAX_SIDE, Texture
-from inkplane.picture.textured import HasTexture, texture_of, unit_of
-from inkplane.picture.tiles import Tiles
-from inkplane.picture.view import Placement, View
 from inkplane.surface.choice import choose_renderer, open_renderer
 from inkplane.surface.encode import Bundle, format_to_save, png_bundle, png_bytes, save_pixels
 from inkplane.surface.rolling import RollingScan

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from inkplane.turtle.canvas import ScrolledCanvas
+from inkplane.turtle.api.canvas import ScrolledCanvas
+from inkplane.turtle.api.functions import of_screen, of_turtle, write_docstringdict
+from inkplane.turtle.api.navigator import TNavigator as TNavigator
+from inkplane.turtle.api.raw import RawTurtle, Turtle
+from inkplane.turtle.api.screen import Screen, TurtleScreen
+from inkplane.turtle.api.settings import TPen as TPen
+from inkplane.turtle.api.shapes import Shape
 from inkplane.turtle.errors import NeedsTk, Terminator
 from inkplane.turtle.errors import TurtleGraphicsError as TurtleGraphicsError
-from inkplane.turtle.functions import of_screen, of_turtle, write_docstringdict
-from inkplane.turtle.navigator import TNavigator as TNavigator
-from inkplane.turtle.raw import RawTurtle, Turtle
-from inkplane.turtle.screen import Screen, TurtleScreen
-from inkplane.turtle.settings import TPen as TPen
-from inkplane.turtle.shapes import Shape
 from inkplane.turtle.vector import Vec2D
 
 __all__ = [

@@ -7,9 +7,9 @@ from inkplane.files import PathLike
 from inkplane.surface.access import show_only
 from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
-from inkplane.turtle.canvas import ScrolledCanvas
-from inkplane.turtle.host import Headless
-from inkplane.turtle.scene import Scene
+from inkplane.turtle.api.canvas import ScrolledCanvas
+from inkplane.turtle.drawing.scene import Scene
+from inkplane.turtle.hosts.host import Headless
 
 SUFFIXES = ".png", ".jpg", ".jpeg", ".svg", ".pdf", ".ps", ".eps"
 

@@ -4,7 +4,7 @@ import asyncio
 
 import numpy as np
 
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 from inkplane.viewer.viewer import Viewer
 from inkplane.window.notebook import flattened, notebook_shell
 from inkplane.window.widget import Event, SurfaceWidget

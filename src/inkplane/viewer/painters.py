@@ -3,14 +3,14 @@
 import time
 from typing import TYPE_CHECKING
 
-from inkplane.picture.color import Rgba
+from inkplane.inputs.color import Rgba
+from inkplane.items.view import View
 from inkplane.picture.picture import Picture
-from inkplane.picture.view import View
 from inkplane.surface.access import show_only
 from inkplane.surface.surface import Surface, Thing
 
 if TYPE_CHECKING:
-    from inkplane.canvas.document import Document
+    from inkplane.document.document import Document
 
 _BUDGET_MS = 20
 _SLOW = 0.08  # seconds for a draw, past which a drag would stutter
@@ -51,7 +51,7 @@ class DocumentPainter:
     """As the paint app does it: roughly at once, and then piece by piece."""
 
     def __init__(self, document: "Document", size: tuple[int, int], ratio: float, paper: Rgba) -> None:
-        from inkplane.canvas.viewport import Viewport  # it loads SQLite
+        from inkplane.document.view.viewport import Viewport  # it loads SQLite
 
         self._viewport = Viewport(document, *size, scale=ratio, background=paper)
         self.surface = self._viewport.surface

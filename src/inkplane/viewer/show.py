@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from inkplane.formats.render import background_of
-from inkplane.picture.arguments import counting_number, extent
-from inkplane.picture.color import Color
+from inkplane.images.textured import HasTexture
+from inkplane.inputs.arguments import counting_number, extent
+from inkplane.inputs.color import Color
+from inkplane.items.view import View
 from inkplane.picture.picture import Drawable
-from inkplane.picture.textured import HasTexture
-from inkplane.picture.view import View
 from inkplane.surface.stills import as_picture
 from inkplane.surface.surface import check_view, parts_of
 from inkplane.viewer.viewer import Viewer

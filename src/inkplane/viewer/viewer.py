@@ -7,13 +7,13 @@ from pathlib import Path
 
 from inkplane.errors import InkplaneError
 from inkplane.formats.render import is_document
+from inkplane.inputs.color import Rgba
+from inkplane.items.view import View
 from inkplane.lazy import is_instance
 from inkplane.navigation.flat import Flat
 from inkplane.navigation.navigator import Navigator
 from inkplane.navigation.steering import Steering
-from inkplane.picture.color import Rgba
 from inkplane.picture.picture import Drawable
-from inkplane.picture.view import View
 from inkplane.surface.surface import Surface
 from inkplane.viewer.painters import DocumentPainter, Painter
 from inkplane.window.frame import Frame, forget_events

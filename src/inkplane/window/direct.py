@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QPaintEngine, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from inkplane.picture.textured import texture_of
+from inkplane.images.textured import texture_of
 from inkplane.surface.choice import open_screen
 from inkplane.surface.surface import Surface
 

@@ -8,8 +8,8 @@ from collections.abc import Generator
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.formats.clip import clip_kind
-from inkplane.picture.arguments import positive
+from inkplane.formats.film.clip import clip_kind
+from inkplane.inputs.arguments import positive
 from inkplane.surface.surface import Surface, check_scale
 from inkplane.window.display import TO_A_FILE, checking_display, has_desktop
 from inkplane.window.frame import Frame

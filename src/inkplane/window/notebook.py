@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from inkplane.inputs.arguments import Array
 from inkplane.interrupt import stop_on_interrupt
-from inkplane.picture.arguments import Array
 from inkplane.surface.encode import Bundle, on_white, png_bundle
 from inkplane.surface.surface import Surface
 from inkplane.window.frame import Frame

@@ -10,7 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 
-from inkplane.picture.arguments import Array
+from inkplane.inputs.arguments import Array
 from inkplane.window.frame import Frame
 from inkplane.window.mail import Mail, Message
 from inkplane.window.notebook import flattened, notebook_shell, still_of

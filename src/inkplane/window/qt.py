@@ -5,7 +5,7 @@ from PySide6.QtCore import QCoreApplication, QPointF, QRectF, Qt
 from PySide6.QtGui import QCloseEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from inkplane.picture.tiles import TILE, Tiles
+from inkplane.items.tiles import TILE, Tiles
 from inkplane.surface.access import copy_rows, shape_of
 from inkplane.surface.surface import Surface
 from inkplane.window.direct import DirectView

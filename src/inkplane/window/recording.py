@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from inkplane.files import PathLike, replacing
-from inkplane.formats.clip import Clip
+from inkplane.formats.film.clip import Clip
 from inkplane.interrupt import stop_on_interrupt
 from inkplane.progress import progress_bar
 from inkplane.surface.access import shape_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.picture.arguments import Array, finite, number, positive
+from inkplane.inputs.arguments import Array, finite, number, positive
 from inkplane.wireframe.matrices import look_at
 
 DEFAULT_FOV = 45

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, inlined, kernel, unsigned
-from inkplane.picture.arguments import Array
 from inkplane.wireframe.camera import Lens
 
 Point = tuple[float, float, float]

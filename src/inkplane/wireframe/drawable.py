@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkplane.picture.arguments import Array, counting_number, flag, one_or_each
-from inkplane.picture.camera import HasCamera
-from inkplane.picture.color import Colors, color_table
-from inkplane.picture.growable import with_room
+from inkplane.images.texture import MAX_SIDE
+from inkplane.inputs.arguments import Array, counting_number, flag, one_or_each
+from inkplane.inputs.color import Colors, color_table
+from inkplane.items.camera import HasCamera
+from inkplane.items.growable import with_room
+from inkplane.items.view import View, refuse_view
 from inkplane.picture.picture import Picture
-from inkplane.picture.texture import MAX_SIDE
-from inkplane.picture.view import View, refuse_view
 from inkplane.wireframe.camera import DEFAULT_FOV, Camera, Lens
 from inkplane.wireframe.depth import add_surface
 from inkplane.wireframe.matrices import matrix_of, normalize, transform

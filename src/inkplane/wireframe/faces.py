@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
+from inkplane.items.strokes import offsets_of
 from inkplane.jit import Matrix, Vector, inlined, kernel
-from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import offsets_of
 
 _MOST_CLIPPED = 2000  # corners; a polygon with more is cut as a fan, which is right only if it is convex
 

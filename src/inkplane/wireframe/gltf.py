@@ -13,8 +13,8 @@ import numpy as np
 
 from inkplane.errors import InkplaneError, InkplaneWarning, Unreadable
 from inkplane.files import faults_named, read_whole, text_of
-from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import offsets_of
+from inkplane.inputs.arguments import Array
+from inkplane.items.strokes import offsets_of
 from inkplane.wireframe.faces import Polygons, strip_triangles
 
 _MOST_NUMBERS = 150_000_000  # vertices and corners, once the nodes have repeated the meshes

@@ -8,9 +8,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inkplane.inputs.arguments import Array, finite, number, numbers
+from inkplane.items.view import turn
 from inkplane.jit import Matrix, kernel
-from inkplane.picture.arguments import Array, finite, number, numbers
-from inkplane.picture.view import turn
 
 _LAST_ROW = 0, 0, 0, 1
 

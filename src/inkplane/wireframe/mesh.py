@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
-from inkplane.picture.arguments import Array, numbers, whole_numbers
-from inkplane.picture.strokes import offsets_of
+from inkplane.inputs.arguments import Array, numbers, whole_numbers
+from inkplane.items.strokes import offsets_of
 from inkplane.wireframe.faces import Polygons, topology_of
 from inkplane.wireframe.matrices import matrix_of
 from inkplane.wireframe.readers import read_mesh

@@ -7,8 +7,8 @@ import numpy as np
 
 from inkplane.errors import Unreadable
 from inkplane.files import BYTE_ORDER_MARKS, text_of
-from inkplane.picture.arguments import Array, whole_numbers
-from inkplane.picture.strokes import offsets_of, point_indices
+from inkplane.inputs.arguments import Array, whole_numbers
+from inkplane.items.strokes import offsets_of, point_indices
 from inkplane.wireframe.faces import Polygons, strip_triangles
 
 _NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 float32 float64"

@@ -7,8 +7,8 @@ import numpy as np
 
 from inkplane.errors import Unreadable
 from inkplane.files import BYTE_ORDER_MARKS, PathLike, faults_named, read_whole, text_of
-from inkplane.picture.arguments import Array
-from inkplane.picture.strokes import offsets_of, point_indices
+from inkplane.inputs.arguments import Array
+from inkplane.items.strokes import offsets_of, point_indices
 from inkplane.wireframe.faces import Polygons
 from inkplane.wireframe.gltf import read_gltf
 from inkplane.wireframe.ply import read_ply

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
-from inkplane.picture.arguments import Array
 from inkplane.wireframe.camera import Lens
 from inkplane.wireframe.depth import Point, at_near_plane, between, faces_camera, on_screen, point_of
 from inkplane.wireframe.faces import Topology

@@ -1,0 +1,1 @@
+"""The user's drawings, and what the app remembers."""

@@ -1,0 +1,1 @@
+"""The controls that float over the board, and the dialogs."""

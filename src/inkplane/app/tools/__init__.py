@@ -1,0 +1,1 @@
+"""What the pen and the keys do to the board."""

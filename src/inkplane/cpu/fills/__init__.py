@@ -1,0 +1,1 @@
+"""The coverage of fills and clips in a tile."""

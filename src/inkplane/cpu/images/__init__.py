@@ -1,0 +1,1 @@
+"""The painters of sprites, planes and glyphs' masks."""

@@ -1,0 +1,1 @@
+"""The coverage of strokes in a tile."""

@@ -1,0 +1,165 @@
+"""Pictures. Their samples are their corners, and their record's color is their mean."""
+
+import io
+import math
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+import PIL.Image
+
+from inkplane.document.kinds.version_2_tones import version_2_greys
+from inkplane.document.model.assets import MAX_ASSET, Assets, check_name
+from inkplane.document.view.rasters import Sight, cached, now, serial_of
+from inkplane.files import faults_named, read_whole
+from inkplane.images.image import Image, decode_image, opened_image
+from inkplane.images.jpeg import Jpeg, bare_jpeg, jpeg_bytes, orientation_of
+from inkplane.images.texture import MAX_SIDE, Texture, TextureSource, rows_of
+from inkplane.images.textured import texture_of
+from inkplane.inputs.arguments import Array, Bounds, counting_number, flag
+from inkplane.inputs.color import Rgba
+from inkplane.items.columns import COS, HEIGHT, SAMPLING, SIN, SMOOTH, SPRITE_FIELDS, WIDTH
+from inkplane.items.style import Style
+
+MAX_PIXELS = 2**27
+_THUMBNAIL_SIDE = 128
+
+
+class Photo(NamedTuple):
+    """A picture of any sort. The thumbnail spares reading it while it is small on the screen."""
+
+    asset: str
+    width: int  # pixels, once it is upright
+    height: int
+    thumbnail: str
+    typed: bool = True  # its white goes by its file's type. Version 2 had no such key
+
+    @classmethod
+    def parse(cls, asset: Any, width: Any, height: Any, thumbnail: Any, typed: Any = False) -> "Photo":
+        size = counting_number(width, "width"), counting_number(height, "height")
+        if max(size) > MAX_SIDE:
+            raise ValueError("a picture is too large")
+        return cls(check_name(asset), *size, check_name(thumbnail), flag(typed, "typed"))
+
+    def posed(self, turn: complex, shift: complex) -> "Photo":
+        return self
+
+    def assets(self) -> tuple[str, ...]:
+        return self.asset, self.thumbnail
+
+    def style(self) -> Style:
+        return Style()
+
+
+class StoredPicture:
+    """A picture's source for SVG and PDF: all its pixels, which are read only when they are asked for."""
+
+    def __init__(self, assets: Assets, photo: Photo) -> None:
+        self._assets, self._photo = assets, photo
+        self.size, self.serial = (photo.width, photo.height), serial_of(photo.asset, photo.typed)
+
+    @property
+    def is_photograph(self) -> bool:
+        """Is its file a JPEG?"""
+        return self._assets.read(self._photo.asset).startswith(b"\xff\xd8")
+
+    def jpeg(self, keeps_orientation: bool = False) -> Jpeg | None:
+        """Its file without metadata, if that is a JPEG. Raises InkplaneError if the file is lost."""
+        with opened_image(io.BytesIO(data := self._assets.read(self._photo.asset))) as image:
+            if image.format not in ("JPEG", "MPO"):
+                return None
+            turn = orientation_of(image)
+            return Jpeg(bare_jpeg(data, turn if keeps_orientation else 1), image.size, image.mode, turn)
+
+    def texture(self, detail: float) -> Texture:
+        """All its pixels. Raises InkplaneError if they are lost."""
+        return now(_key(self._photo, 0), lambda: _decoded(self._assets, self._photo, 0), strict=True)
+
+
+def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
+    """From a path, a file's bytes or an `Image`: its look and its mean color. A bad file is an InkplaneError."""
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "source"
+    if isinstance(source, str | os.PathLike):
+        with faults_named(source):
+            data = read_whole(source, MAX_ASSET)
+    elif isinstance(source, bytes | bytearray | memoryview):
+        data = bytes(source)
+    elif isinstance(source, Image):
+        return store_texture(assets, texture_of(source))
+    else:
+        raise TypeError(f"source must be a path, a file's bytes or an ip.Image, not {type(source).__name__}")
+    small = decode_image(io.BytesIO(data), name, MAX_PIXELS).convert("RGBa")
+    return _stored(assets, data, small)
+
+
+def store_pixels(assets: Assets, image: PIL.Image.Image, is_photograph: bool = False) -> tuple[Photo, Rgba]:
+    """Keep an RGB or premultiplied image as a PNG, or a photograph as a JPEG. It gives what `store_picture` does."""
+    return _stored(assets, jpeg_bytes(image) if is_photograph else _png(image), image.copy())
+
+
+def store_texture(assets: Assets, texture: Texture, frame: tuple[int, ...] | None = None) -> tuple[Photo, Rgba]:
+    """The same for a texture. With `frame`, it lies at that left and top on a blank of that width and height."""
+    pixels, is_photograph = rows_of(texture.texels(), *texture.size), getattr(texture, "is_photograph", False)
+    image = PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes())
+    if frame:
+        part, image = image, PIL.Image.new("RGBa", (frame[2], frame[3]), (255 * is_photograph,) * 4)
+        image.paste(part, (frame[0], frame[1]))
+    return store_pixels(assets, image.convert("RGBA") if is_photograph else image, is_photograph)
+
+
+def _stored(assets: Assets, data: bytes, small: PIL.Image.Image) -> tuple[Photo, Rgba]:
+    size = small.size
+    small.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE), PIL.Image.Resampling.BOX)
+    mean = np.asarray(small.resize((1, 1), PIL.Image.Resampling.BOX).convert("RGBA"))[0, 0] / 255
+    return Photo(assets.add(data), *size, assets.add(_png(small))), tuple(mean.tolist())
+
+
+def corners_of(box: Bounds) -> Array:
+    """The points of a picture's samples: the corners of its box, with the first again at the end."""
+    return np.array(box)[[[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]]]
+
+
+def sprites_of(corners: Array) -> tuple[Array, Array]:
+    """For a picture, from (N, QUAD) complex corners: the middles, and rows of sprites that lack only a source."""
+    across, sprites = corners[:, 1] - corners[:, 0], np.zeros((len(corners), SPRITE_FIELDS))
+    sprites[:, COS], sprites[:, SIN], sprites[:, SAMPLING] = np.cos(np.angle(across)), np.sin(np.angle(across)), SMOOTH
+    sprites[:, WIDTH], sprites[:, HEIGHT] = abs(across), abs(corners[:, 3] - corners[:, 0])
+    return (corners[:, 0] + corners[:, 2]) / 2, sprites
+
+
+def source_of(
+    assets: Assets, photo: Photo, size: tuple[float, float], box: Bounds, sight: Sight
+) -> TextureSource | None:
+    """Pixels enough for it at `size` canvas units; fewer, or None, while the sight waits for those."""
+    if not sight.rasters:
+        return StoredPicture(assets, photo)
+    spare = min(photo.width / max(size[0] * sight.detail, 1), photo.height / max(size[1] * sight.detail, 1))
+    coarsest = max(math.ceil(math.log2(max(photo.width, photo.height) / _THUMBNAIL_SIDE)), 0)
+    level = min(math.floor(math.log2(max(spare, 1))), coarsest)
+    texture = sight.rasters.get(_key(photo, level), lambda: _decoded(assets, photo, level), box)
+    return texture or next(filter(None, (cached(_key(photo, other)) for other in range(coarsest + 1))), None)
+
+
+def pixels_of(assets: Assets, photo: Photo, least_side: int | None = None) -> PIL.Image.Image:
+    """A document's picture as upright RGBA; a JPEG perhaps only down to `least_side`. Raises InkplaneError."""
+    file, greys = io.BytesIO(assets.read(photo.asset)), None if photo.typed else version_2_greys
+    return decode_image(file, "a picture in the document", MAX_PIXELS, least_side, greys)
+
+
+def _key(photo: Photo, level: int) -> tuple[str, str, int]:
+    return photo.asset, "typed" if photo.typed else "version 2", level
+
+
+def _decoded(assets: Assets, photo: Photo, level: int) -> Texture:
+    """Halved so many times."""
+    size = -(-photo.width >> level), -(-photo.height >> level)
+    is_small = level and max(size) <= _THUMBNAIL_SIDE
+    image = pixels_of(assets, photo._replace(asset=photo.thumbnail) if is_small else photo, min(size))
+    return Texture.from_image(
+        image if image.size == size else image.convert("RGBa").resize(size, PIL.Image.Resampling.BOX)
+    )
+
+
+def _png(image: PIL.Image.Image) -> bytes:
+    (image if image.mode == "RGB" else image.convert("RGBA")).save(file := io.BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()

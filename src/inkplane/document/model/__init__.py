@@ -1,0 +1,1 @@
+"""A document in memory: its items, its layout and its history."""

@@ -1,0 +1,1 @@
+"""A document's file: reading it, and saving every change."""

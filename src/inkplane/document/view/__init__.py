@@ -1,0 +1,1 @@
+"""A document as pictures and pixels."""

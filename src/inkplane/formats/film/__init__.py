@@ -1,0 +1,1 @@
+"""Films: of a document's making, and of any frames."""

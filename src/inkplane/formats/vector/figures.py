@@ -1,0 +1,75 @@
+"""Strokes and fills as the vector formats take them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import FIRST_STOP, GRADIENT_A, GRADIENT_X, RADIAL, STOP_COUNT, STOP_FIELDS, Items
+from inkplane.items.contents import Contents
+from inkplane.items.strokes import Strokes, point_indices
+from inkplane.items.style import GRADIENT, TINTS, Style
+
+_FARTHEST = 1e15
+
+
+class Shading(NamedTuple):
+    """A gradient that runs from (0, 0) to (1, 0), or out to the unit circle, before its matrix."""
+
+    radial: bool
+    matrix: tuple[float, ...]  # a b c d e f, as in SVG
+    stops: tuple[tuple[float, ...], ...]  # a place and a color each
+
+    def in_black(self) -> "Shading":
+        """The same gradient in black, with its alphas kept, for an eraser."""
+        return self._replace(stops=tuple((stop[0], 0, 0, 0, stop[4]) for stop in self.stops))
+
+
+class Figures(NamedTuple):
+    """A negative width marks a control point of a cubic, or the gap after a closed run."""
+
+    strokes: Strokes
+    shapes: Array
+    styles: list[Style]
+    shadings: list[Shading | None]
+    tints: Array  # a color for each point, if any style asks for that
+
+    def on_page(self, origin: tuple[float, ...], scale: float) -> "Figures":
+        """The figures in page units: moved so that `origin` is (0, 0), and then scaled, with their pens and dashes."""
+        points, widths = self.strokes.points, self.strokes.widths.astype(np.float64)
+        with np.errstate(over="ignore"):
+            points = ((points - origin) * scale).clip(-_FARTHEST, _FARTHEST)
+            widths = np.where(widths < 0, widths, np.minimum(widths * scale, _FARTHEST))
+        grown = {style: style._replace(screen=False).grown(scale) for style in set(self.styles)}
+        shadings = [each and _moved(each, origin, scale) for each in self.shadings]
+        strokes = self.strokes._replace(points=points, widths=widths)
+        return self._replace(strokes=strokes, styles=[grown[style] for style in self.styles], shadings=shadings)
+
+
+def figures_of(contents: Contents, which: Array) -> Figures:
+    """These items of a picture that has been lowered for export."""
+    items = contents.items
+    starts = items.offsets[which]
+    lengths = items.offsets[which + 1] - starts
+    own, styles = point_indices(starts, lengths), [contents.styles[style] for style in items.styles[which].tolist()]
+    offsets = np.r_[0, lengths.cumsum()]
+    strokes = Strokes(items.points[own], 2 * items.radii[own], offsets, items.colors[which], np.zeros(len(which), bool))
+    paints = zip(styles, items.paints[which].tolist(), strict=True)
+    shadings = [_shading(items, paint) if style.paint == GRADIENT else None for style, paint in paints]
+    tinted = len(items.tints) > 0 and any(style.paint == TINTS for style in set(styles))
+    tints = items.tints.take(point_indices(items.paints[which].astype(np.int64), lengths * tinted), 0, mode="clip")
+    return Figures(strokes, items.shapes[which], styles, shadings, tints)
+
+
+def _shading(items: Items, gradient: int) -> Shading:
+    row = items.gradients[gradient]
+    first, (a, b, c, d) = int(row[FIRST_STOP]), row[GRADIENT_A:].tolist()
+    stops = items.numbers[first : first + STOP_FIELDS * int(row[STOP_COUNT])].reshape(-1, STOP_FIELDS).tolist()
+    size = a * d - b * c or 1e-300
+    matrix = d / size, -b / size, -c / size, a / size, *row[GRADIENT_X:GRADIENT_A].tolist()
+    return Shading(bool(row[RADIAL]), matrix, tuple(map(tuple, stops)))
+
+
+def _moved(shading: Shading, origin: tuple[float, ...], scale: float) -> Shading:
+    matrix = (np.array(shading.matrix) - (0, 0, 0, 0, *origin)).clip(-_FARTHEST / scale, _FARTHEST / scale) * scale
+    return shading._replace(matrix=tuple(matrix.tolist()))

@@ -1,0 +1,69 @@
+"""Text as a vector format places it, line by line."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.formats.vector.placed import can_be_written, matrix_of
+from inkplane.inputs.arguments import Array
+from inkplane.items.columns import HALO, LABEL, SOURCE, TEXT, WIDTH
+from inkplane.items.contents import Contents
+from inkplane.text.faces import Face
+from inkplane.text.font import typeface_of
+from inkplane.text.labels import Labels
+from inkplane.text.shaping import Line
+
+
+class Writing(NamedTuple):
+    """A run of text items, by their indices in a picture."""
+
+    contents: Contents
+    which: Array
+    halos: dict[int, int]  # for those that have one, its item
+
+
+class Written(NamedTuple):
+    """One shaped line of text, with the matrix that puts it on the page."""
+
+    line: Line
+    face: Face  # the one asked for
+    matrix: tuple[float, ...]  # a b c d e f: from ems, with (0, 0) at the left end of the baseline, to the page
+    color: tuple[float, ...]
+    blend: int
+    halo: tuple[float, ...] | None = None  # its color
+    halo_radius: float = 0  # ems
+
+
+def halos_of(contents: Contents) -> dict[int, int]:
+    """For each text item whose halo is a text item too, that one."""
+    items, found, waiting = contents.items, dict[int, int](), dict[tuple[object, ...], int]()
+    labels = np.flatnonzero(items.shapes == TEXT)
+    for item in labels.tolist() if items.sprites[items.details[labels], HALO].any() else ():
+        row, source = items.sprites[items.details[item]], _labels_of(contents, item)
+        key = source.strings[int(row[LABEL])], *items.points[items.offsets[item]].tolist(), row[WIDTH]
+        if row[HALO]:
+            waiting[key] = item
+        elif key in waiting:
+            found[item] = waiting.pop(key)
+    return found
+
+
+def written(writing: Writing, origin: tuple[float, ...], scale: float) -> Iterator[Written]:
+    """Each line of these texts on the page, bottom first, leaving out those that are blank or cannot be written."""
+    contents, items = writing.contents, writing.contents.items
+    for item in writing.which.tolist():
+        row, (a, b, c, d, e, f) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)
+        labels, blend = _labels_of(contents, item), contents.styles[items.styles[item]].blend
+        color, rim = (0, 0, 0, 0) if row[HALO] else tuple(items.colors[item].tolist()), writing.halos.get(item, item)
+        radius = float(items.sprites[items.details[rim], HALO])
+        halo = tuple(items.colors[rim].tolist()) if radius else None
+        for line, x, y in labels.lines(int(row[LABEL])):
+            if line.text.strip() and can_be_written(matrix := (a, b, c, d, a * x + c * y + e, b * x + d * y + f)):
+                yield Written(line, typeface_of(labels.setting.font).face, matrix, color, blend, halo, radius)
+
+
+def _labels_of(contents: Contents, item: int) -> Labels:
+    labels = contents.sources[int(contents.items.sprites[contents.items.details[item], SOURCE])]
+    assert isinstance(labels, Labels)
+    return labels

@@ -1,0 +1,1 @@
+"""Pictures' pixels: reading them, and the textures that renderers sample."""

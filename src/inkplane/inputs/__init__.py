@@ -1,0 +1,1 @@
+"""What callers pass, as checked numbers and colors."""

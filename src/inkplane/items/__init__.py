@@ -1,0 +1,1 @@
+"""Items as flat arrays, their styles, and the views and transforms that place them."""

@@ -1,0 +1,169 @@
+"""Affine transforms, and mapping new rows by one.
+
+affine  (a, b, c, d, e, f), as in SVG: (x, y) goes to (a x + c y + e, b x + d y + f).
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkplane.inputs.arguments import Array, finite, number, numbers
+from inkplane.items.columns import (
+    COPY,
+    COS,
+    GRADIENT_A,
+    GRADIENT_X,
+    HEIGHT,
+    IMAGE,
+    OUTLINE,
+    PLANE,
+    PLANE_U,
+    PLANE_V,
+    PLANE_W,
+    POSE_A,
+    SHEAR,
+    SIN,
+    TEXT,
+    WIDTH,
+    Counts,
+    Items,
+    plane_field,
+)
+from inkplane.items.view import turn
+from inkplane.jit import inlined, kernel
+
+Affine = tuple[float, float, float, float, float, float]
+IDENTITY: Affine = 1.0, 0.0, 0.0, 1.0, 0.0, 0.0
+_LARGEST_FACTOR = 1e100
+_field = inlined(plane_field)
+
+
+def affine_of(offset: ArrayLike, angle: float, scale: ArrayLike, matrix: ArrayLike | None) -> Affine:
+    """An affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
+    factors = numbers(scale, "scale")
+    across, down = finite(factors if factors.ndim else (float(factors),) * 2, "scale", 2)
+    (cos, sin), (x, y) = turn(number(angle, "angle")), finite(offset, "offset", 2)
+    affine = cos * across, sin * across, -sin * down, cos * down, x, y
+    if matrix is None:
+        return affine
+    if affine != IDENTITY:
+        raise ValueError("matrix must be given alone, with no offset, angle or scale")
+    rows = numbers(matrix, "matrix").astype(float)
+    if rows.shape == (3, 3) and rows[2].tolist() == [0, 0, 1]:
+        rows = rows[:2]
+    if rows.shape != (2, 3) or not np.isfinite(rows).all():
+        raise ValueError(f"matrix must be 2 by 3 finite numbers, [[a, c, x], [b, d, y]], not {matrix!r:.60}")
+    (a, c, e), (b, d, f) = rows.tolist()
+    return a, b, c, d, e, f
+
+
+def _compose(outer: Affine, inner: Affine) -> Affine:
+    a, b, c, d, e, f = outer
+    return (
+        a * inner[0] + c * inner[1],
+        b * inner[0] + d * inner[1],
+        a * inner[2] + c * inner[3],
+        b * inner[2] + d * inner[3],
+        a * inner[4] + c * inner[5] + e,
+        b * inner[4] + d * inner[5] + f,
+    )
+
+
+composed = inlined(_compose)
+
+
+def nested(outer: Affine, inner: Affine) -> Affine:
+    """The inner one acts first. Raises ValueError if together they are too large."""
+    both = _compose(outer, inner)
+    if not (max(map(abs, both[:4])) < _LARGEST_FACTOR and math.isfinite(both[4]) and math.isfinite(both[5])):
+        raise ValueError("scale and offset must come to less than 1e100 and 1e308, with the transforms around them")
+    return both
+
+
+def growth(affine: Affine) -> float:
+    """How much larger pens become; 0 if it flattens everything."""
+    factor = math.sqrt(abs(affine[0] * affine[3] - affine[1] * affine[2]))
+    return factor if factor > 1 / _LARGEST_FACTOR else 0.0
+
+
+def least_stretch(affine: Affine) -> float:
+    """The least factor by which the map changes a length, in any direction."""
+    a, b, c, d, _, _ = affine
+    return growth(affine) ** 2 / (math.hypot(a + d, b - c) + math.hypot(a - d, b + c) or 1) * 2
+
+
+@inlined
+def moved(affine: Affine, x: float, y: float) -> tuple[float, float]:
+    """A point under an affine map."""
+    return affine[0] * x + affine[2] * y + affine[4], affine[1] * x + affine[3] * y + affine[5]
+
+
+@inlined
+def matrix_at(row: Array, first: int) -> Affine:
+    """The affine map, with no shift, whose four numbers start at row[first]."""
+    return row[first], row[first + 1], row[first + 2], row[first + 3], 0.0, 0.0
+
+
+@inlined
+def put_matrix(row: Array, first: int, affine: Affine) -> None:
+    """Write an affine map, without its shift, from row[first] on."""
+    row[first], row[first + 1], row[first + 2], row[first + 3] = affine[0], affine[1], affine[2], affine[3]
+
+
+@inlined
+def sprite_matrix(sprite: Array) -> Affine:
+    """The map, with no shift, from a sprite's image as a unit square to the canvas."""
+    cos, sin, width, height, shear = sprite[COS], sprite[SIN], sprite[WIDTH], sprite[HEIGHT], sprite[SHEAR]
+    return width * (cos - shear * sin), width * (sin + shear * cos), -height * sin, height * cos, 0.0, 0.0
+
+
+@inlined
+def map_sprite(sprite: Array, affine: Affine) -> float:
+    """Apply an affine map to a row of the sprites, in place. Gives the radius that then reaches its corners."""
+    # By its directions, so that one of no size stays finite.
+    cos, sin, shear = sprite[COS], sprite[SIN], sprite[SHEAR]
+    a, b, c, d, _, _ = composed(affine, (cos - shear * sin, sin + shear * cos, -sin, cos, 0.0, 0.0))
+    down = math.hypot(c, d)
+    cos, sin = d / down, -c / down
+    across = a * cos + b * sin
+    sprite[COS], sprite[SIN], sprite[SHEAR] = cos, sin, (b * cos - a * sin) / across
+    sprite[WIDTH], sprite[HEIGHT] = sprite[WIDTH] * across, sprite[HEIGHT] * down
+    return math.hypot(sprite[WIDTH], abs(sprite[HEIGHT]) + abs(sprite[WIDTH] * sprite[SHEAR])) / 2
+
+
+@kernel
+def map_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> bool:
+    """Those from `old` up to `new`, by a transform that does not flatten. False if any is then too large."""
+    a, b, c, d, _, _ = affine
+    size = a * d - b * c
+    inverse, factor, fits, pose = (d / size, -b / size, -c / size, a / size, 0.0, 0.0), math.sqrt(abs(size)), True, -1
+    for item in range(old.items, new.items):
+        shape, detail, on_screen = items.shapes[item], items.details[item], items.style_table[items.styles[item]].screen
+        for point in range(items.offsets[item], items.offsets[item + 1] if shape != OUTLINE else 0):
+            x, y = items.points[point, 0], items.points[point, 1]
+            if not math.isnan(x + y):
+                items.points[point, 0], items.points[point, 1] = x, y = moved(affine, x, y)
+                fits &= math.isfinite(x) & math.isfinite(y)
+            if items.radii[point] > 0 and not on_screen and shape != COPY and shape != PLANE:
+                items.radii[point] *= factor
+                fits &= math.isfinite(items.radii[point])
+        if shape in (IMAGE, TEXT) and not on_screen:
+            items.radii[items.offsets[item]] = radius = map_sprite(items.sprites[detail], affine)
+            fits &= radius < 1e300
+        elif shape == COPY and not on_screen and detail > pose:  # copies that share a pose follow one another
+            pose = detail
+            put_matrix(items.poses[pose], POSE_A, composed(affine, matrix_at(items.poses[pose], POSE_A)))
+        elif shape == PLANE:
+            rows = items.sprites[detail:]
+            for first in (PLANE_U, PLANE_V, PLANE_W):
+                x, y = rows[_field(first)], rows[_field(first + 1)]
+                rows[_field(first)], rows[_field(first + 1)] = (
+                    x * inverse[0] + y * inverse[1],
+                    x * inverse[2] + y * inverse[3],
+                )
+    for row in items.gradients[old.gradients : new.gradients]:
+        row[GRADIENT_X], row[GRADIENT_X + 1] = x, y = moved(affine, row[GRADIENT_X], row[GRADIENT_X + 1])
+        put_matrix(row, GRADIENT_A, composed(matrix_at(row, GRADIENT_A), inverse))
+        fits &= math.isfinite(x) & math.isfinite(y)
+    return fits

@@ -1,0 +1,209 @@
+"""A text item becomes a fill of its glyphs in view; or where it is small and upright, for the CPU, their masks.
+
+Small upright glyphs sit on quarters of a pixel, for either renderer, so that a mask serves many of them.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from inkplane.inputs.arguments import Bounds
+from inkplane.items.columns import (
+    FILL,
+    HALO,
+    HEIGHT,
+    IMAGE,
+    LABEL,
+    MASK_HEIGHT,
+    MASK_LEFT,
+    MASK_TOP,
+    MASK_WIDTH,
+    MASKS,
+    SAMPLING,
+    SHEAR,
+    SMOOTH,
+    SOURCE,
+    STROKE,
+    WIDTH,
+    Items,
+)
+from inkplane.items.transform import Affine, composed, map_sprite, moved, sprite_matrix
+from inkplane.jit import helper, inlined, signed, unsigned
+from inkplane.lowering.curves import Pen, trace_item
+from inkplane.lowering.emit import emit, emit_as_it_is
+from inkplane.lowering.layout import (
+    AS_OUTLINES,
+    AS_TEXT,
+    FOR_BOUNDS,
+    FOR_CPU,
+    ITEMS,
+    NOWHERE,
+    RADIUS,
+    SPRITES,
+    Lettering,
+    Lowered,
+    Scope,
+    Work,
+    fits,
+    grown,
+    misses,
+    place_of,
+    put,
+    upright,
+)
+from inkplane.lowering.masks import FINER, mask_of
+
+_LARGEST_MASKED = 64  # pixels to the em. Above it a mask would cost more than the outline
+_OFF_TIES = 1 / 1024  # so that round positions fall the same way whatever the view's centre
+
+
+@helper
+def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Lettering, work: Work, out: Lowered) -> Bounds:
+    """Turn a text item's glyphs in view into primitives. When the purpose is to measure, give its box."""
+    row, point = items.details[item], items.offsets[item]
+    sprite, x, y = out.sprites[row], items.points[point, 0], items.points[point, 1]
+    if style.screen:
+        map_sprite(sprite, upright(scope))
+    a, b, c, d, _, _ = sprite_matrix(sprite)
+    label, affine = text.firsts[int(sprite[SOURCE])] + int(sprite[LABEL]), (a, b, c, d, x, y)
+    halo = sprite[HALO] * math.sqrt(abs(sprite[WIDTH])) * math.sqrt(abs(sprite[HEIGHT]))
+    box = _box_under(affine, text.label_boxes[label], halo)
+    if text.hidden[row] or not (box[0] < box[2] and box[1] < box[3]) or misses(box, scope.box, 0.0):
+        return NOWHERE
+    if scope.purpose == FOR_BOUNDS:
+        return box
+    first, stop = text.spans[label, 0], text.spans[label, 1]
+    if text.form == AS_TEXT or (text.form != AS_OUTLINES and not halo):
+        emit_as_it_is(items, item, work, out)
+    else:
+        seen = composed(text.device, (a, b, c, d, x - text.center[0], y - text.center[1]))
+        size = max(abs(seen[0]), abs(seen[3]))
+        small = text.size[0] > 0 and abs(seen[1]) + abs(seen[2]) < 1e-6 * size and size <= _LARGEST_MASKED
+        masked = small and scope.purpose == FOR_CPU and not halo
+        if not (masked and _emit_masks(items, item, first, stop, seen, scope, text, work, out)):
+            _emit_outlines(items, item, first, stop, affine, seen, small, halo, scope, text, work, out)
+    if text.colored and text.form != AS_TEXT and not halo:
+        _emit_images(items, item, first, stop, affine, scope, text, work, out)
+    return NOWHERE
+
+
+@inlined
+def _box_under(affine: Affine, own: Any, reach: float) -> Bounds:
+    box = NOWHERE
+    for corner in range(4 if own[0] <= own[2] else 0):
+        x, y = moved(affine, own[2 * (corner & 1)], own[1 + (corner & 2)])
+        box = grown(box, x, y, reach)
+    return box
+
+
+@inlined
+def _quarters(seen: Affine, text: Lettering, glyph: int) -> tuple[float, float]:
+    """Its origin on the surface, in whole quarters of a pixel."""
+    x, y = moved(seen, text.places[unsigned(glyph), 0], text.places[unsigned(glyph), 1])
+    return np.rint(4 * x + _OFF_TIES), np.rint(4 * y + _OFF_TIES)
+
+
+@helper
+def _emit_masks(
+    items: Items,
+    item: int,
+    first: int,
+    stop: int,
+    seen: Affine,
+    scope: Scope,
+    text: Lettering,
+    work: Work,
+    out: Lowered,
+) -> bool:
+    """False if there is no room for a mask."""
+    trace, count, box, masks = work.dashed, signed(2), NOWHERE, text.masks
+    margin = 4.0 * _LARGEST_MASKED
+    for glyph in range(first, stop):
+        number, (across, down) = signed(text.numbers[unsigned(glyph)]), _quarters(seen, text, glyph)
+        near = (-margin < across / 4 < text.size[0] + margin) & (-margin < down / 4 < text.size[1] + margin)
+        if not near or text.outlines.offsets[unsigned(number)] == text.outlines.offsets[unsigned(number + 1)]:
+            continue
+        at = mask_of(number, int(across) & 3, int(down) & 3, seen[0], seen[3], text, work)
+        if at < 0:
+            return False
+        x, y = (int(across) >> 2) + masks[unsigned(at + MASK_LEFT)], (int(down) >> 2) + masks[unsigned(at + MASK_TOP)]
+        right, bottom = x + masks[unsigned(at + MASK_WIDTH)], y + masks[unsigned(at + MASK_HEIGHT)]
+        box = min(box[0], x), min(box[1], y), max(box[2], right), max(box[3], bottom)
+        count = put(trace, count, complex(x, y), float(at), 0.0)
+    if count > 2 and fits(work, count):
+        put(trace, put(trace, signed(0), complex(box[0], box[1]), 0.0, 0.0), complex(box[2], box[3]), 0.0, 0.0)
+        emit(items, item, signed(MASKS), signed(items.layers[item]), 1.0, trace[:count], 0.0, scope, work, out)
+    return True
+
+
+@helper
+def _emit_outlines(
+    items: Items,
+    item: int,
+    first: int,
+    stop: int,
+    affine: Affine,
+    seen: Affine,
+    small: bool,
+    halo: float,
+    scope: Scope,
+    text: Lettering,
+    work: Work,
+    out: Lowered,
+) -> None:
+    """As one fill; or for a halo, one stroke."""
+    detail = text.detail * (FINER if small and not halo else 1.0 if halo else 2.0)
+    own, count = Scope(scope.purpose, scope.box, detail, scope.unit), signed(0)
+    pen = Pen(halo, 1.0, halo, halo, True, False, False, False, -1)
+    for glyph in range(first, stop):
+        number, x, y = signed(text.numbers[glyph]), text.places[glyph, 0], text.places[glyph, 1]
+        if small:
+            across, down = _quarters(seen, text, glyph)
+            x, y = (across / 4 - seen[4]) / seen[0], (down / 4 - seen[5]) / seen[3]
+        placed = composed(affine, (1.0, 0.0, 0.0, 1.0, x, y))
+        if misses(_box_under(placed, text.glyph_boxes[number], halo), scope.box, 0.0):
+            continue
+        rows = trace_item(text.outlines, number, placed, pen, own, work)
+        for row in range(rows if fits(work, rows) else 0):
+            count = put(work.dashed, count, place_of(work.traced[row]), work.traced[row, RADIUS], 0.0)
+    if count and fits(work, count):
+        shape, layer = signed(STROKE if halo else FILL), signed(items.layers[item])
+        emit(items, item, shape, layer, 1.0, work.dashed[: count - 1], 0.0, scope, work, out)
+
+
+@helper
+def _emit_images(
+    items: Items,
+    item: int,
+    first: int,
+    stop: int,
+    affine: Affine,
+    scope: Scope,
+    text: Lettering,
+    work: Work,
+    out: Lowered,
+) -> None:
+    """Its color glyphs. The SOURCE of each is the glyph's number."""
+    for glyph in range(first, stop):
+        number, placed = text.numbers[glyph], composed(affine, (1.0, 0.0, 0.0, 1.0, *_place(text, glyph)))
+        own = text.glyph_boxes[number]
+        is_image = text.outlines.offsets[number] == text.outlines.offsets[number + 1] and own[0] < own[2]
+        if not is_image or misses(_box_under(placed, own, 0.0), scope.box, 0.0):
+            continue
+        row, point = work.tally[SPRITES], emit_as_it_is(items, item, work, out)
+        work.tally[SPRITES] += 1
+        if point >= 0 and row < len(out.sprites):
+            sprite, new = out.sprites[row], work.tally[ITEMS] - 1
+            for field in range(len(sprite)):
+                sprite[field] = out.sprites[items.details[item], field] * (field <= SHEAR)
+            sprite[SOURCE], sprite[SAMPLING] = number, SMOOTH
+            sprite[WIDTH], sprite[HEIGHT] = sprite[WIDTH] * (own[2] - own[0]), sprite[HEIGHT] * (own[3] - own[1])
+            out.points[point, 0], out.points[point, 1] = moved(placed, (own[0] + own[2]) / 2, (own[1] + own[3]) / 2)
+            out.radii[point] = map_sprite(sprite, (1.0, 0.0, 0.0, 1.0, 0.0, 0.0))
+            out.shapes[new], out.details[new], out.colors[new, :3] = IMAGE, row, 1
+
+
+@inlined
+def _place(text: Lettering, glyph: int) -> tuple[float, float]:
+    return text.places[glyph, 0], text.places[glyph, 1]

@@ -1,0 +1,280 @@
+"""The kernel that takes each item through its stages."""
+
+import math
+from typing import Any
+
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.columns import (
+    CLIP,
+    COPY,
+    EDGE,
+    FILL,
+    IMAGE,
+    OUTLINE,
+    PLANE,
+    POSE_A,
+    POSE_OUTLINE,
+    RING,
+    STROKE,
+    TEXT,
+    Items,
+)
+from inkplane.items.style import BUTT, ERASE, MITER, ROUND, SQUARE, TINTS
+from inkplane.items.transform import IDENTITY, Affine, composed, map_sprite, matrix_at, put_matrix, sprite_matrix
+from inkplane.jit import helper, inlined, kernel, signed, unsigned
+from inkplane.lowering.corners import add_corners
+from inkplane.lowering.curves import NO_PEN, Pen, trace_item
+from inkplane.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, period_of
+from inkplane.lowering.emit import emit, emit_as_it_is, emit_clip, open_layer
+from inkplane.lowering.layout import (
+    EVERYWHERE,
+    FOR_BOUNDS,
+    FOR_CPU,
+    FOR_EXPORT,
+    FOR_GPU,
+    ITEMS,
+    NOWHERE,
+    RADIUS,
+    Lettering,
+    Lowered,
+    Scope,
+    Work,
+    X,
+    Y,
+    fits,
+    grown,
+    misses,
+    size_of,
+    upright,
+)
+from inkplane.lowering.lettering import lower_text
+from inkplane.lowering.outlines import outline_strokes
+
+_LARGEST_SCALE, _NEW_NUMBER, _REACH, OUTLINE_FIELDS = range(4)  # of `work.outlines`
+_LARGEST_KEPT = 256  # pixels from a copy's origin, past which it is flattened for itself
+
+
+@kernel
+def lower(items: Items, scope: Scope, text: Lettering, work: Work, out: Lowered) -> Bounds:
+    """`out` starts with copies of the sprites, poses and layers, and `work.tally` counts the first and the last.
+
+    The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
+    nothing is written, and it gives the ink's box.
+    """
+    ink, window, clips = NOWHERE, EVERYWHERE, 0
+    if len(items.poses):
+        _survey_outlines(items, scope, work)
+    for item in range(len(items.shapes) + 1):
+        # A clip comes after the rest of its layer, since that is where the GPU must meet it first.
+        while clips and (item == len(items.shapes) or not _is_within(items, item, work.clips[clips - 1])):
+            clips -= 1
+            _lower_clip(items, work.clips[clips], scope, work, out)
+            window = _window_of(items, scope, work, clips)
+        if item == len(items.shapes):
+            break
+        if items.shapes[item] == CLIP:
+            work.clips[clips], clips = item, clips + 1
+            window = _window_of(items, scope, work, clips)
+            continue
+        if items.shapes[item] == TEXT:
+            left, top, right, bottom = lower_text(
+                items, item, items.style_table[items.styles[item]], scope, text, work, out
+            )
+        else:
+            left, top, right, bottom = _lower_item(items, item, scope, work, out)
+        left, top, right, bottom = (
+            max(left, window[0]),
+            max(top, window[1]),
+            min(right, window[2]),
+            min(bottom, window[3]),
+        )
+        if left <= right and top <= bottom:
+            ink = min(ink[0], left), min(ink[1], top), max(ink[2], right), max(ink[3], bottom)
+    for pose in range(len(items.poses)):
+        out.poses[pose, POSE_OUTLINE] = work.outlines[int(items.poses[pose, POSE_OUTLINE]), _NEW_NUMBER]
+    return ink
+
+
+@inlined
+def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered) -> Bounds:
+    """Gives its box if that is the purpose."""
+    shape, first, style = signed(items.shapes[item]), items.offsets[item], items.style_table[items.styles[item]]
+    scale = size_of(complex(scope.unit[0], scope.unit[1])) if style.screen else 1.0
+    if first == items.offsets[item + 1] or (scope.purpose == FOR_BOUNDS and (style.blend == ERASE or shape == PLANE)):
+        return NOWHERE
+    source, affine, radius = item, IDENTITY, -1.0
+    if shape == RING:
+        emit_as_it_is(items, item, work, out)
+        return NOWHERE
+    if shape in (IMAGE, PLANE):
+        return _lower_image(items, item, style, scope, work, out)
+    if shape == OUTLINE:
+        if not work.outlines[item, _LARGEST_SCALE]:
+            return NOWHERE
+        work.outlines[item, _NEW_NUMBER] = work.tally[ITEMS]
+        scope = Scope(scope.purpose, EVERYWHERE, scope.detail * work.outlines[item, _LARGEST_SCALE], scope.unit)
+    elif shape in (COPY, EDGE):
+        radius = items.radii[first] * scale if shape == EDGE else 0.0
+        affine, reach = _pose_of(items, scope, work, item - (shape == EDGE))
+        if not reach < math.inf or misses((affine[4], affine[5], affine[4], affine[5]), scope.box, reach + radius):
+            return NOWHERE
+        if shape == COPY and _is_kept(scope, reach):
+            pose = items.details[item]
+            if style.screen:
+                put_matrix(out.poses[pose], POSE_A, composed(upright(scope), matrix_at(items.poses[pose], POSE_A)))
+            emit_as_it_is(items, item, work, out)
+            return NOWHERE
+        shape, source = STROKE if shape == EDGE else FILL, int(items.poses[items.details[item], POSE_OUTLINE])
+
+    tinted, outlined = style.paint == TINTS, shape == STROKE and (style.cap != ROUND or style.join != ROUND)
+    widest = max(radius, 0.0)
+    if source == item:
+        box, widest = _box_of(items, item)
+        widest *= scale
+    reach = widest * max(style.miter_limit if style.join == MITER else 1.0, 1.415 if style.cap == SQUARE else 1.0)
+    if source == item and misses(box, scope.box, reach):
+        return NOWHERE
+    cuts = tinted and scope.purpose == FOR_GPU  # which cannot tell the colors of a far segment
+    if not (style.lowered or cuts or source != item or scope.purpose == FOR_BOUNDS):
+        emit_as_it_is(items, item, work, out)
+        return NOWHERE
+
+    cuts_dashes = scope.purpose <= FOR_GPU  # SVG and PDF dash a line themselves
+    lengths = items.numbers[style.first_dash : style.first_dash + (style.dashes if cuts_dashes else 0)]
+    pattern, tone = Pattern(lengths, scale, style.dash_offset * scale, period_of(lengths, scale)), 1.0
+    if len(lengths) and (is_too_fine(pattern, widest, scope) or not pattern.period < math.inf):
+        pattern, tone = Pattern(lengths[:0], 1.0, 0.0, 1.0), average_tone(pattern, style, widest)
+    dashed = len(pattern.lengths) > 0
+    sure, swept = 0.0 if outlined or style.softness else widest, not dashed or style.cap == BUTT
+    first_tint = signed(items.paints[item]) if tinted else -1
+    pen = Pen(radius, scale, reach, sure, swept, outlined, dashed, bool(style.closed), first_tint)
+    trace, count = work.traced, trace_item(items, source, affine, pen, scope, work)
+    if not fits(work, count):
+        return NOWHERE
+    if dashed or (cuts and not outlined):
+        trace, count = work.dashed, cut_dashes(trace, count, pattern, reach + 2 / scope.detail, scope, work.dashed)
+        if not fits(work, count):
+            return NOWHERE
+    layer = signed(items.layers[item])
+    if outlined and scope.purpose <= FOR_GPU and not tinted:
+        made = add_corners(trace, count, style, scope, work.outlined)
+        if made >= 0:
+            if made and fits(work, made):
+                emit(items, item, shape, layer, tone, work.outlined[:made], 0.0, scope, work, out)
+            return NOWHERE
+    if outlined and scope.purpose != FOR_EXPORT:
+        if tinted and scope.purpose != FOR_BOUNDS:  # a wider, round stroke in those colors, clipped to the outline
+            layer = open_layer(layer, work, out)
+            emit(items, item, shape, layer, tone, trace[:count], reach + 1 / scope.detail, scope, work, out)
+        trace, count, shape = work.outlined, outline_strokes(trace, count, style, scope, work), signed(FILL)
+        if not fits(work, count):
+            return NOWHERE
+    if scope.purpose == FOR_BOUNDS:
+        return _box_around(trace[:count])
+    if layer != items.layers[item]:
+        emit_clip(layer, trace[:count], scope, work, out)
+    elif count:
+        emit(items, item, shape, layer, tone, trace[:count], 0.0, scope, work, out)
+    return NOWHERE
+
+
+@inlined
+def _box_of(items: Items, item: int) -> tuple[Bounds, float]:
+    """Around its points, and its largest radius."""
+    box, widest = NOWHERE, 0.0
+    for point in range(items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]):
+        at = unsigned(point)
+        box, widest = grown(box, items.points[at, 0], items.points[at, 1], 0.0), max(widest, items.radii[at])
+    return box, widest
+
+
+@inlined
+def _box_around(trace: Array) -> Bounds:
+    box = NOWHERE
+    for row in range(len(trace)):
+        box = grown(box, trace[row, X], trace[row, Y], trace[row, RADIUS])
+    return box
+
+
+@helper
+def _lower_image(items: Items, item: int, style: Any, scope: Scope, work: Work, out: Lowered) -> Bounds:
+    point, sprite = items.offsets[item], out.sprites[items.details[item]]
+    x, y = items.points[point, 0], items.points[point, 1]
+    radius = map_sprite(sprite, upright(scope)) if style.screen else items.radii[point]
+    if scope.purpose == FOR_BOUNDS:
+        a, b, c, d, _, _ = sprite_matrix(sprite)
+        across, down = (abs(a) + abs(c)) / 2, (abs(b) + abs(d)) / 2
+        return grown(grown(NOWHERE, x - across, y - down, 0.0), x + across, y + down, 0.0)
+    if radius <= 1e300 and not misses((x, y, x, y), scope.box, radius):
+        at = emit_as_it_is(items, item, work, out)
+        if at >= 0:
+            out.radii[at] = radius
+    return NOWHERE
+
+
+@inlined
+def _is_within(items: Items, item: int, clip: int) -> bool:
+    layer = items.layers[item]
+    while layer > items.layers[clip]:
+        layer = items.parents[layer]
+    return layer == items.layers[clip]
+
+
+@helper
+def _trace_clip(items: Items, clip: int, scope: Scope, work: Work) -> int:
+    count = trace_item(items, clip, IDENTITY, NO_PEN, scope, work)
+    return count if fits(work, count) else 0
+
+
+@inlined
+def _lower_clip(items: Items, clip: int, scope: Scope, work: Work, out: Lowered) -> None:
+    if scope.purpose != FOR_BOUNDS:
+        emit_clip(signed(items.layers[clip]), work.traced[: _trace_clip(items, clip, scope, work)], scope, work, out)
+
+
+@helper
+def _window_of(items: Items, scope: Scope, work: Work, clips: int) -> Bounds:
+    """For FOR_BOUNDS, what the boxes of the clips in force have in common."""
+    left, top, right, bottom = EVERYWHERE
+    for clip in work.clips[: clips if scope.purpose == FOR_BOUNDS else 0]:
+        box = _box_around(work.traced[: _trace_clip(items, clip, scope, work)])
+        left, top, right, bottom = max(left, box[0]), max(top, box[1]), min(right, box[2]), min(bottom, box[3])
+    return left, top, right, bottom
+
+
+@inlined
+def _pose_of(items: Items, scope: Scope, work: Work, copy: int) -> tuple[Affine, float]:
+    """From a copy's outline to the canvas, and how far it then reaches from its origin."""
+    point, pose = unsigned(items.offsets[unsigned(copy)]), items.poses[unsigned(items.details[unsigned(copy)])]
+    matrix, scale = matrix_at(pose, POSE_A), items.radii[point]
+    if items.style_table[items.styles[unsigned(copy)]].screen:
+        matrix = composed(upright(scope), matrix)
+    a, b, c, d = matrix[0] * scale, matrix[1] * scale, matrix[2] * scale, matrix[3] * scale
+    reach = work.outlines[int(pose[POSE_OUTLINE]), _REACH] * _stretch(a, b, c, d)
+    return (a, b, c, d, items.points[point, 0], items.points[point, 1]), reach
+
+
+@inlined
+def _stretch(a: float, b: float, c: float, d: float) -> float:
+    """The most by which a matrix lengthens anything."""
+    return (size_of(complex(a + d, b - c)) + size_of(complex(a - d, b + c))) / 2
+
+
+@inlined
+def _is_kept(scope: Scope, reach: float) -> bool:
+    return scope.purpose == FOR_CPU and reach * scope.detail < _LARGEST_KEPT
+
+
+@helper
+def _survey_outlines(items: Items, scope: Scope, work: Work) -> None:
+    """An outline comes before its copies."""
+    for item, shape in enumerate(items.shapes):
+        if shape == OUTLINE:
+            (left, top, right, bottom), own = _box_of(items, item)[0], work.outlines[item]
+            own[_LARGEST_SCALE] = own[_NEW_NUMBER] = 0
+            own[_REACH] = math.hypot(max(-left, right), max(-top, bottom)) if left <= right else math.nan
+        elif shape == COPY:
+            (a, b, c, d, _, _), reach = _pose_of(items, scope, work, item)
+            if _is_kept(scope, reach):
+                own = work.outlines[int(items.poses[items.details[item], POSE_OUTLINE])]
+                own[_LARGEST_SCALE] = max(own[_LARGEST_SCALE], _stretch(a, b, c, d), 1e-300)

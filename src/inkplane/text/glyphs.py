@@ -1,0 +1,55 @@
+"""Every glyph that has been used, under one number for the whole process. The tables only grow."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from inkplane.items.columns import no_items
+from inkplane.items.growable import with_room
+from inkplane.lowering.layout import NOWHERE
+from inkplane.records import changed
+from inkplane.text.faces import ColorGlyph, Face
+
+BLANK = 0
+
+
+class Glyph(NamedTuple):
+    face: Face
+    id: int  # in its font
+    image: ColorGlyph | None
+
+
+class GlyphTable:
+    def __init__(self) -> None:
+        self.outlines = changed(
+            no_items(), offsets=np.zeros(2, np.int64)
+        )  # an item for each. A color glyph has no points
+        self.boxes = np.array([NOWHERE])
+        self.glyphs: dict[int, Glyph] = {}
+        self.colored = False  # is any an image?
+        self._numbers: dict[tuple[Face, int], int] = {}
+        self._lock = threading.Lock()
+
+    def number_of(self, face: Face, glyph: int) -> int:
+        """The number, from 1, of a face's glyph in this table. Its outline or image is added on first use."""
+        return self._numbers.get((face, glyph)) or self._add(face, glyph)
+
+    def _add(self, face: Face, glyph: int) -> int:
+        image = face.image(glyph)
+        rows = np.array([] if image else face.outline(glyph)).reshape(-1, 3)
+        box = (*np.nanmin(rows[:, :2], axis=0), *np.nanmax(rows[:, :2], axis=0)) if len(rows) > 1 else NOWHERE
+        with self._lock:
+            number, old = len(self.glyphs) + 1, self.outlines
+            first = int(old.offsets[number])
+            stop, offsets = first + len(rows), with_room(old.offsets, number + 1, number + 2)
+            points, radii = with_room(old.points, first, stop), with_room(old.radii, first, stop)
+            points[first:stop], radii[first:stop], offsets[number + 1] = rows[:, :2], rows[:, 2], stop
+            self.outlines = changed(old, points=points, radii=radii, offsets=offsets)
+            self.boxes = with_room(self.boxes, number, number + 1)
+            self.boxes[number], self.glyphs[number] = image.box if image else box, Glyph(face, glyph, image)
+            self._numbers[face, glyph], self.colored = number, self.colored or bool(image)
+        return number
+
+
+GLYPHS = GlyphTable()

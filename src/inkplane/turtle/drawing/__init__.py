@@ -1,0 +1,1 @@
+"""What turtles have drawn, and frames of it."""

@@ -1,0 +1,1 @@
+"""What a screen runs on: a window, a simulated clock, a film or a notebook."""
