@@ -35,7 +35,7 @@ def scribble():
 
 
 def open_window(events, document, tool, view):
-    window = MainWindow(Library())
+    window = MainWindow(Library(), start.commands_of)
     window.resize(1920, 1080)
     window.show()
     window.session.show(document)

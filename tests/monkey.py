@@ -13,7 +13,11 @@ from tablet import Pen
 
 
 def run(seed, steps):
-    events, window, rng = start.application(), start.MainWindow(start.Library()), np.random.default_rng(seed)
+    events, window, rng = (
+        start.application(),
+        start.MainWindow(start.Library(), start.commands_of),
+        np.random.default_rng(seed),
+    )
     window.resize(760, 420)
     window.show()
     window.session.show(document := blank())

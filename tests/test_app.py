@@ -261,7 +261,7 @@ def test_two_windows_share_the_clipboard_and_a_restart_is_as_it_was_left(launch,
     app.until("len(board.selection) == 2")
     pasting = """if True:
         from inkplane.app import start
-        events, window = start.application(), start.MainWindow(library := start.Library())
+        events, window = start.application(), start.MainWindow(library := start.Library(), start.commands_of)
         window.session.show(*start.first_drawing(library, None))
         window.paste()
         print(len(window.session.board.selection), events.clipboard().image().width(), len(library.recent))
@@ -282,7 +282,7 @@ from PySide6 import QtGui, QtWidgets
 from inkplane.app import start
 from inkplane.app.library.welcome import blank
 from tablet import Pen
-events, window = start.application(), start.MainWindow(library := start.Library())
+events, window = start.application(), start.MainWindow(library := start.Library(), start.commands_of)
 window.show()
 window.session.show(document := blank())
 view, board = window.view, window.session.board
@@ -398,7 +398,7 @@ def test_what_is_drawn_while_the_app_gets_ready_is_kept(tmp_path):
         from inkplane.app import start
         from inkplane.app.library.welcome import blank
         from tablet import Pen
-        events, window = start.application(), start.MainWindow(start.Library())
+        events, window = start.application(), start.MainWindow(start.Library(), start.commands_of)
         window.show()
         pen = Pen(window.view)
         for y in (200, 300):

@@ -1,66 +1,26 @@
 """The menu and the keys, which are Milton's where it has one."""
 
-import html
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from inkplane.app import paging
 from inkplane.app.board import Board
+from inkplane.app.menu import Command
 from inkplane.app.tools import editing
 from inkplane.app.tools.brush import SWATCHES
 from inkplane.app.tools.toolbox import TOOLS
+from inkplane.app.window import MainWindow
 from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP
 
-if TYPE_CHECKING:
-    from inkplane.app.window import MainWindow
 
-
-class Command(NamedTuple):
-    """With no `menu` it has only its keys, and with no `name` the help leaves it out too."""
-
-    menu: str  # "Edit", "Paper" or "View"; or "top" or "end" of the main one
-    name: str
-    keys: str  # separated by spaces
-    run: Callable[[Board], object]
-    is_on: Callable[[Board], bool] | None = None  # for one that is ticked
-    waits: bool = False  # it is for the next stroke, and lets this one go on
-
-
-_OTHER_INPUT = [
-    ("Space + drag, right drag", "Pan"),
-    ("Wheel, pinch, Ctrl + drag", "Zoom"),
-    ("Alt + drag, Alt + wheel", "Turn"),
-    ("Hold `", "Zoom out for a look"),
-    ("Shift + move sideways", "Brush size"),
-    ("Shift + drag", "Square, circle, even angle"),
-    ("1 to 9, 0", "Opacity"),
-    ("Ctrl+1 to Ctrl+7", "Colors"),
-    ("Arrows", "Pan, or nudge the selection"),
-    ("The pen's other end", "Erase"),
-]
-
-
-def commands_of(window: "MainWindow") -> list[Command]:
+def commands_of(window: MainWindow) -> list[Command]:
     """Everything that the window's menu and keys can do, in the menu's order."""
     return [*_files(window), *_edits(window), *_papers(window), *_views(window), *_tools(window)]
 
 
-def help_page(commands: list[Command]) -> str:
-    """The table of keys and gestures, as HTML."""
-    rows = [(entry.key, entry.name) for entry in TOOLS.values()] + _OTHER_INPUT
-    rows += [(command.keys.split()[0], command.name) for command in commands if command.name and command.keys]
-    cells = [f"<td><b>{html.escape(keys)}</b></td><td>{html.escape(name)}</td>" for keys, name in rows]
-    half = (len(cells) + 1) // 2
-    lines = [
-        f"<tr>{cells[row]}<td width=16></td>{''.join(cells[half + row : half + row + 1])}</tr>" for row in range(half)
-    ]
-    return f"<table cellpadding=2>{''.join(lines)}</table>"
-
-
-def _files(window: "MainWindow") -> list[Command]:
+def _files(window: MainWindow) -> list[Command]:
     session = window.session
     return [
         Command("top", "New", "Ctrl+N", lambda _: session.new()),
@@ -74,7 +34,7 @@ def _files(window: "MainWindow") -> list[Command]:
     ]
 
 
-def _edits(window: "MainWindow") -> list[Command]:
+def _edits(window: MainWindow) -> list[Command]:
     return [
         Command("Edit", "Undo", "Ctrl+Z", Board.undo),
         Command("Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", partial(Board.undo, forward=True)),
@@ -89,7 +49,7 @@ def _edits(window: "MainWindow") -> list[Command]:
     ]
 
 
-def _papers(window: "MainWindow") -> list[Command]:
+def _papers(window: MainWindow) -> list[Command]:
     def color(name: str, own: str) -> Command:
         def is_on(board: Board) -> bool:
             return "#" + bytes(round(255 * each) for each in board.document.background[:3]).hex() == own
@@ -114,7 +74,7 @@ def _papers(window: "MainWindow") -> list[Command]:
     ]
 
 
-def _views(window: "MainWindow") -> list[Command]:
+def _views(window: MainWindow) -> list[Command]:
     library, view = window.session.library, window.view
 
     def turn(degrees: float, board: Board) -> None:
@@ -154,7 +114,7 @@ def _views(window: "MainWindow") -> list[Command]:
     ]
 
 
-def _tools(window: "MainWindow") -> list[Command]:
+def _tools(window: MainWindow) -> list[Command]:
     panel, brush = window.brush_panel, window.session.library.brush
 
     def resize(factor: float, board: Board) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSocketNotifier, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from inkplane.app.commands import commands_of
 from inkplane.app.emblem import emblem_png
 from inkplane.app.library.library import Library, OpenElsewhere
 from inkplane.app.library.welcome import HINT, blank, welcome
@@ -60,7 +61,7 @@ def _set_icon() -> None:
 def run(path: Path | None) -> None:
     """Open the paint app, on `path` if one is given, and return when it is closed."""
     events, library, opener, errors = application(), Library(), _Opener(), list[Exception]()
-    window = MainWindow(library)
+    window = MainWindow(library, commands_of)
     window.show()
     path = path and window.session.offer_earlier_copy(path)
     opener.ready.connect(window.session.show, Qt.ConnectionType.QueuedConnection)

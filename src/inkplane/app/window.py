@@ -1,5 +1,6 @@
 """The app's window: the board, with a few panels floating over it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -20,10 +21,9 @@ from PySide6.QtWidgets import (
 
 from inkplane.app import clipboard, paging
 from inkplane.app.board import Board
-from inkplane.app.commands import Command, commands_of, help_page
 from inkplane.app.library.library import Library
 from inkplane.app.library.session import PICTURES, Session
-from inkplane.app.menu import MainMenu
+from inkplane.app.menu import Command, MainMenu, help_page
 from inkplane.app.panels.brush_panel import BrushPanel
 from inkplane.app.panels.color_wheel import pop_up_wheel
 from inkplane.app.panels.exporting import ExportNotice
@@ -49,7 +49,7 @@ _SMALLEST = QSize(760, 420)  # fits 1080p at 200%, with its title bar and a task
 class MainWindow(QWidget):
     """The paint app's window: the canvas, its panels and its menu."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, commands_of: Callable[["MainWindow"], list[Command]]) -> None:
         super().__init__()
         self.session, self.view = Session(self, library), BoardView()
         self.brush_panel, self.layers, self.exports = BrushPanel(library.brush), LayersPanel(), ExportNotice()

@@ -9,6 +9,7 @@ from inkplane.circles.layout import State
 from inkplane.inputs.arguments import Array
 from inkplane.items.growable import with_room
 from inkplane.jit import Matrix, Vector, inlined, kernel
+from inkplane.jit.search import count_below
 
 MAX_CIRCLES = 2**24
 
@@ -96,10 +97,7 @@ def _row_of(known: Array, next_id: int, rows: int, id: int) -> int:
     """-1 if it has none."""
     if next_id - (rows - len(known)) <= id < next_id:
         return rows - (next_id - id)
-    low, high = 0, len(known)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if known[middle] < id else (low, middle)
+    low = count_below(known, id)
     return low if low < len(known) and known[low] == id else -1
 
 

@@ -13,6 +13,7 @@ from inkplane.items.columns import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROK
 from inkplane.items.style import TINTS
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, prefetch, reserve
+from inkplane.jit.search import count_below
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
@@ -23,23 +24,13 @@ FIRST_POINT, LAST_POINT = BR, STUB
 _PIECE = 16_384
 
 
-@inlined
-def _items_before(offsets: Array, point: int) -> int:
-    """How many of the offsets are less than `point`."""
-    low, high = 0, len(offsets)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if offsets[middle] < point else (low, middle)
-    return low
-
-
 @helper
 def _chunk_start(offsets: Array, chunk: int, count: int) -> int:
     """The first point of one of `count` about equal chunks. It starts an item, or a piece of one."""
     if chunk == count:
         return offsets[-1] + 1  # so that the last has any empty items at the end
     even = chunk * offsets[-1] // count
-    start = offsets[_items_before(offsets, even + 1) - 1]
+    start = offsets[count_below(offsets, even + 1) - 1]
     return start + (even - start) // _PIECE * _PIECE
 
 
@@ -67,7 +58,7 @@ def project(
         low, high = _chunk_start(offsets, chunk, count), _chunk_start(offsets, chunk + 1, count)
         slot = end = len(items.radii) - low
         differences = 0
-        for item in range(max(_items_before(offsets[1:], low), 0), _items_before(offsets[:-1], high)):
+        for item in range(max(count_below(offsets[1:], low), 0), count_below(offsets[:-1], high)):
             differences |= (
                 items.styles[unsigned(item)] ^ items.styles[0] | items.layers[unsigned(item)] ^ items.layers[0]
             )

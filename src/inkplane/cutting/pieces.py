@@ -6,11 +6,12 @@ import numpy as np
 
 from inkplane.cutting.areas import rings_of
 from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import NOWHERE, grown
 from inkplane.items.columns import CLIP, COS, HALO, IMAGE, LABEL, SHEAR, SOURCE, STROKE, TEXT, Items
 from inkplane.items.contents import Contents
 from inkplane.items.style import FLAT, MITER, ROUND, SQUARE, TINTS, Style
 from inkplane.jit import Matrix, Vector, kernel
-from inkplane.lowering.layout import FOR_GPU, NOWHERE, Scope, grown
+from inkplane.lowering.layout import FOR_GPU, Scope
 from inkplane.lowering.primitives import Primitives
 
 X, Y, RADIUS, PLACE, TINT = range(5)  # the columns of a stroke's piece. Its place is in the item, or else NaN

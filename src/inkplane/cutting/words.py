@@ -9,8 +9,8 @@ from inkplane.cutting.spans import CLEAR, INSIDE
 from inkplane.cutting.splicing import alone
 from inkplane.cutting.telling import telling
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.columns import LABEL
-from inkplane.lowering.layout import EVERYWHERE
 from inkplane.lowering.primitives import Primitives
 from inkplane.text.glyphs import GLYPHS
 from inkplane.text.labels import Labels, Setting

@@ -32,7 +32,7 @@ from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Color, Colors, Rgba, one_color
 from inkplane.items.strokes import Strokes
 from inkplane.items.view import View, box_under
-from inkplane.picture.picture import Picture
+from inkplane.picture.picture import Documentary, Picture
 from inkplane.surface.access import show_only
 from inkplane.surface.encode import png_bytes
 from inkplane.surface.surface import Surface
@@ -41,7 +41,7 @@ _DENSEST_SCREEN = 2  # device pixels to a unit, which `add_to` is not told
 _SOFT_EDGE = 16  # units of the surface: a device pixel, at a surface scale as low as 1/16
 
 
-class Document:
+class Document(Documentary):
     """Opens or creates the file at `path`, in which every change then saves itself. With no path, it is in memory.
 
     Every call that changes it is one undo step. A call that raises changes nothing.

@@ -32,10 +32,10 @@ from inkplane.document.view.gather import add_rows
 from inkplane.document.view.rasters import Sight
 from inkplane.document.view.scene import by_layer
 from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.columns import FILL, HALO, IMAGE, TEXT
 from inkplane.items.strokes import box_around, union
 from inkplane.items.style import ADD, CAPS, MULTIPLY, TINTS
-from inkplane.lowering.layout import EVERYWHERE
 from inkplane.picture.picture import Picture, builder_of
 
 _WHOLE = Sight(EVERYWHERE, 1.0, 1.0, None)

@@ -10,7 +10,7 @@ from inkplane.formats.overwriting import stamp_for
 from inkplane.formats.request import Request
 from inkplane.inputs.color import one_color
 from inkplane.showing.documents import what_remains
-from inkplane.showing.files import clean_files
+from inkplane.showing.files import clean_pdfs, clean_pictures
 
 
 def write(request: Request) -> None:
@@ -22,7 +22,7 @@ def write(request: Request) -> None:
         if request.background is not None:
             document_of(history).background = request.background
     else:
-        history = clean_copy(request)
+        clean_pdfs(history := clean_copy(request))
     request.progress(0.9)
     write_file(request.path, history, stamp_for(request.identity))
     sync_folder(request.path)
@@ -30,11 +30,11 @@ def write(request: Request) -> None:
 
 
 def clean_copy(request: Request) -> History:
-    """What the request's document shows, on the background asked for, with files that can be handed on."""
+    """What the request's document shows, on the background asked for, with pictures that can be handed on."""
     history, notes = what_remains(history_of(request.thing))
     request.notes.extend(notes)
     if request.background is not None:
         paper = history.layout.paper._replace(background=one_color(request.background, "background"))
         history.set_layout(history.layout._replace(paper=paper))
-    clean_files(history)
+    clean_pictures(history)
     return history

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeGuard
 from inkplane.inputs.arguments import Array, extent
 from inkplane.inputs.color import Color, Rgba, one_color
 from inkplane.items.view import View
-from inkplane.lazy import is_instance
+from inkplane.picture.picture import Documentary
 from inkplane.surface.access import magnify, show_only
 from inkplane.surface.surface import Surface, Thing, check_view, parts_of
 
@@ -70,8 +70,8 @@ def painter(
 
 
 def is_document(thing: object) -> TypeGuard["Document"]:
-    """A program with no document never loads their code, or SQLite."""
-    return is_instance(thing, "inkplane.document.document", "Document")
+    """Is it a document? It says so itself, so a program with none never loads their code, or SQLite."""
+    return isinstance(thing, Documentary)
 
 
 def _document_in(thing: Thing) -> "Document | None":

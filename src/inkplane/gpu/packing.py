@@ -11,6 +11,7 @@ import numpy as np
 
 from inkplane.gpu.programs import DOT, GAP, JOINED
 from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import NOWHERE, grown
 from inkplane.items.columns import Items
 from inkplane.jit import Matrix, Vector, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import reserve
@@ -81,7 +82,7 @@ def _pack(
         chunk = reserve(tickets, 1)
         if chunk >= len(job.boxes):
             return True
-        box = math.inf, math.inf, -math.inf, -math.inf
+        box = NOWHERE
         if chunk == 0:
             box = _put_point(items, max(job.start - 1, 0), mapping, points[0], box)
         for index in range(chunk * count // len(job.boxes), (chunk + 1) * count // len(job.boxes)):
@@ -130,6 +131,4 @@ def _put_point(items: Items, point: int, mapping: tuple[float, float, float], ou
         (y - mapping[1]) * mapping[2],
         radius * mapping[2],
     )
-    if math.isnan(x) | math.isnan(y):
-        return box
-    return min(box[0], x - radius), min(box[1], y - radius), max(box[2], x + radius), max(box[3], y + radius)
+    return grown(box, x, y, radius)

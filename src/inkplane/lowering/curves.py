@@ -11,6 +11,7 @@ import math
 from typing import NamedTuple
 
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import NOWHERE, grown, misses
 from inkplane.items.columns import CLOSED, Items
 from inkplane.items.transform import Affine, moved
 from inkplane.jit import helper, inlined, unsigned
@@ -19,12 +20,9 @@ from inkplane.lowering.layout import (
     DEEPEST_SPLIT,
     FOR_BOUNDS,
     FOR_EXPORT,
-    NOWHERE,
     TINT,
     Scope,
     Work,
-    grown,
-    misses,
     place_of,
     put,
     put_between,

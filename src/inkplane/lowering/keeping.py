@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 
 from inkplane.inputs.arguments import Bounds
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.columns import (
     CLIP,
     COPY,
@@ -14,14 +15,7 @@ from inkplane.items.columns import (
 )
 from inkplane.items.contents import Contents
 from inkplane.items.view import Placement, turn
-from inkplane.lowering.layout import (
-    EVERYWHERE,
-    FOR_BOUNDS,
-    FOR_CPU,
-    FOR_EXPORT,
-    FOR_GPU,
-    Scope,
-)
+from inkplane.lowering.layout import FOR_BOUNDS, FOR_CPU, FOR_EXPORT, FOR_GPU, Scope
 from inkplane.lowering.primitives import Primitives
 from inkplane.lowering.thinning import Thinned, has_long_strokes
 from inkplane.records import changed

@@ -22,8 +22,6 @@ X, Y, RADIUS, ARC, TINT = range(5)
 TRACE_FIELDS = TINT + 4
 DEEPEST_SPLIT = 120  # halvings of a curve; float64 tells no more apart, but near the origin
 PIECE_FIELDS = 13
-NOWHERE = math.inf, math.inf, -math.inf, -math.inf
-EVERYWHERE = -math.inf, -math.inf, math.inf, math.inf
 
 # What the result is for.
 FOR_CPU, FOR_GPU, FOR_EXPORT, FOR_BOUNDS = range(4)
@@ -168,22 +166,3 @@ def size_of(vector: complex) -> float:
 def scaled(vector: complex, factor: float) -> complex:
     """Half the work of `*`, which would make the factor complex first."""
     return complex(vector.real * factor, vector.imag * factor)
-
-
-@inlined
-def misses(box: Bounds, view: Bounds, reach: float) -> bool:
-    """Does `box`, grown by `reach`, lie wholly outside `view`?"""
-    return (
-        (box[2] + reach < view[0])
-        | (box[3] + reach < view[1])
-        | (box[0] - reach > view[2])
-        | (box[1] - reach > view[3])
-    )
-
-
-@inlined
-def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
-    """The box, enlarged to hold a disc. A gap leaves it as it is."""
-    if math.isnan(x + y):
-        return box
-    return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from inkplane.inputs.arguments import Bounds
+from inkplane.items.boxes import NOWHERE, grown, misses
 from inkplane.items.columns import (
     FILL,
     HALO,
@@ -38,7 +39,6 @@ from inkplane.lowering.layout import (
     FOR_BOUNDS,
     FOR_CPU,
     ITEMS,
-    NOWHERE,
     RADIUS,
     SPRITES,
     Lettering,
@@ -46,8 +46,6 @@ from inkplane.lowering.layout import (
     Scope,
     Work,
     fits,
-    grown,
-    misses,
     place_of,
     put,
     upright,

@@ -6,10 +6,11 @@ Coverage is that of a fill: signed areas are summed in cells of a quarter of a p
 import math
 
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.columns import MASK_BORDER, MASK_HEAD, MASK_HEIGHT, MASK_LEFT, MASK_TOP, MASK_WIDTH
 from inkplane.jit import helper, inlined, signed, unsigned
 from inkplane.lowering.curves import NO_PEN, trace_item
-from inkplane.lowering.layout import EVERYWHERE, FOR_CPU, Lettering, Scope, Work, X, Y, fits
+from inkplane.lowering.layout import FOR_CPU, Lettering, Scope, Work, X, Y, fits
 
 FINER = 3.0  # than other curves, since small letters are all curve
 SLOTS, MASK_FLOATS = 2**15, 2**22

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import EVERYWHERE, NOWHERE, grown, misses
 from inkplane.items.columns import (
     CLIP,
     COPY,
@@ -27,13 +28,11 @@ from inkplane.lowering.curves import NO_PEN, Pen, trace_item
 from inkplane.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, period_of
 from inkplane.lowering.emit import emit, emit_as_it_is, emit_clip, open_layer
 from inkplane.lowering.layout import (
-    EVERYWHERE,
     FOR_BOUNDS,
     FOR_CPU,
     FOR_EXPORT,
     FOR_GPU,
     ITEMS,
-    NOWHERE,
     RADIUS,
     Lettering,
     Lowered,
@@ -42,8 +41,6 @@ from inkplane.lowering.layout import (
     X,
     Y,
     fits,
-    grown,
-    misses,
     size_of,
     upright,
 )

@@ -15,13 +15,14 @@ import numpy as np
 
 from inkplane.images.texture import new_serial
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import misses
 from inkplane.items.columns import STROKE, Items
 from inkplane.items.contents import Contents
 from inkplane.items.growable import with_room
 from inkplane.items.style import MITER, ROUND, TINTS
 from inkplane.jit import Matrix, Vector, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import as_field, lowest_bit
-from inkplane.lowering.layout import Scope, misses, size_of
+from inkplane.lowering.layout import Scope, size_of
 from inkplane.lowering.point_tree import (
     BOTTOM,
     FLAWS,

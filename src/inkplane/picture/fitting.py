@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkplane.inputs.arguments import Bounds
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.strokes import union
 from inkplane.items.view import View
-from inkplane.lowering.layout import EVERYWHERE, FOR_BOUNDS, Scope
+from inkplane.lowering.layout import FOR_BOUNDS, Scope
 from inkplane.lowering.primitives import Primitives
 from inkplane.picture.picture import Drawable, Picture, builder_of
 

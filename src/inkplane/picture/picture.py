@@ -54,6 +54,10 @@ class Drawable(Protocol):
         """Add items, in canvas units, to `picture`, which will be seen through `view` at `size`."""
 
 
+class Documentary:
+    """The base of `Document`, by which other packages tell one without importing its code."""
+
+
 class Picture:
     """Things to draw, bottom first, in canvas units.
 

@@ -9,24 +9,32 @@ import PIL.Image
 from inkplane.document.kinds.image import Photo, StoredPicture, pixels_of
 from inkplane.document.model.assets import Assets
 from inkplane.document.model.history import History
-from inkplane.document.model.layout import PdfPage
+from inkplane.document.model.layout import Page, PdfPage
 from inkplane.document.model.records import IMAGE, kinds_of
 from inkplane.document.view.paper import pages_in
 from inkplane.images.image import opened_image
 from inkplane.inputs.arguments import Bounds
 
 
-def clean_files(copy: History) -> None:
-    """Replace the files of a copy that has no past. Raises InkplaneError if one cannot be read."""
-    clean, pages = cache(partial(_clean_photo, copy.assets)), copy.layout.pages
+def clean_pictures(copy: History) -> None:
+    """Replace the pictures of a copy that has no past. Raises InkplaneError if one cannot be read."""
+    clean = cache(partial(_clean_photo, copy.assets))
     copy.table.looks[:] = [clean(look) if isinstance(look, Photo) else look for look in copy.table.looks]
-    moved = dict[PdfPage | None, PdfPage]()
+    _set_pages(copy, [page._replace(image=page.image and clean(page.image)) for page in copy.layout.pages])
+
+
+def clean_pdfs(copy: History) -> None:
+    """Replace its PDFs likewise, each by one of just the pages that are used."""
+    moved, pages = dict[PdfPage | None, PdfPage](), copy.layout.pages
     for asset in dict.fromkeys(page.pdf.asset for page in pages if page.pdf):
         used = list(dict.fromkeys(page.pdf for page in pages if page.pdf and page.pdf.asset == asset))
         name = copy.assets.add(pdf_of(copy.assets, used))
         moved |= {page: PdfPage(name, index) for index, page in enumerate(used)}
-    pages = tuple(page._replace(pdf=moved.get(page.pdf), image=page.image and clean(page.image)) for page in pages)
-    copy.set_layout(copy.layout._replace(pages=pages))
+    _set_pages(copy, [page._replace(pdf=moved.get(page.pdf)) for page in pages])
+
+
+def _set_pages(copy: History, pages: list[Page]) -> None:
+    copy.set_layout(copy.layout._replace(pages=tuple(pages)))
     copy.forget()
 
 

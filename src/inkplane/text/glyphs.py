@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.items.boxes import NOWHERE
 from inkplane.items.columns import no_items
 from inkplane.items.growable import with_room
-from inkplane.lowering.layout import NOWHERE
 from inkplane.records import changed
 from inkplane.text.faces import ColorGlyph, Face
 

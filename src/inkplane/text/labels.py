@@ -6,9 +6,9 @@ import numpy as np
 
 from inkplane.images.texture import Texture, new_texels
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import NOWHERE
 from inkplane.items.strokes import offsets_of
 from inkplane.jit import Matrix, Vector, kernel, unsigned
-from inkplane.lowering.layout import NOWHERE
 from inkplane.text.font import Font, typeface_of
 from inkplane.text.glyphs import BLANK, GLYPHS
 from inkplane.text.pairs import pairs_of

@@ -13,8 +13,8 @@ from inkplane.formats.film.camera_work import CameraWork
 from inkplane.formats.film.clip import Clip, Gif, clip_kind
 from inkplane.formats.request import Request
 from inkplane.inputs.color import one_color
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.view import View
-from inkplane.lowering.layout import EVERYWHERE
 from inkplane.showing.documents import what_remains
 from inkplane.showing.files import check_files
 

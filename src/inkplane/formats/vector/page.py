@@ -15,11 +15,12 @@ from inkplane.formats.vector.placed import Images, Placed, is_pdf_page, placed
 from inkplane.formats.vector.writing import Writing, Written, halos_of, written
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Rgba
+from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.columns import CLIP, IMAGE, TEXT
 from inkplane.items.contents import Contents
 from inkplane.items.style import ADD, ERASE, MULTIPLY, TINTS
 from inkplane.lowering.keeping import for_export
-from inkplane.lowering.layout import AS_TEXT, EVERYWHERE
+from inkplane.lowering.layout import AS_TEXT
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
