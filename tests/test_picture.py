@@ -184,12 +184,12 @@ def nested(depth):
     return [Layer(nested(depth - 1))] if depth else [Stroke(FLAT)]
 
 
-def test_a_ninth_layer_is_refused_however_it_comes():
-    with pytest.raises(ValueError, match="8 deep"):
-        build(nested(9))
+def test_a_layer_past_the_deepest_is_refused_however_it_comes():
+    with pytest.raises(ValueError, match="64 deep"):
+        build(nested(65))
     outer = ip.Picture()
-    with outer.layer(), pytest.raises(ValueError, match="8 deep"):
-        build(nested(8)).add_to(outer, ip.View(), SIZE)
+    with outer.layer(), pytest.raises(ValueError, match="64 deep"):
+        build(nested(64)).add_to(outer, ip.View(), SIZE)
     assert outer.bounds is None
 
 

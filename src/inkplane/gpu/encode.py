@@ -14,7 +14,6 @@ from inkplane.items.columns import (
     FILL,
     HEIGHT,
     IMAGE,
-    MAX_DEPTH,
     PLANE,
     PLANE_ROWS,
     SAMPLING,
@@ -31,8 +30,6 @@ from inkplane.jit.machine import core_count
 from inkplane.jit.workers import share_out
 
 _SPRITE = np.dtype([("pose", "f8", 4), ("rest", "f4", SPRITE_FIELDS - 4)])
-_PATH_WORDS = 1 + 2 * (MAX_DEPTH + 1)
-MOST_EXTRA_BYTES = _SPRITE.itemsize + 4 * _PATH_WORDS + 16  # for one point: a sprite in a layer of its own, and a color
 _POINTS_A_WORKER = 20_000  # some 100 microseconds
 
 
@@ -41,6 +38,11 @@ class Encoded(NamedTuple):
     items: Array
     extras: Array
     bounds: Bounds | None
+
+
+def most_extra_bytes(deepest: int) -> int:
+    """For one point of a picture whose layers nest so deep: a sprite in a layer of its own, and a color."""
+    return _SPRITE.itemsize + 4 * (1 + 2 * deepest) + 16
 
 
 def _owners_of(items: Items, start: int, end: int) -> slice:
@@ -97,7 +99,8 @@ class Encoder:
         points, rows = np.frombuffer(self._points, kind, end - start + 1), np.frombuffer(self._rows, ITEM, len(owners))
 
         least, is_used = _layers_used(items, span, owners)
-        paths = (first_extra + _PATH_WORDS * (is_used.cumsum() - 1)).astype(np.uint32)
+        layer_paths = _paths(items, least + np.flatnonzero(is_used))
+        paths = (first_extra + layer_paths.shape[1] * (is_used.cumsum() - 1)).astype(np.uint32)
         workers = min(core_count(), 1 + (end - start) // _POINTS_A_WORKER)
         job = Job(start, end, owners, first_item, least, paths, rows, np.empty((4 * workers - 3, 4)))
         if origin:
@@ -107,7 +110,7 @@ class Encoder:
         boxes = job.boxes.clip(-sys.float_info.max, sys.float_info.max).tolist()
         bounds = union([tuple(box) for box in boxes if box[0] <= box[2]])
 
-        extras = _paths(items, least + np.flatnonzero(is_used))
+        extras = layer_paths.reshape(-1)
         if len(items.sprites):
             details, firsts = _detail_rows(items.details[owners], items.shapes[owners])
             rows["sprite"] = first_extra + len(extras) + _SPRITE.itemsize // 4 * firsts
@@ -167,13 +170,13 @@ def _detail_rows(details: Array, shapes: Array) -> tuple[Array, Array]:
 
 
 def _paths(items: Items, layers: Array) -> Array:
-    paths = np.zeros((len(layers), _PATH_WORDS), np.uint32)
+    paths = np.zeros((len(layers), 1 + 2 * int(items.depths[layers].max(initial=0))), np.uint32)
     paths[:, 0] = items.depths[layers]
     while len(inner := np.flatnonzero(layers)):
         column = 2 * items.depths[layers[inner]].astype(int)
         paths[inner, column - 1], paths[inner, column] = layers[inner], items.opacities[layers[inner]].view(np.uint32)
         layers = items.parents[layers]
-    return paths.reshape(-1)
+    return paths
 
 
 def _sprites(table: Array) -> Array:

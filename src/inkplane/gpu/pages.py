@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inkplane.gpu.device import Device, GrowingBuffer, is_software
-from inkplane.gpu.encode import MOST_EXTRA_BYTES, Encoder, digest
+from inkplane.gpu.encode import Encoder, digest, most_extra_bytes
 from inkplane.gpu.packing import ITEM, Origin
-from inkplane.gpu.programs import GROUP
+from inkplane.gpu.programs import GROUP, SHALLOW
 from inkplane.inputs.arguments import Bounds
-from inkplane.items.columns import Items
+from inkplane.items.columns import MAX_DEPTH, Items
 from inkplane.items.contents import Contents
 from inkplane.items.strokes import union
 
@@ -95,7 +95,7 @@ class Pages:
         self._device, self._encoder = device, Encoder()
         self._of: weakref.WeakKeyDictionary[object, tuple[int, list[Page]]] = weakref.WeakKeyDictionary()
         self.cap, self.draws = RESIDENT_BYTES, 0
-        by_limits = min(device.binding_bytes // MOST_EXTRA_BYTES, device.workgroups * GROUP)
+        by_limits = min(device.binding_bytes // most_extra_bytes(SHALLOW), device.workgroups * GROUP)
         self.page_points = 1 << by_limits.bit_length() - 1
 
     @property
@@ -145,11 +145,14 @@ class Pages:
         return (page for _, pages in list(self._of.values()) for page in pages)
 
     def _points_a_page(self, items: Items) -> int:
+        points, is_deep = self.page_points, items.depths.max() > SHALLOW
+        if is_deep:
+            points = min(points, 1 << (self._device.binding_bytes // most_extra_bytes(MAX_DEPTH + 1)).bit_length() - 1)
         if not is_software(self._device.adapter):
-            return self.page_points
+            return points
         # Mesa's software driver silently ends all loops after 65,535 turns in one thread. A tile takes
-        # some 1.2 turns for each shape, and up to 27 more for each change of layer.
-        return min(self.page_points, 32_768 if len(items.parents) < 300 else 2048)
+        # some 1.2 turns for each shape, and up to three more for each level at a change of layer.
+        return min(points, 128 if is_deep else 32_768 if len(items.parents) < 300 else 2048)
 
 
 def _overlap(a: Bounds, b: Bounds) -> bool:

@@ -10,6 +10,7 @@ from inkplane.items.contents import Contents
 
 GROUP = 256
 LEVELS = MAX_LEVELS + 1
+SHALLOW = 9  # layers in layers. Only a picture that nests deeper gets shaders with registers for more
 GAP, DOT, JOINED = 0, 1, 2  # what ends at a point
 
 _PARTS = {
@@ -30,12 +31,13 @@ _FEATURES: dict[str, Callable[[Contents], object]] = {
     "BRUSHES": lambda contents: len(contents.items.tints) or contents.items.style_table["softness"].any(),
     "GRADIENTS": lambda contents: len(contents.items.gradients),
     "BLENDS": lambda contents: (contents.items.style_table["blend"] > style.ERASE).any(),
+    "DEPTH": lambda contents: contents.items.depths.max() > SHALLOW,
 }
 
 
 # Sets of features, from least to most, for which a card's shaders are compiled beforehand. Code that a picture does
 # not need only takes registers.
-_SETS = frozenset[str](), frozenset({"IMAGES", "FILLS"}), frozenset(_FEATURES)
+_SETS = frozenset[str](), frozenset({"IMAGES", "FILLS"}), frozenset(_FEATURES) - {"DEPTH"}
 PIPELINES = [
     *[(name, _SETS[0]) for name in ("pixels.fill", "pixels.fade", "pixels.convert", "atlas.snapshot", "atlas.halve")],
     *[(name, features) for name in ("project.project", "shade.shade") for features in _SETS],
@@ -45,12 +47,13 @@ PIPELINES = [
 def features_of(contents: Contents, exactly: bool) -> frozenset[str]:
     """What a picture needs of the shaders: `exactly` that, or the least of the compiled sets that has it."""
     needed = frozenset(name for name, has in _FEATURES.items() if has(contents))
-    return needed if exactly else next(features for features in _SETS if needed <= features)
+    return needed if exactly else next((features for features in _SETS if needed <= features), frozenset(_FEATURES))
 
 
-def carried_planes(features: frozenset[str], deepest: int) -> int:
-    """How many vectors a thread keeps between pages (see carry.wgsl)."""
-    return 7 + deepest + sum(count for name, count in _PLANES.items() if name in features)
+def carried_bytes(features: frozenset[str], deepest: int) -> int:
+    """What a tile keeps between pages (see carry.wgsl)."""
+    header = 2 + ((items.MAX_DEPTH + 1 if "DEPTH" in features else SHALLOW) + 4) // 4
+    return 16 * (header + GROUP * (7 + deepest + sum(count for name, count in _PLANES.items() if name in features)))
 
 
 def source_of(module: str, features: frozenset[str]) -> str:
@@ -58,7 +61,7 @@ def source_of(module: str, features: frozenset[str]) -> str:
     shared = {
         name: value for name, value in (vars(items) | vars(style)).items() if name.isupper() and type(value) is int
     }
-    shared |= {"LEVELS": LEVELS, "GAP": GAP, "DOT": DOT, "JOINED": JOINED}
+    shared |= {"LEVELS": LEVELS, "SHALLOW": SHALLOW, "GAP": GAP, "DOT": DOT, "JOINED": JOINED}
     lines = [f"const {name} = {value}u;" for name, value in shared.items()]
     lines += [f"const HAS_{name} = {str(name in features).lower()};" for name in _FEATURES]
     folder = files("inkplane.gpu") / "shaders"

@@ -10,7 +10,7 @@ from inkplane.gpu.context import Context
 from inkplane.gpu.device import GrowingBuffer
 from inkplane.gpu.packing import origin_near
 from inkplane.gpu.pages import Page, Source
-from inkplane.gpu.programs import GROUP, carried_planes, features_of
+from inkplane.gpu.programs import GROUP, carried_bytes, features_of
 from inkplane.gpu.styles import encode_styles
 from inkplane.images.texture import Texture
 from inkplane.inputs.arguments import Array
@@ -85,8 +85,7 @@ class GpuRenderer:
             self._upload_styles(contents)
             self._features = features_of(contents, self._device.compiles_on_demand)
             deepest = int(contents.items.depths.max())
-            planes = carried_planes(self._features, deepest)
-            carried = 16 * (5 + planes * GROUP) if len(pages) > 1 else 0  # bytes a tile; see blend.wgsl
+            carried = carried_bytes(self._features, deepest) if len(pages) > 1 else 0
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
             for scanlines, pixels in self._slabs:
                 rows = range(max(scanlines.start // TILE, tiles.top), min(-(-scanlines.stop // TILE), tiles.bottom))

@@ -13,6 +13,9 @@ from inkplane.inputs.containers import plain_array
 
 Array = NDArray[Any]
 Bounds = tuple[float, float, float, float]
+PLAIN_NUMBERS: frozenset[Any] = frozenset(
+    {float, int, np.float64, np.float32, np.int64, np.int32}
+)  # frame loops check many of these
 
 
 def numbers(value: Any, name: str) -> Array:
@@ -50,8 +53,13 @@ def flag(value: Any, name: str) -> bool:
 
 def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
     """Exactly `count` finite numbers, as floats; or an error that calls them `name`."""
-    if type(value) is tuple and len(value) == count and all(type(x) in (int, float) and abs(x) < 1e308 for x in value):
-        return tuple([float(x) for x in value])
+    own = value.tolist() if type(value) is np.ndarray and value.shape == (count,) else value
+    if (type(own) is tuple or type(own) is list) and len(own) == count and PLAIN_NUMBERS.issuperset(map(type, own)):
+        try:
+            if math.hypot(*own) < math.inf:
+                return (float(own[0]), float(own[1])) if count == 2 else tuple([float(each) for each in own])
+        except OverflowError:
+            pass
     array = numbers(value, name)
     values = tuple(array.astype(float).tolist()) if array.shape == (count,) else ()
     if not values or not all(map(math.isfinite, values)):
@@ -61,7 +69,7 @@ def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
 
 def number(value: Any, name: str) -> float:
     """One finite number, as a float; or an error that calls it `name`."""
-    if type(value) in (int, float) and abs(value) < 1e308:  # frame loops check many of these
+    if (abs(value) < 1e308) if type(value) is int else (type(value) in PLAIN_NUMBERS and math.isfinite(value)):
         return float(value)
     array = numbers(value, name)
     if array.ndim or not math.isfinite(array):

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ImageColor
 
-from inkplane.inputs.arguments import Array, finite, numbers
+from inkplane.inputs.arguments import PLAIN_NUMBERS, Array, finite, numbers
 from inkplane.inputs.containers import entries_of
 
 Color = str | ArrayLike
 Colors = Color | Sequence[Color]
 Rgba = tuple[float, float, float, float]
+_ARRAY = np.ndarray
 
 
 def rgb(r: float, g: float, b: float, a: float = 255) -> Rgba:
@@ -30,6 +31,27 @@ def one_color(value: Color, name: str = "color") -> Rgba:
     return _named_color(value, name) if type(value) is str else _checked_color(value, name)
 
 
+def rgba_of(value: Any, name: str = "color") -> Rgba:
+    """As `one_color`, but not rounded, and quick for what programs ordinarily pass."""
+    kind, channels = type(value), value
+    if kind is str:
+        return _named_color(value, name)
+    if kind is _ARRAY and value.shape in ((3,), (4,)):
+        channels = value.tolist()
+        if value.dtype.char == "B":
+            return channels[0] / 255, channels[1] / 255, channels[2] / 255, channels[3] / 255 if channels[3:] else 1.0
+    elif kind is not tuple and kind is not list:
+        return _checked_color(value, name)
+    try:
+        red, green, blue, alpha = channels if len(channels) == 4 else (*channels, 1.0)
+        is_plain = type(red) in PLAIN_NUMBERS
+        if is_plain and 0.0 <= red <= 1.0 and 0.0 <= green <= 1.0 and 0.0 <= blue <= 1.0 and 0.0 <= alpha <= 1.0:
+            return red, green, blue, alpha
+    except (TypeError, ValueError):
+        pass
+    return _checked_color(value, name)
+
+
 def _checked_color(value: Color, name: str) -> Rgba:
     rgba = np.empty((1, 4), np.float32)
     copy_colors(color_table(value, 1, name), rgba, name)
@@ -37,7 +59,9 @@ def _checked_color(value: Color, name: str) -> Rgba:
     return red, green, blue, alpha
 
 
-_named_color = functools.lru_cache(maxsize=256)(_checked_color)
+@functools.lru_cache(maxsize=4096)
+def _named_color(text: str, name: str) -> Rgba:
+    return tuple(_named(text, name)[0].tolist())
 
 
 def any_colors(value: Colors, name: str) -> Array:

@@ -21,9 +21,10 @@ TEXT = 8  # its position; its row of `sprites`, whose source is a `Labels` and w
 MASKS = 9  # only from lowering, in device pixels: two corners, and then each mask's, with its start for a radius
 RING = 10  # its centre twice, with its outer radius and its hole's. Only plain, small, and on the CPU's square pixels
 SHAPES = 11
+CONTROL = -1.0  # the radius of a Bézier curve's control point
 CLOSED = -2.0  # the radius of a gap after a closed subpath
 
-MAX_DEPTH = 8  # of layers. Lowering may add one more
+MAX_DEPTH = 64  # of layers. Lowering may add one more
 
 # A gradient's row: whether it is radial, its stops in `numbers`, its origin, and a matrix as a pose's. That takes a
 # place, less the origin, to (u, v); the gradient runs from 0 to 1 along u, or along the distance from (0, 0).

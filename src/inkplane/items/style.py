@@ -13,6 +13,7 @@ NORMAL, ERASE, ADD, MULTIPLY = range(4)  # blends
 ROUND, BUTT, SQUARE = range(3)  # caps
 MITER, BEVEL = 1, 2  # joins, which may be ROUND too
 FLAT, TINTS, GRADIENT = range(3)  # paints: an item's color alone, or times a color for each point, or times a gradient
+CURVED, SHADED, TINTED, ERASES, BY_EVENODD = 1, 2, 4, 8, 16  # traits: what a call's other arguments say of its style
 
 CAPS, JOINS = ("round", "butt", "square"), ("round", "miter", "bevel")
 _BLENDS = {"normal": NORMAL, "add": ADD, "multiply": MULTIPLY}
@@ -52,9 +53,8 @@ class Style(NamedTuple):
         """The style with its dashes and their offset times `factor`. Dashes in screen units stay as they are."""
         if not self.dash or self.screen or factor == 1:
             return self
-        return changed(
-            self, dash=tuple([length * factor for length in self.dash]), dash_offset=self.dash_offset * factor
-        )
+        dash = tuple([length * factor for length in self.dash])
+        return tuple.__new__(Style, (*self[:-2], dash, self.dash_offset * factor))
 
 
 STYLE = np.dtype(
@@ -115,12 +115,35 @@ def style_of(keywords: Any, allowed: type) -> Style:
     """From a call's keywords, which must be among those of one of the classes above."""
     if not keywords:
         return STANDARD_STYLES[PLAIN]
+    offset = 0.0
+    if "dash" in keywords and allowed is Stroking:  # a moving pattern has a new offset in every call
+        keywords = dict(keywords)
+        offset, dash = number(keywords.pop("dash_offset", 0), "dash_offset"), keywords["dash"]
+        dash = dash.tolist() if type(dash) is np.ndarray else dash
+        keywords["dash"] = tuple(dash) if type(dash) is list else dash
     given = tuple(keywords.items())
     try:
-        hash(given)
-    except TypeError:  # a list of dashes, or a fault
-        return _parse(given, allowed)
-    return _remembered(given, allowed)
+        style = _remembered(given, allowed)
+    except TypeError:  # something that cannot be hashed, or a fault
+        style = _parse(given, allowed)
+    if offset and style.dash:
+        return tuple.__new__(Style, (*style[:-1], offset % sum(style.dash)))
+    return style
+
+
+def with_traits(style: Style, traits: int) -> Style:
+    """A style from keywords alone, with these traits. Raises ValueError if they do not go together."""
+    if not traits:
+        return style
+    if traits & ERASES and style.blend != NORMAL:
+        raise ValueError("erase cannot be given with a blend")
+    if traits & ERASES and traits & TINTED and style.outlined:
+        raise ValueError("erase with a color for each point needs round caps and joins")
+    blend, paint = (
+        ERASE if traits & ERASES else style.blend,
+        GRADIENT if traits & SHADED else TINTS * (traits & TINTED > 0),
+    )
+    return tuple.__new__(Style, (blend, paint, traits & BY_EVENODD > 0, traits & CURVED > 0, *style[4:]))
 
 
 def _parse(keywords: tuple[tuple[str, Any], ...], allowed: type) -> Style:

@@ -4,11 +4,11 @@ affine  (a, b, c, d, e, f), as in SVG: (x, y) goes to (a x + c y + e, b x + d y 
 """
 
 import math
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, finite, number, numbers
+from inkplane.inputs.arguments import PLAIN_NUMBERS, Array, finite, number, numbers
 from inkplane.items.columns import (
     COPY,
     COS,
@@ -39,23 +39,28 @@ _LARGEST_FACTOR = 1e100
 _field = inlined(plane_field)
 
 
-def affine_of(offset: ArrayLike, angle: float, scale: ArrayLike, matrix: ArrayLike | None) -> Affine:
+def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affine:
     """An affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
-    factors = numbers(scale, "scale")
-    across, down = finite(factors if factors.ndim else (float(factors),) * 2, "scale", 2)
-    (cos, sin), (x, y) = turn(number(angle, "angle")), finite(offset, "offset", 2)
+    if type(scale) in PLAIN_NUMBERS or not (type(scale) in (tuple, list) or numbers(scale, "scale").ndim):
+        across = down = number(scale, "scale")
+    else:
+        across, down = finite(scale, "scale", 2)
+    cos, sin = (1.0, 0.0) if type(angle) is int and not angle else turn(number(angle, "angle"))
+    x, y = finite(offset, "offset", 2)
     affine = cos * across, sin * across, -sin * down, cos * down, x, y
     if matrix is None:
         return affine
     if affine != IDENTITY:
         raise ValueError("matrix must be given alone, with no offset, angle or scale")
-    rows = numbers(matrix, "matrix").astype(float)
-    if rows.shape == (3, 3) and rows[2].tolist() == [0, 0, 1]:
-        rows = rows[:2]
-    if rows.shape != (2, 3) or not np.isfinite(rows).all():
-        raise ValueError(f"matrix must be 2 by 3 finite numbers, [[a, c, x], [b, d, y]], not {matrix!r:.60}")
-    (a, c, e), (b, d, f) = rows.tolist()
-    return a, b, c, d, e, f
+    given: Any = matrix if type(matrix) in (tuple, list) else numbers(matrix, "matrix").tolist()
+    try:
+        top, bottom, *last = given
+        (a, c, e), (b, d, f) = finite(top, "matrix", 3), finite(bottom, "matrix", 3)
+        if not last or (len(last) == 1 and finite(last[0], "matrix", 3) == (0, 0, 1)):
+            return a, b, c, d, e, f
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"matrix must be 2 by 3 finite numbers, [[a, c, x], [b, d, y]], not {matrix!r:.60}")
 
 
 def _compose(outer: Affine, inner: Affine) -> Affine:
@@ -75,7 +80,9 @@ composed = inlined(_compose)
 
 def nested(outer: Affine, inner: Affine) -> Affine:
     """The inner one acts first. Raises ValueError if together they are too large."""
-    both = _compose(outer, inner)
+    both = inner if outer is IDENTITY else _compose(outer, inner)
+    if math.hypot(*both) < _LARGEST_FACTOR:
+        return both
     if not (max(map(abs, both[:4])) < _LARGEST_FACTOR and math.isfinite(both[4]) and math.isfinite(both[5])):
         raise ValueError("scale and offset must come to less than 1e100 and 1e308, with the transforms around them")
     return both
@@ -133,10 +140,18 @@ def map_sprite(sprite: Array, affine: Affine) -> float:
 
 
 @kernel
-def map_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> bool:
-    """Those from `old` up to `new`, by a transform that does not flatten. False if any is then too large."""
+def map_new_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> tuple[bool, bool]:
+    """`map_rows`, for Python to call."""
+    return map_rows(items, old, new, affine)
+
+
+@inlined
+def map_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> tuple[bool, bool]:
+    """Map those from `old` up to `new`. Gives whether they show, as unless it flattens; and whether they fit."""
     a, b, c, d, _, _ = affine
     size = a * d - b * c
+    if not math.sqrt(abs(size)) > 1 / _LARGEST_FACTOR:
+        return False, True
     inverse, factor, fits, pose = (d / size, -b / size, -c / size, a / size, 0.0, 0.0), math.sqrt(abs(size)), True, -1
     for item in range(old.items, new.items):
         shape, detail, on_screen = items.shapes[item], items.details[item], items.style_table[items.styles[item]].screen
@@ -166,4 +181,4 @@ def map_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> bool:
         row[GRADIENT_X], row[GRADIENT_X + 1] = x, y = moved(affine, row[GRADIENT_X], row[GRADIENT_X + 1])
         put_matrix(row, GRADIENT_A, composed(matrix_at(row, GRADIENT_A), inverse))
         fits &= math.isfinite(x) & math.isfinite(y)
-    return fits
+    return True, fits

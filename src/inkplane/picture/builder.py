@@ -1,7 +1,8 @@
 """The builder: the one way for other packages to add to a picture, or to read it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import math
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
@@ -10,14 +11,15 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.columns import Counts, Items
 from inkplane.items.contents import Contents
 from inkplane.items.style import PLAIN, STANDARD_STYLES, Style
-from inkplane.items.transform import Affine, nested
-from inkplane.picture.pending import Pending
+from inkplane.picture.commands.blocks import Nest, check_depth
 from inkplane.picture.rows.batch import Batch
 from inkplane.picture.rows.copies import Copies, add_copies
+from inkplane.picture.rows.ellipses import add_ellipses
 from inkplane.picture.rows.fills import add_fills
-from inkplane.picture.rows.item_list import ItemList, Layer
+from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.mixed import Mixed, Sources, mixed_room
 from inkplane.picture.rows.paint import Ink, Paint
+from inkplane.picture.rows.parts import Frozen, frozen_of
 from inkplane.picture.rows.plane import Plane, add_plane
 from inkplane.picture.rows.rects import add_rects
 from inkplane.picture.rows.sprites import Sprites, add_sprites
@@ -27,18 +29,22 @@ from inkplane.records import changed
 if TYPE_CHECKING:
     from inkplane.picture.rows.texts import Texts
 
+_MOST_KEPT_POINTS = 4096  # past which copying a picture in at once costs little more than its points do
+
 
 class Builder:
     """Each call adds to the open layer, and one that raises adds nothing. Threads may share it."""
 
     def __init__(self) -> None:
         self._list = ItemList()
-        self.pending = Pending(self._list)  # for single items
+        self.nest = Nest(self._list)  # for single items, layers and transforms
+        self._frozen: Frozen | None = None
+        self._last_lent = -1  # the revision
 
     @property
     def _items(self) -> ItemList:
-        """With every single item so far."""
-        self.pending.flush()
+        """With every command so far."""
+        self.nest.calls.flush()
         return self._list
 
     def __getstate__(self) -> Contents:
@@ -63,6 +69,9 @@ class Builder:
 
     def rects(self, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
         add_rects(self._items, boxes, color, radius, style)
+
+    def ellipses(self, centers: ArrayLike, radii: ArrayLike, angle: ArrayLike, color: Ink, style: Style) -> None:
+        add_ellipses(self._items, centers, radii, angle, color, style)
 
     def copies(self, copies: Copies, style: Style) -> None:
         add_copies(self._items, copies, style)
@@ -94,40 +103,34 @@ class Builder:
     def style_number(self, style: Style) -> int:
         """The number by which rows written through `mixed` name this style. It holds until the picture is cleared."""
         with self._list.lock:
-            return self._items.style_index(style)
+            return self._list.style_index(style)
 
     def extend(self, contents: Contents) -> None:
         """Copy in another picture's items and layers."""
-        self._items.extend(contents)
+        self._add_frozen(frozen_of(contents, copies=False))
 
-    @contextmanager
-    def layer(self, layer: Layer) -> Iterator[None]:
-        """Open a layer inside the present one, for all that the block adds."""
-        self._items.open_layer(layer)
-        try:
-            yield
-        finally:
-            self._items.close_layer()
+    def lend_to(self, other: "Builder") -> None:
+        """Copy these items and layers into another picture. A small one that is added again waits as a command."""
+        frozen = self._frozen
+        if not frozen or frozen.contents.revision != self._items.revision:
+            with self.reading() as contents:
+                is_kept = contents.revision == self._last_lent and len(contents.items.radii) <= _MOST_KEPT_POINTS
+                self._last_lent, frozen = contents.revision, frozen_of(contents, is_kept and not contents.names)
+                self._frozen = frozen if frozen.extent < math.inf else None
+                other._add_frozen(frozen)
+        else:
+            other._add_frozen(frozen)
 
-    @contextmanager
-    def transformed(self, affine: Affine) -> Iterator[None]:
-        """What the block adds is mapped by this, and then by any transform around it."""
+    def _add_frozen(self, frozen: Frozen) -> None:
         with self._list.lock:
-            outer = self._list.affine
-            self._set_affine(nested(outer, affine))
-        try:
-            yield
-        finally:
-            self._set_affine(outer)
-
-    def _set_affine(self, affine: Affine) -> None:
-        with self._list.lock:
-            self._items.affine = affine
-            self.pending.follow_transform()
+            check_depth(len(self.nest.layers) + frozen.depth)
+            if names := frozen.contents.names:
+                first, own = self._items.counts.layers - 1, self._list.layer
+            self.nest.calls.add_picture(frozen)
+            for layer, name in names.items():
+                self._list.names[first + layer if layer else own] = name
 
     def clear(self) -> None:
         """Drop the items. Open layers, clips and transforms stay in force."""
-        with self._list.lock:
-            self.pending.drop()
-            self.pending = Pending(self._list)
-            self._list.clear()
+        self._frozen = None
+        self.nest.clear()

@@ -1,15 +1,21 @@
 """Gradients."""
 
 import math
+import struct
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, finite, numbers, positive
-from inkplane.inputs.color import Colors, any_colors
+from inkplane.inputs.arguments import Array, finite, positive
+from inkplane.inputs.color import Colors, any_colors, rgba_of
+from inkplane.items.columns import GRADIENT_FIELDS, STOP_FIELDS
 
 MOST_STOPS = 4096
+_SPELLINGS = frozenset({str, tuple, list, np.ndarray})
+_pack_row, _pack_stop = (struct.Struct(f"{fields}d").pack for fields in (GRADIENT_FIELDS, STOP_FIELDS))
 
 
 class Gradient:
@@ -18,9 +24,9 @@ class Gradient:
     It never changes. Beyond its ends it holds its end colors.
     """
 
-    __slots__ = "_row", "_stops"
-    _row: bytes
-    _stops: bytes
+    __slots__ = "_extent", "_packed"
+    _packed: bytes  # its row of `Items.gradients`, with no FIRST_STOP yet, and then its stops
+    _extent: float  # of its origin
 
     def __init__(self) -> None:
         raise TypeError("make a gradient with ip.Gradient.linear or ip.Gradient.radial")
@@ -43,21 +49,31 @@ class Gradient:
 
     @classmethod
     def _make(cls, radial: bool, mapping: tuple[float, ...], colors: Colors, stops: ArrayLike | None) -> "Gradient":
-        rgba = any_colors(colors, "colors")
-        if not 2 <= len(rgba) <= MOST_STOPS:
-            raise ValueError(f"colors must be 2 to {MOST_STOPS} colors, not {len(rgba)}")
-        places = np.linspace(0, 1, len(rgba)) if stops is None else numbers(stops, "stops")
-        if places.shape != (len(rgba),) or not (
-            places[0] >= 0 and places[-1] <= 1 and (places[1:] >= places[:-1]).all()
-        ):
-            raise ValueError(f"stops must be {len(rgba)} numbers from 0 to 1 that never decrease, one for each color")
+        is_listed = type(colors) in (list, tuple) and _SPELLINGS.issuperset(map(type, colors))  # type: ignore[arg-type]
+        given: Any = colors if is_listed else any_colors(colors, "colors").tolist()
+        if not 2 <= (count := len(given)) <= MOST_STOPS:
+            raise ValueError(f"colors must be 2 to {MOST_STOPS} colors, not {count}")
+        packed = [_pack_row(radial, count, 0, *mapping)]
+        for place, color in zip(_places(stops, count), given, strict=True):
+            red, green, blue, alpha = rgba_of(color, "colors")
+            packed.append(_pack_stop(place, red, green, blue, alpha))
         gradient = object.__new__(cls)
-        gradient._row = np.array([radial, len(rgba), 0, *mapping], np.float64).tobytes()
-        gradient._stops = np.c_[places, rgba].astype(np.float64).tobytes()
+        gradient._packed, gradient._extent = b"".join(packed), abs(mapping[0]) + abs(mapping[1])
         return gradient
+
+
+def _places(stops: Any, count: int) -> Sequence[float]:
+    if stops is None:
+        return (0.0, 1.0) if count == 2 else [each / (count - 1) for each in range(count)]
+    with suppress(ValueError):
+        places = list(finite(stops, "stops", count))
+        if places[0] >= 0 and places[-1] <= 1 and places == sorted(places):
+            return places
+    raise ValueError(f"stops must be {count} numbers from 0 to 1 that never decrease, one for each color")
 
 
 def packed(gradients: Sequence[Gradient]) -> tuple[Array, Array]:
     """Their rows of `Items.gradients`, flat and with no FIRST_STOP yet, and their stops end to end."""
-    rows, stops = b"".join([each._row for each in gradients]), b"".join([each._stops for each in gradients])
+    rows = b"".join([each._packed[: 8 * GRADIENT_FIELDS] for each in gradients])
+    stops = b"".join([each._packed[8 * GRADIENT_FIELDS :] for each in gradients])
     return np.frombuffer(rows), np.frombuffer(stops)

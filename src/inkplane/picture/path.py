@@ -2,136 +2,128 @@
 
 import cmath
 import math
+import struct
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.inputs.arguments import Array, finite, number
-from inkplane.items.columns import CLOSED
+from inkplane.items.columns import CLOSED, CONTROL
 from inkplane.items.strokes import offsets_of
+from inkplane.picture.arcs import conic_at, quarters_of
+from inkplane.picture.path_data import read_path_data
 
-_CONTROL, _LARGEST = -1.0, 1e300
-
-
-class Traced(NamedTuple):
-    """Paths as points. Where `marks` is negative, it is a point's radius: a control point's, or a gap's."""
-
-    points: Array
-    marks: Array
-    offsets: Array
+_ORDINARY, _LARGEST = 1e50, 1e300
+_ROW_BYTES = 24
+_pack_1, _pack_2, _pack_3 = (struct.Struct(f"{3 * rows}d").pack for rows in (1, 2, 3))
+_GAP, _CLOSING_GAP = _pack_1(math.nan, math.nan, 0), _pack_1(math.nan, math.nan, CLOSED)
+_ARRAY = np.ndarray
 
 
 class Path:
     """From SVG's path data, or empty. Each method changes the path and returns it."""
 
-    def __init__(self, data: str | None = None) -> None:
-        self._numbers: list[float] = []  # x, y and a mark for each point. A gap ends each subpath but the last
-        self._start: complex | None = None  # of the subpath at hand
-        self._pen: complex | None = None
-        self._begun = False  # the subpath has more than its start
-        self._arrays: dict[bool, Array] = {}
-        if data is not None:
-            from inkplane.picture.path_data import read_path_data  # its library is slow to import
+    _start: complex | None = None  # of the subpath at hand
+    _pen: complex | None = None
+    _begun = False  # the subpath has more than its start
+    _has_curves = _closes = False
+    _extent = _ORDINARY  # no less than any of its coordinates
 
-            read_path_data(data, self)
+    def __init__(self, data: str | None = None) -> None:
+        self._rows = bytearray()  # x, y and a mark for each point, as float64. A gap ends each subpath but the last
+        if data is not None and (read := read_path_data(data)):
+            rows, self._start, self._pen, self._begun, self._has_curves, self._closes, self._extent = read
+            self._rows += rows
 
     def move_to(self, point: ArrayLike) -> Self:
         """Start another subpath."""
-        return self._move(_place(point, "point"))
+        self._start = self._pen = self._place(point, "point")
+        if self._begun:
+            self._rows += _GAP
+            self._begun = False
+        return self
 
     def line_to(self, point: ArrayLike) -> Self:
         """A straight line. On an empty path it only moves."""
-        end = _place(point, "point")
-        return self._move(end) if self._pen is None else self._add((end, 0))
+        end = self._place(point, "point")
+        if self._pen is None:
+            self._start = self._pen = end
+            return self
+        return self._add(_pack_1(end.real, end.imag, 0), end, end)
 
     def quad_to(self, control: ArrayLike, point: ArrayLike) -> Self:
         """A quadratic Bézier curve."""
-        return self._add((_place(control, "control"), _CONTROL), (_place(point, "point"), 0))
+        pull, end = self._place(control, "control"), self._place(point, "point")
+        self._has_curves = True
+        return self._add(_pack_2(pull.real, pull.imag, CONTROL, end.real, end.imag, 0), pull, end)
 
     def curve_to(self, control1: ArrayLike, control2: ArrayLike, point: ArrayLike) -> Self:
         """A cubic Bézier curve."""
-        first, second = _place(control1, "control1"), _place(control2, "control2")
-        return self._add((first, _CONTROL), (second, _CONTROL), (_place(point, "point"), 0))
+        a, b, end = self._place(control1, "control1"), self._place(control2, "control2"), self._place(point, "point")
+        self._has_curves = True
+        return self._add(_pack_3(a.real, a.imag, CONTROL, b.real, b.imag, CONTROL, end.real, end.imag, 0), a, end)
 
     def arc(self, center: ArrayLike, radius: float, start: float, end: float) -> Self:
         """Part of a circle, in degrees, clockwise if `end` > `start`, and one turn at most. A line joins it on."""
-        middle, first, sweep = _place(center, "center"), number(start, "start"), number(end, "end") - start
-        if not 0 <= number(radius, "radius") < _LARGEST:
+        middle, first, size = self._place(center, "center"), number(start, "start"), number(radius, "radius")
+        sweep = number(end, "end") - first
+        if not 0 <= size < _LARGEST:
             raise ValueError(f"radius must be from 0 to 1e300, not {radius!r}")
-        begins = middle + cmath.rect(radius, math.radians(first % 360))
+        if size > _ORDINARY:
+            self._extent = math.inf
+        angle = math.radians(first % 360)
+        begins = middle + cmath.rect(size, angle)
         if self._pen is None:
-            self._move(begins)
-        elif abs(self._pen - begins) > 1e-12 * radius:
-            self._add((begins, 0))
-        ends = begins if abs(sweep) >= 360 else middle + cmath.rect(radius, math.radians((first + sweep) % 360))
-        add_arc(self, middle, (radius, radius * 1j), first % 360, min(max(sweep, -360), 360), ends)
+            self._start = self._pen = begins
+        elif abs(self._pen - begins) > 1e-12 * size:
+            self._add(_pack_1(begins.real, begins.imag, 0), begins, begins)
+        ends = begins if abs(sweep) >= 360 else middle + cmath.rect(size, math.radians((first + sweep) % 360))
+        count, half = quarters_of(math.radians(sweep if abs(sweep) < 360 else math.copysign(360, sweep)))
+        for part in range(count):
+            pull, to = conic_at(middle, size, size * 1j, angle + 2 * part * half, half)
+            to, self._has_curves = ends if part == count - 1 else to, True
+            self._add(_pack_2(pull.real, pull.imag, -math.cos(half), to.real, to.imag, 0), pull, to)
         return self
 
     def close(self) -> Self:
         """Join the subpath's end to its start. The next one starts there too."""
-        if self._start is not None:
-            if self._pen != self._start or not self._begun:
-                self._add((self._start, 0))
-            self._end_subpath(CLOSED)
+        if (start := self._start) is not None:
+            if self._pen != start or not self._begun:
+                self._add(_pack_1(start.real, start.imag, 0), start, start)
+            self._closes, self._begun = True, False
+            self._rows += _CLOSING_GAP
         return self
 
-    def _move(self, point: complex) -> Self:
-        self._end_subpath(0)
-        self._start = self._pen = point
+    def _place(self, point: Any, name: str) -> complex:
+        kind = type(point)
+        if kind is tuple or kind is list or (kind is _ARRAY and point.shape == (2,)):
+            try:
+                x, y = point.tolist() if kind is _ARRAY else point
+                if math.hypot(x, y) < _ORDINARY:
+                    return complex(x, y)
+            except (TypeError, ValueError, ArithmeticError):
+                pass
+        x, y = finite(point, name, 2)
+        if max(abs(x), abs(y)) > _ORDINARY:
+            self._extent = math.inf
+        return complex(x, y)
+
+    def _add(self, rows: bytes, first: complex, end: complex) -> Self:
+        """On an empty path, the subpath starts at `first`."""
+        if not self._begun:
+            start = self._start = first if self._start is None else self._start
+            rows, self._begun = _pack_1(start.real, start.imag, 0) + rows, True
+        self._rows += rows
+        self._pen = end
         return self
-
-    def _end_subpath(self, mark: float) -> None:
-        if self._begun:
-            self._numbers += math.nan, math.nan, mark
-            self._begun, self._arrays = False, {}
-
-    def _add(self, *points: tuple[complex, float]) -> Self:
-        if self._pen is None:
-            self._move(points[0][0])
-        assert self._start is not None
-        for point, mark in points if self._begun else ((self._start, 0), *points):
-            self._numbers += point.real, point.imag, mark
-        self._pen, self._begun, self._arrays = points[-1][0], True, {}
-        return self
-
-    def _rows(self, filled: bool) -> Array:
-        """For a fill, every subpath ends on its start."""
-        if filled not in self._arrays:
-            rows = np.array(self._numbers).reshape(-1, 3)
-            if filled and len(rows):
-                gaps = np.flatnonzero(np.isnan(rows[:, 0]))
-                starts, ends = np.r_[0, gaps + 1], np.r_[gaps, len(rows)]
-                real = starts < ends
-                starts, ends = starts[real], ends[real]
-                unclosed = (rows[starts] != rows[ends - 1]).any(axis=1)
-                rows[gaps, 2] = 0
-                rows = np.insert(rows, ends[unclosed], rows[starts[unclosed]], axis=0)
-                rows = rows[:-1] if np.isnan(rows[-1, 0]) else rows
-            self._arrays[filled] = rows
-        return self._arrays[filled]
-
-
-def add_arc(
-    path: Path, center: complex, axes: tuple[complex, complex], start: float, sweep: float, end: complex
-) -> None:
-    """Part of an ellipse, from the path's pen, which lies on it, to `end`. Angles are degrees from its first axis."""
-    count = math.ceil(abs(sweep) / 90 - 1e-9)
-    half = math.radians(sweep) / 2 / max(count, 1)
-
-    def at(angle: float, distance: float) -> complex:
-        return center + (axes[0] * math.cos(angle) + axes[1] * math.sin(angle)) * distance
-
-    for part in range(count):
-        middle = math.radians(start) + (2 * part + 1) * half
-        path._add(
-            (at(middle, 1 / math.cos(half)), -math.cos(half)), (end if part == count - 1 else at(middle + half, 1), 0)
-        )
 
 
 def paths_in(value: object) -> list[Path]:
-    """Those of a list or tuple of paths; none if it is anything else."""
+    """A path, or those of a list or tuple of paths; none if it is anything else."""
+    if isinstance(value, Path):
+        return [value]
     if not isinstance(value, list | tuple) or not value or not isinstance(value[0], Path):
         return []
     if not all(isinstance(each, Path) for each in value):
@@ -139,12 +131,7 @@ def paths_in(value: object) -> list[Path]:
     return list(value)
 
 
-def trace(paths: Sequence[Path], filled: bool) -> Traced:
-    """The points, marks and offsets of these paths, one item each, to be `filled` or stroked."""
-    parts = [path._rows(filled) for path in paths]
-    rows = np.concatenate(parts)
-    return Traced(rows[:, :2], rows[:, 2], offsets_of(list(map(len, parts))))
-
-
-def _place(value: ArrayLike, name: str) -> complex:
-    return complex(*finite(value, name, 2))
+def rows_of_paths(paths: Sequence[Path]) -> tuple[Array, Array]:
+    """Their rows of x, y and a mark end to end, and their offsets. A negative mark is that point's radius."""
+    parts = [bytes(path._rows) for path in paths]
+    return np.frombuffer(b"".join(parts)).reshape(-1, 3), offsets_of(list(map(len, parts))) // _ROW_BYTES

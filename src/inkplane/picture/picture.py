@@ -1,6 +1,6 @@
 """The picture: an ordered list of things to draw.
 
-Each call first offers a single plain item to `pending`, which is a hundred times as quick for one.
+A single call packs a command, and a bulk call writes rows. Arguments that are wrong or unusual go by the bulk call.
 """
 
 from collections.abc import Iterable
@@ -15,6 +15,7 @@ from inkplane.images.still import png_of
 from inkplane.images.texture import new_serial
 from inkplane.images.textured import HasTexture, texture_of, unit_of
 from inkplane.inputs.arguments import (
+    PLAIN_NUMBERS,
     Bounds,
     choice,
     finite,
@@ -26,24 +27,26 @@ from inkplane.inputs.arguments import (
     one_point,
 )
 from inkplane.inputs.color import Color, Colors, one_color
-from inkplane.items.columns import FILL, NEAREST, SMOOTH, STROKE
-from inkplane.items.style import PLAIN, Blending, Brushing, Sizing, Stroking, Style, style_of
+from inkplane.items.columns import NEAREST, SMOOTH
+from inkplane.items.style import BY_EVENODD, Blending, Brushing, Sizing, Stroking, Style, style_of
 from inkplane.items.transform import affine_of
 from inkplane.items.view import View
 from inkplane.picture.builder import Builder
-from inkplane.picture.path import Path, paths_in, trace
+from inkplane.picture.commands.blocks import LayerBlock, TransformBlock, clip_of
+from inkplane.picture.path import Path, paths_in, rows_of_paths
 from inkplane.picture.rows.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.rows.copies import Copies
-from inkplane.picture.rows.fills import clip_of, outline_of
-from inkplane.picture.rows.item_list import Layer
+from inkplane.picture.rows.fills import outline_of
 from inkplane.picture.rows.paint import Ink, painted
+from inkplane.picture.rows.rings import closed_rings
 from inkplane.picture.rows.sprites import Sprites
 from inkplane.records import changed
 
 if TYPE_CHECKING:
     from inkplane.text.font import Font
 
-Paths = ArrayLike | list[Path] | tuple[Path, ...]
+Paths = ArrayLike | Path | list[Path] | tuple[Path, ...]
+_RULES = _NONZERO, _ = "nonzero", "evenodd"
 
 
 @runtime_checkable
@@ -65,13 +68,20 @@ class Picture:
     that raises leaves the picture as it was. `style` is one value for the whole call:
 
     - every call takes `blend`: "normal", "add" or "multiply";
-    - all but polygons and rects take `units`: "canvas", or "screen" for sizes that no zoom changes;
+    - all but polygons, rects and ellipses take `units`: "canvas", or "screen" for sizes that no zoom changes;
     - discs and strokes take `softness`, from 0 to 4;
     - strokes take `cap`, `join`, `miter_limit`, `dash`, `dash_offset` and `closed`, which mean what they do in SVG.
     """
 
     def __init__(self) -> None:
         self._builder = Builder()
+        self._nest = self._builder.nest
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_nest"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _nest=state["_builder"].nest)
 
     def stroke(
         self,
@@ -86,10 +96,12 @@ class Picture:
 
         `width` and `color` may be one per point.
         """
-        pending, erase = self._builder.pending, flag(erase, "erase")
+        erase = erase is not False and flag(erase, "erase")
+        if self._nest.calls.stroke(points, width, color, erase, style):
+            return
         if isinstance(points, Path):
-            self.strokes([points], width=width, color=color, erase=erase, **style)
-        elif erase or not pending.path(STROKE, points, width, color, self._number(style, Stroking) if style else PLAIN):
+            self.strokes(points, width=width, color=color, erase=erase, **style)
+        else:
             batch = painted(lambda ink: one_stroke(points, width, ink, erase), color, per_point=True)
             self._builder.strokes(*batch, style_of(style, Stroking))
 
@@ -104,8 +116,8 @@ class Picture:
         **style: Unpack[Stroking],
     ) -> None:
         """Add many strokes: `points` is (S, K, 2), a list of any lengths or of paths, or (P, 2) with `offsets`."""
-        pending, number = self._builder.pending, self._number(style, Stroking) if style else PLAIN
-        if erase is False and offsets is None and pending.path(STROKE, _only(points), width, color, number):
+        is_one = erase is False and offsets is None and type(width) in PLAIN_NUMBERS
+        if is_one and self._nest.calls.stroke(_only(points), width, color, False, style):
             return
         places, marks, starts = _traced(points, offsets, filled=False)
         batch = painted(lambda ink: many_strokes(places, starts, width, ink, erase), color, per_point=marks is None)
@@ -123,7 +135,7 @@ class Picture:
         self, start: ArrayLike, end: ArrayLike, *, width: float = 1, color: Ink = "black", **style: Unpack[Stroking]
     ) -> None:
         """Add one straight line."""
-        if not self._builder.pending.line(start, end, width, color, self._number(style, Stroking) if style else PLAIN):
+        if not self._nest.calls.line(start, end, width, color, style):
             self.lines(one_point(start, "start"), one_point(end, "end"), width=width, color=color, **style)
 
     def lines(
@@ -136,30 +148,47 @@ class Picture:
         **style: Unpack[Stroking],
     ) -> None:
         """Add a straight line from each of `starts` to each of `ends`, both (N, 2)."""
-        number = self._number(style, Stroking) if style else PLAIN
-        if not self._builder.pending.line(_only(starts), _only(ends), width, color, number):
-            batch = painted(lambda ink: line_strokes(starts, ends, width, ink), color, per_point=True)
-            self._builder.strokes(*batch, style_of(style, Stroking))
+        if self._nest.calls.line(_only(starts), _only(ends), width, color, style):
+            return
+        batch = painted(lambda ink: line_strokes(starts, ends, width, ink), color, per_point=True)
+        self._builder.strokes(*batch, style_of(style, Stroking))
 
     def disc(self, center: ArrayLike, *, radius: float = 1, color: Ink = "black", **style: Unpack[Brushing]) -> None:
         """Add one filled circle."""
-        if not self._builder.pending.disc(center, radius, color, self._number(style, Brushing) if style else PLAIN):
+        if not self._nest.calls.disc(center, radius, color, style):
             self.discs(one_point(center, "center"), radius=radius, color=color, **style)
 
     def discs(
         self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Ink = "black", **style: Unpack[Brushing]
     ) -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
-        if not self._builder.pending.disc(
-            _only(centers), radius, color, self._number(style, Brushing) if style else PLAIN
-        ):
-            batch = painted(lambda ink: disc_strokes(centers, radius, ink), color, per_point=False)
-            self._builder.strokes(*batch, style_of(style, Brushing))
+        if self._nest.calls.disc(_only(centers), radius, color, style):
+            return
+        batch = painted(lambda ink: disc_strokes(centers, radius, ink), color, per_point=False)
+        self._builder.strokes(*batch, style_of(style, Brushing))
+
+    def ellipse(
+        self, center: ArrayLike, radii: ArrayLike, *, angle: float = 0, color: Ink = "black", **style: Unpack[Blending]
+    ) -> None:
+        """Fill one ellipse. `radii` is (x, y), and `angle` turns it clockwise about its centre."""
+        if not self._nest.calls.ellipse(center, radii, angle, color, style):
+            self.ellipses(one_point(center, "center"), radii, angle=angle, color=color, **style)
+
+    def ellipses(
+        self,
+        centers: ArrayLike,
+        radii: ArrayLike,
+        *,
+        angle: ArrayLike = 0,
+        color: Ink = "black",
+        **style: Unpack[Blending],
+    ) -> None:
+        """Fill an ellipse at each of `centers`, shape (N, 2). `radii` is one (x, y), or (N, 2)."""
+        self._builder.ellipses(centers, radii, angle, color, style_of(style, Blending))
 
     def rect(self, box: ArrayLike, *, color: Ink = "black", radius: float = 0, **style: Unpack[Blending]) -> None:
         """Fill one box: (left, top, right, bottom). `radius` rounds its corners."""
-        number = self._number(style, Blending) if style else PLAIN
-        if type(radius) is not int or radius or not self._builder.pending.rect(box, color, number):
+        if not self._nest.calls.rect(box, radius, color, style):
             self._builder.rects(one_box(box, "box"), color, radius, style_of(style, Blending))
 
     def rects(
@@ -172,18 +201,21 @@ class Picture:
         **style: Unpack[Blending],
     ) -> None:
         """Fill each of `boxes`, shape (N, 4). For `seamless`, see `polygons`."""
-        is_plain = type(radius) is int and not radius and seamless is False and not style
-        if not (is_plain and self._builder.pending.rect(_only(boxes), color)):
-            self._builder.rects(boxes, color, radius, _fill_style(style, "nonzero", seamless))
+        if seamless is False and self._nest.calls.rect(_only(boxes), radius, color, style):
+            return
+        self._builder.rects(boxes, color, radius, _fill_style(style, "nonzero", seamless))
 
     def polygon(
         self, points: ArrayLike | Path, *, color: Ink = "black", rule: str = "nonzero", **style: Unpack[Blending]
     ) -> None:
         """Fill a path, or the outline through `points`, (P, 2), by "nonzero" or "evenodd". NaN starts a ring."""
-        pending, own = self._builder.pending, _fill_style(style, rule, False)
+        traits = 0 if rule is _NONZERO or choice(rule, "rule", _RULES) == _NONZERO else BY_EVENODD
+        if self._nest.calls.polygon(points, color, traits, style):
+            return
         if isinstance(points, Path):
-            self.polygons([points], color=color, rule=rule, **style)
-        elif not pending.path(FILL, points, 0, color, pending.number_of(own)):
+            self.polygons(points, color=color, rule=rule, **style)
+        else:
+            own = _fill_style(style, rule, False)
             self._builder.fills(*painted(lambda ink: one_stroke(points, 0, ink, False), color, per_point=False), own)
 
     def polygons(
@@ -200,8 +232,8 @@ class Picture:
 
         `seamless` says that they do not overlap. Their coverages then add, so nothing shows between neighbours.
         """
-        pending, own = self._builder.pending, _fill_style(style, rule, seamless)
-        if offsets is None and pending.path(FILL, _only(points), 0, color, pending.number_of(changed(own, seam=0))):
+        own = _fill_style(style, rule, seamless)
+        if offsets is None and self._nest.calls.polygon(_only(points), color, BY_EVENODD * own.evenodd, style):
             return
         places, marks, starts = _traced(points, offsets, filled=True)
         batch = painted(lambda ink: many_strokes(places, starts, 0, ink, False), color, per_point=False)
@@ -239,8 +271,7 @@ class Picture:
         **style: Unpack[Sizing],
     ) -> None:
         """Add one image. `scale` may be (x, y)."""
-        number = self._number(style, Sizing) if style else PLAIN
-        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source, number):
+        if not self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, style):
             scales, place = numbers(scale, "scale"), one_point(position, "position")
             scales = scales[None] if scales.shape == (2,) else scales
             self.sprites(
@@ -264,12 +295,12 @@ class Picture:
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative. `source` is the part
         of the image to show: a box in its pixels, or (N, 4).
         """
-        position = None if isinstance(scale, tuple) else _only(positions)
-        number = self._number(style, Sizing) if style else PLAIN
-        if not self._builder.pending.sprite(image, position, angle, scale, opacity, smooth, source, number):
-            sampling, unit = SMOOTH if flag(smooth, "smooth") else NEAREST, unit_of(image)
-            sprites = Sprites(texture_of(image), positions, angle, scale, opacity, sampling, unit=unit, cells=source)
-            self._builder.sprites(sprites, style_of(style, Sizing))
+        position = _only(positions) if type(scale) in PLAIN_NUMBERS else None
+        if self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, style):
+            return
+        sampling, unit = SMOOTH if flag(smooth, "smooth") else NEAREST, unit_of(image)
+        sprites = Sprites(texture_of(image), positions, angle, scale, opacity, sampling, unit=unit, cells=source)
+        self._builder.sprites(sprites, style_of(style, Sizing))
 
     def text(
         self,
@@ -291,8 +322,7 @@ class Picture:
         `align` may be "center" or "right", for each line, and `valign` "top", "middle" or "bottom". `angle` turns it
         about `position`. `wrap` is a width to break lines at, and `halo` the color of a thin rim.
         """
-        own = self._number(style, Sizing) if style else PLAIN
-        if not self._builder.pending.text(text, position, size, color, (font, align, valign), angle, wrap, halo, own):
+        if not self._nest.calls.text(text, position, size, color, (font, align, valign), angle, wrap, halo, style):
             looks: Any = {"size": number(size, "size"), "color": one_color(color), "angle": number(angle, "angle")}
             looks |= {"font": font, "align": align, "valign": valign, "wrap": wrap, "halo": halo}
             self.texts([text], [finite(position, "position", 2)], **looks, **style)
@@ -331,13 +361,13 @@ class Picture:
         """
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name must be a str, not {type(name).__name__}")
-        return self._builder.layer(Layer(fraction(opacity, "opacity"), None if clip is None else clip_of(clip), name))
+        return LayerBlock(self._nest, fraction(opacity, "opacity"), None if clip is None else clip_of(clip), name)
 
     def transform(
         self, *, offset: ArrayLike = (0, 0), angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
     ) -> AbstractContextManager[None]:
         """Scale, turn and then move what the `with` block adds; or map it by a 2 by 3 matrix. Pens stay round."""
-        return self._builder.transformed(affine_of(offset, angle, scale, matrix))
+        return TransformBlock(self._nest, affine_of(offset, angle, scale, matrix))
 
     @property
     def bounds(self) -> Bounds | None:
@@ -353,14 +383,10 @@ class Picture:
 
     def add_to(self, picture: "Picture", view: View, size: tuple[int, int]) -> None:
         """Copy this picture's items into `picture`."""
-        with self._builder.reading() as contents:
-            picture._builder.extend(contents)
+        self._builder.lend_to(picture._builder)
 
     def _repr_png_(self) -> bytes:
         return png_of(self)
-
-    def _number(self, style: Any, allowed: type) -> int:
-        return self._builder.pending.number_of(style_of(style, allowed))
 
 
 def builder_of(picture: Picture) -> Builder:
@@ -369,25 +395,24 @@ def builder_of(picture: Picture) -> Builder:
 
 
 def _only(values: Any) -> Any:
-    """The one item of a list, a tuple or an array; otherwise None."""
+    """The one item of a list, a tuple or an array, which is then as quick as a single call; otherwise None."""
     kind = type(values)
-    return (
-        values[0]
-        if (kind is list or kind is tuple or (kind is np.ndarray and values.ndim)) and len(values) == 1
-        else None
-    )
+    is_listed = kind is list or kind is tuple or (kind is np.ndarray and values.ndim)
+    return values[0] if is_listed and len(values) == 1 else None
 
 
 def _traced(points: Any, offsets: Any, filled: bool) -> tuple[Any, Any, Any]:
     """Points, marks and offsets. There are marks only for paths."""
-    paths = [points] if isinstance(points, Path) else paths_in(points)
-    if paths and offsets is not None:
+    if not (paths := paths_in(points)):
+        return points, None, offsets
+    if offsets is not None:
         raise ValueError("offsets cannot be given with paths")
-    return trace(paths, filled) if paths else (points, None, offsets)
+    rows, starts = rows_of_paths(paths)
+    return closed_rings(rows, starts) if filled else (rows[:, :2], rows[:, 2], starts)
 
 
 def _fill_style(keywords: Blending, rule: str, seamless: bool) -> Style:
     style = style_of(keywords, Blending)
-    if choice(rule, "rule", ("nonzero", "evenodd")) == "nonzero" and seamless is False:
+    if choice(rule, "rule", _RULES) == "nonzero" and seamless is False:
         return style
     return changed(style, evenodd=rule == "evenodd", seam=new_serial() if flag(seamless, "seamless") else 0)

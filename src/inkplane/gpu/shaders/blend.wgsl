@@ -1,7 +1,8 @@
 // One thread's four pixels, blended front to back as in cpu/blend.py, cpu/layers.py and cpu/compositing.py.
 
 const OPAQUE = 1.0 / 512.0;
-const DEPTHS = MAX_DEPTH + 2u;
+const DEPTHS = select(SHALLOW, MAX_DEPTH + 1u, HAS_DEPTH) + 1u;
+const LAYER_FOURS = (DEPTHS + 3u) / 4u;
 const TRIFLE = 1.0 / 2048.0;
 
 var<private> pixel_x: vec4f;  // the pixels' centres on the screen
@@ -18,23 +19,23 @@ var<private> added: vec4f;  // alpha
 var<private> outer: mat4x4f;  // whitened red, green and blue, and transparency
 var<private> gains: mat4x4f;
 var<private> held: array<vec4f, DEPTHS>;
-var<private> holding: u32;  // a bit for each depth at which `held` may not be 0
+var<private> holding: u32;  // a bit for each depth at which `held` may not be 0; the last stands for all deeper ones
 
 // These are the same for the whole tile.
 var<private> current: Item;
 var<private> depth: u32;
-var<private> open_layers: array<u32, 12>;
+var<private> open_layers: array<u32, 4u * LAYER_FOURS>;
 
 fn hold(at: u32, share: vec4f) {
     held[at] += transmittance * share;
     transmittance -= transmittance * share;
-    holding |= 1u << at;
+    holding |= 1u << min(at, 31u);
 }
 
 fn hand_back(at: u32) {
     transmittance += held[at];
     held[at] = vec4f(0.0);
-    holding &= ~(1u << at);
+    holding &= ~(u32(at < 32u) << min(at, 31u));
 }
 
 fn fold(isolated: bool) {
@@ -52,8 +53,13 @@ fn fold(isolated: bool) {
 
 fn multiply(color: mat4x4f, share: vec4f) {
     // All the transmittance that is held is in `held`'s open depths; those beyond are 0. No loop: see `blend_batch`.
-    let behind = transmittance + select(vec4f(0.0), held[0], job.isolated != 0u)
+    var behind = transmittance + select(vec4f(0.0), held[0], job.isolated != 0u)
         + held[1] + held[2] + held[3] + held[4] + held[5] + held[6] + held[7] + held[8] + held[9];
+    if HAS_DEPTH {
+        for (var level = SHALLOW + 1u; level <= depth; level++) {
+            behind += held[level];
+        }
+    }
     let weight = share * transmittance / max(behind, vec4f(1e-30));
     fold(job.isolated != 0u);
     gains[0] *= 1.0 - weight * (color[3] - color[0]);

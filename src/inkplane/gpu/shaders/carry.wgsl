@@ -5,7 +5,7 @@
 
 @group(0) @binding(8) var<storage, read_write> carry: array<vec4u>;
 
-const HEADER = 5u;
+const HEADER = 2u + LAYER_FOURS;
 const PLANES = 7u + 4u * u32(HAS_FILLS) + u32(HAS_SEAMS) + 3u * u32(HAS_BRUSHES) + 9u * u32(HAS_BLENDS);  // at depth 0
 const NO_PATH = 0xffffffffu;
 
@@ -54,7 +54,7 @@ fn carry_planes(base: u32, thread: u32, saving: bool) {
     }
     for (var level = 0u; level <= depth; level++) {
         held[level] = carried(held[level], saving);
-        holding |= u32(any(held[level] > vec4f(0.0))) << level;
+        holding |= u32(any(held[level] > vec4f(0.0))) << min(level, 31u);
     }
 }
 
@@ -72,7 +72,7 @@ fn save_state(base: u32, thread: u32) {
     if thread == 0u {
         carry[base] = vec4u(current.serial, current.kind, depth, 0u);
         carry[base + 1u] = bitcast<vec4u>(current.color);
-        for (var four = 0u; four < 12u; four += 4u) {
+        for (var four = 0u; four < depth; four += 4u) {
             carry[base + 2u + four / 4u] = vec4u(open_layers[four], open_layers[four + 1u], open_layers[four + 2u], open_layers[four + 3u]);
         }
     }

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, check_no_infinity, coordinates, finite, numbers
+from inkplane.inputs.arguments import Array, check_no_infinity, coordinates
 from inkplane.items.columns import FILL, Counts
-from inkplane.items.strokes import links_of, offsets_of
 from inkplane.items.style import Style
-from inkplane.picture.path import Path, trace
+from inkplane.picture.path import Path, rows_of_paths
 from inkplane.picture.rows.batch import Batch
-from inkplane.picture.rows.item_list import Clip, ItemList
+from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.paint import Paint
+from inkplane.picture.rows.rings import closed_rings
 from inkplane.records import changed
 
 
@@ -23,7 +23,7 @@ def add_fills(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: 
     elif marks is None:
         rings, offsets = np.empty((batch.point_count, 2)), np.zeros(count + 1, np.int64)
         batch.copy_outlines(rings, offsets)
-        rings, offsets = _closed(rings, offsets)
+        rings, _, offsets = closed_rings(rings, offsets)
         batch = changed(batch, sources={"points": rings}, shape=(len(rings),), offsets=offsets)
     style = changed(style, paint=paint.kind, curved=marks is not None and bool(marks.any()))
     with items.adding(paint.counts(Counts(batch.point_count, count)), FILL, style=style) as rows:
@@ -36,23 +36,7 @@ def add_fills(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: 
 def outline_of(outline: ArrayLike | Path, name: str) -> tuple[Array, Array]:
     """The points of a path or of (P, 2) points, in rings that end on their first; and their radii."""
     if isinstance(outline, Path):
-        return trace([outline], filled=True)[:2]
+        return closed_rings(*rows_of_paths([outline]))[:2]
     points = coordinates(outline, name, "P").astype(np.float64)
     check_no_infinity(points, name)
-    rings = _closed(points, np.array([0, len(points)]))[0]
-    return rings, np.zeros(len(rings))
-
-
-def clip_of(clip: ArrayLike | Path) -> Clip:
-    """A layer's clip from what the user gave: a box, the corners of a polygon, or a `Path`."""
-    if not isinstance(clip, Path) and (given := numbers(clip, "clip")).shape == (4,):
-        left, top, right, bottom = finite(given, "clip", 4)
-        clip = [(left, top), (right, top), (right, bottom), (left, bottom)]
-    return Clip(*outline_of(clip, "clip"))
-
-
-def _closed(points: Array, offsets: Array) -> tuple[Array, Array]:
-    real, joined = links_of(points, offsets)
-    last = real & ~joined[1:]
-    closed = np.insert(points, np.flatnonzero(last) + 1, points[real & ~joined[:-1]], axis=0)
-    return closed, offsets + offsets_of(last)[offsets]
+    return closed_rings(points, np.array([0, len(points)], np.int64))[:2]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, check_no_infinity, numbers, one_or_each
+from inkplane.inputs.arguments import Array, Bounds, check_no_infinity, numbers, one_or_each
 from inkplane.inputs.color import copy_colors
 from inkplane.items.columns import FILL, Counts
 from inkplane.items.growable import count_into
@@ -15,8 +15,8 @@ from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.paint import Ink, paint_of
 from inkplane.records import changed
 
-CORNERS, _ROUNDED_POINTS = 5, 13  # the first is there again at the end
-_QUARTER_CIRCLE = math.sqrt(0.5)  # the weight of its control point
+CORNERS, ROUNDED_POINTS = 5, 13  # the first is there again at the end
+QUARTER_CIRCLE = math.sqrt(0.5)  # the weight of its control point
 
 
 def boxes_of(value: ArrayLike, name: str) -> Array:
@@ -34,7 +34,7 @@ def add_rects(items: ItemList, boxes: ArrayLike, color: Ink, radius: ArrayLike, 
     count = len(sides)
     radii, (colors, paint) = one_or_each(radius, "radius", count), paint_of(color, count)
     rounded = bool(radii.any())
-    each = _ROUNDED_POINTS if rounded else CORNERS
+    each = ROUNDED_POINTS if rounded else CORNERS
     style = changed(style, curved=rounded, paint=paint.kind)
     with items.adding(paint.counts(Counts(each * count, count)), FILL, style=style) as rows:
         given, given_radii = rows.points.reshape(count, 2 * each)[:, :4], rows.radii[::each]
@@ -49,29 +49,37 @@ def add_rects(items: ItemList, boxes: ArrayLike, color: Ink, radius: ArrayLike, 
 
 
 @inlined
-def put_box(points: Array, radii: Array, at: int, box: tuple[float, float, float, float]) -> None:
-    """Write a box's outline as points from index `at`. One with a NaN becomes only gaps."""
+def put_box(points: Array, radii: Array, at: int, box: Bounds) -> int:
+    """Write a box's outline from point `at` on, and give the next free point. One with a NaN becomes only gaps."""
     left, top, right, bottom = (math.nan, math.nan, math.nan, math.nan) if math.isnan(sum(box)) else box
     for corner, (x, y) in enumerate(((left, top), (right, top), (right, bottom), (left, bottom), (left, top))):
         points[at + corner, 0], points[at + corner, 1], radii[at + corner] = x, y, 0
+    return at + CORNERS
+
+
+@inlined
+def put_rounded_box(points: Array, radii: Array, at: int, box: Bounds, radius: float) -> int:
+    """As `put_box`, with corners of this radius, or of the largest that fits."""
+    left, top, right, bottom = min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3])
+    radius = min(radius, right / 2 - left / 2, bottom / 2 - top / 2)
+    corners = (right, top, 1, 0), (right, bottom, 0, 1), (left, bottom, -1, 0), (left, top, 0, -1)
+    for side, (x, y, along_x, along_y) in enumerate(corners):
+        first = at + 1 + 3 * side
+        points[first, 0], points[first, 1], radii[first] = x - along_x * radius, y - along_y * radius, 0
+        points[first + 1, 0], points[first + 1, 1], radii[first + 1] = x, y, -QUARTER_CIRCLE
+        points[first + 2, 0], points[first + 2, 1], radii[first + 2] = x - along_y * radius, y + along_x * radius, 0
+    points[at, 0], points[at, 1], radii[at] = left + radius, top, 0
+    for point in range(at, at + ROUNDED_POINTS if math.isnan(sum(box)) else at):
+        points[point, 0], points[point, 1], radii[point] = math.nan, math.nan, 0
+    return at + ROUNDED_POINTS
 
 
 @kernel
 def _write_corners(points: Matrix[np.float64], radii: Vector[np.float64], each: int) -> None:
     """Each rect's first two points hold its box, and its first radius that of its corners."""
     for at in range(0, len(radii), each):
-        box, radius = (points[at, 0], points[at, 1], points[at + 1, 0], points[at + 1, 1]), radii[at]
+        box = points[at, 0], points[at, 1], points[at + 1, 0], points[at + 1, 1]
         if each == CORNERS:
             put_box(points, radii, at, box)
-            continue
-        left, top, right, bottom = min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3])
-        radius = min(radius, right / 2 - left / 2, bottom / 2 - top / 2)
-        corners = (right, top, 1, 0), (right, bottom, 0, 1), (left, bottom, -1, 0), (left, top, 0, -1)
-        for side, (x, y, along_x, along_y) in enumerate(corners):
-            first = at + 1 + 3 * side
-            points[first, 0], points[first, 1], radii[first] = x - along_x * radius, y - along_y * radius, 0
-            points[first + 1, 0], points[first + 1, 1], radii[first + 1] = x, y, -_QUARTER_CIRCLE
-            points[first + 2, 0], points[first + 2, 1], radii[first + 2] = x - along_y * radius, y + along_x * radius, 0
-        points[at, 0], points[at, 1], radii[at] = left + radius, top, 0
-        for point in range(at, at + each if math.isnan(sum(box)) else at):
-            points[point, 0], points[point, 1], radii[point] = math.nan, math.nan, 0
+        else:
+            put_rounded_box(points, radii, at, box, radii[at])

@@ -4,24 +4,21 @@ import numpy as np
 
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import STROKE, Counts
-from inkplane.items.style import ERASE, NORMAL, TINTS, Style
+from inkplane.items.style import CURVED, ERASES, GRADIENT, SHADED, TINTED, TINTS, Style, with_traits
 from inkplane.picture.rows.batch import Batch
 from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.paint import Paint
-from inkplane.records import changed
 
 
 def add_strokes(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: Array | None) -> None:
     """`marks` spreads over the points, and where it is negative it takes the place of their radii."""
-    style, erases = changed(style, paint=paint.kind, curved=marks is not None), bool(batch.erase.any())
-    if erases and style.blend != NORMAL:
-        raise ValueError("erase cannot be given with a blend")
-    if erases and style.outlined and paint.kind == TINTS:
-        raise ValueError("erase with a color for each point needs round caps and joins")
+    erases = bool(batch.erase.any())
+    traits = CURVED * (marks is not None) | SHADED * (paint.kind == GRADIENT) | TINTED * (paint.kind == TINTS)
+    erasing, style = with_traits(style, traits | ERASES * erases), with_traits(style, traits)
     check_one_width(batch, style)
     with items.lock:
         pen = items.style_index(style)
-        eraser = items.style_index(changed(style, blend=ERASE)) if erases else pen
+        eraser = items.style_index(erasing)
         with items.adding(paint.counts(Counts(batch.point_count, batch.stroke_count)), STROKE) as rows:
             batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, rows.styles)
             if batch.width_name == "width":

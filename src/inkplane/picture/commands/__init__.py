@@ -1,0 +1,1 @@
+"""Single calls, layers and transforms: each is packed as a command, and one kernel turns the commands into rows."""

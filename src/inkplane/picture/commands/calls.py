@@ -1,0 +1,221 @@
+"""Single items as commands.
+
+Each method takes ordinary, valid arguments. For any other it adds nothing and gives False, and the caller goes by the
+bulk call, which converts them or names the fault. `style` is the call's keywords.
+"""
+
+import math
+from math import hypot
+from typing import Any
+
+import numpy as np
+
+from inkplane.images.image import Image
+from inkplane.images.texture import Texture
+from inkplane.images.textured import texture_of, unit_of
+from inkplane.items import style as styles
+from inkplane.items.columns import HALO_RADIUS
+from inkplane.items.style import CURVED, ERASES, SHADED, TINTED, Blending, Brushing, Sizing, Stroking
+from inkplane.items.transform import IDENTITY, least_stretch
+from inkplane.picture.commands import layout
+from inkplane.picture.commands.layout import pack_2, pack_4, pack_5, pack_6, pack_7
+from inkplane.picture.commands.packing import (
+    ROWS,
+    UNUSUAL,
+    listed,
+    packed_color,
+    packed_points,
+    tints_prefix,
+    widths_prefix,
+)
+from inkplane.picture.commands.queue import MOST_BYTES, Queue
+from inkplane.picture.gradient import Gradient
+from inkplane.picture.path import Path
+from inkplane.picture.rows.item_list import ItemList
+from inkplane.picture.rows.sheets import one_cell
+
+Keywords = Any
+WHITE = pack_4(1, 1, 1, 1)
+_SEVERAL = *ROWS, np.ndarray
+
+
+class Calls(Queue):
+    """The queue, with a method for each single call."""
+
+    def __init__(self, items: ItemList) -> None:
+        super().__init__(items)
+        self._shown: dict[object, _Shown] = {}
+
+    def disc(self, center: Any, radius: Any, color: Any, style: Keywords) -> bool:
+        try:
+            x, y = center if type(center) in ROWS else listed(center)
+            extent = hypot(x, y, radius)
+            return self._item(layout.STROKE_POINTS, pack_2(x, y), extent, radius, color, style, Brushing)
+        except UNUSUAL:
+            return False
+
+    def line(self, start: Any, end: Any, width: Any, color: Any, style: Keywords) -> bool:
+        try:
+            x0, y0 = start if type(start) in ROWS else listed(start)
+            x1, y1 = end if type(end) in ROWS else listed(end)
+            extent = hypot(x0, y0, x1, y1, width)
+            return self._item(layout.STROKE_POINTS, pack_4(x0, y0, x1, y1), extent, width / 2, color, style, Stroking)
+        except UNUSUAL:
+            return False
+
+    def stroke(self, points: Any, width: Any, color: Any, erase: bool, style: Keywords) -> bool:
+        try:
+            traits = ERASES if erase else 0
+            if type(points) is Path:
+                data, traits = bytes(points._rows), traits | (CURVED if points._has_curves or points._closes else 0)
+                extent = hypot(points._extent, width)
+                return self._item(layout.STROKE_PATH, data, extent, width / 2, color, style, Stroking, traits)
+            (data, extent), prefix = packed_points(points), b""
+            if type(width) in _SEVERAL:
+                if styles.style_of(style, Stroking).outlined:
+                    return False
+                prefix, width = widths_prefix(width, len(data) // 16)
+            if type(color) in _SEVERAL and (tints := tints_prefix(color, len(data) // 16)):
+                prefix, color, traits = prefix + tints, "white", traits | TINTED
+            extent = hypot(extent, width)
+            return self._item(layout.STROKE_POINTS, data, extent, width / 2, color, style, Stroking, traits, prefix)
+        except UNUSUAL:
+            return False
+
+    def rect(self, box: Any, radius: Any, color: Any, style: Keywords) -> bool:
+        try:
+            left, top, right, bottom = box if type(box) in ROWS else listed(box)
+            data, extent = pack_4(left, top, right, bottom), hypot(left, top, right, bottom, radius)
+            return self._item(layout.BOX, data, extent, radius, color, style, Blending, CURVED if radius else 0)
+        except UNUSUAL:
+            return False
+
+    def ellipse(self, center: Any, radii: Any, angle: Any, color: Any, style: Keywords) -> bool:
+        try:
+            x, y = center if type(center) in ROWS else listed(center)
+            across, down = listed(radii) if type(radii) in _SEVERAL else (radii, radii)
+            data, extent = pack_5(x, y, across, down, angle), hypot(x, y, across, down, angle)
+            return self._item(layout.ELLIPSE, data, extent, min(across, down), color, style, Blending, CURVED)
+        except UNUSUAL:
+            return False
+
+    def polygon(self, points: Any, color: Any, traits: int, style: Keywords) -> bool:
+        try:
+            if type(points) is Path:
+                data, traits = bytes(points._rows), traits | (CURVED if points._has_curves else 0)
+                return self._item(layout.FILL_PATH, data, points._extent, 0, color, style, Blending, traits)
+            data, extent = packed_points(points)
+            return self._item(layout.FILL_POINTS, data, extent, 0, color, style, Blending, traits)
+        except UNUSUAL:
+            return False
+
+    def sprite(
+        self, image: Any, position: Any, angle: Any, scale: Any, opacity: Any, smooth: Any, cell: Any, style: Keywords
+    ) -> bool:
+        try:
+            x, y = position if type(position) in ROWS else listed(position)
+            across, down = listed(scale) if type(scale) in _SEVERAL else (scale, scale)
+            if not (0 <= opacity <= 1 and type(smooth) is bool and hypot(x, y, angle, across, down) < self.safe_extent):
+                return False
+            number = self.style_number(style, Sizing, 0) if style else styles.PLAIN
+            shown = (cell is None and self._shown.get(image)) or self._show(image, cell)
+            across, down = float(across), float(down)
+            if smooth:
+                least = min(abs(across), abs(down)) * shown.unit
+                if least * (1 if self.items.affine is IDENTITY else least_stretch(self.items.affine)) < shown.smallest:
+                    self._shrink(shown, least)
+            data = pack_7(x, y, shown.source, smooth, angle, shown.width * across, shown.height * down)
+            self.add(layout.pack_8(layout.SPRITE, 7, number, 0, 1, 1, 1, opacity) + data, -1.0)
+        except UNUSUAL:
+            return False
+        return True
+
+    def text(
+        self,
+        text: Any,
+        position: Any,
+        size: Any,
+        color: Any,
+        setting: Any,
+        angle: Any,
+        wrap: Any,
+        halo: Any,
+        style: Any,
+    ) -> bool:
+        """`setting` is (font, align, valign)."""
+        try:
+            x, y = position if type(position) in ROWS else listed(position)
+            if not (type(text) is str and size > 0 and hypot(x, y, angle, size, wrap or 0) < self.safe_extent):
+                return False
+            if wrap is not None and not wrap > 0:
+                return False
+            number = self.style_number(style, Sizing, 0) if style else styles.PLAIN
+            head = pack_4(layout.LABEL, 6, number, 0) + packed_color(color)
+            rim = halo is not None and pack_4(layout.LABEL, 6, number, HALO_RADIUS) + packed_color(halo)
+            words, wrap = self.words.get(setting) or self._words_of(setting), wrap and float(wrap) / float(size)
+            words.check(text, wrap)
+            with self.items.lock:
+                data = pack_6(x, y, words.number, words.add(text, wrap), angle, size)
+                self.add(rim + data + head + data if rim else head + data, -1.0)
+        except UNUSUAL:
+            return False
+        return True
+
+    def _item(
+        self,
+        kind: int,
+        data: bytes,
+        extent: float,
+        radius: Any,
+        color: Any,
+        keywords: Keywords,
+        allowed: type,
+        traits: int = 0,
+        prefix: bytes = b"",
+    ) -> bool:
+        if type(color) is Gradient:
+            prefix += pack_2(layout.GRADIENT, len(color._packed) // 8) + color._packed
+            extent, traits, ink = extent + color._extent, traits | SHADED, WHITE
+        else:
+            ink = packed_color(color)
+        if not (radius >= 0 and extent < self.safe_extent):
+            return False
+        style = None if keywords else self.styles.get(traits)
+        if style is None:
+            style = self.style_number(keywords, allowed, traits)
+        packed = self.packed
+        packed += b"".join((prefix, pack_4(kind, len(data) >> 3, style, radius), ink, data))
+        if len(packed) > MOST_BYTES:
+            self.flush()
+        return True
+
+    def _words_of(self, setting: Any) -> Any:
+        from inkplane.picture.commands.words import Words  # only programs with text need HarfBuzz
+
+        with self.items.lock:
+            return self.words.setdefault(setting, Words(len(self.words), setting))
+
+    def _show(self, image: Any, cell: Any) -> "_Shown":
+        texture = texture_of(image) if cell is None else one_cell(texture_of(image), listed(cell))
+        if (shown := self._shown.get(texture)) is None:
+            with self.items.lock:
+                source = 0 if self.is_dropped else self.items.source_index(texture, math.inf)
+            shown = self._shown[texture] = _Shown(source, texture, unit_of(image))
+        if cell is None and type(image) is Image:  # a surface's pixels change
+            self._shown[image] = shown
+        return shown
+
+    def _shrink(self, shown: "_Shown", least: float) -> None:
+        with self.items.lock:
+            if not self.is_dropped:
+                self.items.source_index(shown.texture, least)
+                shown.smallest = self.items.smallest[shown.source]
+
+
+class _Shown:
+    """A texture that some command shows, and its size at scale 1."""
+
+    def __init__(self, source: int, texture: Texture, unit: tuple[float, float]) -> None:
+        self.source, self.texture, self.unit = source, texture, min(unit)
+        self.width, self.height = texture.size[0] * unit[0], texture.size[1] * unit[1]
+        self.smallest = math.inf  # canvas units that a smooth sprite has given one of its pixels

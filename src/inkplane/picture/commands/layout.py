@@ -1,0 +1,33 @@
+"""How commands are packed. Each is a run of float64: its kind, how many numbers follow its head, and those numbers.
+
+item    a command that makes an item. Its head goes on with a style's number, a radius and a color.
+prefix  a command that only adds to the item after it. The two are always appended together.
+"""
+
+import struct
+
+# Items, and the numbers after their heads.
+STROKE_POINTS = 0  # x and y for each point
+STROKE_PATH = 1  # x, y and a mark for each, as a `Path` keeps them
+FILL_POINTS = 2
+FILL_PATH = 3
+BOX = 4  # left, top, right and bottom. The radius is its corners'
+ELLIPSE = 5  # its centre, its radii and its angle
+SPRITE = 6  # its position, source, sampling, angle, width and height
+LABEL = 7  # its position, `Words`, number among those, angle and size. The radius is its halo's
+ITEM_KINDS = 8
+
+# Prefixes.
+WIDTHS = 8  # one for each point
+TINTS = 9  # a color for each point
+GRADIENT = 10  # its row, and then its stops
+
+OPEN = 11  # a layer: its opacity, and whether the next item is its clip
+CLOSE = 12
+TRANSFORM = 13  # the affine map for all that follows, with those around it
+PICTURE = 14  # another picture: the number of its `Part`, and its `Counts`
+
+KIND, LENGTH, HEAD = range(3)
+STYLE, RADIUS, COLOR, ITEM_HEAD = HEAD, HEAD + 1, HEAD + 2, HEAD + 6
+
+pack_2, pack_3, pack_4, pack_5, pack_6, pack_7, pack_8 = (struct.Struct(f"{count}d").pack for count in range(2, 9))
