@@ -45,6 +45,8 @@ bench:
 	$(BIN)/python benchmarks/sprites.py
 	$(BIN)/python benchmarks/fills.py
 	$(BIN)/python benchmarks/shapes.py
+	$(BIN)/python benchmarks/everyday.py
+	$(BIN)/python benchmarks/mixes.py
 	$(BIN)/python benchmarks/paths.py
 	$(BIN)/python benchmarks/path_errors.py
 	$(BIN)/python benchmarks/labels.py

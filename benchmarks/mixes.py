@@ -20,7 +20,7 @@ from everyday import PLACES, race
 from timing import print_machine, print_table
 
 SCENES = Path(__file__).parents[2] / "shared" / "data" / "vector" / "scenes"
-MIXES = 120
+MIXES = 80
 FILLED, STROKED = ["rect", "rounded", "ellipse", "disc", "polygon", "filled path"], ["line", "polyline", "curve", "arc"]
 PENS = {
     "round": {},
@@ -51,7 +51,7 @@ TYPES = {
 
 
 def arguments_of(mix):
-    """For each call: where it goes, and its points and box as the program has them. Under a transform they are local."""
+    """For each call: its place, and its points and box in the mix's type. Transforms make them local."""
     own = TYPES[mix["type"]]
     corners = [np.array(place) * (mix["transform"] == "none") for place in PLACES]
     return [
@@ -125,7 +125,8 @@ def their_call(mix):
     if shape in STROKED:
         paint.setStyle(skia.Paint.kStroke_Style), paint.setStrokeWidth(2)
         paint.setStrokeCap(CAPS[pen.get("cap", "round")]), paint.setStrokeJoin(JOINS[pen.get("join", "round")])
-        paint.setPathEffect(skia.DashPathEffect.Make(pen["dash"], 0) if "dash" in pen else None)
+        if "dash" in pen:
+            paint.setPathEffect(skia.DashPathEffect.Make(pen["dash"], 0))
 
     def call(canvas, points, box):
         a, b, c, d, _, (x, y) = points

@@ -160,7 +160,8 @@ def test_steady_frames_of_commands_make_no_garbage():
     assert_no_garbage(frame)
 
 
-def test_layers_clips_and_transforms_nest_64_deep(renderer):
+@pytest.mark.parametrize("tiny_buffer_bytes", [2**20])
+def test_layers_clips_and_transforms_nest_64_deep(renderer, tiny_buffer_bytes):
     picture = ip.Picture()
     picture.rect((0, 0, *SIZE), color=(1, 1, 0))
     with contextlib.ExitStack() as blocks:
@@ -168,11 +169,14 @@ def test_layers_clips_and_transforms_nest_64_deep(renderer):
             blocks.enter_context(picture.transform(offset=(1, 0)))
             blocks.enter_context(picture.layer(0.99, clip=(0, 0, 200, 80)))
             picture.rect((-200, 10, 200, 20), color="blue")
-        picture.rect((-200, 30, 200, 99), color="black")
+        picture.rect((-200, 30, 200, 58), color="black")
+        picture.rect((-200, 75, 200, 99), color="black")
         picture.stroke([(0, 50), (99, 50)], width=8, erase=True)
         picture.rect((-200, 60, 200, 70), color="red", blend="multiply")
     pixels, left = drawn(picture), 255 * (1 - 0.99**64)
-    assert abs(pixels[40, 90] - (left, left, 0, 255)).max() <= 1 and abs(pixels[65, 90] - pixels[40, 90]).max() <= 1
+    assert (
+        abs(pixels[40, 90] - (left, left, 0, 255)).max() <= 1 and abs(pixels[65, 90] - (255, left, 0, 255)).max() <= 1
+    )
     assert abs(pixels[15, 90] - (2.55, 2.55, 252.45, 255)).max() <= 1
     assert [pixels[place].tolist() for place in ((40, 62), (85, 90), (50, 90))] == [[255, 255, 0, 255]] * 3
 

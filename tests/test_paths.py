@@ -203,3 +203,8 @@ def test_lowering_on_several_threads_gives_the_same_pixels():
         surface.draw(picture)
     assert surfaces[0].pixels()[..., 3].mean() > 50
     assert np.array_equal(surfaces[0].pixels(), surfaces[1].pixels())
+
+
+def test_dashes_too_far_along_to_tell_apart_end():
+    picture = made("stroke", [(0, 2.0**55), (0, 0)], dash=(3, 2))
+    assert not drawn(picture, SIZE)[:, 2:, 3].any()

@@ -13,6 +13,7 @@ from inkplane.inputs.containers import plain_array
 
 Array = NDArray[Any]
 Bounds = tuple[float, float, float, float]
+_ARRAY = np.ndarray  # looking it up in NumPy takes a tenth of a call
 PLAIN_NUMBERS: frozenset[Any] = frozenset(
     {float, int, np.float64, np.float32, np.int64, np.int32}
 )  # frame loops check many of these
@@ -57,7 +58,7 @@ def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
     if (type(own) is tuple or type(own) is list) and len(own) == count and PLAIN_NUMBERS.issuperset(map(type, own)):
         try:
             if math.hypot(*own) < math.inf:
-                return (float(own[0]), float(own[1])) if count == 2 else tuple([float(each) for each in own])
+                return tuple([float(each) for each in own])
         except OverflowError:
             pass
     array = numbers(value, name)
@@ -67,9 +68,23 @@ def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
     return values
 
 
+def one_place(value: Any, name: str) -> tuple[float, ...]:
+    """As `finite` for an x and a y, in a third of the time."""
+    kind = type(value)
+    if kind is tuple or kind is list or (kind is _ARRAY and value.shape == (2,)):
+        try:
+            x, y = value.tolist() if kind is _ARRAY else value
+            if math.hypot(x, y) < math.inf:
+                return float(x), float(y)
+        except (TypeError, ValueError, ArithmeticError):
+            pass
+    return finite(value, name, 2)
+
+
 def number(value: Any, name: str) -> float:
     """One finite number, as a float; or an error that calls it `name`."""
-    if (abs(value) < 1e308) if type(value) is int else (type(value) in PLAIN_NUMBERS and math.isfinite(value)):
+    kind = type(value)
+    if -1e308 < value < 1e308 if kind is float or kind is int else kind in PLAIN_NUMBERS and math.isfinite(value):
         return float(value)
     array = numbers(value, name)
     if array.ndim or not math.isfinite(array):

@@ -113,6 +113,11 @@ class Counts(NamedTuple):
         return *[self.points] * 2, self.items + 1, *[self.items] * 6, *self[2:-1], *[self.layers] * 3
 
 
+def shapes_in(bits: int) -> frozenset[int]:
+    """The shapes whose bits are set."""
+    return frozenset({shape for shape in range(SHAPES) if bits >> shape & 1})
+
+
 def no_items() -> Items:
     """Empty columns, with only layer 0, which is the picture itself."""
     return Items(

@@ -7,13 +7,14 @@ import numpy as np
 from inkplane.inputs.arguments import Array
 
 STEP = 1024
+_FEW_ROWS = 2**20  # below it arrays grow fourfold, since first touching a page costs more than filling it
 
 
 def with_room(array: Array, used: int, needed: int) -> Array:
     """`array` if it has `needed` rows, else a longer one that starts with its `used` rows."""
     if needed <= len(array):
         return array
-    longer = np.empty((max(needed, 2 * used), *array.shape[1:]), array.dtype)
+    longer = np.empty((max(needed, (4 if used < _FEW_ROWS else 2) * used), *array.shape[1:]), array.dtype)
     longer[:used] = array[:used]
     return longer
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import PLAIN_NUMBERS, Array, finite, number, numbers
+from inkplane.inputs.arguments import PLAIN_NUMBERS, Array, finite, number, numbers, one_place
 from inkplane.items.columns import (
     COPY,
     COS,
@@ -35,18 +35,25 @@ from inkplane.jit import inlined, kernel
 
 Affine = tuple[float, float, float, float, float, float]
 IDENTITY: Affine = 1.0, 0.0, 0.0, 1.0, 0.0, 0.0
+NO_OFFSET = 0, 0
 _LARGEST_FACTOR = 1e100
 _field = inlined(plane_field)
 
 
 def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affine:
     """An affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
-    if type(scale) in PLAIN_NUMBERS or not (type(scale) in (tuple, list) or numbers(scale, "scale").ndim):
+    is_upright = type(angle) is int and not angle
+    if type(scale) is int and scale == 1:
+        if is_upright and matrix is None:
+            x, y = one_place(offset, "offset")
+            return 1.0, 0.0, 0.0, 1.0, x, y
+        across = down = 1.0
+    elif type(scale) in PLAIN_NUMBERS or not (type(scale) in (tuple, list) or numbers(scale, "scale").ndim):
         across = down = number(scale, "scale")
     else:
         across, down = finite(scale, "scale", 2)
-    cos, sin = (1.0, 0.0) if type(angle) is int and not angle else turn(number(angle, "angle"))
-    x, y = finite(offset, "offset", 2)
+    cos, sin = (1.0, 0.0) if is_upright else turn(number(angle, "angle"))
+    x, y = (0.0, 0.0) if offset is NO_OFFSET else one_place(offset, "offset")
     affine = cos * across, sin * across, -sin * down, cos * down, x, y
     if matrix is None:
         return affine
@@ -63,7 +70,8 @@ def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affin
     raise ValueError(f"matrix must be 2 by 3 finite numbers, [[a, c, x], [b, d, y]], not {matrix!r:.60}")
 
 
-def _compose(outer: Affine, inner: Affine) -> Affine:
+def compose(outer: Affine, inner: Affine) -> Affine:
+    """The inner one acts first. Kernels call it as `composed`."""
     a, b, c, d, e, f = outer
     return (
         a * inner[0] + c * inner[1],
@@ -75,17 +83,13 @@ def _compose(outer: Affine, inner: Affine) -> Affine:
     )
 
 
-composed = inlined(_compose)
+composed = inlined(compose)
 
 
-def nested(outer: Affine, inner: Affine) -> Affine:
-    """The inner one acts first. Raises ValueError if together they are too large."""
-    both = inner if outer is IDENTITY else _compose(outer, inner)
-    if math.hypot(*both) < _LARGEST_FACTOR:
-        return both
-    if not (max(map(abs, both[:4])) < _LARGEST_FACTOR and math.isfinite(both[4]) and math.isfinite(both[5])):
+def check_size(affine: Affine) -> None:
+    """Raise ValueError if a map, with those around it, is too large."""
+    if not (max(map(abs, affine[:4])) < _LARGEST_FACTOR and math.isfinite(affine[4]) and math.isfinite(affine[5])):
         raise ValueError("scale and offset must come to less than 1e100 and 1e308, with the transforms around them")
-    return both
 
 
 def growth(affine: Affine) -> float:

@@ -179,7 +179,9 @@ def _cut_span(
                 break
             if drawing:
                 made, drawing = put_gap(out, made, 0.0), False
-            if at + pattern.period == at:  # float64 cannot tell the dashes apart out here
+            if (
+                at + pattern.period / max(len(pattern.lengths), 1) == at
+            ):  # float64 cannot tell the dashes apart out here
                 break
             at, index = at + left, (index + 1) % len(pattern.lengths)
             left = pattern.lengths[index] * pattern.scale

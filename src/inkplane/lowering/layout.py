@@ -26,8 +26,8 @@ PIECE_FIELDS = 13
 # What the result is for.
 FOR_CPU, FOR_GPU, FOR_EXPORT, FOR_BOUNDS = range(4)
 
-# What has been used, or would have been with enough room.
-POINTS, ITEMS, TINTS_USED, LAYERS, SPRITES, TRACE_ROWS, TALLIES = range(7)
+# What has been used, or would have been with enough room; and a bit for each shape among the primitives.
+POINTS, ITEMS, TINTS_USED, LAYERS, SPRITES, TRACE_ROWS, SHAPES_MADE, TALLIES = range(8)
 
 # What becomes of text: outlines and images; or it stays; or it stays, with outlines of halos and images of emoji.
 AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES = range(3)

@@ -3,6 +3,8 @@
 import itertools
 import math
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -10,17 +12,12 @@ from inkplane.images.texture import TextureSource, new_serial
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.items.columns import (
     CLIP,
-    COPY,
-    EDGE,
-    FILL,
-    IMAGE,
-    MASKS,
     MAX_DEPTH,
-    OUTLINE,
     TEXT,
     Counts,
     Items,
     no_items,
+    shapes_in,
 )
 from inkplane.items.contents import Contents
 from inkplane.items.growable import with_room
@@ -30,8 +27,6 @@ from inkplane.jit.workers import for_each
 from inkplane.lowering.layout import (
     AS_OUTLINES,
     DEEPEST_SPLIT,
-    FOR_CPU,
-    FOR_EXPORT,
     LAYERS,
     PIECE_FIELDS,
     SPRITES,
@@ -66,7 +61,7 @@ class Primitives:
             np.empty(MAX_DEPTH, np.int64),
             np.empty(TALLIES, np.int64),
         )
-        self._counts, self._serial = Counts(), 0
+        self._counts, self._serial, self._shape_bits = Counts(), 0, 0
         self._parts: list[Primitives] = []  # one for each thread's share of the items
         self.source: tuple[int, Scope] | None = None  # the revision that they were made from, and for what
 
@@ -85,7 +80,7 @@ class Primitives:
             self._work.tally.fill(0)
             self._work.tally[LAYERS], self._work.tally[SPRITES] = len(items.parents), len(items.sprites)
             ink = lower(items, scope, text, self._work, self._room)
-            points, count, tints, layers, sprites, longest = self._work.tally.tolist()
+            points, count, tints, layers, sprites, longest, self._shape_bits = self._work.tally.tolist()
             _check_size(max(points, longest))
             counts = changed(counts, points=points, items=count, tints=tints, layers=layers, sprites=sprites)
             if longest > len(self._work.traced):
@@ -117,7 +112,7 @@ class Primitives:
         self._start_room(items, self._counts)
         for_each(lambda index: parts[index]._copy_into(self._room, first_points[index], first_items[index]), count)
         self.source, self.placement, self._color_glyphs = (contents.revision, scope), None, ()
-        self._serial = new_serial()
+        self._serial, self._shape_bits = new_serial(), reduce(or_, [part._shape_bits for part in parts])
 
     def _copy_into(self, room: Lowered, first_point: int, first_item: int) -> None:
         own, points, count = self._room, self._counts.points, self._counts.items
@@ -132,14 +127,6 @@ class Primitives:
         assert self.source
         scope, used = self.source[1], zip(Lowered._fields, self._room, _lengths(self._counts), strict=True)
         items = changed(contents.items, **{name: array[:length] for name, array, length in used})
-        shapes = set(contents.shapes) - ({EDGE} if scope.purpose == FOR_CPU else {EDGE, COPY, OUTLINE})
-        if COPY in contents.shapes or (items.style_table["cap"] | items.style_table["join"]).any():
-            shapes.add(FILL)
-        if len(items.parents) > len(contents.items.parents):
-            shapes.add(CLIP)
-        if TEXT in shapes and scope.purpose != FOR_EXPORT:
-            shapes ^= {TEXT}
-            shapes |= {FILL, MASKS if scope.purpose == FOR_CPU else FILL, IMAGE if self._color_glyphs else FILL}
         shrunk = min(math.hypot(*scope.unit), 1)
         return changed(
             contents,
@@ -147,7 +134,7 @@ class Primitives:
             sources=contents.sources + [source for source, _ in self._color_glyphs],
             smallest=[size * shrunk for size in contents.smallest] + [size for _, size in self._color_glyphs],
             masks=self._typecase.lettering.masks,
-            shapes=frozenset(shapes),
+            shapes=shapes_in(self._shape_bits),
             revision=self._serial,
             lineage=self._serial,
             owner=self,

@@ -34,6 +34,7 @@ from inkplane.lowering.layout import (
     FOR_GPU,
     ITEMS,
     RADIUS,
+    SHAPES_MADE,
     Lettering,
     Lowered,
     Scope,
@@ -89,6 +90,8 @@ def lower(items: Items, scope: Scope, text: Lettering, work: Work, out: Lowered)
             ink = min(ink[0], left), min(ink[1], top), max(ink[2], right), max(ink[3], bottom)
     for pose in range(len(items.poses)):
         out.poses[pose, POSE_OUTLINE] = work.outlines[int(items.poses[pose, POSE_OUTLINE]), _NEW_NUMBER]
+    for shape in out.shapes[: work.tally[ITEMS]]:
+        work.tally[SHAPES_MADE] |= 1 << shape
     return ink
 
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import Counts, Items
+from inkplane.items.columns import MAX_DEPTH, Counts, Items
 from inkplane.items.contents import Contents
 from inkplane.items.style import PLAIN, STANDARD_STYLES, Style
-from inkplane.picture.commands.blocks import Nest, check_depth
+from inkplane.picture.commands.blocks import TOO_DEEP, Nest
 from inkplane.picture.rows.batch import Batch
 from inkplane.picture.rows.copies import Copies, add_copies
 from inkplane.picture.rows.ellipses import add_ellipses
@@ -123,7 +123,8 @@ class Builder:
 
     def _add_frozen(self, frozen: Frozen) -> None:
         with self._list.lock:
-            check_depth(len(self.nest.layers) + frozen.depth)
+            if len(self.nest.layers) + frozen.depth > MAX_DEPTH:
+                raise ValueError(TOO_DEEP)
             if names := frozen.contents.names:
                 first, own = self._items.counts.layers - 1, self._list.layer
             self.nest.calls.add_picture(frozen)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, finite, positive
+from inkplane.inputs.arguments import Array, finite, one_place, positive
 from inkplane.inputs.color import Colors, any_colors, rgba_of
 from inkplane.items.columns import GRADIENT_FIELDS, STOP_FIELDS
 
@@ -34,7 +34,7 @@ class Gradient:
     @classmethod
     def linear(cls, start: ArrayLike, end: ArrayLike, colors: Colors, stops: ArrayLike | None = None) -> "Gradient":
         """From the first color at `start` to the last at `end`. `stops`, from 0 to 1, places each."""
-        (x, y), (to_x, to_y) = finite(start, "start", 2), finite(end, "end", 2)
+        (x, y), (to_x, to_y) = one_place(start, "start"), one_place(end, "end")
         length = math.hypot(to_x - x, to_y - y)
         if not 1e-200 < length < math.inf:
             raise ValueError("start and end must be apart")
@@ -45,7 +45,7 @@ class Gradient:
     def radial(cls, center: ArrayLike, radius: float, colors: Colors, stops: ArrayLike | None = None) -> "Gradient":
         """From the first color at `center` to the last at `radius` from it."""
         per_unit = 1 / max(positive(radius, "radius"), 1e-200)
-        return cls._make(True, (*finite(center, "center", 2), per_unit, 0, 0, per_unit), colors, stops)
+        return cls._make(True, (*one_place(center, "center"), per_unit, 0, 0, per_unit), colors, stops)
 
     @classmethod
     def _make(cls, radial: bool, mapping: tuple[float, ...], colors: Colors, stops: ArrayLike | None) -> "Gradient":

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from inkplane.inputs.arguments import Array, finite, number
 from inkplane.items.columns import CLOSED, CONTROL
 from inkplane.items.strokes import offsets_of
-from inkplane.picture.arcs import conic_at, quarters_of
 from inkplane.picture.path_data import read_path_data
 
 _ORDINARY, _LARGEST = 1e50, 1e300
@@ -32,16 +31,16 @@ class Path:
     _extent = _ORDINARY  # no less than any of its coordinates
 
     def __init__(self, data: str | None = None) -> None:
-        self._rows = bytearray()  # x, y and a mark for each point, as float64. A gap ends each subpath but the last
+        self._runs: list[bytes] = []  # of rows: x, y and a mark, as float64. A gap ends each subpath but the last
         if data is not None and (read := read_path_data(data)):
             rows, self._start, self._pen, self._begun, self._has_curves, self._closes, self._extent = read
-            self._rows += rows
+            self._runs.append(rows)
 
     def move_to(self, point: ArrayLike) -> Self:
         """Start another subpath."""
         self._start = self._pen = self._place(point, "point")
         if self._begun:
-            self._rows += _GAP
+            self._runs.append(_GAP)
             self._begun = False
         return self
 
@@ -73,19 +72,21 @@ class Path:
             raise ValueError(f"radius must be from 0 to 1e300, not {radius!r}")
         if size > _ORDINARY:
             self._extent = math.inf
-        angle = math.radians(first % 360)
-        begins = middle + cmath.rect(size, angle)
+        angle, is_whole = math.radians(first % 360), not -360 < sweep < 360
+        begins, sweep = middle + cmath.rect(size, angle), math.copysign(360, sweep) if is_whole else sweep
         if self._pen is None:
             self._start = self._pen = begins
         elif abs(self._pen - begins) > 1e-12 * size:
             self._add(_pack_1(begins.real, begins.imag, 0), begins, begins)
-        ends = begins if abs(sweep) >= 360 else middle + cmath.rect(size, math.radians((first + sweep) % 360))
-        count, half = quarters_of(math.radians(sweep if abs(sweep) < 360 else math.copysign(360, sweep)))
-        for part in range(count):
-            pull, to = conic_at(middle, size, size * 1j, angle + 2 * part * half, half)
-            to, self._has_curves = ends if part == count - 1 else to, True
-            self._add(_pack_2(pull.real, pull.imag, -math.cos(half), to.real, to.imag, 0), pull, to)
-        return self
+        if not (count := math.ceil(abs(sweep) / 90 - 1e-9)):
+            return self
+        half, rows = math.radians(sweep) / 2 / count, b""
+        weight, self._has_curves = math.cos(half), True
+        for step in range(1, 2 * count, 2):
+            pull = middle + cmath.rect(size / weight, angle + step * half)
+            to = begins if is_whole and step == 2 * count - 1 else middle + cmath.rect(size, angle + (step + 1) * half)
+            rows += _pack_2(pull.real, pull.imag, -weight, to.real, to.imag, 0)
+        return self._add(rows, begins, to)
 
     def close(self) -> Self:
         """Join the subpath's end to its start. The next one starts there too."""
@@ -93,8 +94,14 @@ class Path:
             if self._pen != start or not self._begun:
                 self._add(_pack_1(start.real, start.imag, 0), start, start)
             self._closes, self._begun = True, False
-            self._rows += _CLOSING_GAP
+            self._runs.append(_CLOSING_GAP)
         return self
+
+    def _rows(self) -> bytes:
+        """They stay joined, so that using a path again copies nothing."""
+        rows = b"".join(self._runs)
+        self._runs = [rows]
+        return rows
 
     def _place(self, point: Any, name: str) -> complex:
         kind = type(point)
@@ -115,7 +122,7 @@ class Path:
         if not self._begun:
             start = self._start = first if self._start is None else self._start
             rows, self._begun = _pack_1(start.real, start.imag, 0) + rows, True
-        self._rows += rows
+        self._runs.append(rows)
         self._pen = end
         return self
 
@@ -133,5 +140,5 @@ def paths_in(value: object) -> list[Path]:
 
 def rows_of_paths(paths: Sequence[Path]) -> tuple[Array, Array]:
     """Their rows of x, y and a mark end to end, and their offsets. A negative mark is that point's radius."""
-    parts = [bytes(path._rows) for path in paths]
+    parts = [path._rows() for path in paths]
     return np.frombuffer(b"".join(parts)).reshape(-1, 3), offsets_of(list(map(len, parts))) // _ROW_BYTES

@@ -12,7 +12,6 @@ import numpy as np
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import CLOSED, CONTROL
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel, unsigned
-from inkplane.picture import arcs
 
 _A, _C, _E, _H, _L, _M, _Q, _S, _T, _V, _Z = b"acehlmqstvz"
 _PLUS, _COMMA, _MINUS, _DOT, _ZERO, _LOWER_CASE = b"+,-.0 "
@@ -20,7 +19,6 @@ _BLANKS = tuple(b" \t\r\n")
 _SOUND, _OUT_OF_RANGE = -1, -2  # in place of the index of a fault
 _ORDINARY, _LARGEST = 1e50, 1e300
 _MOST_DIGITS = 10**17
-_quarters_of, _conic_at = inlined(arcs.quarters_of), inlined(arcs.conic_at)
 
 
 def read_path_data(data: str) -> tuple[bytes, complex, complex, bool, bool, bool, float] | None:
@@ -128,13 +126,12 @@ def _put_arc(rows: Array, count: int, pen: complex, end: complex, group: Array) 
     middle = way * complex(0, aside)
     center, from_center = pen * 0.5 + end * 0.5 + first * middle.real + second * middle.imag, way * size - middle
     sweep = 2 * math.pi - 2 * math.asin(size) if is_large else 2 * math.asin(size)
-    parts, half = _quarters_of(sweep if is_clockwise else -sweep)
-    for part in range(parts):
-        angle = math.atan2(from_center.imag, from_center.real) + 2 * part * half
-        control, to = _conic_at(center, first, second, angle, half)
-        count = _put(rows, count, control, -math.cos(half))
-        if part < parts - 1:
-            count = _put(rows, count, to, 0.0)
+    parts = math.ceil(sweep / (math.pi / 2) - 1e-9)
+    half = (sweep if is_clockwise else -sweep) / 2 / max(parts, 1)
+    for step in range(1, 2 * parts):  # a control point, and then an end
+        angle, weight = math.atan2(from_center.imag, from_center.real) + step * half, math.cos(half) if step % 2 else 1
+        point = center + (first * math.cos(angle) + second * math.sin(angle)) * (1 / weight)
+        count = _put(rows, count, point, -weight if step % 2 else 0.0)
     return count
 
 

@@ -29,7 +29,7 @@ from inkplane.inputs.arguments import (
 from inkplane.inputs.color import Color, Colors, one_color
 from inkplane.items.columns import NEAREST, SMOOTH
 from inkplane.items.style import BY_EVENODD, Blending, Brushing, Sizing, Stroking, Style, style_of
-from inkplane.items.transform import affine_of
+from inkplane.items.transform import NO_OFFSET, affine_of
 from inkplane.items.view import View
 from inkplane.picture.builder import Builder
 from inkplane.picture.commands.blocks import LayerBlock, TransformBlock, clip_of
@@ -361,10 +361,11 @@ class Picture:
         """
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name must be a str, not {type(name).__name__}")
-        return LayerBlock(self._nest, fraction(opacity, "opacity"), None if clip is None else clip_of(clip), name)
+        opacity = opacity if type(opacity) is int and opacity == 1 else fraction(opacity, "opacity")
+        return LayerBlock(self._nest, opacity, None if clip is None else clip_of(clip), name)
 
     def transform(
-        self, *, offset: ArrayLike = (0, 0), angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
+        self, *, offset: ArrayLike = NO_OFFSET, angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
     ) -> AbstractContextManager[None]:
         """Scale, turn and then move what the `with` block adds; or map it by a 2 by 3 matrix. Pens stay round."""
         return TransformBlock(self._nest, affine_of(offset, angle, scale, matrix))

@@ -13,6 +13,7 @@ import numpy as np
 from inkplane.images.image import Image
 from inkplane.images.texture import Texture
 from inkplane.images.textured import texture_of, unit_of
+from inkplane.inputs.color import rgba_of
 from inkplane.items import style as styles
 from inkplane.items.columns import HALO_RADIUS
 from inkplane.items.style import CURVED, ERASES, SHADED, TINTED, Blending, Brushing, Sizing, Stroking
@@ -20,6 +21,7 @@ from inkplane.items.transform import IDENTITY, least_stretch
 from inkplane.picture.commands import layout
 from inkplane.picture.commands.layout import pack_2, pack_4, pack_5, pack_6, pack_7
 from inkplane.picture.commands.packing import (
+    BY_NAME,
     ROWS,
     UNUSUAL,
     listed,
@@ -67,7 +69,7 @@ class Calls(Queue):
         try:
             traits = ERASES if erase else 0
             if type(points) is Path:
-                data, traits = bytes(points._rows), traits | (CURVED if points._has_curves or points._closes else 0)
+                data, traits = points._rows(), traits | (CURVED if points._has_curves or points._closes else 0)
                 extent = hypot(points._extent, width)
                 return self._item(layout.STROKE_PATH, data, extent, width / 2, color, style, Stroking, traits)
             (data, extent), prefix = packed_points(points), b""
@@ -102,7 +104,7 @@ class Calls(Queue):
     def polygon(self, points: Any, color: Any, traits: int, style: Keywords) -> bool:
         try:
             if type(points) is Path:
-                data, traits = bytes(points._rows), traits | (CURVED if points._has_curves else 0)
+                data, traits = points._rows(), traits | (CURVED if points._has_curves else 0)
                 return self._item(layout.FILL_PATH, data, points._extent, 0, color, style, Blending, traits)
             data, extent = packed_points(points)
             return self._item(layout.FILL_POINTS, data, extent, 0, color, style, Blending, traits)
@@ -173,19 +175,19 @@ class Calls(Queue):
         traits: int = 0,
         prefix: bytes = b"",
     ) -> bool:
-        if type(color) is Gradient:
+        if type(color) is str:
+            ink = BY_NAME.get(color) or packed_color(color)
+        elif type(color) is Gradient:
             prefix += pack_2(layout.GRADIENT, len(color._packed) // 8) + color._packed
             extent, traits, ink = extent + color._extent, traits | SHADED, WHITE
         else:
-            ink = packed_color(color)
+            ink = pack_4(*rgba_of(color))
         if not (radius >= 0 and extent < self.safe_extent):
             return False
-        style = None if keywords else self.styles.get(traits)
-        if style is None:
-            style = self.style_number(keywords, allowed, traits)
-        packed = self.packed
-        packed += b"".join((prefix, pack_4(kind, len(data) >> 3, style, radius), ink, data))
-        if len(packed) > MOST_BYTES:
+        style = self.style_number(keywords, allowed, traits) if keywords or traits else styles.PLAIN
+        self.packed += prefix, pack_4(kind, len(data) >> 3, style, radius), ink, data
+        self.size += len(data) + 64
+        if self.size > MOST_BYTES:
             self.flush()
         return True
 

@@ -24,7 +24,7 @@ _POINTS = frozenset({*ROWS, _ARRAY})
 _FEW = 12  # points, up to which Python measures them sooner than a kernel is entered
 _MOST_POINTS = 2**14  # past which the bulk call is as quick, and needs no copy of their size
 _MOST_NAMES = 4096
-_by_name: dict[str, bytes] = {}
+BY_NAME: dict[str, bytes] = {}  # colors, packed
 
 
 def listed(values: Any) -> Any:
@@ -40,11 +40,9 @@ def packed_color(color: Any) -> bytes:
     """One color as four numbers."""
     if type(color) is not str:
         return pack_4(*rgba_of(color))
-    if color not in _by_name:
-        if len(_by_name) > _MOST_NAMES:
-            _by_name.clear()
-        return _by_name.setdefault(color, pack_4(*rgba_of(color)))
-    return _by_name[color]
+    if len(BY_NAME) > _MOST_NAMES:
+        BY_NAME.clear()
+    return BY_NAME.get(color) or BY_NAME.setdefault(color, pack_4(*rgba_of(color)))
 
 
 def packed_points(points: Any, any_number: bool = False) -> tuple[bytes, float]:

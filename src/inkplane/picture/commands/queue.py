@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from inkplane.items.columns import SHAPES, Counts
+from inkplane.items.columns import Counts, shapes_in
 from inkplane.items.style import PLAIN, Style, style_of, with_traits
-from inkplane.items.transform import IDENTITY, Affine
-from inkplane.picture.commands.layout import HEAD, PICTURE, TRANSFORM, pack_3, pack_8
+from inkplane.items.transform import IDENTITY
+from inkplane.picture.commands.layout import HEAD, PICTURE, pack_3
 from inkplane.picture.commands.running import FAULT, LAYER, SHAPE_BITS, Run, execute, measure
 from inkplane.picture.rows.item_list import TOO_LARGE, ItemList
 from inkplane.picture.rows.parts import NO_PART, Frozen, Part, part_of
@@ -20,19 +20,20 @@ if TYPE_CHECKING:
     from inkplane.picture.commands.words import Words
 
 MOST_BYTES = 2**18  # they stay in the processor's cache
-_SAFE_EXTENT, _SAFE_MAP = 1e100, 1e50  # no product of these overflows
+SAFE_EXTENT, SAFE_MAP = 1e100, 1e50  # no product of these overflows
 
 
 class Queue:
-    """Threads may append to `packed` at once, since that is atomic. For all else they hold the items' lock.
+    """Threads may extend `packed` by a tuple at once, since that is atomic. For all else they hold the items' lock.
 
     A command whose extent is under `safe_extent` cannot fail, so it may wait.
     """
 
     def __init__(self, items: ItemList) -> None:
-        self.items, self.packed, self.safe_extent = items, bytearray(), _SAFE_EXTENT
+        self.items, self.safe_extent = items, SAFE_EXTENT
+        self.packed, self.size = list[bytes](), 0  # roughly in bytes
         self.is_dropped = False  # the picture was cleared, so a call that another thread is making must add nothing
-        self.styles: dict[object, int] = {0: PLAIN}  # by traits and keywords; never one with dashes
+        self.styles: dict[object, int] = {}  # by traits and keywords; never one with dashes
         self.words: dict[object, Words] = {}
         self._affine = np.array(IDENTITY)  # as of the first command that waits
         self._parts: list[Part] = []
@@ -43,9 +44,10 @@ class Queue:
         if "dash" in keywords:
             return self._number_of(with_traits(style_of(keywords, allowed), traits))
         key = (allowed, traits, *keywords.items()) if keywords else traits
-        if key not in self.styles:
-            self.styles[key] = self._number_of(with_traits(style_of(keywords, allowed), traits))
-        return self.styles[key]
+        number = self.styles.get(key)
+        if number is None:
+            number = self.styles[key] = self._number_of(with_traits(style_of(keywords, allowed), traits))
+        return number
 
     def _number_of(self, style: Style) -> int:
         with self.items.lock:
@@ -54,20 +56,14 @@ class Queue:
     def add(self, command: bytes, extent: float) -> None:
         """Append a command, whatever its extent. Raises ValueError, and adds nothing, if its numbers overflow."""
         if extent < self.safe_extent:
-            self.packed += command
-            if len(self.packed) > MOST_BYTES:
+            self.packed.append(command)
+            self.size += len(command)
+            if self.size > MOST_BYTES:
                 self.flush()
         else:
             with self.items.lock:
                 self.flush()
                 self._execute(command, must_fit=True)
-
-    def set_affine(self, affine: Affine) -> None:
-        """Map all that follows by this, in place of the map so far."""
-        self.packed += pack_8(TRANSFORM, 6, *affine)
-        self.items.affine, self.safe_extent = affine, _SAFE_EXTENT if math.hypot(*affine) < _SAFE_MAP else 0.0
-        if len(self.packed) > MOST_BYTES:
-            self.flush()
 
     def add_picture(self, frozen: Frozen) -> None:
         """Copy in another picture. If its extent is small, its arrays are read later and must not change till then."""
@@ -89,9 +85,9 @@ class Queue:
         """Turn the commands that wait into rows. Call it before anything else reads or changes the tables."""
         if self.packed:
             with self.items.lock:
-                self._execute(waiting := bytes(self.packed), must_fit=False)
+                self._execute(b"".join(waiting := self.packed.copy()), must_fit=False)
                 del self.packed[: len(waiting)]
-                self._parts, self._part_commands = [], {}
+                self.size, self._parts, self._part_commands = 0, [], {}
                 for words in self.words.values():
                     words.restart()
 
@@ -110,7 +106,7 @@ class Queue:
         after = tally.tolist()
         if must_fit and after[FAULT]:
             raise ValueError(TOO_LARGE)
-        items.commit(Counts(*after[:LAYER]), [shape for shape in range(SHAPES) if after[SHAPE_BITS] >> shape & 1])
+        items.commit(Counts(*after[:LAYER]), shapes_in(after[SHAPE_BITS]))
         items.layer, self._affine = after[LAYER], run.affine
 
 
