@@ -157,7 +157,7 @@ def test_steady_frames_of_commands_make_no_garbage():
                 part.add_to(picture, None, SIZE)
         surface.draw(picture)
 
-    assert_no_garbage(frame)
+    assert_no_garbage(frame, most_bytes=128 * 1024)  # the commands that wait
 
 
 @pytest.mark.parametrize("tiny_buffer_bytes", [2**20])

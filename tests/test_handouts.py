@@ -185,7 +185,7 @@ def test_faint_ink_is_never_rounded_away(tmp_path):
 @pytest.mark.parametrize("kind", ["tapering", "even", "image"])
 def test_an_svg_is_cut_into_parts_that_any_parser_takes(kind, tmp_path, monkeypatch):
     for module in ("svg", "svg_limits"):
-        monkeypatch.setattr(f"inkplane.formats.{module}.LONGEST", 3000)
+        monkeypatch.setattr(f"inkplane.formats.vector.{module}.LONGEST", 3000)
     picture, along = ip.Picture(), np.linspace(0, 1, 900)
     if kind == "image":
         picture.sprite(ip.Image(np.random.default_rng(0).random((20, 30, 3)).repeat(3, 0).repeat(3, 1)), (60, 40))

@@ -40,7 +40,8 @@ def drawn_by_xournal(path):
     folder = path.parent / f"pages of {path.name}"
     folder.mkdir()
     command = ["xournalpp", f"--create-img={folder / 'p.png'}", "--export-png-dpi=96", path]
-    subprocess.run(command, check=True, capture_output=True, env={"HOME": str(folder), "PATH": "/usr/bin"})
+    environment = {"HOME": str(folder), "PATH": "/usr/bin"}
+    subprocess.run(command, check=True, capture_output=True, env=environment, cwd=path.parent)
     files = sorted(folder.glob("p*.png"), key=lambda file: (len(file.name), file.name))
     return [np.asarray(PIL.Image.open(file).convert("RGB")) for file in files]
 

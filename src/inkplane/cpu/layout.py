@@ -4,7 +4,7 @@ block    4 by 4 pixels: one vector.
 tile     8 by 8 blocks. A set of a tile's blocks is one uint64, a *mask*.
 row      a row of tiles.
 segment  the hull of two discs: one step of a stroke, or a dot.
-screen   device pixels, unless the surface's two scales differ: see `ScreenSpace` in picture/view.py.
+screen   device pixels, unless the surface's two scales differ: see `ScreenSpace` in items/view.py.
 
 A pixel's *transmittance* is the share of it through which the next thing behind can still show.
 """

@@ -1,4 +1,4 @@
-"""Scratch's graphic effects. A sprite's row (see picture/items.py) holds their strengths."""
+"""Scratch's graphic effects. A sprite's row (see items/columns.py) holds their strengths."""
 
 from inkplane.cpu.images.sampling import Rgba
 from inkplane.inputs.arguments import Array

@@ -1,4 +1,4 @@
-"""One plane item in one tile. picture/items.py describes its fields.
+"""One plane item in one tile. items/columns.py describes its fields.
 
 nearness   one over a pixel's depth. It is linear on the screen, and negative above the horizon.
 footprint  the texels under a pixel: long toward the horizon, and short across.

@@ -30,7 +30,7 @@ fn snapshot(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) g
     }
 }
 
-// As `_halve` in cpu/textures.py.
+// As `_halve` in cpu/images/textures.py.
 @compute @workgroup_size(256)
 fn halve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let size = copy.result.size;

@@ -1,4 +1,4 @@
-// How much of four pixels a segment covers: the formulas of cpu/coverage.py.
+// How much of four pixels a segment covers: the formulas of cpu/strokes/coverage.py.
 
 struct Nearest {
     x: vec4f,  // from the disc that reaches furthest toward each place, in any unit

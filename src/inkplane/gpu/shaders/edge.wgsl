@@ -1,4 +1,4 @@
-// A fill's edge on the screen, in cells (see cpu/fill.py).
+// A fill's edge on the screen, in cells (see cpu/fills/fill.py).
 //
 // a: the part on the screen, left end first.  b: the height at which its part left of the screen begins, its sign.
 
@@ -17,7 +17,7 @@ fn corner_at(x: Wide, y: Wide) -> Corner {
     );
 }
 
-// As `_moved` in cpu/edges.py.
+// As `_moved` in cpu/fills/edges.py.
 fn moved(end: Corner, other: Corner, high: f32) -> Corner {
     let place = to_f32(end.along);
     if place >= 0.0 && place <= high {

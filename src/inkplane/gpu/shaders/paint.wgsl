@@ -1,4 +1,4 @@
-// Styles and gradients (see gpu/styles.py), and the formulas of cpu/gradients.py and cpu/brushes.py.
+// Styles and gradients (see gpu/styles.py), and the formulas of cpu/gradients.py and cpu/strokes/brushes.py.
 
 @group(0) @binding(11) var<storage> styles: array<u32>;
 

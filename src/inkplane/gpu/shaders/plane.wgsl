@@ -1,4 +1,4 @@
-// A plane's color at a pixel: cpu/plane.py, one pixel at a time. Its shape holds its point on the
+// A plane's color at a pixel: cpu/images/plane.py, one pixel at a time. Its shape holds its point on the
 // screen, and the canvas units to a screen unit.
 
 struct Sheet {

@@ -64,7 +64,7 @@ fn fits(a: vec3f, b: vec3f) -> bool {
     return dot(abs(a) + abs(b), vec3f(1.0)) < 2.0 * FAR;
 }
 
-// As `prepare` in cpu/coverage.py.
+// As `prepare` in cpu/strokes/coverage.py.
 fn make_swept(a: vec3f, b: vec3f, stub: f32) {
     let step = b - a;
     let length2 = dot(step.xy, step.xy);
@@ -145,7 +145,7 @@ fn wide_extra(at: u32) -> Wide {
     return from_f64(vec2u(extras[at], extras[at + 1u]));
 }
 
-// As `_axis` in cpu/sprite.py. `place` is from the sprite's middle to the origin, along the axis.
+// As `_axis` in cpu/images/sprite.py. `place` is from the sprite's middle to the origin, along the axis.
 fn sprite_axis(place: Wide, direction: vec2f, side: Wide, texels: u32) -> vec4f {
     let root = inverse_root(side);
     var density = mul(mul(root, root), from_f32(f32(texels)));

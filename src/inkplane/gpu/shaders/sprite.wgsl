@@ -1,4 +1,4 @@
-// A sprite's color at a pixel: cpu/sprite.py and cpu/effects.py, one pixel at a time.
+// A sprite's color at a pixel: cpu/images/sprite.py and cpu/images/effects.py, one pixel at a time.
 
 @group(0) @binding(10) var atlas: texture_2d_array<u32>;
 

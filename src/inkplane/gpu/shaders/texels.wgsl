@@ -12,7 +12,7 @@ fn texel(level: Level, place: vec2f) -> vec4f {
     return unpack4x8unorm(atlas_word(atlas_place(level.address + at.y * level.size.x + at.x)));
 }
 
-// At a whole texel plus an offset, as in cpu/sampling.py.
+// At a whole texel plus an offset, as in cpu/images/sampling.py.
 fn bilinear(level: Level, whole: vec2f, offset: vec2f) -> vec4f {
     let before = floor(offset - 0.5);
     let share = offset - 0.5 - before;

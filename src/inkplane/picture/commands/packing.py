@@ -46,9 +46,9 @@ def packed_color(color: Any) -> bytes:
 
 
 def packed_points(points: Any, any_number: bool = False) -> tuple[bytes, float]:
-    """(P, 2) points and their extent. Unless `any_number`, a great many with no gap are left to the bulk call."""
+    """(P, 2) points and their extent. Unless `any_number`, a great many are left to the bulk call."""
     if type(points) is _ARRAY and points.ndim == 2 and points.shape[1] == 2 and points.dtype.kind in "fiu":
-        if len(points) > _MOST_POINTS and not (any_number or math.isnan(points.min())):
+        if len(points) > _MOST_POINTS and not any_number:
             raise ValueError
         numbers = _as_floats(points)
         return numbers.tobytes(), _extent_of(numbers.ravel())

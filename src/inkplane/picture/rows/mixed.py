@@ -19,7 +19,7 @@ Sources = Sequence[tuple[TextureSource, float]]  # each with the fewest canvas u
 class Mixed(NamedTuple):
     """Room to fill. Nothing is checked: numbers must be finite, but for NaN gaps, and colors from 0 to 1."""
 
-    points: Matrix[np.float64]  # for each item in turn, as items.py describes for its shape
+    points: Matrix[np.float64]  # for each item in turn, as items/columns.py says for its shape
     radii: Vector[np.float64]  # an image's is worked out afterwards
     ends: Vector[np.int64]  # for each item, how many of these points there are up to its last
     shapes: Vector[np.uint8]  # STROKE unless it is set to FILL, IMAGE, TEXT or RING
