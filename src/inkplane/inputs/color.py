@@ -28,14 +28,14 @@ def rgb(r: float, g: float, b: float, a: float = 255) -> Rgba:
 
 def one_color(value: Color, name: str = "color") -> Rgba:
     """Straight RGBA from 0 to 1, rounded to float32. Raises ValueError or TypeError, which call it `name`."""
-    return _named_color(value, name) if type(value) is str else _checked_color(value, name)
+    return named_color(value, name) if type(value) is str else _checked_color(value, name)
 
 
 def rgba_of(value: Any, name: str = "color") -> Rgba:
     """As `one_color`, but not rounded, and quick for what programs ordinarily pass."""
     kind, channels = type(value), value
     if kind is str:
-        return _named_color(value, name)
+        return named_color(value, name)
     if kind is _ARRAY and value.shape in ((3,), (4,)):
         channels = value.tolist()
         if value.dtype.char == "B":
@@ -60,7 +60,8 @@ def _checked_color(value: Color, name: str) -> Rgba:
 
 
 @functools.lru_cache(maxsize=4096)
-def _named_color(text: str, name: str) -> Rgba:
+def named_color(text: str, name: str) -> Rgba:
+    """As `one_color` for a string. It is remembered."""
     return tuple(_named(text, name)[0].tolist())
 
 

@@ -44,7 +44,7 @@ class Style(NamedTuple):
 
     def row(self, first_dash: int) -> tuple[object, ...]:
         """The style as a record of STYLE, whose dash lengths start at `first_dash` in the items' `numbers`."""
-        lowered = self.curved or self.screen or self.outlined or self.closed or bool(self.dash)
+        lowered = bool(self.dash) or self.curved or self.screen or self.outlined or self.closed
         simple = self.blend <= ERASE and self.paint == FLAT and not self.softness
         flags = self.blend, self.paint, self.evenodd, self.seam != 0, self.screen, self.cap, self.join, self.closed
         return *flags, lowered, simple, len(self.dash), first_dash, self.dash_offset, self.miter_limit, self.softness

@@ -44,6 +44,8 @@ def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affin
     """An affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
     is_upright = type(angle) is int and not angle
     if type(scale) is int and scale == 1:
+        if is_upright and matrix is not None and offset is NO_OFFSET:
+            return _affine_in(matrix)
         if is_upright and matrix is None:
             x, y = one_place(offset, "offset")
             return 1.0, 0.0, 0.0, 1.0, x, y
@@ -59,10 +61,15 @@ def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affin
         return affine
     if affine != IDENTITY:
         raise ValueError("matrix must be given alone, with no offset, angle or scale")
+    return _affine_in(matrix)
+
+
+def _affine_in(matrix: Any) -> Affine:
     given: Any = matrix if type(matrix) in (tuple, list) else numbers(matrix, "matrix").tolist()
     try:
         top, bottom, *last = given
-        (a, c, e), (b, d, f) = finite(top, "matrix", 3), finite(bottom, "matrix", 3)
+        (a, c, e), (b, d, f) = top, bottom
+        a, b, c, d, e, f = finite((a, b, c, d, e, f), "matrix", 6)
         if not last or (len(last) == 1 and finite(last[0], "matrix", 3) == (0, 0, 1)):
             return a, b, c, d, e, f
     except (TypeError, ValueError):

@@ -8,14 +8,14 @@ from inkplane.items.columns import MAX_DEPTH
 from inkplane.items.style import CURVED, PLAIN, Blending
 from inkplane.items.transform import IDENTITY, Affine, check_size, compose
 from inkplane.picture.commands import layout
-from inkplane.picture.commands.calls import WHITE, Calls
+from inkplane.picture.commands.calls import Calls
 from inkplane.picture.commands.layout import pack_2, pack_4, pack_8
 from inkplane.picture.commands.packing import ROWS, UNUSUAL, listed, packed_points
 from inkplane.picture.commands.queue import SAFE_EXTENT, SAFE_MAP
 from inkplane.picture.path import Path
 from inkplane.picture.rows.item_list import ItemList
 
-_CLOSE = pack_2(layout.CLOSE, 0)
+_CLOSE, _WHITE = pack_2(layout.CLOSE, 0), pack_4(1, 1, 1, 1)
 TOO_DEEP = f"layers nest at most {MAX_DEPTH} deep"
 Mapping = tuple[Affine, bytes, float]  # a map with those around it, its command, and the extent that is safe under it
 Clip = tuple[int, bytes, float, int]  # a fill's kind of command, its numbers, their extent, and its traits
@@ -84,7 +84,7 @@ class LayerBlock:
                 kind, data, extent, traits = self._clip
                 style = nest.calls.style_number({}, Blending, traits) if traits else PLAIN
                 head = pack_8(layout.OPEN, 2, self._opacity, True, kind, len(data) >> 3, style, 0)
-                nest.calls.add(head + WHITE + data, extent)
+                nest.calls.add(head + _WHITE + data, extent)
             else:
                 nest.calls.add(pack_4(layout.OPEN, 2, self._opacity, False), -1.0)
             nest.layers.append((self, nest.mappings[-1]))

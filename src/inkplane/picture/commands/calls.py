@@ -5,6 +5,7 @@ bulk call, which converts them or names the fault. `style` is the call's keyword
 """
 
 import math
+import struct
 from math import hypot
 from typing import Any
 
@@ -13,15 +14,13 @@ import numpy as np
 from inkplane.images.image import Image
 from inkplane.images.texture import Texture
 from inkplane.images.textured import texture_of, unit_of
-from inkplane.inputs.color import rgba_of
-from inkplane.items import style as styles
+from inkplane.inputs.color import named_color, rgba_of
 from inkplane.items.columns import HALO_RADIUS
-from inkplane.items.style import CURVED, ERASES, SHADED, TINTED, Blending, Brushing, Sizing, Stroking
+from inkplane.items.style import CURVED, ERASES, PLAIN, SHADED, TINTED, Blending, Brushing, Sizing, Stroking, style_of
 from inkplane.items.transform import IDENTITY, least_stretch
 from inkplane.picture.commands import layout
-from inkplane.picture.commands.layout import pack_2, pack_4, pack_5, pack_6, pack_7
+from inkplane.picture.commands.layout import pack_2, pack_4, pack_5, pack_6, pack_8
 from inkplane.picture.commands.packing import (
-    BY_NAME,
     ROWS,
     UNUSUAL,
     listed,
@@ -37,7 +36,7 @@ from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.sheets import one_cell
 
 Keywords = Any
-WHITE = pack_4(1, 1, 1, 1)
+_pack_sprite = struct.Struct(f"{layout.ITEM_HEAD + 7}d").pack
 _SEVERAL = *ROWS, np.ndarray
 
 
@@ -74,7 +73,7 @@ class Calls(Queue):
                 return self._item(layout.STROKE_PATH, data, extent, width / 2, color, style, Stroking, traits)
             (data, extent), prefix = packed_points(points), b""
             if type(width) in _SEVERAL:
-                if styles.style_of(style, Stroking).outlined:
+                if style_of(style, Stroking).outlined:
                     return False
                 prefix, width = widths_prefix(width, len(data) // 16)
             if type(color) in _SEVERAL and (tints := tints_prefix(color, len(data) // 16)):
@@ -119,15 +118,16 @@ class Calls(Queue):
             across, down = listed(scale) if type(scale) in _SEVERAL else (scale, scale)
             if not (0 <= opacity <= 1 and type(smooth) is bool and hypot(x, y, angle, across, down) < self.safe_extent):
                 return False
-            number = self.style_number(style, Sizing, 0) if style else styles.PLAIN
+            number = self.style_number(style, Sizing, 0) if style else PLAIN
             shown = (cell is None and self._shown.get(image)) or self._show(image, cell)
-            across, down = float(across), float(down)
-            if smooth:
-                least = min(abs(across), abs(down)) * shown.unit
-                if least * (1 if self.items.affine is IDENTITY else least_stretch(self.items.affine)) < shown.smallest:
-                    self._shrink(shown, least)
-            data = pack_7(x, y, shown.source, smooth, angle, shown.width * across, shown.height * down)
-            self.add(layout.pack_8(layout.SPRITE, 7, number, 0, 1, 1, 1, opacity) + data, -1.0)
+            if smooth and (self.items.affine is not IDENTITY or not abs(across) >= shown.least_scale <= abs(down)):
+                self._shrink(shown, float(min(abs(across), abs(down))))
+            width, height = shown.width * float(across), shown.height * float(down)
+            rest = x, y, shown.source, smooth, angle, width, height
+            self.packed.append(_pack_sprite(layout.SPRITE, 7, number, 0, 1, 1, 1, opacity, *rest))
+            self.size += 120
+            if self.size > MOST_BYTES:
+                self.flush()
         except UNUSUAL:
             return False
         return True
@@ -151,7 +151,7 @@ class Calls(Queue):
                 return False
             if wrap is not None and not wrap > 0:
                 return False
-            number = self.style_number(style, Sizing, 0) if style else styles.PLAIN
+            number = self.style_number(style, Sizing, 0) if style else PLAIN
             head = pack_4(layout.LABEL, 6, number, 0) + packed_color(color)
             rim = halo is not None and pack_4(layout.LABEL, 6, number, HALO_RADIUS) + packed_color(halo)
             words, wrap = self.words.get(setting) or self._words_of(setting), wrap and float(wrap) / float(size)
@@ -175,18 +175,24 @@ class Calls(Queue):
         traits: int = 0,
         prefix: bytes = b"",
     ) -> bool:
-        if type(color) is str:
-            ink = BY_NAME.get(color) or packed_color(color)
-        elif type(color) is Gradient:
+        spelling = type(color)
+        if spelling is str:
+            red, green, blue, alpha = named_color(color, "color")
+        elif spelling is tuple and len(color) == 4 and type(color[0]) is float:
+            red, green, blue, alpha = color
+            if not (0.0 <= red <= 1.0 and 0.0 <= green <= 1.0 and 0.0 <= blue <= 1.0 and 0.0 <= alpha <= 1.0):
+                return False
+        elif spelling is Gradient:
             prefix += pack_2(layout.GRADIENT, len(color._packed) // 8) + color._packed
-            extent, traits, ink = extent + color._extent, traits | SHADED, WHITE
+            extent, traits, (red, green, blue, alpha) = extent + color._extent, traits | SHADED, (1, 1, 1, 1)
         else:
-            ink = pack_4(*rgba_of(color))
+            red, green, blue, alpha = rgba_of(color)
         if not (radius >= 0 and extent < self.safe_extent):
             return False
-        style = self.style_number(keywords, allowed, traits) if keywords or traits else styles.PLAIN
-        self.packed += prefix, pack_4(kind, len(data) >> 3, style, radius), ink, data
-        self.size += len(data) + 64
+        style = self.style_number(keywords, allowed, traits) if keywords or traits else PLAIN
+        length, packed = len(data), self.packed
+        packed += prefix + pack_8(kind, length >> 3, style, radius, red, green, blue, alpha), data
+        self.size += length + 64
         if self.size > MOST_BYTES:
             self.flush()
         return True
@@ -207,11 +213,14 @@ class Calls(Queue):
             self._shown[image] = shown
         return shown
 
-    def _shrink(self, shown: "_Shown", least: float) -> None:
+    def _shrink(self, shown: "_Shown", scale: float) -> None:
+        """Tell the picture how small a smooth sprite shows it, which decides its mip levels."""
         with self.items.lock:
-            if not self.is_dropped:
-                self.items.source_index(shown.texture, least)
-                shown.smallest = self.items.smallest[shown.source]
+            affine = self.items.affine
+            seen = scale if affine is IDENTITY else scale * min(least_stretch(affine), 1)
+            if seen < shown.least_scale and not self.is_dropped:
+                self.items.source_index(shown.texture, scale * shown.unit)
+                shown.least_scale = seen
 
 
 class _Shown:
@@ -220,4 +229,4 @@ class _Shown:
     def __init__(self, source: int, texture: Texture, unit: tuple[float, float]) -> None:
         self.source, self.texture, self.unit = source, texture, min(unit)
         self.width, self.height = texture.size[0] * unit[0], texture.size[1] * unit[1]
-        self.smallest = math.inf  # canvas units that a smooth sprite has given one of its pixels
+        self.least_scale = math.inf  # of its smooth sprites, with their transforms

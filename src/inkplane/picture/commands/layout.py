@@ -30,4 +30,4 @@ PICTURE = 14  # another picture: the number of its `Part`, and its `Counts`
 KIND, LENGTH, HEAD = range(3)
 STYLE, RADIUS, COLOR, ITEM_HEAD = HEAD, HEAD + 1, HEAD + 2, HEAD + 6
 
-pack_2, pack_3, pack_4, pack_5, pack_6, pack_7, pack_8 = (struct.Struct(f"{count}d").pack for count in range(2, 9))
+pack_2, pack_3, pack_4, pack_5, pack_6, pack_8 = (struct.Struct(f"{count}d").pack for count in (2, 3, 4, 5, 6, 8))

@@ -23,8 +23,6 @@ _ARRAY = np.ndarray  # looking it up in NumPy takes a tenth of a call
 _POINTS = frozenset({*ROWS, _ARRAY})
 _FEW = 12  # points, up to which Python measures them sooner than a kernel is entered
 _MOST_POINTS = 2**14  # past which the bulk call is as quick, and needs no copy of their size
-_MOST_NAMES = 4096
-BY_NAME: dict[str, bytes] = {}  # colors, packed
 
 
 def listed(values: Any) -> Any:
@@ -38,11 +36,7 @@ def listed(values: Any) -> Any:
 
 def packed_color(color: Any) -> bytes:
     """One color as four numbers."""
-    if type(color) is not str:
-        return pack_4(*rgba_of(color))
-    if len(BY_NAME) > _MOST_NAMES:
-        BY_NAME.clear()
-    return BY_NAME.get(color) or BY_NAME.setdefault(color, pack_4(*rgba_of(color)))
+    return pack_4(*rgba_of(color))
 
 
 def packed_points(points: Any, any_number: bool = False) -> tuple[bytes, float]:
