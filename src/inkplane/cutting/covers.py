@@ -14,6 +14,7 @@ import numpy as np
 
 from inkplane.cutting.spans import meeting
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import NOWHERE, grown
 from inkplane.items.strokes import Strokes, offsets_of, point_indices
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel
 
@@ -96,13 +97,12 @@ def _measure(
     points: Matrix[np.float64], radii: Vector[np.float64], leaves: Matrix[np.int64], nodes: Matrix[np.float64]
 ) -> None:
     for at, leaf in enumerate(leaves):
-        left, top, right, bottom, widest = math.inf, math.inf, -math.inf, -math.inf, 0.0
+        box, widest = NOWHERE, 0.0
         for point in range(leaf[_FIRST], leaf[_STOP]):
             x, y, radius = points[point, 0], points[point, 1], radii[point]
             if not math.isnan(x + y):
-                left, top, widest = min(left, x - radius), min(top, y - radius), max(widest, radius)
-                right, bottom = max(right, x + radius), max(bottom, y + radius)
-        nodes[at, 0], nodes[at, 1], nodes[at, 2], nodes[at, 3] = left, top, right, bottom
+                box, widest = grown(box, x, y, radius), max(widest, radius)
+        nodes[at, 0], nodes[at, 1], nodes[at, 2], nodes[at, 3] = box
         nodes[at, _WIDEST] = widest if leaf[_KIND] == INK else math.inf
 
 

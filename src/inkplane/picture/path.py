@@ -4,12 +4,12 @@ import cmath
 import math
 import struct
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, finite, number
+from inkplane.inputs.arguments import Array, number, one_place
 from inkplane.items.columns import CLOSED, CONTROL
 from inkplane.items.strokes import offsets_of
 from inkplane.picture.path_data import read_path_data
@@ -18,7 +18,6 @@ _ORDINARY, _LARGEST = 1e50, 1e300
 _ROW_BYTES = 24
 _pack_1, _pack_2, _pack_3 = (struct.Struct(f"{3 * rows}d").pack for rows in (1, 2, 3))
 _GAP, _CLOSING_GAP = _pack_1(math.nan, math.nan, 0), _pack_1(math.nan, math.nan, CLOSED)
-_ARRAY = np.ndarray
 
 
 class Path:
@@ -103,17 +102,9 @@ class Path:
         self._runs = [rows]
         return rows
 
-    def _place(self, point: Any, name: str) -> complex:
-        kind = type(point)
-        if kind is tuple or kind is list or (kind is _ARRAY and point.shape == (2,)):
-            try:
-                x, y = point.tolist() if kind is _ARRAY else point
-                if math.hypot(x, y) < _ORDINARY:
-                    return complex(x, y)
-            except (TypeError, ValueError, ArithmeticError):
-                pass
-        x, y = finite(point, name, 2)
-        if max(abs(x), abs(y)) > _ORDINARY:
+    def _place(self, point: ArrayLike, name: str) -> complex:
+        x, y = one_place(point, name)
+        if abs(x) > _ORDINARY or abs(y) > _ORDINARY:
             self._extent = math.inf
         return complex(x, y)
 

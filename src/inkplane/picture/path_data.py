@@ -17,7 +17,7 @@ _A, _C, _E, _H, _L, _M, _Q, _S, _T, _V, _Z = b"acehlmqstvz"
 _PLUS, _COMMA, _MINUS, _DOT, _ZERO, _LOWER_CASE = b"+,-.0 "
 _BLANKS = tuple(b" \t\r\n")
 _SOUND, _OUT_OF_RANGE = -1, -2  # in place of the index of a fault
-_ORDINARY, _LARGEST = 1e50, 1e300
+_LARGEST = 1e300
 _MOST_DIGITS = 10**17
 
 

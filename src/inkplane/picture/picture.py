@@ -27,7 +27,7 @@ from inkplane.inputs.arguments import (
     one_point,
 )
 from inkplane.inputs.color import Color, Colors, one_color
-from inkplane.items.columns import NEAREST, SMOOTH
+from inkplane.items.columns import CONTROL, NEAREST, SMOOTH
 from inkplane.items.style import BY_EVENODD, Blending, Brushing, Sizing, Stroking, Style, style_of
 from inkplane.items.transform import NO_OFFSET, affine_of
 from inkplane.items.view import View
@@ -128,7 +128,7 @@ class Picture:
     ) -> None:
         """Add Bézier curves: `controls` is (N, 3, 2) for quadratic ones, or (N, 4, 2) for cubic ones."""
         batch, paint = painted(lambda ink: curve_strokes(controls, width, ink), color, per_point=False)
-        marks = np.r_[0.0, [-1.0] * (batch.shape[1] - 2), 0.0]
+        marks = np.r_[0.0, [CONTROL] * (batch.shape[1] - 2), 0.0]
         self._builder.strokes(batch, paint, style_of(style, Stroking), marks)
 
     def line(

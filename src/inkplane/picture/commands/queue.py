@@ -63,13 +63,13 @@ class Queue:
         else:
             with self.items.lock:
                 self.flush()
-                self._execute(command, must_fit=True)
+                self._execute(command, [], must_fit=True)
 
     def add_picture(self, frozen: Frozen) -> None:
         """Copy in another picture. If its extent is small, its arrays are read later and must not change till then."""
         if not frozen.extent < self.safe_extent:
             self.flush()
-            self._execute(_picture_command(frozen, 0), must_fit=True, parts=[part_of(frozen, self.items, 0)])
+            self._execute(_picture_command(frozen, 0), [part_of(frozen, self.items, 0)], must_fit=True)
             return
         contents = frozen.contents
         if not (command := self._part_commands.get(contents.revision)):
@@ -85,13 +85,13 @@ class Queue:
         """Turn the commands that wait into rows. Call it before anything else reads or changes the tables."""
         if self.packed:
             with self.items.lock:
-                self._execute(b"".join(waiting := self.packed.copy()), must_fit=False)
+                self._execute(b"".join(waiting := self.packed.copy()), self._parts, must_fit=False)
                 del self.packed[: len(waiting)]
                 self.size, self._parts, self._part_commands = 0, [], {}
                 for words in self.words.values():
                     words.restart()
 
-    def _execute(self, commands: bytes, must_fit: bool, parts: list[Part] | None = None) -> None:
+    def _execute(self, commands: bytes, parts: list[Part], must_fit: bool) -> None:
         if self.is_dropped:
             return
         items, numbers, most = self.items, np.frombuffer(commands), np.zeros(len(Counts._fields), np.int64)
@@ -102,7 +102,7 @@ class Queue:
         run = Run(numbers, room, tally, self._affine.copy(), np.array(labels, np.int32))
         at = execute(run, 0, NO_PART)
         while at < len(numbers):
-            at = execute(run, at, (parts or self._parts)[int(numbers[at + HEAD])])
+            at = execute(run, at, parts[int(numbers[at + HEAD])])
         after = tally.tolist()
         if must_fit and after[FAULT]:
             raise ValueError(TOO_LARGE)

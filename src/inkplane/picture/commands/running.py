@@ -42,7 +42,6 @@ from inkplane.picture.rows.rings import most_ring_points, put_rings
 
 # A tally starts as `Counts` does. Then come the open layer, a bit for each shape added, and whether rows overflowed.
 POINTS, ITEMS, SPRITES, POSES, TINT_ROWS, GRADIENTS, NUMBERS, STYLES, LAYERS, LAYER, SHAPE_BITS, FAULT = range(12)
-TALLY_FIELDS = FAULT + 1
 
 
 class Run(NamedTuple):
