@@ -5,7 +5,7 @@ import pytest
 
 import inkplane as ip
 from inkplane.items.view import Placement
-from inkplane.lowering import corners, keeping
+from inkplane.lowering import keeping
 from inkplane.lowering.layout import FOR_CPU
 from inkplane.picture.picture import builder_of
 from path_errors import Case, skias_alpha
@@ -135,13 +135,11 @@ def test_a_scribble_is_its_formula_and_full_blocks_cost_nothing():
 @too_big_for_a_tiny_gpu
 @pytest.mark.parametrize("cap", ["butt", "square"])
 @pytest.mark.parametrize("join", ["round", "miter"])
-@pytest.mark.parametrize("width", [1, 2.2, 7])
-def test_spikes_draw_what_an_outline_would(renderer, cap, join, width):
-    turns = np.random.default_rng(5).uniform(-1.2, 1.2, corners._FEWEST_POINTS + 2)
+@pytest.mark.parametrize("width", [0.08, 0.4, 1, 2.2, 7])
+def test_an_outlined_stroke_of_any_width_holds_its_ink(renderer, cap, join, width):
+    turns = np.random.default_rng(5).uniform(-1.2, 1.2, 10)
     points = (10, 60) + 9 * np.c_[np.cos(turns), np.sin(turns)].cumsum(axis=0)
     picture = made("stroke", points, width=width, cap=cap, join=join)
-    with builder_of(picture).reading() as contents:
-        assert not keeping.Lowering(FOR_CPU, 1).prepare(contents, Placement(MIDDLE, SIZE, (1, 1))).items.shapes.any()
     steps = [("line_to" if index else "move_to", [point]) for index, point in enumerate(points)]
     wanted = skias_alpha(Case(steps, np.eye(2, 3), width, {"cap": cap, "join": join, "miter_limit": 4}), 8) / 255
     seen = coverage(picture, wanted.shape)

@@ -12,17 +12,19 @@ from inkplane.cpu.layout import (
     NO_BLOCKS,
     ONE,
     SEGMENT_FIELDS,
+    SPANS,
     TILE,
-    Frame,
+    Draw,
     Mask,
     RowLists,
     Scratch,
-    Segments,
 )
 from inkplane.inputs.arguments import Array
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
+    call_back,
     count_bits,
+    lend,
     load_columns,
     lowest_bit,
     prefetch,
@@ -69,25 +71,20 @@ def _pick(lows: Array, highs: Array, first: int, end: int, value: int, found: Ar
 
 
 @kernel
-def bin_rows(
-    frame: Frame,
-    segments: Segments,
-    lists: RowLists,
-    rows: Vector[np.int64],
-    found: Vector[np.uint64],
-    tickets: Vector[np.int64],
-) -> bool:
-    """Take rows until none is left, and make list k that of rows[k]. `found` is room for 64 masks."""
+def bin_rows(draw: Draw, scratch: Scratch, rows: Vector[np.int64], tickets: Vector[np.int64]) -> bool:
+    """Take rows until none is left, and make list k that of rows[k]."""
+    lent = lend(draw), lend(scratch)
     while True:
         index = reserve(tickets, 1)
         if index >= len(rows):
             return True
-        bin_row(frame, segments, lists, index, rows[index], found)
+        bin_row(draw, scratch, lent, index, rows[index])
 
 
 @helper
-def bin_row(frame: Frame, segments: Segments, lists: RowLists, index: int, row: int, found: Array) -> None:
-    """Fill one of the lists with the row's segments, and the columns that each reaches."""
+def bin_row(draw: Draw, scratch: Scratch, lent: tuple[int, int], index: int, row: int) -> None:
+    """Fill one of the lists with the row's segments and spans, and the columns that each reaches."""
+    frame, segments, lists, found = draw.frame, draw.segments, draw.lists, scratch.near
     slots, count = lists.slots[index], signed(0)
     for chunk in range(len(segments.firsts) - 1, -1, -1):
         first, end = segments.firsts[chunk], segments.ends[chunk]
@@ -113,16 +110,16 @@ def bin_row(frame: Frame, segments: Segments, lists: RowLists, index: int, row: 
         store(lists.lefts[index], at, truncate(left))
         store(lists.rights[index], at, truncate(right) - 1)
     lists.counts[index] = count
+    if draw.painters[SPANS]:
+        call_back(draw.painters[SPANS], (lent[0], lent[1], index, row))
 
 
 @inlined
 def bin_tile(lists: RowLists, index: int, scratch: Scratch, column: int) -> int:
     """Put the tile's segments, front first, from one of the lists into `scratch.picked`. Gives their number."""
-    picked, slots = scratch.picked, lists.slots[index]
-    size = _pick(
-        lists.lefts[index], lists.rights[index], signed(0), lists.counts[index], column, scratch.near, picked, signed(0)
-    )
+    picked, entries, slots, count = scratch.picked, scratch.entries, lists.slots[index], lists.counts[index]
+    size = _pick(lists.lefts[index], lists.rights[index], signed(0), count, column, scratch.near, entries, signed(0))
     for entry in range(size):
-        picked[entry] = slots[unsigned(picked[entry])]
+        picked[entry] = slots[unsigned(entries[entry])]
     store(picked, size, splat_int(0))
     return size

@@ -6,36 +6,63 @@ index and a count. Radii hold a float32's 24 bits, and are negative, which marks
 
 import math
 
+import numpy as np
+
 from inkplane.cpu.far import relative
-from inkplane.cpu.fills.edges import (
-    FEW_EDGES,
-    corners_of,
-    form_of,
-    link_chains,
-    mapped,
-    mapping_of,
-    room_for,
-    upright_box,
-    write_edges,
+from inkplane.cpu.fills.chains import FIRST_CHAIN, NEXT_CHAIN, RUNS
+from inkplane.cpu.fills.layout import EDGES, FIRST, SPRAWLS, Tracer
+from inkplane.cpu.fills.mapping import Mapping, corners_of, mapped, mapping_of, upright_box
+from inkplane.cpu.fills.tracing import trace_rings
+from inkplane.cpu.layout import (
+    AR,
+    AX,
+    AY,
+    BOX,
+    BR,
+    BX,
+    BY,
+    CHAINED,
+    ITEM,
+    ONE_CHAIN,
+    PAINTED,
+    SMALL_COPY,
+    STUB,
+    TILE,
+    Frame,
+    Segments,
+    Sight,
 )
-from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, PAINTED, SMALL_COPY, STUB, TILE, Frame, Segments
 from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import NOWHERE
 from inkplane.items.columns import Items
 from inkplane.jit import helper, inlined, signed, unsigned
-from inkplane.jit.lanes import as_field, reserve
+from inkplane.jit.lanes import as_field
 
-Room = tuple[int, int]  # the rows of `edges` that a thread has reserved and not used
 Outline = tuple[int, Bounds]  # an outline's first point, and the box around it
 
+_SCRIBBLED = 8  # a flag beside the form
+_LONGEST_PLAIN = 3.0  # times its box's width plus height. A convex outline has 2, and ten random points about 4
+_FEWEST_SCRIBBLED = 8  # points
 MOST_SMALL_CORNERS = 256  # a copy with more keeps its edges, as does one over several tiles
-_RESERVED = 4096  # rows at a time: 64 KB
 
 
 @inlined
 def unpack(fields: Array) -> tuple[int, int, int]:
-    """The form; a fill's first edge, or a small copy's point; and the number of its edges."""
+    """The form; and a fill's first chain and their number, its one chain's first point and edges, or a copy's point."""
     high, low, rest = int(-fields[AR]) - 1, int(-fields[BR]) - 1, int(fields[STUB])
-    return rest & 7, high >> 12 << 23 | low, (high & 0xFFF) << 21 | rest >> 3
+    return rest & 7, high >> 12 << 23 | low, (high & 0xFFF) << 20 | rest >> 4
+
+
+@inlined
+def form_of(fields: Array) -> int:
+    """That of a box's row of the table."""
+    return int(fields[STUB]) & 7
+
+
+@inlined
+def is_scribbled(fields: Array) -> bool:
+    """Is this row a fill that is all but sure to be tangled (see fills/cells.py) wherever it shows?"""
+    return int(fields[STUB]) & _SCRIBBLED != 0
 
 
 @inlined
@@ -57,15 +84,15 @@ def _add_box(
     left, top = max(box[0], 0.0), max(box[1], 0.0)
     right, bottom = min(box[2], float(frame.columns * TILE)), min(box[3], float(frame.rows * TILE))
     slot -= 1
-    segments.tops[unsigned(slot)], segments.bottoms[unsigned(slot)] = int(top / TILE), math.ceil(bottom / TILE) - 1
+    segments.tops[unsigned(slot)], segments.bottoms[unsigned(slot)] = int(top / TILE), int(np.ceil(bottom / TILE)) - 1
     fields = segments.table[unsigned(slot)]
     fields[AX], fields[AY], fields[AR] = (
         left * frame.pixel_width,
         top * frame.pixel_height,
-        -1 - (index >> 23 << 12 | count >> 21),
+        -1 - (index >> 23 << 12 | count >> 20),
     )
     fields[BX], fields[BY], fields[BR] = right * frame.pixel_width, bottom * frame.pixel_height, -1 - (index & 0x7FFFFF)
-    fields[STUB], fields[ITEM] = (count & 0x1FFFFF) << 3 | form, as_field(item)
+    fields[STUB], fields[ITEM] = (count & 0xFFFFF) << 4 | form, as_field(item)
     return slot
 
 
@@ -89,29 +116,43 @@ def add_masks(items: Items, frame: Frame, segments: Segments, slot: int, item: i
 
 
 @inlined
-def add_fill(items: Items, frame: Frame, segments: Segments, slot: int, item: int, room: Room) -> tuple[int, Room]:
-    """A fill, or a copy that keeps its edges. With no room for those it is left out, and `edges_wanted` says so."""
-    (first, stop), (start, end), mapping = corners_of(items, item), room, mapping_of(items, frame, item)
-    is_box, box = upright_box(items, first, stop, mapping)
-    if stop - first < 4:
-        return slot, room
-    if is_box:
-        return _add_box(frame, segments, slot, item, box, signed(BOX), signed(0), signed(0)), room
-    if end - start < room_for(stop - first):
-        count = max(room_for(stop - first), _RESERVED)
-        start = reserve(segments.edges_wanted, count)
-        end = start + count
-    if end > len(segments.edges):
-        return slot, (start + stop - first + 16, end)
-    # Chains need whole groups; and a quadrilateral's edges should share one cache line.
-    start = (start + 15) & ~15 if 3 * (stop - first) > FEW_EDGES else (start + 3) & ~3
-    count, box = write_edges(items, frame, item, mapping, segments.edges, start)
-    if not (count and _shows(frame, box)):
-        return slot, (start, end)
-    if count > FEW_EDGES:
-        link_chains(segments.edges, segments.chains, start, count)
-    form = form_of(segments.edges, start, count)
-    return _add_box(frame, segments, slot, item, box, form, start, count), (start + count, end)
+def add_fill(
+    items: Items, sight: Sight, segments: Segments, tracer: Tracer, slot: int, item: int, first: int, stop: int
+) -> int:
+    """Put these corners of a fill, or a copy, in the slot before `slot`, if they show. Gives the last slot used."""
+    frame, outlines, cursors, box = sight.frame, segments.outlines, tracer.cursors, tracer.box
+    mapping, is_whole = mapping_of(items, frame, item), (first, stop) == corners_of(items, item)
+    is_box, bounds = upright_box(items, first, stop, mapping)
+    if is_box & is_whole:
+        return _add_box(frame, segments, slot, item, bounds, signed(BOX), signed(0), signed(0))
+    cursors[FIRST_CHAIN], (box[0], box[1], box[2], box[3]) = cursors[NEXT_CHAIN], NOWHERE
+    trace_rings(items, sight, item, mapping, first, stop, outlines, tracer)
+    form, index, count = signed(CHAINED), cursors[FIRST_CHAIN], cursors[NEXT_CHAIN] - cursors[FIRST_CHAIN]
+    if not count:
+        return slot
+    bounds = np.float64(box[0]), np.float64(box[1]), np.float64(box[2]), np.float64(box[3])
+    if not is_whole:  # it may be one level line, or lie left of the view, and still count
+        bounds = 0.0, bounds[1], math.inf, bounds[3] + 0.01
+    elif count == 1 and not outlines.chains[unsigned(index), SPRAWLS]:
+        chain = outlines.chains[unsigned(index)]
+        form, index, count = signed(ONE_CHAIN), signed(chain[FIRST]), signed(chain[EDGES])
+        cursors[NEXT_CHAIN], cursors[RUNS] = cursors[FIRST_CHAIN], cursors[RUNS] - 1
+    size = bounds[2] - bounds[0] + bounds[3] - bounds[1]
+    if is_whole & (size < 3 * TILE) & (_FEWEST_SCRIBBLED <= stop - first <= 64):
+        form += _SCRIBBLED * _wanders(items, first, stop, mapping, _LONGEST_PLAIN * size)
+    return _add_box(frame, segments, slot, item, bounds, form, index, count)
+
+
+@inlined
+def _wanders(items: Items, first: int, stop: int, mapping: Mapping, limit: float) -> bool:
+    """Is this one ring of straight edges, whose widths and heights come to more than the limit?"""
+    if items.radii[unsigned(first + 1)] < 0 or items.radii[unsigned(first + 2)] < 0:
+        return False
+    length = 0.0
+    for point in range(first, stop - 1):
+        a, b = items.points[unsigned(point)], items.points[unsigned(point + 1)]
+        length += abs(b[0] - a[0]) + abs(b[1] - a[1]) + (math.nan if items.radii[unsigned(point)] < 0 else 0.0)
+    return length * math.sqrt(mapping[2] * mapping[2] + mapping[3] * mapping[3]) > limit
 
 
 @inlined

@@ -9,7 +9,6 @@ What is held at depth 0, outside any layer, is never handed back: it becomes tra
 
 from inkplane.cpu.blend import take_transmittance, translucent_blocks
 from inkplane.cpu.layout import (
-    ALL_BLOCKS,
     BLOCK_FLOATS,
     NO_BLOCKS,
     ONE,
@@ -64,9 +63,10 @@ def change_layer(
         layer = scratch.path[step]
         depth, opacity = items.depths[layer], items.opacities[layer]
         if opacity < 1:
-            changed = scratch.holding[depth] = ALL_BLOCKS
-            for block in range(64):
-                hold(scratch, depth, block, splat(1 - opacity))
+            changed = scratch.holding[depth] = rest = ~scratch.closed[0]
+            while rest:
+                hold(scratch, depth, lowest_bit(rest), splat(1 - opacity))
+                rest &= rest - ONE
         if draw.segments.clips[layer, STUB]:
             call_back(draw.painters[CLIP], (lent[0], lent[1], layer, column, row))
             changed |= scratch.report[0]

@@ -14,10 +14,15 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from inkplane.inputs.arguments import Array
+from inkplane.cpu.fills.layout import OVERRUN as OVERRUN
+from inkplane.cpu.fills.layout import SPAN_FIELDS, Filling, Outlines, Runs, new_filling, new_runs
+from inkplane.inputs.arguments import Array, Bounds
 from inkplane.items.columns import MAX_DEPTH, SHAPES, Items
 from inkplane.items.tiles import TILE as TILE
 from inkplane.jit import Matrix, Vector
+from inkplane.jit.lanes import aligned_zeros
+from inkplane.lowering.extents import Extents
+from inkplane.lowering.layout import Scope
 
 TILE_PIXELS = TILE * TILE
 Mask = np.uint64
@@ -31,15 +36,12 @@ U, V, RADIUS, COS, SIN, HALF = range(6)
 FLARE, SLANT, BATCH_FIELDS = range(7, 10)
 BATCH = 48  # more delays the early exit; 32 was a twentieth slower over the benchmark scenes
 BATCH_ROOM = 64
-OVERRUN = 128  # spare entries after a list of segments, for whole vectors and for looking ahead
 
 # A block being shaded: five vectors.
 RED, GREEN, BLUE, TRANSMITTANCE, COVERAGE, BLOCK_FLOATS = range(0, 96, 16)
 
 # The forms of a box in the table (see boxes.py): fills by how their coverage is found, and all other items.
-PAINTED, BOX, CLOCKWISE, ANTICLOCKWISE, TANGLED, SMALL_COPY = range(6)  # the two between are convex
-STRIP_FLOATS = 16 * (1 + 2 * TILE + 4)  # see winding.py: a step, the columns, and room to run over
-RING_Y, CHAIN_FIELDS = 4, 5  # a chain's row (see edges.py) starts with its box
+PAINTED, BOX, ONE_CHAIN, CHAINED, SMALL_COPY = range(5)
 
 # A stroke on its way has three masks (see shade.py and coverage.py), and so do blends (see compositing.py).
 TOUCHED, SOLID, SUMMED = range(3)
@@ -47,8 +49,8 @@ ADDED, FOLDED = range(2)
 OUTER_FLOATS = 128
 DEPTHS = MAX_DEPTH + 2  # of layers: the picture itself, and one that lowering may add
 
-# The painters besides those of shapes.
-BRUSHES, PAINTERS = SHAPES, SHAPES + 1
+# The callbacks besides the shapes' painters.
+BRUSHES, SPANS, PAINTERS = range(SHAPES, SHAPES + 3)
 
 # Positions: of a block's pixels around its centre; of block centres in their tile; and of each block's pixels in it.
 LANE_X, LANE_Y, BLOCK_X, BLOCK_Y, PIXEL_X, PIXEL_Y = 0, 16, 32, 96, 160, 160 + TILE_PIXELS
@@ -74,6 +76,15 @@ class Frame(NamedTuple):
     rows: int
 
 
+class Sight(NamedTuple):
+    """What a picture is projected for."""
+
+    frame: Frame
+    region: Bounds  # the rows of tiles that will be drawn, in device pixels
+    scope: Scope  # the same on the canvas
+    extents: Extents
+
+
 class Segments(NamedTuple):
     """The visible segments, front first. Chunk c of the picture fills slots firsts[c] to ends[c]."""
 
@@ -82,11 +93,9 @@ class Segments(NamedTuple):
     bottoms: Vector[np.int16]
     firsts: Vector[np.int64]
     ends: Vector[np.int64]
-    edges: Matrix[np.float32]  # (rows, 4): fills' edges, from one end to the other (see edges.py)
-    chains: Matrix[np.float32]  # (rows / 16, CHAIN_FIELDS)
+    outlines: Outlines
     tints: Matrix[np.float32]  # (slots, 8), if any stroke has a color for each point (see brushes.py)
     clips: Matrix[np.float32]  # for each layer, its clip as a row of the table; all 0 if it has none
-    edges_wanted: Vector[np.int64]  # one number: the rows reserved, which may be more than there are
     mixed: Vector[np.int64]  # one number: not 0 if the items differ in layer or style
 
 
@@ -97,14 +106,22 @@ class RowLists(NamedTuple):
     lefts: Matrix[np.int16]  # the first and last column that each reaches in that row
     rights: Matrix[np.int16]
     counts: Vector[np.int64]
+    spans: Annotated[Array, 3, np.int32]  # SPAN_FIELDS for each entry, if there are chained fills
+    runs: Runs  # an equal share for each list
 
 
 class Target(NamedTuple):
-    """A surface's pixels: premultiplied RGBA8, tile by tile and within a tile block by block."""
+    """A surface's pixels: premultiplied RGBA8, tile by tile and within a tile block by block.
+
+    A pixel's *fraction* is what rounding took from each channel, as a signed byte in 256ths of a level.
+    """
 
     pixels: Vector[np.uint32]
     stored: Vector[np.uint64]  # a mask per tile; its other blocks are not in `pixels`, and show its flat color
     flat: Vector[np.uint32]  # a color per tile
+    fractions: Vector[np.uint32]  # as `pixels`
+    fractional: Vector[np.uint64]  # a mask per tile: the stored blocks that have fractions
+    flat_fractions: Vector[np.uint32]
 
 
 class Textures(NamedTuple):
@@ -124,6 +141,7 @@ class Draw(NamedTuple):
     target: Target
     grid: Vector[np.float32]  # from `grid_of`
     isolated: bool
+    keeps_fractions: bool  # else the tiles have none, and get none
     uniform: bool  # all items have one layer and one style, so none need be looked up
     jobs: Matrix[np.int64]  # each a row, the first and the end column, and the row's list; -1 if that is not made yet
     textures: Textures
@@ -135,6 +153,7 @@ class Scratch(NamedTuple):
     """One thread's working memory. Between tiles, `blocks` and `held` are as `new_scratch` leaves them."""
 
     picked: Vector[np.int32]  # the current tile's segments
+    entries: Vector[np.int32]  # where they are in the row's list
     batch: Vector[np.float32]  # from here one entry for each segment of the batch
     owners: Vector[np.int32]  # its item
     near: Vector[np.uint64]  # the mask of blocks that it may touch
@@ -146,15 +165,12 @@ class Scratch(NamedTuple):
     held: Vector[np.float32]  # transmittance set aside at each depth of layer (see layers.py)
     holding: Vector[np.uint64]  # a mask for each depth: the blocks with any
     path: Vector[np.int32]  # layers about to be entered
-    report: Vector[
-        np.uint64
-    ]  # from a painter: two masks, and a running count of the groups of edges that it has walked
+    report: Vector[np.uint64]  # from a painter: two masks, a running count of edges walked, and where it stopped
+    closed: Vector[np.uint64]  # one mask: the blocks that a painter has finished itself (see shade.py)
     spare: Vector[np.uint32]  # two for each pixel of the tile, for a painter
-    windings: Vector[np.float32]  # STRIP_FLOATS for each strip; 0 between fills
     coverage: Vector[np.float32]  # of the fill at hand, block by block
-    group: Vector[np.float32]  # the edges being added to them
-    spans: Vector[np.int32]  # the first column of each in the strip, and then the last
-    edges: Matrix[np.float32]  # a small copy's
+    sides: Vector[np.float32]  # a box's coverage of each column, and of each row
+    filling: Filling
     stroke: Vector[np.uint64]  # the masks of the stroke at hand
     passes: Vector[np.float32]  # a thin stroke's ink, summed (see coverage.py)
     closeness: Vector[np.float32]  # a soft stroke's; 0 between strokes
@@ -166,12 +182,6 @@ class Scratch(NamedTuple):
     seam_transmittance: Vector[np.float32]  # the transmittance that reached the first fill of that style
 
 
-def aligned_zeros(count: int, dtype: type) -> Array:
-    """Four-byte elements from the start of a cache line, so that no vector straddles two."""
-    room: Array = np.zeros(count + 16, dtype)
-    return room[-room.ctypes.data % 64 // 4 :][:count]
-
-
 @functools.lru_cache(maxsize=64)
 def grid_of(pixel_width: float, pixel_height: float) -> Array:
     """GRID in screen units."""
@@ -180,30 +190,31 @@ def grid_of(pixel_width: float, pixel_height: float) -> Array:
 
 
 def new_target(tiles: int) -> Target:
-    """So many tiles, all transparent."""
-    return Target(aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
+    """So many tiles, all transparent. The memory for fractions is not touched until there are some."""
+    planes = [
+        (aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
+        for _ in range(2)
+    ]
+    return Target(*planes[0], *planes[1])
 
 
-def new_lists(count: int, segments: int) -> RowLists:
-    """Only as much of their memory is ever touched as the rows need."""
-    shape = count, segments + OVERRUN
-    return RowLists(
-        np.zeros(shape, np.int32), np.zeros(shape, np.int16), np.zeros(shape, np.int16), np.zeros(count, np.int64)
-    )
+def new_lists(count: int, segments: int, runs: int) -> RowLists:
+    """For rows with up to so many segments and runs. Only as much of their memory is ever touched as they need."""
+    shape = count, segments + 2 * runs + OVERRUN  # a run adds at most two spans
+    lefts, rights = np.zeros((2, *shape), np.int16)
+    spans = np.zeros((*shape, SPAN_FIELDS) if runs else (0, 0, 0), np.int32)
+    return RowLists(np.zeros(shape, np.int32), lefts, rights, np.zeros(count, np.int64), spans, new_runs(count * runs))
 
 
-def no_textures() -> Textures:
-    return Textures(np.zeros((0, 0, 0), np.int64), np.zeros(0))
-
-
-def new_scratch(segments: int) -> Scratch:
-    """For one thread, and a draw of up to so many visible segments."""
+def new_scratch(columns: int, segments: int, runs: int) -> Scratch:
+    """For one thread, so many columns of tiles, and a draw of up to so many visible segments and runs."""
     blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
     blocks.reshape(64, BLOCK_FLOATS)[:, TRANSMITTANCE : TRANSMITTANCE + 16] = 1
     distances = aligned_zeros(65 * 16, np.float32)
     distances[:] = UNREACHED
     return Scratch(
         picked=np.zeros(segments + OVERRUN, np.int32),
+        entries=np.zeros(segments + OVERRUN, np.int32),
         batch=aligned_zeros(BATCH_FIELDS * BATCH_ROOM, np.float32),
         owners=np.zeros(BATCH_ROOM + 16, np.int32),
         near=np.zeros(BATCH_ROOM, Mask),
@@ -217,11 +228,10 @@ def new_scratch(segments: int) -> Scratch:
         path=np.zeros(DEPTHS, np.int32),
         report=np.zeros(8, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
-        windings=aligned_zeros(6 * STRIP_FLOATS, np.float32),
+        closed=np.zeros(8, Mask),
         coverage=aligned_zeros(TILE_PIXELS, np.float32),
-        group=aligned_zeros(8 * 16, np.float32),
-        spans=aligned_zeros(2 * 16, np.int32),
-        edges=np.zeros((1024, 4), np.float32),
+        sides=aligned_zeros(2 * TILE, np.float32),
+        filling=new_filling(columns, runs),
         stroke=np.zeros(8, Mask),
         passes=aligned_zeros(TILE_PIXELS, np.float32),
         closeness=aligned_zeros(TILE_PIXELS, np.float32),

@@ -6,7 +6,10 @@ import numpy as np
 
 from inkplane.cpu.boxes import add_copy, add_fill, add_masks, add_painted
 from inkplane.cpu.far import FAR, Disc, bring_near, fits, relative, to_screen
-from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments
+from inkplane.cpu.fills.chains import RUNS
+from inkplane.cpu.fills.layout import RUNS_WANTED, Tracer
+from inkplane.cpu.fills.mapping import corners_of
+from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments, Sight
 from inkplane.cpu.strokes.coverage import DOT_INK
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
@@ -14,12 +17,13 @@ from inkplane.items.style import TINTS
 from inkplane.jit import Vector, helper, inlined, kernel, unsigned
 from inkplane.jit.lanes import as_field, prefetch, reserve
 from inkplane.jit.search import count_below
+from inkplane.lowering.extents import is_unseen
 
 # The radius that marks a vast segment. It reaches every tile, and two of its fields name its points.
 VAST_MARK = 8 * FAR
 FIRST_POINT, LAST_POINT = BR, STUB
 
-# A long stroke is projected in pieces of so many points, which threads can share. They are the same
+# A long stroke or fill is projected in pieces of so many points, which threads can share. They are the same
 # for any number of threads, and so are the pixels.
 _PIECE = 16_384
 
@@ -35,24 +39,16 @@ def _chunk_start(offsets: Array, chunk: int, count: int) -> int:
 
 
 @kernel
-def project(
-    items: Items,
-    frame: Frame,
-    segments: Segments,
-    only: tuple[int, int],
-    tickets: Vector[np.int64],
-) -> bool:
-    """Take chunks, of which there are as many as `segments.firsts`, until none is left.
-
-    Items that miss the rows from only[0] up to only[1] may be left out.
-    """
-    top, bottom = (only[0] * TILE - 2) * frame.pixel_height - 1, (only[1] * TILE + 2) * frame.pixel_height + 1
-    culls = only[1] - only[0] < frame.rows
-    room, outline = (0, 0), (-1, (0.0, 0.0, 0.0, 0.0))
-    count, offsets = len(segments.firsts), items.offsets
+def project(items: Items, sight: Sight, segments: Segments, tracer: Tracer, tickets: Vector[np.int64]) -> bool:
+    """Take chunks, of which there are as many as `segments.firsts`, until none is left."""
+    frame, view = sight.frame, sight.region
+    top, bottom = (view[1] - 2) * frame.pixel_height - 1, (view[3] + 2) * frame.pixel_height + 1
+    culls, outline = view[3] - view[1] < frame.rows * TILE, (-1, (0.0, 0.0, 0.0, 0.0))
+    count, offsets, tracer.cursors[:] = len(segments.firsts), items.offsets, 0
     while True:
         chunk = reserve(tickets, 1)
         if chunk >= count:
+            reserve(segments.outlines.wanted[RUNS_WANTED:], tracer.cursors[RUNS])
             return True
         # A point yields at most one segment, so chunks that count down from their points cannot meet.
         low, high = _chunk_start(offsets, chunk, count), _chunk_start(offsets, chunk + 1, count)
@@ -73,21 +69,21 @@ def project(
                 for piece in range(max(point, low), min(stop, high), _PIECE):
                     if not (culls and _misses(items, frame, piece, min(piece + _PIECE + 1, stop), top, bottom)):
                         slot = _project_piece(items, frame, segments, slot, item, piece, stop)
-            elif point < low or (
-                culls and shape not in (COPY, CLIP, MASKS) and _misses(items, frame, point, stop, top, bottom)
-            ):
+            elif shape in (FILL, COPY, CLIP):
+                done, before = shape != FILL and point < low, slot
+                if shape == COPY and not done:
+                    slot, outline, done = add_copy(items, frame, segments, slot, item, outline)
+                elif shape == FILL:
+                    done = stop - point < 4 or is_unseen(sight.extents, sight.scope.box, point, stop, 0.0)
+                if not done:
+                    slot = _add_pieces(items, sight, segments, tracer, slot, item, low, high)
+                if shape == CLIP and not done:
+                    _set_clip(segments, items.layers[item], slot, slot < before)
+                    slot = before
+            elif point < low or (culls and shape != MASKS and _misses(items, frame, point, stop, top, bottom)):
                 continue
             elif shape == RING:
                 slot = _add_ring(items, frame, segments, slot, item) if point < stop else slot
-            elif shape in (FILL, COPY, CLIP):
-                done, before = False, slot
-                if shape == COPY:
-                    slot, outline, done = add_copy(items, frame, segments, slot, item, outline)
-                if not done:
-                    slot, room = add_fill(items, frame, segments, slot, item, room)
-                if shape == CLIP:
-                    _set_clip(segments, items.layers[item], slot, slot < before)
-                    slot = before
             elif shape == MASKS:
                 slot = add_masks(items, frame, segments, slot, item)
             elif shape != OUTLINE:
@@ -95,6 +91,26 @@ def project(
         segments.firsts[chunk], segments.ends[chunk] = slot, end
         if differences:
             segments.mixed[0] = 1
+
+
+@inlined
+def _add_pieces(
+    items: Items, sight: Sight, segments: Segments, tracer: Tracer, slot: int, item: int, low: int, high: int
+) -> int:
+    """Those of a fill's pieces that start from `low` up to `high`. A copy or a clip is always one piece."""
+    (first, stop), is_fill = corners_of(items, item), items.shapes[unsigned(item)] == FILL
+    start, high, length = (max(first, low), min(stop, high), _PIECE) if is_fill else (first, stop, stop)
+    while start < high:
+        piece = _past_controls(items, start, stop), min(_past_controls(items, start + length, stop) + 1, stop)
+        slot, start = add_fill(items, sight, segments, tracer, slot, item, piece[0], piece[1]), start + length
+    return slot
+
+
+@inlined
+def _past_controls(items: Items, point: int, stop: int) -> int:
+    while point < stop and items.radii[unsigned(point)] < 0:
+        point += 1
+    return point
 
 
 @inlined

@@ -11,7 +11,8 @@ one segment at a time spent most of its time recovering from mispredicted branch
 Items other than strokes have *painters*: callbacks, so that a new kind of item costs strokes nothing.
 A painter blends one item into some blocks of one tile, and leaves in `scratch.report` the blocks that
 it changed and those that it made opaque. If the tile is *bare*, with nothing in front, it may instead
-write the finished pixels to the target, and give True.
+write the finished pixels to the target, and give True. The painter of fills also *closes* single blocks
+in that way, and nothing may touch those afterwards.
 """
 
 import numpy as np
@@ -19,10 +20,12 @@ import numpy as np
 from inkplane.cpu.binning import bin_row, bin_tile
 from inkplane.cpu.blend import paint, translucent_blocks
 from inkplane.cpu.compositing import settle
+from inkplane.cpu.fills.layout import OPAQUE_SPAN, RUN_COUNT
 from inkplane.cpu.layers import change_layer, hand_back, hold, holds_transmittance
 from inkplane.cpu.layout import (
     ADDED,
     ALL_BLOCKS,
+    AR,
     BATCH,
     BATCH_ROOM,
     BLOCK_FLOATS,
@@ -35,6 +38,7 @@ from inkplane.cpu.layout import (
     PAINTED,
     RADIUS,
     SOLID,
+    SPANS,
     STUB,
     SUMMED,
     TILE_PIXELS,
@@ -53,7 +57,7 @@ from inkplane.cpu.strokes.plain import gather_measured, measure_run, paint_lone,
 from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
-from inkplane.items.columns import FILL, Items
+from inkplane.items.columns import FILL
 from inkplane.items.style import ERASE
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
@@ -81,13 +85,14 @@ def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], ti
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """
     work, binned, lent = 0, -1, (lend(draw), lend(scratch))
+    scratch.filling.clip[0] = -1
     while work < _SPELL:
         job = reserve(tickets, 1)
         if job >= len(draw.jobs):
             return True
         row, listed = draw.jobs[job, 0], draw.jobs[job, 3] if draw.jobs[job, 3] >= 0 else worker
         if draw.jobs[job, 3] < 0 and row != binned:
-            bin_row(draw.frame, draw.segments, draw.lists, listed, row, scratch.near)
+            bin_row(draw, scratch, lent, listed, row)
         binned, count, shaded = row, draw.lists.counts[listed], 0
         for column in range(draw.jobs[job, 1], draw.jobs[job, 2] if count else 0):
             changed, blocks = _shade_tile(draw, scratch, lent, listed, column, row)
@@ -96,10 +101,10 @@ def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], ti
                     hand_back(scratch, signed(0))
                 if scratch.blending[ADDED] | scratch.blending[FOLDED]:
                     settle(draw, scratch, row * draw.frame.columns + column)
-                finish_tile(draw.target, scratch, row * draw.frame.columns + column, changed)
+                finish_tile(draw.target, scratch, row * draw.frame.columns + column, changed, draw.keeps_fractions)
             shaded += blocks
         tally[0] += shaded
-        work += shaded + count + 16 * signed(scratch.report[2])
+        work += shaded + count + 4 * signed(scratch.report[2])
         scratch.report[2] = 0
     return False
 
@@ -112,13 +117,28 @@ def _shade_tile(
     items, frame, target, grid = draw.items, draw.frame, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, items.colors
     live, changed, touched, solid = ALL_BLOCKS, NO_BLOCKS, NO_BLOCKS, NO_BLOCKS
-    layer, shaded, scratch.seam[0] = signed(0), 0, -1
+    layer, shaded, scratch.seam[0], scratch.closed[0] = signed(0), 0, -1, NO_BLOCKS
     count = bin_tile(draw.lists, listed, scratch, column)
-    if count >= _BUSY:
+    if (
+        count
+        and draw.painters[SPANS]
+        and draw.lists.spans[listed, unsigned(scratch.entries[0]), RUN_COUNT] == OPAQUE_SPAN
+    ):
+        front = colors[unsigned(int_in(draw.segments.table[unsigned(scratch.picked[0]), ITEM]))]
+        flood_tile(target, row * frame.columns + column, (front[0], front[1], front[2], front[3]))
+        return NO_BLOCKS, shaded
+    start = signed(0)
+    if count and _is_fill(draw, scratch.picked[0]):  # they need no batch
+        fills = lent[0], lent[1], listed, start, count, True, layer, column, row, live, live
+        if call_back(draw.painters[FILL], fills):
+            return NO_BLOCKS, signed(64)
+        changed, live, start = scratch.report[0], ~scratch.report[1], signed(scratch.report[3])
+        shaded = count_bits(changed)
+    if count - start >= _BUSY:
         for block in range(64):  # they will be written in the end, and memory is slow
             prefetch(target.pixels, (row * frame.columns + column) * TILE_PIXELS + 16 * block)
     resume = signed(0)
-    for first in range(0, count, BATCH):
+    for first in range(start, count, BATCH):
         if first < resume:
             continue
         size = min(count - first, BATCH)
@@ -134,15 +154,28 @@ def _shade_tile(
                 layer = signed(items.layers[item])
                 changed |= dimmed
             if boxes >> Mask(entry) & ONE:
-                near, bare = scratch.near[entry] & live, not (changed | blended)
+                near, untouched = scratch.near[entry] & live, ~(changed | blended | scratch.closed[0])
                 if scratch.batch[unsigned(STUB * BATCH_ROOM + entry)] != PAINTED:
-                    start, entry = entry, _last_fill(items, scratch, entry, size, boxes)
-                    fills = lent[0], lent[1], first, start, entry + 1, column, row, live, bare
+                    fills = (
+                        lent[0],
+                        lent[1],
+                        listed,
+                        first + entry,
+                        first + size,
+                        not more,
+                        layer,
+                        column,
+                        row,
+                        live,
+                        untouched,
+                    )
                     finished = call_back(draw.painters[FILL], fills)
+                    entry = max(signed(scratch.report[3]) - first - 1, entry)
                     blended |= scratch.report[0]
                 elif near:
                     finished = call_back(
-                        draw.painters[items.shapes[item]], (lent[0], lent[1], item, column, row, near, bare)
+                        draw.painters[items.shapes[item]],
+                        (lent[0], lent[1], item, column, row, near, untouched == ALL_BLOCKS),
                     )
                 else:
                     continue
@@ -150,6 +183,8 @@ def _shade_tile(
                     return NO_BLOCKS, shaded + 64
                 painted, opaque = scratch.report[0], scratch.report[1]
                 live, changed, shaded = live & ~opaque, changed | painted, shaded + count_bits(painted)
+                if not (live or more) and not holds_transmittance(scratch, signed(items.depths[layer])):
+                    break
                 continue
             style = items.style_table[unsigned(items.styles[like])]
             if not style.simple:
@@ -168,7 +203,12 @@ def _shade_tile(
                 continue
             color = colors[item, 0], colors[item, 1], colors[item, 2], colors[item, 3]
             solid |= scratch.inside[unsigned(entry)] & live
-            if solid == ALL_BLOCKS and color[3] == 1 and not erases and not (changed | blended | touched):
+            if (
+                solid == ALL_BLOCKS
+                and color[3] == 1
+                and not erases
+                and not (changed | blended | touched | scratch.closed[0])
+            ):
                 flood_tile(target, row * frame.columns + column, color)
                 return NO_BLOCKS, shaded
             start, entry = entry, entry + lowest_bit(run_ends >> Mask(entry))
@@ -224,25 +264,22 @@ def _full_blocks(blocks: Array, among: Mask) -> Mask:
 @helper
 def _last_batch_of(draw: Draw, scratch: Scratch, first: int, count: int) -> int:
     """Where the last batch starts that holds a segment of the stroke with which the batch at `first` starts."""
-    table, low, high = draw.segments.table, first // BATCH, (count - 1) // BATCH
+    table, low, high = draw.segments.table, 0, (count - 1 - first) // BATCH
     owner = int_in(table[scratch.picked[first], ITEM])
     while low < high:
         middle = (low + high + 1) // 2
         low, high = (
-            (middle, high) if int_in(table[scratch.picked[middle * BATCH], ITEM]) == owner else (low, middle - 1)
+            (middle, high)
+            if int_in(table[scratch.picked[first + middle * BATCH], ITEM]) == owner
+            else (low, middle - 1)
         )
-    return low * BATCH
+    return first + low * BATCH
 
 
 @inlined
-def _last_fill(items: Items, scratch: Scratch, entry: int, size: int, boxes: Mask) -> int:
-    """Of the batch's fills that follow this one in its layer with nothing between."""
-    layer = items.layers[unsigned(scratch.owners[entry])]
-    for after in range(entry + 1, size):
-        is_fill = bool(boxes >> Mask(after) & ONE) & (scratch.batch[unsigned(STUB * BATCH_ROOM + after)] != PAINTED)
-        if not is_fill or (len(items.parents) > 1 and items.layers[unsigned(scratch.owners[unsigned(after)])] != layer):
-            return after - 1
-    return size - 1
+def _is_fill(draw: Draw, slot: int) -> bool:
+    fields = draw.segments.table[unsigned(slot)]
+    return fields[AR] < 0 and fields[STUB] != PAINTED
 
 
 @inlined

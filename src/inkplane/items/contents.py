@@ -28,6 +28,8 @@ class Contents(NamedTuple):
 
     def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
         """For each source, the texture to sample and how many of its mip levels are needed."""
+        if not self.sources:
+            return []
         coarsest, finest = (placement.view.zoom * scale for scale in sorted(placement.scale))
         wanted = []
         for source, smallest in zip(self.sources, self.smallest, strict=True):

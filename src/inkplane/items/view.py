@@ -16,8 +16,7 @@ _QUARTER_TURNS: dict[float, tuple[float, float]] = {0: (1.0, 0.0), 90: (0.0, 1.0
 def turn(degrees: float) -> tuple[float, float]:
     """Cosine and sine, exact at quarter turns so that far coordinates do not leak across axes."""
     degrees %= 360
-    radians = math.radians(degrees)
-    return _QUARTER_TURNS.get(degrees) or (math.cos(radians), math.sin(radians))
+    return _QUARTER_TURNS.get(degrees) or (math.cos(radians := math.radians(degrees)), math.sin(radians))
 
 
 @dataclass(frozen=True, init=False, slots=True)
@@ -87,8 +86,12 @@ class Placement(NamedTuple):
     def box_in_view(self) -> Bounds:
         """The box on the canvas around all that can reach the surface's pixels."""
         view, (width, height), scale, _ = self
-        margin = 3 / min(scale)  # for soft edges
-        return box_under(view, (-margin, -margin, width + margin, height + margin), (width, height))
+        (cos, sin), (x, y), margin = turn(view.angle), view.center, 3 / min(scale)  # for soft edges
+        wide, high = (width / 2 + margin) / view.zoom, (height / 2 + margin) / view.zoom
+        across, down = abs(cos) * wide + abs(sin) * high, abs(sin) * wide + abs(cos) * high
+        if math.isnan(across + down):
+            return -math.inf, -math.inf, math.inf, math.inf
+        return x - across, y - down, x + across, y + down
 
 
 def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:

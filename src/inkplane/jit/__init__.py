@@ -38,9 +38,14 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that only kernels call."""
-    return cast(Function, Helper(function, inline=False))
+    return cast(Function, Helper(function, inline=None))
 
 
 def inlined(function: Function) -> Function:
     """A helper on a hot path. LLVM inlines it, which compiles far sooner than Numba's own inlining."""
     return cast(Function, Helper(function, inline=True))
+
+
+def apart(function: Function) -> Function:
+    """A helper that is never inlined: a hot loop in a long kernel, which so gets all the registers to itself."""
+    return cast(Function, Helper(function, inline=False))

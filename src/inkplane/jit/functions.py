@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 class Helper:
     """A function that is compiled into the kernels that call it. Python cannot call it."""
 
-    def __init__(self, function: Callable[..., Any], inline: bool) -> None:
-        self.function, self.inline = function, inline
+    def __init__(self, function: Callable[..., Any], inline: bool | None) -> None:
+        self.function, self.inline = function, inline  # None leaves it to LLVM
 
     def __call__(self, *_: object) -> NoReturn:
         raise TypeError(f"{self.function.__name__} can be called only inside a kernel")

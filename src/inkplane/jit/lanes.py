@@ -1,7 +1,7 @@
 """Sixteen lanes of float32 or int32 as one value, and the other things that Python has no words for.
 
 LLVM lowers a vector to what the processor has: one AVX-512 register, two AVX2 registers or four
-NEON registers. Float lanes take + - * /, and int lanes + - * & | << >>. Scalars mix freely with
+NEON registers. Float lanes take + - * /, and int lanes + - * & | ^ << >>. Scalars mix freely with
 lanes. Memory access is by flat index into a contiguous array, and is checked when bounds checks are on.
 
 These are declarations, which only kernels can call. compiler/lanes.py defines them.
@@ -18,6 +18,12 @@ from inkplane.jit.functions import Intrinsic
 Lanes = Any  # what annotations call a vector; only Numba sees its real type
 Array = NDArray[Any]
 _Declaration = TypeVar("_Declaration", bound=Callable[..., Any])
+
+
+def aligned_zeros(count: int, dtype: type) -> Array:
+    """For Python: four-byte elements from the start of a cache line, so that no vector straddles two."""
+    room: Array = np.zeros(count + 16, dtype)
+    return room[-room.ctypes.data % 64 // 4 :][:count]
 
 
 def _intrinsic(declaration: _Declaration) -> _Declaration:
@@ -130,6 +136,11 @@ def gather_squares(array: Array, indices: Lanes, stride: Any) -> tuple[Lanes, La
 
 
 @_intrinsic
+def copy_rows(target: Array, at: Any, source: Array, first: Any, count: Any) -> None:
+    """Set target[at : at + count] to as many rows of a like array, from `first`. They must not overlap."""
+
+
+@_intrinsic
 def words_at(address: Any, count: Any) -> Array:
     """The uint32 array at an address. Something else must keep it alive."""
 
@@ -185,13 +196,66 @@ def highest_bit(bits: np.uint64) -> int:
 
 
 @_intrinsic
-def load_fours(array: Array, index: Any, rows: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The columns of 16 rows of four float32. Past the first `rows`, at least one, lanes hold any of the rows read."""
+def map_points(points: Array, index: Any, mapping: tuple[float, ...]) -> tuple[Lanes, Lanes]:
+    """The x and y of 16 rows of float64 from `index`, just as `mapped` in cpu/fills/mapping.py gives them, rounded.
+
+    Past the last row, lanes hold any number.
+    """
 
 
 @_intrinsic
-def transpose_fours(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """In each quarter of the lanes, the transposition of 4 by 4: result k has lane k of each argument's quarter."""
+def load_singles(array: Array, index: Any) -> Lanes:
+    """Sixteen float64 from `index`, rounded. Past the array's end they are 0."""
+
+
+@_intrinsic
+def next_lanes(a: Lanes) -> Lanes:
+    """In each lane the one after it; the last stays."""
+
+
+@_intrinsic
+def least(a: Lanes) -> float:
+    """Of all the lanes, as a float32. Undefined for NaN."""
+
+
+@_intrinsic
+def most(a: Lanes) -> float:
+    """The greatest of the lanes, as a float32. Undefined for NaN."""
+
+
+@_intrinsic
+def last_lane(a: Lanes) -> float:
+    """As a float32."""
+
+
+@_intrinsic
+def pick_lanes(table: Lanes, indices: Lanes) -> Lanes:
+    """In each lane, the one of `table` that its index names, from 0 to 15."""
+
+
+@_intrinsic
+def running_sums(a: Lanes) -> Lanes:
+    """Each lane plus all before it."""
+
+
+@_intrinsic
+def row_sums(ints: Lanes) -> Lanes:
+    """In a block of 4 by 4, each lane plus those on its left."""
+
+
+@_intrinsic
+def store_row_ends(array: Array, index: Any, ints: Lanes) -> None:
+    """Write four ints: of a block of 4 by 4, the last of each row."""
+
+
+@_intrinsic
+def take_wide(array: Array, index: Any) -> tuple[Lanes, Lanes]:
+    """The low and high halves of sixteen int64, which are left 0."""
+
+
+@_intrinsic
+def swap_red_and_blue(words: Lanes) -> Lanes:
+    """With the first and third byte of each int lane exchanged."""
 
 
 @_intrinsic
@@ -201,12 +265,12 @@ def transpose_quarters(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, L
 
 @_intrinsic
 def load_across(array: Array, index: Any) -> Lanes:
-    """Four float32, one for each column of a block of 4 by 4."""
+    """Four float32 or int32, one for each column of a block of 4 by 4."""
 
 
 @_intrinsic
 def load_down(array: Array, index: Any) -> Lanes:
-    """Four float32, one for each of its rows."""
+    """Four, one for each of its rows."""
 
 
 @_intrinsic

@@ -10,6 +10,8 @@ piece  part of a curve: its four control points, and how often it has been halve
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from inkplane.inputs.arguments import Array
 from inkplane.items.boxes import NOWHERE, grown, misses
 from inkplane.items.columns import CLOSED, Items
@@ -40,7 +42,10 @@ Powers = tuple[float, float, float, float]
 SAG = 0.11
 _OUTLINE_SAG = 0.05  # where the corners must stay on the curve
 _FINEST_SAG = 1e-11  # of a stroke's reach: a hundredth of a pixel at a billion pixels wide
-_MOST_CHORDS = 48  # for one piece. One that needs more is halved, so that parts out of view are found
+THIN = 0.5  # pixels from the line to the furthest ink, miters included
+_FEW_CHORDS = 6  # quicker to make than to find out whether they show
+MOST_CHORDS = 48  # for one piece. One that needs more is halved, so that parts out of view are found
+CONIC_BEND = 1.15  # how much more a conic may bend than its control points show
 _MOST_SPLITS = 2**14  # for one curve. Only numbers that have lost all their digits ask for more
 _BOUNDS_SAG = 1e-6  # of a curve's size
 _MEASURED_DEPTH = 3  # a dashed curve is halved so often even out of view, so that its length is right to 1e-7
@@ -80,26 +85,31 @@ def trace_item(items: Items, item: int, affine: Affine, pen: Pen, scope: Scope, 
                     trace[count, TINT + channel] = items.tints[pen.first_tint + point - first, channel]
             count = put(trace, count, complex(x, y), own * pen.scale if pen.radius < 0 else pen.radius, 0.0)
         else:
-            start, control, after = (
-                _weighted(items, point - 1, affine),
-                (x, y, weight),
-                _weighted(items, point + 1, affine),
-            )
-            if items.radii[unsigned(point + 1)] < 0:
-                piece, point = (start, control, after, _weighted(items, point + 2, affine)), point + 2
-            else:
-                piece, point = conic(start, control, after), point + 1
+            piece, point = curve_from(items, point - 1, affine)
             radius = items.radii[unsigned(point)] * pen.scale if pen.radius < 0 else pen.radius
-            if math.isnan(size_of(_plain(piece[0]) + _plain(piece[1]) + _plain(piece[2]) + _plain(piece[3]))):
+            total = _plain(piece[0]) + _plain(piece[1]) + _plain(piece[2]) + _plain(piece[3])
+            if math.isnan(abs(total.real) + abs(total.imag)):
                 count = run = put_gap(trace, count, 0.0)
             elif scope.purpose != FOR_EXPORT:
                 count = flatten(piece, radius, pen, scope, work.pieces, trace, count)
             elif weight == 1:
                 count = _add_cubic(trace, count, _plain(piece[1]), _plain(piece[2]), _plain(piece[3]), radius)
             else:
-                count = _add_arc(trace, count, _plain(start), _plain(control), _plain(after), weight, radius)
+                count = _add_arc(
+                    trace, count, _plain(piece[0]), _plain((x, y, weight)), _plain(piece[3]), weight, radius
+                )
         point += 1
     return _end_run(trace, run, count, True) if pen.closed and count > run else count
+
+
+@inlined
+def curve_from(items: Items, point: int, affine: Affine) -> tuple[Piece, int]:
+    """The curve that starts at this point, through `affine`, and the point at which it ends."""
+    start, control = _weighted(items, point, affine), _weighted(items, point + 1, affine)
+    after = _weighted(items, point + 2, affine)
+    if items.radii[unsigned(point + 2)] < 0:
+        return (start, control, after, _weighted(items, point + 3, affine)), point + 3
+    return conic(start, control, after), point + 2
 
 
 @inlined
@@ -175,37 +185,43 @@ def _pop(pieces: Array, at: int) -> tuple[Piece, float]:
 @helper
 def flatten(piece: Piece, radius: float, pen: Pen, scope: Scope, pieces: Array, trace: Array, count: int) -> int:
     """Append a cubic to the trace as chords, without its first point. Gives the new count of rows."""
-    waiting, depth, sag, begins = 0, 0.0, (_OUTLINE_SAG if pen.outlined else SAG) / scope.detail, True
-    splits = 0
+    # A flat end is square to its chord, which in a stroke so thin makes no difference.
+    squared = pen.outlined and not pen.reach * scope.detail < THIN
+    waiting, depth, sag, begins, splits = 0, 0.0, (_OUTLINE_SAG if squared else SAG) / scope.detail, True, 0
     while True:
         a, b, c, d = _plain(piece[0]), _plain(piece[1]), _plain(piece[2]), _plain(piece[3])
         if scope.purpose == FOR_BOUNDS and not depth:
             sag = _BOUNDS_SAG * (size_of(b - a) + size_of(c - b) + size_of(d - c))
-        bend = max(size_of((a - b) + (c - b)), size_of((b - c) + (d - c))) * (1.0 if piece[1][2] == 1 else 1.15)
-        finest = max(4e-15 * size_of(a), _FINEST_SAG * pen.reach, 1e-300)  # the first is what float64 can tell
+        bend = _longer_size((a - b) + (c - b), (b - c) + (d - c)) * (1.0 if piece[1][2] == 1 else CONIC_BEND)
+        finest = max(
+            4e-15 * (abs(a.real) + abs(a.imag)), _FINEST_SAG * pen.reach, 1e-300
+        )  # the first is what float64 can tell
         chords = math.sqrt(0.75 * bend / max(sag, finest))  # Wang's bound
         may_split = 1 < chords < math.inf and depth < DEEPEST_SPLIT and splits < _MOST_SPLITS
-        shows = may_split and _matters(a, b, c, d, begins or not waiting, pen, scope)
-        if (chords > _MOST_CHORDS and shows) or (pen.measured and may_split and depth < _MEASURED_DEPTH):
+        shows = may_split and (chords < _FEW_CHORDS or _matters(a, b, c, d, begins or not waiting, pen, scope))
+        if (chords > MOST_CHORDS and shows) or (pen.measured and may_split and depth < _MEASURED_DEPTH):
             ab, bc, cd = _mix(piece[0], piece[1], 0.5), _mix(piece[1], piece[2], 0.5), _mix(piece[2], piece[3], 0.5)
             abc, bcd = _mix(ab, bc, 0.5), _mix(bc, cd, 0.5)
             middle, depth, splits = _mix(abc, bcd, 0.5), depth + 1, splits + 1
             _push(pieces, waiting, (middle, bcd, cd, piece[3]), depth)
             piece, waiting = (piece[0], ab, abc, middle), waiting + 1
             continue
-        first, steps = count, math.ceil(chords) if shows else 1
-        centred = not pen.outlined and scope.purpose != FOR_BOUNDS
-        outward = 1 / (12 * steps * steps) if centred else 0.0  # times the second derivative
-        curve = _powers(piece, 0, outward), _powers(piece, 1, outward), _powers(piece, 2, outward)
-        # A flat end is square to its chord. So chords halve toward the curve's ends, until that is true enough.
-        tilt = pen.reach * bend / max(size_of(b - a) + size_of(c - b) + size_of(d - c), 1e-300) / steps / sag
-        halvings = min(math.ceil(math.log2(4 * tilt)), 12) if pen.outlined and 0.25 < tilt < math.inf else 0
+        first, steps = count, int(np.ceil(chords)) if shows else 1
+        step = 1 / steps
+        outward = (
+            step * step * (1 / 12) if not squared and scope.purpose != FOR_BOUNDS else 0.0
+        )  # times the second derivative
+        curve, halvings = (_powers(piece, 0, outward), _powers(piece, 1, outward), _powers(piece, 2, outward)), 0
+        if squared:  # chords halve toward the curve's ends, until a flat end is true enough
+            tilt = pen.reach * bend * step / (max(size_of(b - a) + size_of(c - b) + size_of(d - c), 1e-300) * sag)
+            while halvings < 12 and 0.25 * (1 << halvings) < tilt < math.inf:
+                halvings += 1
         for halving in range(halvings if begins else 0, 0, -1):
-            count = put(trace, count, _point_at(curve, 0.5**halving / steps), radius, 1.0)
-        for step in range(1, steps):
-            count = put(trace, count, _point_at(curve, step / steps), radius, 1.0)
+            count = put(trace, count, _point_at(curve, step / (1 << halving)), radius, 1.0)
+        for done in range(1, steps):
+            count = put(trace, count, _point_at(curve, done * step), radius, 1.0)
         for halving in range(1 + (begins and steps == 1), 0 if waiting else halvings + 1):
-            count = put(trace, count, _point_at(curve, 1 - 0.5**halving / steps), radius, 1.0)
+            count = put(trace, count, _point_at(curve, 1 - step / (1 << halving)), radius, 1.0)
         count, begins = put(trace, count, d, radius, 1.0), False
         if pen.measured and count <= len(trace):
             _measure(piece, trace, first, count)
@@ -215,6 +231,12 @@ def flatten(piece: Piece, radius: float, pen: Pen, scope: Scope, pieces: Array, 
             return count
         waiting -= 1
         piece, depth = _pop(pieces, waiting)
+
+
+@inlined
+def _longer_size(a: complex, b: complex) -> float:
+    square = max(a.real * a.real + a.imag * a.imag, b.real * b.real + b.imag * b.imag)
+    return math.sqrt(square) if 1e-300 < square < 1e300 else max(size_of(a), size_of(b))
 
 
 @inlined

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from inkplane.inputs.arguments import Array, Bounds
+from inkplane.inputs.arguments import Array
 from inkplane.items.columns import CLOSED
 from inkplane.items.style import BUTT, SQUARE
 from inkplane.jit import helper, inlined, unsigned
@@ -13,6 +13,7 @@ from inkplane.lowering.layout import (
     ARC,
     RADIUS,
     Scope,
+    is_gap,
     place_of,
     put_between,
     put_gap,
@@ -24,7 +25,6 @@ _FINEST = 0.7  # pixels to a dash and its gap, below which a pattern becomes its
 _MOST_IN_A_RADIUS = 2048  # dashes, past which it does too: each of them could reach every pixel
 _MOST_IN_VIEW = 2**17  # more than any surface has pixels, however unequal its two scales
 _DOT = 1e-4  # pixels: the length given to a dash that has none, so that its caps know their direction
-_MOST_ROWS = 2**28  # more than a picture may come to, so counting can stop
 
 
 class Pattern(NamedTuple):
@@ -85,9 +85,11 @@ def _phase_at(pattern: Pattern, distance: float) -> Phase:
 
 
 @inlined
-def _seen_part(a: complex, b: complex, box: Bounds, reach: float) -> tuple[float, float]:
-    """The shares of the way between which a segment is within reach of the box; in the wrong order if it never is."""
-    low, high = 0.0, 1.0
+def _seen_part(a: complex, b: complex, length: float, scope: Scope, reach: float) -> tuple[float, float]:
+    """The shares of the way between which a segment is within reach of the view; in the wrong order if it never is."""
+    if length > 2 * size_of(b - a) + 2 / scope.detail:  # a chord for a loop that does not show
+        return 1.0, 0.0
+    low, high, box = 0.0, 1.0, scope.box
     for start, end, least, most in ((a.real, b.real, box[0], box[2]), (a.imag, b.imag, box[1], box[3])):
         least, most = least - reach, most + reach
         if max(start, end) < least or min(start, end) > most:
@@ -96,6 +98,20 @@ def _seen_part(a: complex, b: complex, box: Bounds, reach: float) -> tuple[float
             one, other = (least - start) / (end - start), (most - start) / (end - start)
             low, high = max(low, min(one, other)), min(high, max(one, other))
     return low, high
+
+
+@helper
+def least_rows(trace: Array, count: int, pattern: Pattern, reach: float, scope: Scope) -> int:
+    """About as many rows as `cut_dashes` will need, or fewer, with no step for each dash."""
+    periods = 0.0
+    for row in range(1, count):
+        length = 0.0 if is_gap(trace, row - 1) or is_gap(trace, row) else _length_to(trace, row)
+        if 0 < length < math.inf:
+            low, high = _seen_part(
+                place_of(trace[unsigned(row - 1)]), place_of(trace[unsigned(row)]), length, scope, reach
+            )
+            periods += (high - low) * length / pattern.period if low < high else 0.0
+    return int(min(periods, 2.0**40)) * 3 * (len(pattern.lengths) // 2)
 
 
 @helper
@@ -154,9 +170,7 @@ def _cut_span(
         start, travelled = travelled, travelled + length
         if not 0 < length < math.inf:
             continue
-        low, high = _seen_part(place_of(a), place_of(b), scope.box, reach)
-        if length > 2 * size_of(place_of(b) - place_of(a)) + 2 / scope.detail:  # a chord for a loop that does not show
-            low, high = 1.0, 0.0
+        low, high = _seen_part(place_of(a), place_of(b), length, scope, reach)
         at, stop = max(low * length, span[0] - start), min(high * length, span[1] - start)
         if drawing and (at > 0 or at >= stop) and start < span[1]:
             made, drawing = put_gap(out, made, 0.0), False
@@ -165,7 +179,7 @@ def _cut_span(
             continue
         if at > 0 or not in_step:
             index, left = _phase_at(pattern, start + at)
-        while made < _MOST_ROWS:
+        while True:
             ends = at + left <= stop
             if index % 2 == 0 and (at < stop or not left):
                 until = (

@@ -8,6 +8,7 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.columns import CLIP, Items
 from inkplane.items.style import PLAIN, TINTS
 from inkplane.jit import helper, inlined, unsigned
+from inkplane.jit.lanes import copy_rows
 from inkplane.lowering.layout import (
     FOR_EXPORT,
     FOR_GPU,
@@ -68,15 +69,10 @@ def emit_as_it_is(items: Items, item: int, work: Work, out: Lowered) -> int:
     if new < 0:
         return -1
     _describe(items, item, new, items.shapes[unsigned(item)], items.layers[unsigned(item)], tint, out)
-    for point in range(count):
-        old, at = unsigned(start + point), unsigned(first + point)
-        out.points[at, 0], out.points[at, 1], out.radii[at] = (
-            items.points[old, 0],
-            items.points[old, 1],
-            items.radii[old],
-        )
-        for channel in range(4 * tinted):
-            out.tints[tint + point, channel] = items.tints[items.paints[item] + point, channel]
+    copy_rows(out.points, first, items.points, start, count)
+    copy_rows(out.radii, first, items.radii, start, count)
+    if tinted:
+        copy_rows(out.tints, tint, items.tints, items.paints[item], count)
     return first
 
 
@@ -84,8 +80,10 @@ def emit_as_it_is(items: Items, item: int, work: Work, out: Lowered) -> int:
 def _write_points(trace: Array, least_radius: float, first: int, out: Lowered) -> None:
     for row in range(len(trace)):
         at, own = unsigned(first + row), trace[unsigned(row)]
-        out.points[at, 0], out.points[at, 1] = _finite(own[X]), _finite(own[Y])
-        out.radii[at] = _finite(max(own[RADIUS], least_radius))
+        x, y, radius = own[X], own[Y], least_radius if own[RADIUS] < least_radius else own[RADIUS]
+        if not abs(x) + abs(y) + radius <= _LARGEST:
+            x, y, radius = _finite(x), _finite(y), _finite(radius)
+        out.points[at, 0], out.points[at, 1], out.radii[at] = x, y, radius
 
 
 @inlined

@@ -6,38 +6,81 @@ import weakref
 import numpy as np
 
 from inkplane.inputs.arguments import Bounds
-from inkplane.items.boxes import EVERYWHERE
+from inkplane.items.boxes import EVERYWHERE, NOWHERE
 from inkplane.items.columns import (
     CLIP,
     COPY,
     EDGE,
+    FILL,
     TEXT,
+    Items,
 )
 from inkplane.items.contents import Contents
+from inkplane.items.style import STANDARD_STYLES
 from inkplane.items.view import Placement, turn
+from inkplane.jit import kernel
+from inkplane.lowering.extents import NO_EXTENTS, Extents, extents_of
 from inkplane.lowering.layout import FOR_BOUNDS, FOR_CPU, FOR_EXPORT, FOR_GPU, Scope
-from inkplane.lowering.primitives import Primitives
+from inkplane.lowering.primitives import Bench, Primitives
 from inkplane.lowering.thinning import Thinned, has_long_strokes
 from inkplane.records import changed
 
-_MARGIN = 0.25  # of the view on each side, so that a pan goes some way before it lowers again
+_MARGIN = 0.25  # of the view on each side, so that a pan, once it has begun, goes some way before it lowers again
+_MANY_POINTS = 10_000  # below it, reading them all takes some microseconds
 _EXPORT_DETAIL = 4.0  # for color glyphs: 384 pixels to the inch
 
 
 def needs_lowering(contents: Contents, purpose: int) -> bool:
+    """Has the picture anything that this consumer cannot take as it is? The CPU flattens the curves of fills itself."""
     items, unknown = contents.items, {EDGE, TEXT} if purpose == FOR_CPU else {COPY, EDGE, CLIP, TEXT}
-    has_far_tints = purpose == FOR_GPU and len(items.tints)
-    return bool(unknown & contents.shapes or items.style_table["lowered"].any() or has_far_tints)
+    if unknown & contents.shapes or (purpose == FOR_GPU and len(items.tints)):
+        return True
+    if len(contents.styles) == len(STANDARD_STYLES) or not items.style_table["lowered"].any():
+        return False
+    return purpose != FOR_CPU or _lowers_more_than_fills(items)
+
+
+@kernel
+def _lowers_more_than_fills(items: Items) -> bool:
+    for item, shape in enumerate(items.shapes):
+        if shape != FILL and shape != CLIP and items.style_table[items.styles[item]].lowered:
+            return True
+    return False
+
+
+class _Kept:
+    """What one renderer knows of one picture."""
+
+    def __init__(self) -> None:
+        self.revision = -1  # that the rest is true of
+        self.lowers = self.is_long = self.has_screen_sizes = False
+        self.extents = NO_EXTENTS
+        self.thinned: Thinned | None = None
+        self.primitives: Primitives | None = None
+
+    def update(self, contents: Contents, purpose: int, threads: int) -> None:
+        """Extents cost a pass over the points, so they wait until the picture has stayed the same for a draw."""
+        items = contents.items
+        if contents.revision != self.revision:
+            self.lowers, self.is_long = needs_lowering(contents, purpose), has_long_strokes(items)
+            self.has_screen_sizes = self.lowers and bool(items.style_table["screen"].any())
+            self.revision, self.extents = contents.revision, NO_EXTENTS
+        elif self.extents is NO_EXTENTS and len(items.radii) > _MANY_POINTS and not self.is_long:
+            is_read = self.lowers or (purpose == FOR_CPU and FILL in contents.shapes)
+            self.extents = extents_of(items, threads) if is_read else NO_EXTENTS
 
 
 class Lowering:
     """Keeps, for one renderer, the primitives of each picture that it draws, for as long as the picture lives."""
 
+    scope: Scope  # of the last `prepare`
+    extents: Extents  # of the points that it gave, if they are known
+
     def __init__(self, purpose: int, threads: int) -> None:
         self._purpose, self._threads = purpose, threads
-        self._kept: weakref.WeakKeyDictionary[object, Primitives] = weakref.WeakKeyDictionary()
+        self._kept: weakref.WeakKeyDictionary[object, _Kept] = weakref.WeakKeyDictionary()
+        self._benches: list[Bench] = []
         self._current: Primitives | None = None
-        self._long: weakref.WeakKeyDictionary[object, Thinned] = weakref.WeakKeyDictionary()
         self._thinned: Thinned | None = None
 
     def prepare(self, contents: Contents, placement: Placement) -> Contents:
@@ -46,31 +89,36 @@ class Lowering:
         With sizes on the screen, any zoom or turn is such a change; and with text, any move.
         """
         self._current = self._thinned = None
-        given, lowers, is_long = contents, needs_lowering(contents, self._purpose), has_long_strokes(contents.items)
-        if not (lowers or is_long):
-            return contents
+        kept = self._kept.get(contents.owner) or self._kept.setdefault(contents.owner, _Kept())
+        kept.update(contents, self._purpose, self._threads)
         detail = _octave_above(placement.view.zoom * max(placement.scale))
-        unit = _unit_of(placement) if contents.items.style_table["screen"].any() else (1.0, 0.0)
-        scope = Scope(self._purpose, placement.box_in_view(), detail, unit)
-        if is_long:
-            thinned = self._long.get(contents.owner) or self._long.setdefault(contents.owner, Thinned())
+        unit = _unit_of(placement) if kept.has_screen_sizes else (1.0, 0.0)
+        scope = self.scope = Scope(self._purpose, placement.box_in_view(), detail, unit)
+        self.extents = NO_EXTENTS if kept.lowers else kept.extents
+        if kept.is_long:
+            thinned = kept.thinned = kept.thinned or Thinned()
             if not _serves(thinned.source, contents, scope):
                 thinned.make(contents, _widened(scope))
             self._thinned, contents = thinned, thinned.of(contents)
-        if lowers:
-            primitives = self._kept.get(contents.owner) or self._kept.setdefault(contents.owner, Primitives())
+        if kept.lowers:
+            primitives = kept.primitives = kept.primitives or Primitives(benches=self._made_benches())
             if TEXT in contents.shapes:
                 if not _serves(primitives.source, contents, scope) or primitives.placement != placement:
-                    primitives.make(contents, scope, placement)
+                    primitives.make(contents, scope, placement, kept.extents)
             elif not _serves(primitives.source, contents, scope):
-                primitives.make_in_parts(contents, _widened(scope), self._threads)
-            self._current = primitives
-        return self.primitives(given)
+                is_moving = _serves(primitives.source, contents, changed(scope, box=NOWHERE))
+                primitives.make(contents, _widened(scope) if is_moving else scope, None, kept.extents)
+            self._current, contents = primitives, primitives.of(contents)
+        return contents
 
     def primitives(self, contents: Contents) -> Contents:
         """What `prepare` last gave, for contents equal to those that it was given. Nothing is lowered again."""
         contents = self._thinned.of(contents) if self._thinned else contents
         return self._current.of(contents) if self._current else contents
+
+    def _made_benches(self) -> list[Bench]:
+        self._benches = self._benches or [Bench() for _ in range(self._threads)]
+        return self._benches
 
 
 def for_export(contents: Contents, region: Bounds, text_form: int) -> Contents:

@@ -29,6 +29,9 @@ FOR_CPU, FOR_GPU, FOR_EXPORT, FOR_BOUNDS = range(4)
 # What has been used, or would have been with enough room; and a bit for each shape among the primitives.
 POINTS, ITEMS, TINTS_USED, LAYERS, SPRITES, TRACE_ROWS, SHAPES_MADE, TALLIES = range(8)
 
+# A chunk's row: who lowered it, its first item in the picture, and its items and points among that worker's primitives.
+WORKER, SOURCE_ITEM, FIRST_ITEM, END_ITEM, FIRST_POINT, END_POINT, CHUNK_FIELDS = range(7)
+
 # What becomes of text: outlines and images; or it stays; or it stays, with outlines of halos and images of emoji.
 AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES = range(3)
 
@@ -43,13 +46,14 @@ class Scope(NamedTuple):
 
 
 class Work(NamedTuple):
-    """The working memory of lowering."""
+    """One thread's working memory."""
 
     traced: Matrix[np.float64]  # three traces of one length, for the stages in turn
     dashed: Matrix[np.float64]
     outlined: Matrix[np.float64]
+    bends: Matrix[np.float32]  # three lines as long as a trace, and a vector more (see outlines.py)
     pieces: Matrix[np.float64]  # a curve's, waiting to be flattened
-    outlines: Matrix[np.float64]  # if there are copies, a row for each item (see stages.py)
+    outlines: Matrix[np.float64]  # if there are copies, a row for each item (see stages.py). Threads share it
     clips: Vector[np.int64]  # the clips in force: their items
     tally: Vector[np.int64]
 
@@ -77,7 +81,7 @@ class Lettering(NamedTuple):
 
 
 class Lowered(NamedTuple):
-    """The columns of `Items` that lowering changes."""
+    """The columns of `Items` that lowering changes. Each thread has its own up to `details`, and shares the rest."""
 
     points: Matrix[np.float64]
     radii: Vector[np.float64]
@@ -94,6 +98,9 @@ class Lowered(NamedTuple):
     parents: Vector[np.int32]
     opacities: Vector[np.float32]
     depths: Vector[np.uint8]
+
+
+OWN_COLUMNS = Lowered._fields.index("details") + 1
 
 
 @inlined

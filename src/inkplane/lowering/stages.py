@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.items.boxes import EVERYWHERE, NOWHERE, grown, misses
 from inkplane.items.columns import (
@@ -22,19 +24,28 @@ from inkplane.items.columns import (
 )
 from inkplane.items.style import BUTT, ERASE, MITER, ROUND, SQUARE, TINTS
 from inkplane.items.transform import IDENTITY, Affine, composed, map_sprite, matrix_at, put_matrix, sprite_matrix
-from inkplane.jit import helper, inlined, kernel, signed, unsigned
-from inkplane.lowering.corners import add_corners
+from inkplane.jit import Matrix, Vector, helper, inlined, kernel, signed, unsigned
+from inkplane.jit.lanes import reserve
+from inkplane.jit.search import count_below
 from inkplane.lowering.curves import NO_PEN, Pen, trace_item
-from inkplane.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, period_of
+from inkplane.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, least_rows, period_of
 from inkplane.lowering.emit import emit, emit_as_it_is, emit_clip, open_layer
+from inkplane.lowering.extents import Extents, is_unseen
 from inkplane.lowering.layout import (
+    END_ITEM,
+    END_POINT,
+    FIRST_ITEM,
+    FIRST_POINT,
     FOR_BOUNDS,
     FOR_CPU,
     FOR_EXPORT,
     FOR_GPU,
     ITEMS,
+    POINTS,
     RADIUS,
     SHAPES_MADE,
+    SOURCE_ITEM,
+    WORKER,
     Lettering,
     Lowered,
     Scope,
@@ -48,55 +59,113 @@ from inkplane.lowering.layout import (
 from inkplane.lowering.lettering import lower_text
 from inkplane.lowering.outlines import outline_strokes
 
-_LARGEST_SCALE, _NEW_NUMBER, _REACH, OUTLINE_FIELDS = range(4)  # of `work.outlines`
+_LARGEST_SCALE, NEW_NUMBER, _REACH, OUTLINE_FIELDS = range(4)  # of `work.outlines`
 _LARGEST_KEPT = 256  # pixels from a copy's origin, past which it is flattened for itself
 
 
 @kernel
-def lower(items: Items, scope: Scope, text: Lettering, work: Work, out: Lowered) -> Bounds:
-    """`out` starts with copies of the sprites, poses and layers, and `work.tally` counts the first and the last.
+def lower(
+    items: Items,
+    extents: Extents,
+    scope: Scope,
+    text: Lettering,
+    work: Work,
+    out: Lowered,
+    chunks: Matrix[np.int64],
+    worker: int,
+    tickets: Vector[np.int64],
+) -> Bounds:
+    """Take chunks of the items until none is left, and fill their rows of `chunks`.
+
+    `out` starts with copies of the sprites, poses and layers, and `work.tally` counts the first and the last. Only text
+    and colors for each point add to those tables, or to the masks; so worker 0 first takes all chunks that have any.
 
     The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
     nothing is written, and it gives the ink's box.
     """
-    ink, window, clips = NOWHERE, EVERYWHERE, 0
-    if len(items.poses):
-        _survey_outlines(items, scope, work)
-    for item in range(len(items.shapes) + 1):
-        # A clip comes after the rest of its layer, since that is where the GPU must meet it first.
-        while clips and (item == len(items.shapes) or not _is_within(items, item, work.clips[clips - 1])):
-            clips -= 1
-            _lower_clip(items, work.clips[clips], scope, work, out)
-            window = _window_of(items, scope, work, clips)
-        if item == len(items.shapes):
+    ink, own = NOWHERE, 0 if worker == 0 else len(chunks)
+    may_add = len(text.hidden) > 0 or len(items.tints) > 0
+    while True:
+        is_own = may_add and own < len(chunks)
+        chunk, own = own if is_own else reserve(tickets, 1), own + 1
+        if chunk >= len(chunks):
             break
-        if items.shapes[item] == CLIP:
-            work.clips[clips], clips = item, clips + 1
-            window = _window_of(items, scope, work, clips)
-            continue
-        if items.shapes[item] == TEXT:
-            left, top, right, bottom = lower_text(
-                items, item, items.style_table[items.styles[item]], scope, text, work, out
+        first, stop = _first_of(items, chunk, len(chunks)), _first_of(items, chunk + 1, len(chunks))
+        if is_own == (may_add and _adds_to_tables(items, first, stop)):
+            row = chunks[chunk]
+            row[WORKER], row[SOURCE_ITEM], row[FIRST_ITEM], row[FIRST_POINT] = (
+                worker,
+                first,
+                work.tally[ITEMS],
+                work.tally[POINTS],
             )
-        else:
-            left, top, right, bottom = _lower_item(items, item, scope, work, out)
-        left, top, right, bottom = (
-            max(left, window[0]),
-            max(top, window[1]),
-            min(right, window[2]),
-            min(bottom, window[3]),
-        )
-        if left <= right and top <= bottom:
-            ink = min(ink[0], left), min(ink[1], top), max(ink[2], right), max(ink[3], bottom)
-    for pose in range(len(items.poses)):
-        out.poses[pose, POSE_OUTLINE] = work.outlines[int(items.poses[pose, POSE_OUTLINE]), _NEW_NUMBER]
+            ink = _lower_chunk(items, extents, first, stop, scope, text, work, out, ink)
+            row[END_ITEM], row[END_POINT] = work.tally[ITEMS], work.tally[POINTS]
     for shape in out.shapes[: work.tally[ITEMS]]:
         work.tally[SHAPES_MADE] |= 1 << shape
     return ink
 
 
 @inlined
-def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered) -> Bounds:
+def _first_of(items: Items, chunk: int, count: int) -> int:
+    """The first item of one of `count` chunks with about as many points each."""
+    return len(items.shapes) if chunk == count else count_below(items.offsets, chunk * items.offsets[-1] // count)
+
+
+@inlined
+def _adds_to_tables(items: Items, first: int, stop: int) -> bool:
+    adds = False
+    for item in range(first, stop):
+        adds |= (items.shapes[unsigned(item)] == TEXT) | (
+            items.style_table[unsigned(items.styles[unsigned(item)])].paint == TINTS
+        )
+    return adds
+
+
+@inlined
+def _lower_chunk(
+    items: Items,
+    extents: Extents,
+    first: int,
+    stop: int,
+    scope: Scope,
+    text: Lettering,
+    work: Work,
+    out: Lowered,
+    ink: Bounds,
+) -> Bounds:
+    """Gives the ink's box, grown by these items."""
+    window, clips = EVERYWHERE, 0
+    for item in range(first if len(items.parents) > 1 and first < stop else 0):
+        if items.shapes[unsigned(item)] == CLIP and _is_within(items, first, item):
+            work.clips[clips], clips = item, clips + 1
+    for item in range(first, stop):
+        if items.shapes[item] == CLIP:
+            work.clips[clips], clips = item, clips + 1
+            window = _window_of(items, scope, work, clips)
+        else:
+            if items.shapes[item] == TEXT:
+                box = lower_text(items, item, items.style_table[items.styles[item]], scope, text, work, out)
+            else:
+                box = _lower_item(items, extents, item, scope, work, out)
+            left, top, right, bottom = (
+                max(box[0], window[0]),
+                max(box[1], window[1]),
+                min(box[2], window[2]),
+                min(box[3], window[3]),
+            )
+            if left <= right and top <= bottom:
+                ink = min(ink[0], left), min(ink[1], top), max(ink[2], right), max(ink[3], bottom)
+        # A clip comes after the rest of its layer, since that is where the GPU must meet it first.
+        while clips and (item + 1 == len(items.shapes) or not _is_within(items, item + 1, work.clips[clips - 1])):
+            clips -= 1
+            _lower_clip(items, work.clips[clips], scope, work, out)
+            window = _window_of(items, scope, work, clips)
+    return ink
+
+
+@inlined
+def _lower_item(items: Items, extents: Extents, item: int, scope: Scope, work: Work, out: Lowered) -> Bounds:
     """Gives its box if that is the purpose."""
     shape, first, style = signed(items.shapes[item]), items.offsets[item], items.style_table[items.styles[item]]
     scale = size_of(complex(scope.unit[0], scope.unit[1])) if style.screen else 1.0
@@ -111,7 +180,7 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
     if shape == OUTLINE:
         if not work.outlines[item, _LARGEST_SCALE]:
             return NOWHERE
-        work.outlines[item, _NEW_NUMBER] = work.tally[ITEMS]
+        work.outlines[item, NEW_NUMBER] = work.tally[ITEMS]
         scope = Scope(scope.purpose, EVERYWHERE, scope.detail * work.outlines[item, _LARGEST_SCALE], scope.unit)
     elif shape in (COPY, EDGE):
         radius = items.radii[first] * scale if shape == EDGE else 0.0
@@ -127,15 +196,18 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
         shape, source = STROKE if shape == EDGE else FILL, int(items.poses[items.details[item], POSE_OUTLINE])
 
     tinted, outlined = style.paint == TINTS, shape == STROKE and (style.cap != ROUND or style.join != ROUND)
-    widest = max(radius, 0.0)
-    if source == item:
-        box, widest = _box_of(items, item)
-        widest *= scale
-    reach = widest * max(style.miter_limit if style.join == MITER else 1.0, 1.415 if style.cap == SQUARE else 1.0)
-    if source == item and misses(box, scope.box, reach):
+    widest, stop = max(radius, 0.0), items.offsets[item + 1]
+    radii = max(style.miter_limit if style.join == MITER else 1.0, 1.415 if style.cap == SQUARE else 1.0)
+    if source == item and is_unseen(extents, scope.box, first, stop, radii * scale):
+        return NOWHERE
+    if source == item and shape == STROKE:
+        widest = _widest_of(items, first, stop) * scale
+    reach = widest * radii
+    if source == item and _lies_beside(items, first, stop, scope.box, reach):
         return NOWHERE
     cuts = tinted and scope.purpose == FOR_GPU  # which cannot tell the colors of a far segment
-    if not (style.lowered or cuts or source != item or scope.purpose == FOR_BOUNDS):
+    is_known = not style.lowered or (shape == FILL and scope.purpose == FOR_CPU)
+    if is_known and not (cuts or source != item or scope.purpose == FOR_BOUNDS):
         emit_as_it_is(items, item, work, out)
         return NOWHERE
 
@@ -151,17 +223,13 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
     trace, count = work.traced, trace_item(items, source, affine, pen, scope, work)
     if not fits(work, count):
         return NOWHERE
+    if dashed and not _has_room(work, out, least_rows(trace, count, pattern, reach, scope), outlined):
+        return NOWHERE
     if dashed or (cuts and not outlined):
         trace, count = work.dashed, cut_dashes(trace, count, pattern, reach + 2 / scope.detail, scope, work.dashed)
         if not fits(work, count):
             return NOWHERE
     layer = signed(items.layers[item])
-    if outlined and scope.purpose <= FOR_GPU and not tinted:
-        made = add_corners(trace, count, style, scope, work.outlined)
-        if made >= 0:
-            if made and fits(work, made):
-                emit(items, item, shape, layer, tone, work.outlined[:made], 0.0, scope, work, out)
-            return NOWHERE
     if outlined and scope.purpose != FOR_EXPORT:
         if tinted and scope.purpose != FOR_BOUNDS:  # a wider, round stroke in those colors, clipped to the outline
             layer = open_layer(layer, work, out)
@@ -179,13 +247,34 @@ def _lower_item(items: Items, item: int, scope: Scope, work: Work, out: Lowered)
 
 
 @inlined
-def _box_of(items: Items, item: int) -> tuple[Bounds, float]:
-    """Around its points, and its largest radius."""
-    box, widest = NOWHERE, 0.0
-    for point in range(items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]):
-        at = unsigned(point)
-        box, widest = grown(box, items.points[at, 0], items.points[at, 1], 0.0), max(widest, items.radii[at])
-    return box, widest
+def _has_room(work: Work, out: Lowered, rows: int, outlined: bool) -> bool:
+    """For so many rows of dashes. If not they are counted uncut, so that far too many are refused at once."""
+    points = rows * (1 + outlined)
+    if fits(work, rows) & (work.tally[POINTS] + points <= len(out.radii)):
+        return True
+    work.tally[POINTS] = min(work.tally[POINTS] + points, 2**60)
+    return False
+
+
+@inlined
+def _widest_of(items: Items, first: int, stop: int) -> float:
+    widest = 0.0
+    for point in range(first, stop):
+        widest = items.radii[unsigned(point)] if items.radii[unsigned(point)] > widest else widest
+    return widest
+
+
+@inlined
+def _lies_beside(items: Items, first: int, stop: int, view: Bounds, reach: float) -> bool:
+    """Are all these points beyond one side of the view? For most that are not, the first tells."""
+    left, top, right, bottom = view[0] - reach, view[1] - reach, view[2] + reach, view[3] + reach
+    cleared, point = 0, first
+    while point < stop and cleared != 15:
+        x, y = items.points[unsigned(point), 0], items.points[unsigned(point), 1]
+        if not math.isnan(x + y):
+            cleared |= (not x < left) | (not x > right) << 1 | (not y < top) << 2 | (not y > bottom) << 3
+        point += 1
+    return cleared != 15
 
 
 @inlined
@@ -265,13 +354,16 @@ def _is_kept(scope: Scope, reach: float) -> bool:
     return scope.purpose == FOR_CPU and reach * scope.detail < _LARGEST_KEPT
 
 
-@helper
-def _survey_outlines(items: Items, scope: Scope, work: Work) -> None:
-    """An outline comes before its copies."""
+@kernel
+def survey_outlines(items: Items, scope: Scope, work: Work) -> None:
+    """Fill `work.outlines`, which `lower` needs if there are copies. An outline comes before its copies."""
     for item, shape in enumerate(items.shapes):
         if shape == OUTLINE:
-            (left, top, right, bottom), own = _box_of(items, item)[0], work.outlines[item]
-            own[_LARGEST_SCALE] = own[_NEW_NUMBER] = 0
+            box, own = NOWHERE, work.outlines[item]
+            for point in range(items.offsets[item], items.offsets[item + 1]):
+                box = grown(box, items.points[point, 0], items.points[point, 1], 0.0)
+            left, top, right, bottom = box
+            own[_LARGEST_SCALE] = own[NEW_NUMBER] = 0
             own[_REACH] = math.hypot(max(-left, right), max(-top, bottom)) if left <= right else math.nan
         elif shape == COPY:
             (a, b, c, d, _, _), reach = _pose_of(items, scope, work, item)

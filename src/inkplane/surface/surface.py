@@ -1,10 +1,11 @@
 """The surface: pixels that pictures are drawn onto."""
 
+import functools
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import BinaryIO
 
 import numpy as np
@@ -92,9 +93,10 @@ class Surface(HasTexture):
         if budget_ms != math.inf and number(budget_ms, "budget_ms") < 0:
             raise ValueError(f"budget_ms must not be negative, not {budget_ms!r}")
         deadline = time.perf_counter() + budget_ms / 1000
-        with self._drawing(thing, view) as (contents, placement):
+        view = check_view(view, self._size)
+        with self._lock, self._reading(thing, view) as contents:
             self._scan = self._scan or RollingScan(self._renderer)
-            return self._scan.advance(contents, placement, deadline, flag(interlace, "interlace"))
+            return self._scan.advance(contents, self._placement_of(view), deadline, flag(interlace, "interlace"))
 
     def pixels(self, out: Array | None = None, *, format: str = "rgba") -> Array:
         """A (height, width, 4) uint8 copy in device pixels: straight "rgba", or "bgra_premultiplied"."""
@@ -106,7 +108,7 @@ class Surface(HasTexture):
             raise ValueError(f"out must be a uint8 array of shape {self._shape}")
         elif not out.flags.writeable:
             raise ValueError("out must be writable")
-        direct = out.flags.c_contiguous and out.ctypes.data % 4 == 0
+        direct = out.flags.c_contiguous and out.view(np.uint32).flags.aligned
         target = np.asarray(out) if direct else np.empty(self._shape, np.uint8)
         with self._lock:
             self._renderer.read(target, format == "rgba", format != "rgba", range(self._renderer.tiles.bottom))
@@ -135,34 +137,34 @@ class Surface(HasTexture):
         self._scan = self._texture = None
 
     def _draw_whole(self, thing: Thing, view: View | None, isolated: bool) -> None:
-        with self._drawing(thing, view) as (contents, placement):
+        view = check_view(view, self._size)
+        with self._lock, self._reading(thing, view) as contents:
             self._scan = None
-            self._renderer.prepare(contents, placement)
+            self._renderer.prepare(contents, self._placement_of(view))
             self._renderer.draw(contents, self._renderer.tiles, isolated)
 
     def _redraw(self, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:
         """Give some tiles the very pixels that clearing and drawing all of them would."""
-        with self._drawing(picture, view) as (contents, placement):
+        with self._lock, self._reading(picture, view) as contents:
             self._scan = None
             self._renderer.clear(_premultiplied(background), tiles)
-            self._renderer.prepare(contents, placement)
+            self._renderer.prepare(contents, self._placement_of(view))
             self._renderer.draw(contents, tiles, True)
             self._renderer.wait()
 
-    @contextmanager
-    def _drawing(self, thing: Thing, view: View | None) -> Iterator[tuple[Contents, Placement]]:
-        view = check_view(view, self._size)
-        with self._lock, builder_of(self._picture_of(thing, view)).reading() as contents:
-            self._texture = None
-            yield contents, Placement(view, self._size, self._scale, self._magnified)
+    def _placement_of(self, view: View) -> Placement:
+        return Placement(view, self._size, self._scale, self._magnified)
 
-    def _picture_of(self, thing: Thing, view: View) -> Picture:
-        if type(thing) is Picture:
-            return thing
-        self._gathered.clear()
-        for part in parts_of(thing):
-            part.add_to(self._gathered, view, self._size)
-        return self._gathered
+    def _reading(self, thing: Thing, view: View) -> AbstractContextManager[Contents]:
+        """Its contents, which are about to be drawn. Hold the lock."""
+        picture = thing
+        if type(picture) is not Picture:
+            picture = self._gathered
+            picture.clear()
+            for part in parts_of(thing):
+                part.add_to(picture, view, self._size)
+        self._texture = None
+        return builder_of(picture).reading()
 
 
 @texture_of.register
@@ -177,6 +179,7 @@ def _device_pixel(surface: Surface) -> tuple[float, float]:
     return 1 / surface._scale[0], 1 / surface._scale[1]
 
 
+@functools.lru_cache(maxsize=16)
 def _premultiplied(color: Rgba) -> bytes:
     return bytes(int(channel * color[3] * 255 + 0.5) for channel in (*color[:3], 1))
 

@@ -410,5 +410,5 @@ def paint_plane(draw: Draw, scratch: Scratch, item: int, column: int, row: int, 
     else:
         _paint_crisp(patch, _sheet(draw.textures, rows, signed(0)), scratch, rest)
     if direct:
-        target.stored[tile] = ALL_BLOCKS
+        target.stored[tile], target.fractional[tile] = ALL_BLOCKS, NO_BLOCKS
     return direct

@@ -145,7 +145,7 @@ def _copy_tile(level: Level, first: int, target: Target, tile: int) -> None:
     for block in range(64):
         words = load_rows(level.texels, first + (block >> 3) * 4 * level.width + (block & 7) * 4, level.width)
         store(target.pixels, tile * TILE_PIXELS + block * 16, words)
-    target.stored[tile] = ALL_BLOCKS
+    target.stored[tile], target.fractional[tile] = ALL_BLOCKS, NO_BLOCKS
 
 
 @Callback

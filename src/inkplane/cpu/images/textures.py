@@ -15,6 +15,7 @@ from inkplane.jit.lanes import Lanes, load, reserve, splat, store
 from inkplane.jit.workers import share_out
 
 _CENTERS = np.arange(16, dtype=np.float32) + 0.5
+_NO_TEXTURES = Textures(np.zeros((0, 0, 0), np.int64), np.zeros(0))
 _TEXELS_A_WORKER = 20_000  # of the coarser level: some 100 microseconds
 
 
@@ -47,6 +48,8 @@ _chains: weakref.WeakKeyDictionary[Texture, _Chain] = weakref.WeakKeyDictionary(
 
 def locate(wanted: list[tuple[Texture, int]], threads: int) -> Textures:
     """The table for textures, each with at least so many levels. It is valid while the textures live."""
+    if not wanted:
+        return _NO_TEXTURES
     table = np.empty((len(wanted), MAX_LEVELS + 1, 3), np.int64)
     for row, (texture, count) in zip(table, wanted, strict=True):
         chain = _chains.get(texture) or _chains.setdefault(texture, _Chain(Level(texture.texels(), *texture.size)))

@@ -9,6 +9,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from inkplane.jit.compiler.picking import PICK_LANES
+
 WIDTH = 16
 _I1, _I16, _I32, _I64 = (ir.IntType(bits) for bits in (1, 16, 32, 64))
 _FUSE = ("contract",)
@@ -73,6 +75,7 @@ _define_operator("mul", "fmul", "mul")
 _define_operator("truediv", "fdiv", None)
 _define_operator("and", None, "and_")
 _define_operator("or", None, "or_")
+_define_operator("xor", None, "xor")
 _define_operator("lshift", None, "shl")
 _define_operator("rshift", None, "lshr")
 
@@ -112,6 +115,24 @@ truncate = _lanewise(_FLOATS, _INTS, lambda b, x: b.fptosi(x, _INT_VECTOR))
 to_float = _lanewise(_INTS, _FLOATS, lambda b, x: b.sitofp(x, _FLOAT_VECTOR))
 below = _lanewise(_FLOATS, types.uint64, lambda b, x, y: _bits(b, b.fcmp_ordered("<", x, y)))
 where_below = _lanewise(_FLOATS, _FLOATS, lambda b, x, y, yes, no: b.select(b.fcmp_ordered("<", x, y), yes, no))
+last_lane = _lanewise(_FLOATS, types.float32, lambda b, x: b.extract_element(x, _I32(WIDTH - 1)))
+running_sums = _lanewise(_FLOATS, _FLOATS, lambda b, x: _summed(b, b.fadd, x, WIDTH))
+row_sums = _lanewise(_INTS, _INTS, lambda b, x: _summed(b, b.add, x, 4))
+next_lanes = _lanewise(_FLOATS, _FLOATS, lambda b, x: _shuffled(b, x, x, [*range(1, WIDTH), WIDTH - 1]))
+least = _lanewise(_FLOATS, types.float32, lambda b, x: _reduced(b, "fmin.v16f32", x))
+most = _lanewise(_FLOATS, types.float32, lambda b, x: _reduced(b, "fmax.v16f32", x))
+
+
+def _summed(builder: Any, add: Callable[..., Any], vector: Any, length: int) -> Any:
+    """Running sums within each `length` lanes, by doubling: the last of each lower half goes to its upper half."""
+    for half in (1, 2, 4, 8)[: length.bit_length() - 1]:
+        lasts = [lane // half * half - 1 if lane & half else WIDTH + lane for lane in range(WIDTH)]
+        vector = add(vector, _shuffled(builder, vector, vector.type(None), lasts))
+    return vector
+
+
+def _reduced(builder: Any, name: str, vector: Any) -> Any:
+    return _call(builder, f"llvm.vector.reduce.{name}", vector.type.element, vector, flags=_NO_NAN)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int) -> Any:
@@ -153,6 +174,21 @@ def store_wide(_: Any, array: Any, index: Any, low: Any, high: Any) -> Any:
         builder.store(wide, _address(context, builder, array, values[0], values[1], WIDTH), align=8)
 
     return types.none(array, types.intp, _INTS, _INTS), lower
+
+
+@intrinsic
+def copy_rows(_: Any, target: Any, at: Any, source: Any, first: Any, count: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        starts = []
+        for array, row in (values[:2], values[2:4]):
+            fields = context.make_array(target)(context, builder, array)
+            stride, rows = builder.extract_value(fields.strides, 0), builder.extract_value(fields.shape, 0)
+            for end in (row, builder.add(row, values[4])) if context.enable_boundscheck else ():
+                cgutils.do_boundscheck(context, builder, end, builder.add(rows, _I64(1)))
+            starts.append(cgutils.pointer_add(builder, fields.data, builder.mul(row, stride)))
+        cgutils.raw_memcpy(builder, *starts, builder.mul(values[4], stride), 1)
+
+    return types.none(target, types.intp, target, types.intp, types.intp), lower
 
 
 @intrinsic
@@ -328,35 +364,77 @@ def _shuffled(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(a, b, _INT_VECTOR(lanes))
 
 
+def _doubles(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int) -> Any:
+    """So many from a flat index on, and zeros past the array's end."""
+    fields, vector = context.make_array(kind)(context, builder, array), ir.VectorType(ir.DoubleType(), count)
+    first = builder.bitcast(_address(context, builder, kind, array, index, 1), vector.as_pointer())
+    rest, result = builder.sub(fields.nitems, index), cgutils.alloca_once(builder, vector)
+    with builder.if_else(builder.icmp_signed(">=", rest, _I64(count)), likely=True) as (whole, cut_short):
+        with whole:
+            builder.store(builder.load(first, align=8), result)
+        with cut_short:
+            padded = cgutils.alloca_once(builder, vector)
+            builder.store(vector(None), padded)
+            cgutils.raw_memcpy(builder, padded, first, rest, 8)
+            builder.store(builder.load(padded), result)
+    return builder.load(result)
+
+
 @intrinsic
-def load_fours(_: Any, array: Any, index: Any, rows: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        starts = [values[1]]
-        for part in range(1, 4):  # memory that is not wanted is not touched
-            wanted = builder.icmp_signed(">", values[2], _I64(4 * part))
-            starts.append(builder.select(wanted, builder.add(values[1], _I64(WIDTH * part)), values[1]))
-        parts = [builder.load(_address(context, builder, array, values[0], at, WIDTH), align=4) for at in starts]
-        for _ in range(2):  # each round parts the even lanes from the odd
-            pairs = (parts[:2], parts[2:])
-            parts = [_shuffled(builder, a, b, list(range(odd, 2 * WIDTH, 2))) for odd in (0, 1) for a, b in pairs]
-        return context.make_tuple(builder, signature.return_type, parts)
+def load_singles(_: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.fptrunc(_doubles(context, builder, array, values[0], values[1], WIDTH), _FLOAT_VECTOR)
 
-    return types.UniTuple(_FLOATS, 4)(array, types.intp, types.intp), lower
+    return _FLOATS(array, types.intp), lower
 
 
 @intrinsic
-def transpose_fours(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    def in_quarters(builder: Any, first: Any, second: Any, order: tuple[int, ...]) -> Any:
-        return _shuffled(builder, first, second, [quarter + lane for quarter in range(0, WIDTH, 4) for lane in order])
-
+def map_points(_: Any, points: Any, index: Any, mapping: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        results = []
-        for pick in ((0, 16, 1, 17), (2, 18, 3, 19)):
-            halves = in_quarters(builder, values[0], values[1], pick), in_quarters(builder, values[2], values[3], pick)
-            results += [in_quarters(builder, *halves, order) for order in ((0, 1, 16, 17), (2, 3, 18, 19))]
-        return context.make_tuple(builder, signature.return_type, results)
+        pairs = _doubles(context, builder, points, values[0], builder.shl(values[1], _I64(1)), 2 * WIDTH)
+        terms = [_broadcast(builder, term) for term in cgutils.unpack_tuple(builder, values[2])]
+        u, v = (builder.fsub(_shuffled(builder, pairs, pairs, [*range(k, 2 * WIDTH, 2)]), terms[k]) for k in (0, 1))
+        turned = [builder.fadd(builder.fmul(terms[2 + k], u), builder.fmul(terms[4 + k], v)) for k in (0, 1)]
+        moved = [builder.fptrunc(builder.fadd(turned[k], terms[6 + k]), _FLOAT_VECTOR) for k in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, moved)
 
-    return types.UniTuple(_FLOATS, 4)(_FLOATS, _FLOATS, _FLOATS, _FLOATS), lower
+    return types.UniTuple(_FLOATS, 2)(points, types.intp, types.UniTuple(types.float64, 8)), lower
+
+
+@intrinsic
+def swap_red_and_blue(_: Any, words: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        channels = builder.bitcast(values[0], ir.VectorType(ir.IntType(8), 4 * WIDTH))
+        order = ir.VectorType(_I32, 4 * WIDTH)([4 * lane + byte for lane in range(WIDTH) for byte in (2, 1, 0, 3)])
+        return builder.bitcast(builder.shuffle_vector(channels, channels, order), _INT_VECTOR)
+
+    return _INTS(_INTS), lower
+
+
+@intrinsic
+def store_row_ends(_: Any, array: Any, index: Any, ints: Any) -> Any:
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
+        ends = builder.shuffle_vector(values[2], values[2], ir.VectorType(_I32, 4)([3, 7, 11, 15]))
+        builder.store(ends, _address(context, builder, array, values[0], values[1], 4), align=4)
+
+    return types.none(array, types.intp, _INTS), lower
+
+
+@intrinsic
+def take_wide(_: Any, array: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, array, values[0], values[1], WIDTH)
+        wide = builder.bitcast(builder.load(address, align=8), ir.VectorType(_I32, 2 * WIDTH))
+        builder.store(ir.VectorType(_I64, WIDTH)(None), address, align=8)
+        halves = [_shuffled(builder, wide, wide, [*range(half, 2 * WIDTH, 2)]) for half in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(_INTS, 2)(array, types.intp), lower
+
+
+@intrinsic
+def pick_lanes(_: Any, table: Any, indices: Any) -> Any:
+    return _FLOATS(_FLOATS, _INTS), lambda _, builder, __, values: _call(builder, PICK_LANES, _FLOAT_VECTOR, *values)
 
 
 @intrinsic
@@ -378,7 +456,7 @@ def _four_spread(order: list[int]) -> Any:
             four = builder.load(_address(context, builder, array, values[0], values[1], 4), align=4)
             return _shuffled(builder, four, four, order)
 
-        return _FLOATS(array, types.intp), lower
+        return _lanes_of(array)(array, types.intp), lower
 
     return intrinsic(typer)
 

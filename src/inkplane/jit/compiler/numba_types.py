@@ -14,6 +14,8 @@ from inkplane.jit.compiler import lanes
 from inkplane.jit.functions import Helper, Intrinsic
 from inkplane.jit.signature import ArrayKind, Kind, TupleKind
 
+KEPT_APART: set[tuple[str, str]] = set()  # the module and name of each helper met so far that must not be inlined
+
 
 def numba_type(kind: Kind) -> Any:
     """Numba's type for a kind from signature.py."""
@@ -35,7 +37,9 @@ def dispatcher_of(function: Callable[..., Any], inline: bool) -> Any:
 
 @typeof_impl.register(Helper)
 def _type_of_helper(helper: Helper, _: Any) -> Any:
-    return numba.typeof(dispatcher_of(helper.function, helper.inline))
+    if helper.inline is False:
+        KEPT_APART.add((helper.function.__module__, helper.function.__qualname__))
+    return numba.typeof(dispatcher_of(helper.function, bool(helper.inline)))
 
 
 @typeof_impl.register(Intrinsic)

@@ -1,22 +1,48 @@
 """Numba to LLVM IR, once; and LLVM IR to an object file, for each level."""
 
 import re
+from typing import Any
 
 import xxhash
 from llvmlite import binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.itanium_mangler import mangle_identifier
+from numba.core.registry import cpu_target
 
 from inkplane.jit.compiler.entry import callback_entry, python_entry
-from inkplane.jit.compiler.numba_types import dispatcher_of, numba_type
+from inkplane.jit.compiler.numba_types import KEPT_APART, dispatcher_of, numba_type
+from inkplane.jit.compiler.picking import picking_for
 from inkplane.jit.kernels import Callback, Kernel
-from inkplane.jit.machine import target_machine
+from inkplane.jit.machine import keeps_sections_together, target_machine
 from inkplane.jit.signature import arguments_of
 
 _NUMBAS_OWN = "numba", "NRT", "_Z", "PyExc_"  # Numba gives the last another meaning than Python does
 _LONG_NAME = re.compile(r"_ZN[\w.$]{500,}")
+# The loader sets no room aside for the addresses of the functions called, but a page for any data, which serves.
+_SOME_DATA = '@"{}.data" = global i64 1'
+
+
+class _PlainLibrary(JITCodeLibrary):
+    """Numba would optimise each helper with all that it calls, and make machine code that nobody runs."""
+
+    def add_ir_module(self, ir_module: Any) -> None:
+        starts = tuple(mangle_identifier(f"{module}.{name}")[:-1] + "B" for module, name in KEPT_APART)
+        for function in ir_module.functions:
+            if not function.is_declaration and function.name.removeprefix("_Z").startswith(starts):
+                function.attributes.add("noinline")
+        super().add_ir_module(ir_module)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 def to_llvm(marked: Kernel | Callback, symbol: str) -> list[str]:
     """Two modules: the function with all that it calls, and its entry, named `symbol`."""
+    codegen = cpu_target.target_context.codegen()
+    codegen._library_class, codegen.set_env = _PlainLibrary, lambda *_: None
     is_callback, arguments = isinstance(marked, Callback), arguments_of(marked.function)
     dispatcher, signature = dispatcher_of(marked.function, inline=is_callback), numba_type(arguments).types
     dispatcher.compile(signature)
@@ -32,9 +58,9 @@ def _with_short_names(text: str) -> str:
 
 
 def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
-    """An object file whose only visible name is `symbol`."""
+    """An object file whose only visible function is `symbol`."""
     context, machine = llvm.create_context(), target_machine(level)
-    module, *others = (llvm.parse_assembly(text, context) for text in modules)
+    module, *others = (llvm.parse_assembly(text, context) for text in (*modules, picking_for(level)))
     for other in others:
         module.link_in(other)
     for value in (*module.functions, *module.global_variables):
@@ -43,6 +69,8 @@ def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
     module.verify()
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
+    if keeps_sections_together():
+        module.link_in(llvm.parse_assembly(_SOME_DATA.format(symbol), context))
     needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
     if missing := [name for name in needed if name.startswith(_NUMBAS_OWN)]:
         # LLVM would load it without complaint, and the call would crash.

@@ -45,21 +45,27 @@ class ItemList:
             self._new_styles: list[Style] = []  # that have no rows yet
             self._sources: dict[TextureSource, int] = {}
             self._shapes = frozenset[int]()
+            self._read: tuple[Items, list[Style]] = self._room, []  # as last read, which a still picture reuses
+            self._read_revision = -1
 
-    @contextmanager
-    def reading(self) -> Iterator[Contents]:
-        """Give the contents as they are now, as views that stay valid until the block ends."""
+    def reading(self) -> "ItemList":
+        """For a `with`, which gives the contents as they are now, as views that stay valid until the block ends."""
+        return self
+
+    def __enter__(self) -> Contents:
         with self.lock:
-            self._write_styles()
+            if self._new_styles:
+                self._write_styles()
+            if self._read_revision != self.revision:
+                items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.lengths(), strict=True)])
+                self._read, self._read_revision = (items, list(self._styles)), self.revision
             self._readers += 1
-            items = Items(*[array[:rows] for array, rows in zip(self._room, self.counts.lengths(), strict=True)])
-            tables = list(self._styles), list(self._sources), list(self.smallest), dict(self.names)
-            contents = Contents(items, *tables, self._shapes, self.revision, self._lineage, self)
-        try:
-            yield contents
-        finally:
-            with self.lock:
-                self._readers -= 1
+            tables = list(self._sources), list(self.smallest), dict(self.names)
+            return Contents(self._read[0], self._read[1], *tables, self._shapes, self.revision, self._lineage, self)
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self._readers -= 1
 
     @contextmanager
     def adding(self, added: Counts, *shapes: int, style: Style = STANDARD_STYLES[PLAIN]) -> Iterator[Items]:
