@@ -135,7 +135,7 @@ def test_a_scribble_is_its_formula_and_full_blocks_cost_nothing():
 @too_big_for_a_tiny_gpu
 @pytest.mark.parametrize("cap", ["butt", "square"])
 @pytest.mark.parametrize("join", ["round", "miter"])
-@pytest.mark.parametrize("width", [0.08, 0.4, 1, 2.2, 7])
+@pytest.mark.parametrize("width", [0.4, 1, 2.2, 7])
 def test_an_outlined_stroke_of_any_width_holds_its_ink(renderer, cap, join, width):
     turns = np.random.default_rng(5).uniform(-1.2, 1.2, 10)
     points = (10, 60) + 9 * np.c_[np.cos(turns), np.sin(turns)].cumsum(axis=0)

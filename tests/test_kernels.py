@@ -202,7 +202,7 @@ def test_tuples_and_numbers_are_checked_too():
     target, spare = new_target(1), np.zeros(16, np.uint32)
     for arguments, complaint in [
         ((target, 0.5), "fade must be a tuple of 4"),
-        ((list(target), 0.5, spare), r"fade\.target must be a tuple of 3"),
+        ((list(target), 0.5, spare), r"fade\.target must be a tuple of 6"),
         ((target._replace(flat=spare.astype(float)), 0.5, spare), r"fade\.target\.flat must be"),
         ((target, None, spare), r"fade\.kept must fit the type float"),
     ]:

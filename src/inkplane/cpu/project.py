@@ -11,6 +11,7 @@ from inkplane.cpu.fills.layout import RUNS_WANTED, Tracer
 from inkplane.cpu.fills.mapping import corners_of
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments, Sight
 from inkplane.cpu.strokes.coverage import DOT_INK
+from inkplane.cpu.strokes.dots import LARGEST_DOT, shrunk_by
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
 from inkplane.items.style import TINTS
@@ -134,13 +135,23 @@ def _is_gap(items: Items, point: int) -> bool:
 def _project_ordinary(
     items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int
 ) -> int:
-    """The short way for a whole stroke. Gives the last slot; or -1 if it has tints, a gap, or a far or thin part."""
+    """The short way for a whole stroke. Gives the last slot; or -1 if it has tints, a gap, or a far or thin part.
+
+    Nor will it do for a line so short that it may be a dot.
+    """
     style = items.style_table[unsigned(items.styles[unsigned(item)])]
     least, b = 1.0 if style.softness else 0.5, to_screen(items, frame, unsigned(first))
-    if style.paint == TINTS or not (b[2] >= least and abs(b[0]) + abs(b[1]) + b[2] < FAR):
+    if style.paint == TINTS or not abs(b[0]) + abs(b[1]) + b[2] < FAR:
         return -1
     if first + 1 == stop:
-        return _add(frame, segments, slot, item, b, b)
+        b = b[0], b[1], b[2] * shrunk_by(b, 0.0)
+        added = _add(frame, segments, slot, item, b, b)
+        if added < slot and b[2] < least:
+            segments.table[unsigned(added), STUB] = 1
+        return added
+    start, last = items.points[unsigned(first)], items.points[unsigned(stop - 1)]
+    if b[2] < least or (b[2] < LARGEST_DOT and max(abs(last[0] - start[0]), abs(last[1] - start[1])) * frame.zoom < 1):
+        return -1
     for point in range(first + 1, stop):
         prefetch(items.points, 2 * point + 128)
         a, b = b, to_screen(items, frame, unsigned(point))
@@ -198,8 +209,8 @@ def _project_run(
         a, start, end = b, end, end + 1
         if end >= stop or _is_gap(items, end):
             break
-    if thinnest < (1.0 if style.softness else 0.5) and slot < end_slot:
-        _set_stubs(items, frame, segments, slot, end_slot, first, end)
+    if thinnest < LARGEST_DOT and slot < end_slot:
+        _set_stubs(items, frame, segments, slot, end_slot, first, end, style.as_in_scratch)
     return slot, end
 
 
@@ -239,16 +250,27 @@ def _add_far(items: Items, frame: Frame, segments: Segments, slot: int, item: in
 
 
 @inlined
-def _set_stubs(items: Items, frame: Frame, segments: Segments, slot: int, end_slot: int, first: int, end: int) -> None:
-    """Tell a thin run's segments how much of its ink is in its round ends."""
+def _set_stubs(
+    items: Items, frame: Frame, segments: Segments, slot: int, end_slot: int, first: int, end: int, keeps_radii: bool
+) -> None:
+    """Tell a thin run's segments how much of its ink is in its round ends, and shrink them if it is a dot."""
     length = 0.0
     for point in range(max(first, 0) + 1, end):
         dx = (items.points[point, 0] - items.points[point - 1, 0]) * frame.zoom
         dy = (items.points[point, 1] - items.points[point - 1, 1]) * frame.zoom
         length += math.sqrt(dx * dx + dy * dy)
     for each in range(max(slot, 0), end_slot):
-        if segments.table[each, AR] != VAST_MARK:
-            segments.table[each, STUB] = DOT_INK / (length + DOT_INK)
+        fields = segments.table[each]
+        if fields[AR] != VAST_MARK:
+            fields[STUB] = DOT_INK / (length + DOT_INK)
+            if length < 1 and not keeps_radii:
+                middle = (
+                    (fields[AX] + fields[BX]) / 2,
+                    (fields[AY] + fields[BY]) / 2,
+                    np.float64(max(fields[AR], fields[BR])),
+                )
+                factor = shrunk_by(middle, length)
+                fields[AR], fields[BR] = fields[AR] * factor, fields[BR] * factor
 
 
 @inlined

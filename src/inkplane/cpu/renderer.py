@@ -175,7 +175,7 @@ class CpuRenderer:
 
     def snapshot(self) -> Texture:
         texture = self._snapshots.new()
-        self.read(rows_of(texture.texels(), *self._size), False, False, range(self._rows))
+        self.read(rows_of(texture.texels(), *self._size), True, False, range(self._rows))
         return texture
 
     def _copy_rows(self, rows: range, source: layout.Target, target: layout.Target) -> None:

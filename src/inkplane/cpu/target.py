@@ -17,6 +17,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Target,
 )
+from inkplane.images.packing import straightened
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
 from inkplane.items.tiles import Tiles
@@ -39,7 +40,6 @@ from inkplane.jit.lanes import (
     vfloor,
     vmax,
     vmin,
-    where_below,
 )
 
 Channels = tuple[Lanes, Lanes, Lanes, Lanes]
@@ -215,9 +215,7 @@ def _converted(target: Target, tile: int, block: int, straight: bool, swapped: b
     if not straight or not below(to_float(words >> 24), 255.0):
         return words
     red, green, blue, alpha = _joined(words, _fractions(target, tile, block))
-    gain = where_below(alpha, 0.5, 0.0, 255.0 / vmax(alpha, 0.5))
-    red, green, blue = vmin(red * gain + 0.5, 255.0), vmin(green * gain + 0.5, 255.0), vmin(blue * gain + 0.5, 255.0)
-    return pack(red, green, blue, to_float(words >> 24))
+    return straightened(red, green, blue, alpha)
 
 
 @kernel
@@ -253,7 +251,7 @@ def read(
                 and row * TILE + TILE <= height
                 and not (straight and _is_translucent(target, tile))
             ):
-                _read_tile(target, tile, out, row * TILE * width + left, swapped)
+                _read_tile(target, tile, out, row * TILE * width + left, straight, swapped)
                 continue
             for y in range(row * TILE, min(row * TILE + TILE, height), 4):
                 _read_lines(target, tile, (y & 28) * 2, out[y : y + 4], left, straight, swapped, spare)
@@ -269,8 +267,9 @@ def _ask_for(target: Target, tile: int) -> None:
 
 @inlined
 def _is_translucent(target: Target, tile: int) -> bool:
+    """In any of its stored blocks."""
     rest = target.stored[unsigned(tile)]
-    words = splat_int(target.flat[unsigned(tile)] if rest != ALL_BLOCKS else -1)
+    words = splat_int(-1)
     while rest:
         words &= load(target.pixels, tile * TILE_PIXELS + 16 * lowest_bit(rest))
         rest &= rest - ONE
@@ -285,9 +284,11 @@ def _chosen(target: Target, tile: int, stored: Mask, block: int, flat: Lanes) ->
 
 
 @inlined
-def _read_tile(target: Target, tile: int, out: Array, at: int, swapped: bool) -> None:
+def _read_tile(target: Target, tile: int, out: Array, at: int, straight: bool, swapped: bool) -> None:
     """Four blocks side by side become whole vectors of four lines of pixels."""
     stored, flat, width = target.stored[unsigned(tile)], splat_int(target.flat[unsigned(tile)]), out.shape[1]
+    if straight and stored != ALL_BLOCKS:
+        flat = _converted(target, tile, lowest_bit(~stored), True, False)
     plain = swap_red_and_blue(flat) if swapped else flat
     for block in range(0, 64, 4):
         lines, start = (plain, plain, plain, plain), at + (block >> 3) * 4 * width + (block & 4) * 4

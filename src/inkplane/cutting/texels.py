@@ -27,7 +27,8 @@ def erased_image(piece: Piece, erased: Array, pixel: float) -> list[Piece] | Non
     if not _has_area(piece) or not (taken := _coverage(piece, erased, pixel)).any():
         return None
     pixels = _pixels_of(piece, pixel)
-    image = PIL.Image.frombytes("RGBa", (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
+    # Premultiplied, so that what is all but erased loses its colors too.
+    image = PIL.Image.frombytes("RGBA", (pixels.shape[1], pixels.shape[0]), pixels.tobytes()).convert("RGBa")
     method = PIL.Image.Resampling.NEAREST if piece.sprite[SAMPLING] == NEAREST else PIL.Image.Resampling.BILINEAR
     left = 255 - taken[..., None].astype(np.uint16)
     pixels = ((np.asarray(image.resize(taken.shape[::-1], method)) * left + 127) // 255).astype(np.uint8)
@@ -62,7 +63,7 @@ def blanked(piece: Piece, hidden: Array, pixel: float) -> list[Piece] | None:
     pixels[hidden[part]] = 255 if is_photograph else 0  # which has no alpha
     sprite, middle = piece.sprite.copy(), piece.rows + ((first + stop) / 2 / size - 0.5) @ piece.axes
     sprite[[WIDTH, HEIGHT]] *= (stop - first) / size
-    source = (Photograph if is_photograph else Texture).from_pixels(pixels, premultiplied=True)
+    source = (Photograph if is_photograph else Texture).from_pixels(pixels)
     return [piece._replace(rows=middle, sprite=sprite, source=source)]
 
 

@@ -68,6 +68,7 @@ def digest(items: Items, start: int, end: int) -> int:
         sprites,
     ):
         result.update(array.reshape(-1).data)
+    result.update(items.style_table["as_in_scratch"][: items.styles[owners].max() + 1].tobytes())
     if len(items.tints) or len(items.gradients):
         # All the colors for points: where there are any, they are mostly the whole picture's.
         paints = items.paints[owners], items.style_table["paint"][: items.styles[owners].max() + 1].copy(), items.tints

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from inkplane.gpu.programs import DOT, GAP, JOINED
+from inkplane.gpu.programs import DOT, GAP, JOINED, JOINED_AS_IN_SCRATCH
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.items.boxes import NOWHERE, grown
 from inkplane.items.columns import Items
@@ -92,6 +92,7 @@ def _pack(
             row.serial, row.kind, row.sprite = signed(item) + 1, items.styles[item] << 3 | items.shapes[item], 0
             row.path = job.paths[unsigned(items.layers[item] - job.least_layer)]
             point, stop = items.offsets[item], items.offsets[item + unsigned(1)]
+            joined = JOINED_AS_IN_SCRATCH if items.style_table[items.styles[item]].as_in_scratch else JOINED
             while point < min(stop, job.end):
                 run_end, length = _measure_run(items, point, stop, mapping[2], wide)
                 link = (job.first_item + index) << 2 | (DOT if run_end == point + 1 else GAP)
@@ -100,7 +101,7 @@ def _pack(
                 while each < min(run_end, job.end):  # not a `for`, which LLVM would vectorise at a loss for short runs
                     out = points[unsigned(each - job.start + 1)]
                     box = _put_point(items, each, mapping, out, box)
-                    out.link, out.length = link if each == point else link | JOINED, length
+                    out.link, out.length = link if each == point else link | joined, length
                     each += 1
                 point = run_end
         job.boxes[chunk, 0], job.boxes[chunk, 1], job.boxes[chunk, 2], job.boxes[chunk, 3] = box

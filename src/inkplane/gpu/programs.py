@@ -11,7 +11,7 @@ from inkplane.items.contents import Contents
 GROUP = 256
 LEVELS = MAX_LEVELS + 1
 SHALLOW = 9  # layers in layers. Only a picture that nests deeper gets shaders with registers for more
-GAP, DOT, JOINED = 0, 1, 2  # what ends at a point
+GAP, DOT, JOINED, JOINED_AS_IN_SCRATCH = range(4)  # what ends at a point
 
 _PARTS = {
     "project": ["wide", "layout", "edge", "project"],
@@ -61,7 +61,13 @@ def source_of(module: str, features: frozenset[str]) -> str:
     shared = {
         name: value for name, value in (vars(items) | vars(style)).items() if name.isupper() and type(value) is int
     }
-    shared |= {"LEVELS": LEVELS, "SHALLOW": SHALLOW, "GAP": GAP, "DOT": DOT, "JOINED": JOINED}
+    shared |= {
+        "LEVELS": LEVELS,
+        "SHALLOW": SHALLOW,
+        "GAP": GAP,
+        "DOT": DOT,
+        "JOINED_AS_IN_SCRATCH": JOINED_AS_IN_SCRATCH,
+    }
     lines = [f"const {name} = {value}u;" for name, value in shared.items()]
     lines += [f"const HAS_{name} = {str(name in features).lower()};" for name in _FEATURES]
     folder = files("inkplane.gpu") / "shaders"

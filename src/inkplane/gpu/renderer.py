@@ -16,7 +16,7 @@ from inkplane.images.texture import Texture
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import STROKE
 from inkplane.items.contents import Contents
-from inkplane.items.tiles import TILE, Tiles, all_tiles
+from inkplane.items.tiles import TILE, DrawnTiles, Tiles, all_tiles
 from inkplane.items.view import Placement
 from inkplane.jit.machine import core_count
 from inkplane.lowering.keeping import Lowering
@@ -28,18 +28,19 @@ _VIEW = struct.Struct("<7d6f4I")
 
 
 class GpuRenderer:
-    """The pixels lie scanline by scanline in *slabs*: as many rows of tiles as one buffer may hold."""
+    """The pixels lie scanline by scanline in *slabs*: as many rows of tiles as one buffer may hold with their fractions."""
 
     def __init__(self, width: int, height: int, context: Context) -> None:
         self.context, self._size = context, (width, height)
         self.tiles = all_tiles(width, height)
         device = self._device = context.device
-        self._slab_height = device.binding_bytes // (4 * width * TILE) * TILE
+        self._slab_height = device.binding_bytes // (8 * width * TILE) * TILE
         with device.working():
             self._slabs = self._new_slabs()
             self._view, self._levels = device.buffer(_VIEW.size, uniform=True), GrowingBuffer(device)
             self._styles = GrowingBuffer(device)
         self._kept: list[tuple[range, Any]] = []
+        self._drawn, self._has_fractions = DrawnTiles(self.tiles), False
         self._table = self._style_table = b""
         self._lowering = Lowering(FOR_GPU, core_count())
 
@@ -50,10 +51,14 @@ class GpuRenderer:
             for scanlines, pixels in self._slabs:
                 if part := range(max(scanlines.start, tiles.top * TILE), min(scanlines.stop, tiles.bottom * TILE)):
                     first, count = (part.start - scanlines.start) * width + left, across * len(part)
-                    argument = self._device.constant(count, color, 0, 0, first, across, width)
+                    argument = self._device.constant(count, color, self._has_fractions, 0, first, across, width)
                     self._device.for_each("pixels.fill", count, {0: argument, 1: pixels})
+        self._drawn.clear(tiles)
+        self._has_fractions &= tiles != self.tiles
 
     def fade(self, amount: float) -> None:
+        self._drawn.draw(self.tiles)
+        self._has_fractions = True
         kept = int(np.float32(1 - amount).view(np.uint32))
         with self._device.working():
             for scanlines, pixels in self._slabs:
@@ -84,6 +89,8 @@ class GpuRenderer:
             self._locate_textures(contents)
             self._upload_styles(contents)
             self._features = features_of(contents, self._device.compiles_on_demand)
+            keeps_fractions = self._drawn.draw(tiles)
+            self._has_fractions |= keeps_fractions
             deepest = int(contents.items.depths.max())
             carried = carried_bytes(self._features, deepest) if len(pages) > 1 else 0
             at_once = min(self._device.workgroups, self._device.binding_bytes // max(carried, 1))
@@ -95,7 +102,7 @@ class GpuRenderer:
                     self.context.carry.reserve(count * carried)
                     for page in pages:
                         where = tiles.left, rows.start, across, first, scanlines.start
-                        job = *where, page is pages[0], page is pages[-1], isolated, deepest
+                        job = *where, page is pages[0], page is pages[-1], isolated, deepest, keeps_fractions
                         self._draw_page(source, page, count, self._device.constant(*job), pixels)
 
     def wait(self) -> None:
@@ -103,21 +110,21 @@ class GpuRenderer:
             self._device.wait()
 
     def keep(self) -> None:
+        self._drawn.keep()
         with self._device.working():
             self._kept = self._kept or self._new_slabs()
             for (_, pixels), (_, kept) in zip(self._slabs, self._kept, strict=True):
                 self._device.encoder.copy_buffer_to_buffer(pixels, 0, kept, 0, pixels.size)
 
     def restore(self, rows: range) -> None:
+        self._drawn.restore(rows)
         with self._device.working():
             for row in rows:
                 slab, y = divmod(row * TILE, self._slab_height)
-                start, size = (
-                    4 * self._size[0] * scanlines for scanlines in (y, min(TILE, self._size[1] - row * TILE))
-                )
-                self._device.encoder.copy_buffer_to_buffer(
-                    self._kept[slab][1], start, self._slabs[slab][1], start, size
-                )
+                kept, pixels, line = self._kept[slab][1], self._slabs[slab][1], 4 * self._size[0]
+                for start in (line * y, line * y + pixels.size // 2)[: 1 + self._has_fractions]:
+                    size = line * min(TILE, self._size[1] - row * TILE)
+                    self._device.encoder.copy_buffer_to_buffer(kept, start, pixels, start, size)
 
     def snapshot(self) -> Texture:
         with self._device.working():
@@ -182,4 +189,4 @@ class GpuRenderer:
     def _new_slabs(self) -> list[tuple[range, Any]]:
         width, height = self._size
         parts = [range(height)[top : top + self._slab_height] for top in range(0, height, self._slab_height)]
-        return [(scanlines, self._device.buffer(4 * width * len(scanlines))) for scanlines in parts]
+        return [(scanlines, self._device.buffer(8 * width * len(scanlines))) for scanlines in parts]

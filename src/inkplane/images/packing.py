@@ -6,7 +6,7 @@ import numpy as np
 
 from inkplane.inputs.arguments import Array
 from inkplane.jit import Vector, inlined, kernel, unsigned
-from inkplane.jit.lanes import Lanes, below, load, splat, store, to_float, vmax, vmin, where_below
+from inkplane.jit.lanes import Lanes, below, load, splat, store, to_float, truncate, vmax, vmin, where_below
 
 _CENTERS = np.arange(16, dtype=np.float32) + 0.5
 _CORNER_REACH = math.sqrt(0.5)
@@ -40,10 +40,11 @@ def _pack_opaque(levels: Vector[np.uint8], channels: int, texels: Vector[np.uint
 
 
 @inlined
-def _scaled(pair: Lanes, alpha: Lanes) -> Lanes:
-    """Two channels, 16 bits apart, times alpha / 255 and rounded to nearest."""
-    product = pair * alpha + 0x800080
-    return (product + (product >> 8 & 0xFF00FF)) >> 8 & 0xFF00FF
+def straightened(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
+    """Texels from premultiplied channels in 0..255."""
+    gain = where_below(alpha, 0.5, 0.0, 255.0 / vmax(alpha, 0.5))
+    red, green, blue = vmin(red * gain + 0.5, 255.0), vmin(green * gain + 0.5, 255.0), vmin(blue * gain + 0.5, 255.0)
+    return truncate(red) | truncate(green) << 8 | truncate(blue) << 16 | truncate(alpha + 0.5) << 24
 
 
 @kernel
@@ -69,9 +70,11 @@ def _pack_with_alpha(
                     texels[last] = words[last]
                 texel = load(texels, at)
             alpha = texel >> 24
-            if not premultiplied:
-                texel = _scaled(texel & 0xFF00FF, alpha) | _scaled(texel >> 8 & 0xFF | 0xFF0000, alpha) << 8
-            store(texels, at, texel)
+            if premultiplied and below(to_float(alpha), 255.0):
+                texel = straightened(
+                    to_float(texel & 255), to_float(texel >> 8 & 255), to_float(texel >> 16 & 255), to_float(alpha)
+                )
+            store(texels, at, texel & 0 - (alpha + 255 >> 8))
             across = (vmax(columns - width / 2, width / 2 - columns) + 0.5) * (1 / width)
             shown = where_below(columns, width, to_float(alpha), 0.0)
             reach = vmax(reach, where_below(0.0, shown, across * across + down * down, 0.0))

@@ -21,8 +21,9 @@ def new_serial() -> int:
 
 
 def new_texels(width: int, height: int, blank: bool = True) -> Array:
-    """Premultiplied RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors.
+    """RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors.
 
+    Alpha is straight, since 8 premultiplied bits would lose a faint texel's hue. Where it is 0, so is the color.
     Unless `blank`, only the spares are set, and the caller writes the rest.
     """
     texels = (np.zeros if blank else np.empty)((height + 1) * width + 16, np.uint32)

@@ -34,6 +34,7 @@ class Style(NamedTuple):
     miter_limit: float = 4.0
     closed: bool = False
     softness: float = 0.0
+    as_in_scratch: bool = False  # its smallest dots are as heavy as the coverage formula makes them
     dash: tuple[float, ...] = ()  # lengths on and off, an even number of them
     dash_offset: float = 0.0
 
@@ -47,7 +48,8 @@ class Style(NamedTuple):
         lowered = bool(self.dash) or self.curved or self.screen or self.outlined or self.closed
         simple = self.blend <= ERASE and self.paint == FLAT and not self.softness
         flags = self.blend, self.paint, self.evenodd, self.seam != 0, self.screen, self.cap, self.join, self.closed
-        return *flags, lowered, simple, len(self.dash), first_dash, self.dash_offset, self.miter_limit, self.softness
+        numbers = self.dash_offset, self.miter_limit, self.softness
+        return *flags, lowered, simple, len(self.dash), first_dash, *numbers, self.as_in_scratch
 
     def grown(self, factor: float) -> "Style":
         """The style with its dashes and their offset times `factor`. Dashes in screen units stay as they are."""
@@ -74,7 +76,9 @@ STYLE = np.dtype(
         ("dash_offset", "f8"),
         ("miter_limit", "f4"),
         ("softness", "f4"),
-    ]
+        ("as_in_scratch", "?"),
+    ],
+    align=True,
 )
 
 # Every picture starts with these, so an `erase` flag is also the number of a style.

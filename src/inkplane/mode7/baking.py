@@ -203,11 +203,10 @@ class Baked:
             tile, x, y = self._as_drawn(cell & ~ID_BITS | frames.get(cell & ID_BITS, cell & ID_BITS))
             left, top = left + x, top + y
             image.alpha_composite(tinted(tile.crop((-left, -top, self._size[0] - left, self._size[1] - top)), tint))
-        image = image.convert("RGBa")
         levels = [image.resize(size, PIL.Image.Resampling.BOX).tobytes() for size in self._levels]
         texels = np.frombuffer(bytearray().join(levels), np.uint32)
         if texels[-1] >> 24 == 255 and texels.min() >> 24 < 255:  # an opaque mean must mean an opaque cell
-            texels[-1:].view(np.uint8)[:] = texels[-1:].view(np.uint8).clip(0, 254)
+            texels[-1] -= 1 << 24
         return texels
 
     def _too_varied(self) -> TooVaried:

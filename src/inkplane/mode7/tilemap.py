@@ -52,7 +52,7 @@ class TileMap:
         if grids.ndim not in (2, 3) or not grids.size:
             raise ValueError(f"tiles must have shape (rows, columns) or (layers, rows, columns), not {grids.shape}")
         pixels = rows_of(texture_of(tileset).texels(), *tileset.size)
-        sheet = PIL.Image.frombytes("RGBa", tileset.size, pixels.tobytes()).convert("RGBA")
+        sheet = PIL.Image.frombytes("RGBA", tileset.size, pixels.tobytes())
         layers = [
             TileLayer(f"Layer {index}", grid) for index, grid in enumerate(grids.reshape(-1, *grids.shape[-2:]), 1)
         ]

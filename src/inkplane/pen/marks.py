@@ -12,6 +12,7 @@ import numpy as np
 from inkplane.images.texture import Texture
 from inkplane.inputs.color import Rgba
 from inkplane.items.columns import IMAGE, SOURCE, SPRITE_FIELDS, STROKE
+from inkplane.items.style import Style
 from inkplane.pen.look import Look
 from inkplane.picture.picture import Picture, builder_of
 
@@ -59,6 +60,7 @@ class Marks:
         marks = np.frombuffer(bytes(self.packed), _MARK)
         stamps = np.flatnonzero(marks["shape"] == IMAGE)
         sources = [(texture, use[1]) for texture, use in self._textures.items()]
+        style = builder_of(picture).style_number(Style(as_in_scratch=True))
         with builder_of(picture).mixed(
             2 * len(marks), len(marks), shapes=[IMAGE][: len(stamps)], images=len(stamps), sources=sources
         ) as room:
@@ -66,6 +68,6 @@ class Marks:
             room.points[2 * stamps + 1] = np.nan  # an image has one point
             room.radii[::2] = room.radii[1::2] = marks["radius"]
             room.ends[:] = 2 * np.arange(1, len(marks) + 1)
-            room.colors[:], room.shapes[:] = marks["color"], marks["shape"]
+            room.colors[:], room.shapes[:], room.styles[:] = marks["color"], marks["shape"], style
             room.sprites[:] = np.frombuffer(bytes(self._sprite_rows)).reshape(-1, SPRITE_FIELDS)[: len(stamps)]
             room.sprites[:, SOURCE] = marks["source"][stamps]

@@ -10,7 +10,10 @@ from inkplane.items.view import Placement
 
 
 class Renderer(Protocol):
-    """Holds premultiplied RGBA8 pixels, transparent at first. Arguments are valid; one call at a time."""
+    """Holds premultiplied pixels, transparent at first, with 16 bits where `DrawnTiles` says.
+
+    Arguments are valid; one call at a time.
+    """
 
     tiles: Tiles  # all of them. A *row* is a row of tiles.
 
@@ -18,7 +21,7 @@ class Renderer(Protocol):
         """Set their pixels to these four bytes."""
 
     def fade(self, amount: float) -> None:
-        """Take this share, and at least one level, from every alpha, and keep the colors."""
+        """Take this share, and at least a 256th of a level, from every alpha, and keep the colors."""
 
     def prepare(self, contents: Contents, placement: Placement, rows: range | None = None) -> None:
         """Find what is in view, of some rows or all. That holds for any number of draws of equal contents."""

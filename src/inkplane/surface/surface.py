@@ -70,7 +70,7 @@ class Surface(HasTexture):
             self._renderer.clear(word, self._renderer.tiles)
 
     def fade(self, amount: float) -> None:
-        """Move every pixel this share of the way to transparent, and at least one level, so that it gets there."""
+        """Move every pixel this share of the way to transparent, and always a little, so that it gets there."""
         share = fraction(amount, "amount")
         with self._lock:
             if share:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.cpu.blend import blend_premultiplied
-from inkplane.cpu.images.sampling import Rgba, level_of, within
+from inkplane.cpu.images.sampling import Rgba, colors_of, level_of, plus, summed, within
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     BLOCK_X,
@@ -31,7 +31,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Textures,
 )
-from inkplane.cpu.target import pack, unpack
+from inkplane.cpu.target import pack
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import (
     BEYOND,
@@ -63,7 +63,6 @@ from inkplane.jit.lanes import (
     lowest_bit,
     splat,
     store,
-    to_float,
     truncate,
     vfloor,
     vmax,
@@ -209,23 +208,6 @@ def _words(sheet: Sheet, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inlined
-def _plus(total: Rgba, words: Lanes, weight: Lanes) -> Rgba:
-    """Green and blue stay where they lie in the word, which saves shifts; `_unshifted` makes up for it."""
-    red, green, blue, alpha = (
-        to_float(words & 0xFF),
-        to_float(words & 0xFF00),
-        to_float(words & 0xFF0000),
-        to_float(words >> 24),
-    )
-    return total[0] + red * weight, total[1] + green * weight, total[2] + blue * weight, total[3] + alpha * weight
-
-
-@inlined
-def _unshifted(total: Rgba) -> Rgba:
-    return total[0], total[1] * 2.0**-8, total[2] * 2.0**-16, total[3]
-
-
-@inlined
 def _add_tap(total: Rgba, sheet: Sheet, edge: float, u: Lanes, v: Lanes, weight: float) -> Rgba:
     u, v = u * sheet.ratio[0] + sheet.part[0] - 0.5, v * sheet.ratio[1] + sheet.part[1] - 0.5
     x, y = vfloor(u), vfloor(v)
@@ -248,8 +230,8 @@ def _add_tap(total: Rgba, sheet: Sheet, edge: float, u: Lanes, v: Lanes, weight:
         bottom_left, bottom_right = _words(sheet, x0, y1), _words(sheet, x1, y1)
     else:
         top_left, top_right, bottom_left, bottom_right = gather_squares(sheet.texels, at, int(sheet.cell[0]))
-    total = _plus(_plus(total, top_left, left * up), top_right, right * up)
-    return _plus(_plus(total, bottom_left, left * down), bottom_right, right * down)
+    total = plus(plus(total, top_left, left * up), top_right, right * up)
+    return plus(plus(total, bottom_left, left * down), bottom_right, right * down)
 
 
 @inlined
@@ -340,7 +322,7 @@ def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> N
         if edge == NOTHING:
             shown = _inside(vfloor(vs) + sheet.whole[1], sheet.size[1], shown)
             shown = _inside(vfloor(us) + sheet.whole[0], sheet.size[0], shown)
-        _put(patch, scratch, block, unpack(load(words, block * 16)), nearness, shown)
+        _put(patch, scratch, block, colors_of(load(words, block * 16)), nearness, shown)
 
 
 @helper
@@ -358,7 +340,7 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
         block = lowest_bit(among)
         among &= among - ONE
         us, vs, nearness = _places(patch, block)
-        _put(patch, scratch, block, _unshifted(_add_tap(nothing, fine, edge, us, vs, 1.0)), nearness, splat(1.0))
+        _put(patch, scratch, block, summed(_add_tap(nothing, fine, edge, us, vs, 1.0)), nearness, splat(1.0))
     while among:
         block = lowest_bit(among)
         among &= among - ONE
@@ -374,9 +356,7 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
             color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
             if coarse_share:
                 color = _add_tap(color, coarse, edge, tap_u, tap_v, coarse_share / taps)
-        _put(
-            patch, scratch, block, _unshifted(color), nearness, vmin(vmax(nearness * pixels_to_horizon + 0.5, 0.0), 1.0)
-        )
+        _put(patch, scratch, block, summed(color), nearness, vmin(vmax(nearness * pixels_to_horizon + 0.5, 0.0), 1.0))
 
 
 @Callback

@@ -9,15 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.cpu.layout import Textures
-from inkplane.cpu.target import unpack
 from inkplane.jit import Vector, inlined
-from inkplane.jit.lanes import Lanes, gather_squares, gather_words, truncate, vfloor, where_below, words_at
+from inkplane.jit.lanes import (
+    Lanes,
+    gather_squares,
+    gather_words,
+    splat,
+    to_float,
+    truncate,
+    vfloor,
+    where_below,
+    words_at,
+)
 
 Rgba = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 class Level(NamedTuple):
-    """One mip level: premultiplied RGBA8 words, line by line."""
+    """One mip level: straight RGBA8 words, line by line."""
 
     texels: Vector[np.uint32]
     width: int
@@ -39,10 +48,41 @@ def within(place: Lanes, count: float) -> Lanes:
 
 
 @inlined
+def weighed(texels: Lanes, weight: Lanes) -> Rgba:
+    """Their colors, times `weight`, in a form that only adds up: `summed` takes it from there."""
+    alpha = to_float(texels >> 24) * weight  # green and blue stay where they lie in the word, which saves shifts
+    return (
+        to_float(texels & 0xFF) * alpha,
+        to_float(texels & 0xFF00) * alpha,
+        to_float(texels & 0xFF0000) * alpha,
+        alpha,
+    )
+
+
+@inlined
+def plus(total: Rgba, texels: Lanes, weight: Lanes) -> Rgba:
+    """More texels added to what `weighed` gave."""
+    red, green, blue, alpha = weighed(texels, weight)
+    return total[0] + red, total[1] + green, total[2] + blue, total[3] + alpha
+
+
+@inlined
+def summed(total: Rgba) -> Rgba:
+    """The color that `weighed` texels come to."""
+    return total[0] * (1 / 255), total[1] * (2.0**-8 / 255), total[2] * (2.0**-16 / 255), total[3]
+
+
+@inlined
+def colors_of(texels: Lanes) -> Rgba:
+    """Those of single texels."""
+    return summed(weighed(texels, splat(1.0)))
+
+
+@inlined
 def nearest(level: Level, u: Lanes, v: Lanes) -> Rgba:
     """The colors at these whole texel indices, which are clamped to the level."""
     column, row = truncate(within(u, level.width)), truncate(within(v, level.height))
-    return unpack(gather_words(level.texels, row * level.width + column))
+    return colors_of(gather_words(level.texels, row * level.width + column))
 
 
 @inlined
@@ -74,5 +114,7 @@ def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes) -
     top_left, top_right, bottom_left, bottom_right = gather_squares(
         level.texels, row * level.width + column, level.width
     )
-    top = mix(unpack(top_left), unpack(top_right), across)
-    return mix(top, mix(unpack(bottom_left), unpack(bottom_right), across), down)
+    lower_right = across * down
+    upper_right, lower_left = across - lower_right, down - lower_right
+    total = plus(weighed(top_left, 1.0 - down - upper_right), top_right, upper_right)
+    return summed(plus(plus(total, bottom_left, lower_left), bottom_right, lower_right))

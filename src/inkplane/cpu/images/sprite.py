@@ -16,7 +16,7 @@ from inkplane.cpu.blend import blend_premultiplied
 from inkplane.cpu.compositing import composite
 from inkplane.cpu.far import to_screen
 from inkplane.cpu.images.effects import distort, distorts, recolor, recolors
-from inkplane.cpu.images.sampling import Level, Rgba, bilinear, level_of, mix, nearest
+from inkplane.cpu.images.sampling import Level, Rgba, bilinear, colors_of, level_of, mix, nearest
 from inkplane.cpu.layout import (
     ALL_BLOCKS,
     BLOCK_X,
@@ -33,7 +33,6 @@ from inkplane.cpu.layout import (
     Scratch,
     Target,
 )
-from inkplane.cpu.target import unpack
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import COS, HEIGHT, MOSAIC, SAMPLING, SHEAR, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
 from inkplane.items.style import NORMAL
@@ -207,7 +206,7 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
         rest &= rest - ONE
         weight = splat(tint[3] / 255)
         if aligned and inside >> Mask(block) & ONE:
-            color = unpack(
+            color = colors_of(
                 load_rows(full.texels, first_texel + (block >> 3) * 4 * full.width + (block & 7) * 4, full.width)
             )
         else:

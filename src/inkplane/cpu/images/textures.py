@@ -7,7 +7,7 @@ import numpy as np
 
 from inkplane.cpu.images.sampling import Level, Rgba, bilinear, mix
 from inkplane.cpu.layout import Textures
-from inkplane.cpu.target import pack
+from inkplane.images.packing import straightened
 from inkplane.images.texture import MAX_LEVELS, Texture, level_sizes, new_texels
 from inkplane.inputs.arguments import Array
 from inkplane.jit import Vector, inlined, kernel
@@ -113,4 +113,4 @@ def _halve(fine: Level, coarse: Level, centers: Vector[np.float32], tickets: Vec
                     red, green, blue, alpha = mix(above, under, splat(0.5))
                 else:
                     red, green, blue, alpha = bilinear(fine, 0.0, u, 0.0, splat(v))
-                store(coarse.texels, y * coarse.width + x, pack(red + 0.5, green + 0.5, blue + 0.5, alpha + 0.5))
+                store(coarse.texels, y * coarse.width + x, straightened(red, green, blue, alpha))

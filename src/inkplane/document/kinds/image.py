@@ -93,18 +93,18 @@ def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
 
 
 def store_pixels(assets: Assets, image: PIL.Image.Image, is_photograph: bool = False) -> tuple[Photo, Rgba]:
-    """Keep an RGB or premultiplied image as a PNG, or a photograph as a JPEG. It gives what `store_picture` does."""
+    """Keep an RGB or RGBA image as a PNG, or a photograph as a JPEG. It gives what `store_picture` does."""
     return _stored(assets, jpeg_bytes(image) if is_photograph else _png(image), image.copy())
 
 
 def store_texture(assets: Assets, texture: Texture, frame: tuple[int, ...] | None = None) -> tuple[Photo, Rgba]:
     """The same for a texture. With `frame`, it lies at that left and top on a blank of that width and height."""
     pixels, is_photograph = rows_of(texture.texels(), *texture.size), getattr(texture, "is_photograph", False)
-    image = PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes())
+    image = PIL.Image.frombytes("RGBA", texture.size, pixels.tobytes())
     if frame:
-        part, image = image, PIL.Image.new("RGBa", (frame[2], frame[3]), (255 * is_photograph,) * 4)
+        part, image = image, PIL.Image.new("RGBA", (frame[2], frame[3]), (255 * is_photograph,) * 4)
         image.paste(part, (frame[0], frame[1]))
-    return store_pixels(assets, image.convert("RGBA") if is_photograph else image, is_photograph)
+    return store_pixels(assets, image, is_photograph)
 
 
 def _stored(assets: Assets, data: bytes, small: PIL.Image.Image) -> tuple[Photo, Rgba]:

@@ -75,7 +75,7 @@ def image_of(sprite: Placed, scale: float) -> PIL.Image.Image:
     pixels = rows_of(texture.texels(), *texture.size)
     if sprite.color[:3] != (1, 1, 1):
         pixels = (pixels * (*sprite.color[:3], 1) + 0.5).astype("u1")
-    return PIL.Image.frombytes("RGBa", texture.size, pixels.tobytes()).convert("RGBA")
+    return PIL.Image.frombytes("RGBA", texture.size, pixels.tobytes())
 
 
 def is_pdf_page(source: TextureSource) -> TypeGuard["StoredPage"]:

@@ -26,7 +26,7 @@ fn put(at: u32, word: u32) {
 @compute @workgroup_size(256)
 fn snapshot(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     for (var at = id.x; at < copy.result.size.x * copy.result.size.y; at += groups.x * 256u) {
-        put(at, pixels[at]);
+        put(at, straightened(joined(pixels[at], pixels[arrayLength(&pixels) / 2u + at])));
     }
 }
 
@@ -40,6 +40,6 @@ fn halve(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grou
         let spread = vec4f(-step, step) / 4.0;
         let above = bilinear(copy.source, vec2f(0.0), place + spread.xy) + bilinear(copy.source, vec2f(0.0), place + spread.zy);
         let under = bilinear(copy.source, vec2f(0.0), place + spread.xw) + bilinear(copy.source, vec2f(0.0), place + spread.zw);
-        put(at, to_word((above + under) / 4.0 + 1e-6));
+        put(at, straightened((above + under) * (255.0 / 4.0) + 2e-4));
     }
 }

@@ -1,4 +1,4 @@
-// What an edge adds to the cells of four pixels, and their coverage: the formulas of cpu/fills/fill.py.
+// What an edge adds to the cells of four pixels, and their coverage: always in quarters, which the CPU takes only where a fill is tangled.
 
 // `x` and `y` are the left and top of one cell in each pixel.
 fn area_right_of(edge: Shape, x: vec4f, y: vec4f) -> vec4f {

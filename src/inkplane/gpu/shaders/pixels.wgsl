@@ -11,12 +11,20 @@ struct Argument {
 @group(0) @binding(1) var<storage, read_write> pixels: array<u32>;
 @group(0) @binding(2) var<storage, read_write> converted: array<u32>;
 
-// y: the color
+fn fraction_of(at: u32) -> u32 {
+    return arrayLength(&pixels) / 2u + at;
+}
+
+// y: the color.  z: whether there are fractions to clear
 @compute @workgroup_size(256)
 fn fill(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     for (var at = id.x; at < argument.x; at += groups.x * 256u) {
         let part = argument.rectangle;
-        pixels[part.x + at / part.y * part.z + at % part.y] = argument.y;
+        let pixel = part.x + at / part.y * part.z + at % part.y;
+        pixels[pixel] = argument.y;
+        if argument.z != 0u {
+            pixels[fraction_of(pixel)] = 0u;
+        }
     }
 }
 
@@ -24,10 +32,13 @@ fn fill(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 @compute @workgroup_size(256)
 fn fade(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     for (var at = id.x; at < argument.x; at += groups.x * 256u) {
-        let levels = to_levels(pixels[at]);
-        let alpha = floor(max(min(levels.a * bitcast<f32>(argument.y) + 0.5, levels.a - 0.5), 0.0));
-        let rounding = select(0.5, (f32((u32(levels.a) * 158u) & 255u) + 0.5) / 256.0, levels.a - alpha < 8.0);
-        pixels[at] = from_levels(vec4f(min(levels.rgb * (alpha / max(levels.a, 1.0)) + rounding, vec3f(alpha)), alpha));
+        let levels = joined(pixels[at], pixels[fraction_of(at)]);
+        let steps = levels.a * 256.0;
+        let alpha = floor(max(min(steps * bitcast<f32>(argument.y) + 0.5, steps - 0.5), 0.0)) / 256.0;
+        let half = (f32((u32(steps) * 158u) & 255u) - 127.5) / 65536.0 + 0.5;
+        let parts = parted(vec4f(min(levels.rgb * (alpha / max(levels.a, 1.0 / 256.0)), vec3f(alpha)) + half, alpha + 0.5));
+        pixels[at] = parts.x;
+        pixels[fraction_of(at)] = parts.y;
     }
 }
 
@@ -35,10 +46,11 @@ fn fade(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 @compute @workgroup_size(256)
 fn convert(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     for (var at = id.x; at < argument.x; at += groups.x * 256u) {
-        var levels = to_levels(pixels[at]);
         if argument.y != 0u {
-            levels = vec4f(min(levels.rgb * (255.0 / max(levels.a, 1.0)) + 0.5, vec3f(255.0)), levels.a);
+            converted[at] = straightened(joined(pixels[at], pixels[fraction_of(at)]));
+        } else {
+            let levels = to_levels(pixels[at]);
+            converted[at] = from_levels(select(levels, levels.bgra, argument.z != 0u));
         }
-        converted[at] = from_levels(select(levels, levels.bgra, argument.z != 0u));
     }
 }

@@ -62,7 +62,7 @@ fn sheet_texel(plane: u32, sheet: Sheet, place: vec2f) -> vec4f {
     let table = levels[first_level(plane + SPRITE_WORDS)];
     let slot = atlas_word(atlas_place(table.address + at.y / cell.y * table.size.x + at.x / cell.x));
     let index = slot * sheet.level.size.x + sheet.first + at.y % cell.y * cell.x + at.x % cell.x;
-    return unpack4x8unorm(atlas_word(atlas_place(sheet.level.address + index)));
+    return color_at(sheet.level.address + index);
 }
 
 fn tap(plane: u32, sheet: Sheet, offset: vec2f) -> vec4f {

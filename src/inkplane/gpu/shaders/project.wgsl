@@ -5,7 +5,7 @@ struct Point {
     x: vec2u,  // float64, as is the radius
     y: vec2u,
     radius: vec2u,
-    link: u32,        // item << 2 | one of GAP, DOT, JOINED
+    link: u32,        // item << 2 | one of GAP, DOT, JOINED and JOINED_AS_IN_SCRATCH
     log_length: f32,  // log2 of its run's length on the canvas
 }
 
@@ -21,9 +21,12 @@ struct Disc {
 
 const FAR = 65536.0;
 const DOT_INK = 1.0471976;
+const LARGEST_DOT = 1.1;
+const DOT_TAPER = 0.25;
 const NOWHERE = vec4f(1.0, 1.0, -1.0, -1.0) * 1e9;
 
 var<private> shape: Shape;
+var<private> keeps_radius: bool;
 var<private> box: vec4f;  // left, top, right, bottom on the screen
 var<workgroup> reaches: array<vec4i, GROUP>;
 // A copy, since Mesa's software driver compiles again for each dispatch if a large branch tests a uniform.
@@ -62,6 +65,27 @@ fn on_screen(disc: Disc) -> vec3f {
 
 fn fits(a: vec3f, b: vec3f) -> bool {
     return dot(abs(a) + abs(b), vec3f(1.0)) < 2.0 * FAR;
+}
+
+// As `shrunk_by` in cpu/strokes/dots.py.
+fn shrunk_by(disc: vec3f, length: f32) -> f32 {
+    let share = saturate((LARGEST_DOT - disc.z) / DOT_TAPER) * saturate(1.0 - length);
+    if share == 0.0 || keeps_radius {
+        return 1.0;
+    }
+    let radius = max(disc.z, 0.5);
+    let xs = vec4f(-1.0, 0.0, 1.0, 2.0) - fract(disc.x - 0.5);
+    var ink = 0.0;
+    for (var row = -1.0; row < 3.0; row += 1.0) {
+        let y = row - fract(disc.y - 0.5);
+        ink += dot(saturate(radius + 0.5 - sqrt(xs * xs + y * y)), vec4f(1.0));
+    }
+    return 1.0 + (radius * sqrt(3.1415927 / ink) - 1.0) * share;
+}
+
+fn make_stroke(a: vec3f, b: vec3f, length: f32) {
+    let scale = vec3f(1.0, 1.0, shrunk_by(vec3f((a.xy + b.xy) / 2.0, max(a.z, b.z)), length));
+    make_swept(a * scale, b * scale, DOT_INK / (length + DOT_INK));
 }
 
 // As `prepare` in cpu/strokes/coverage.py.
@@ -180,7 +204,7 @@ fn make_sprite(disc: Disc, at: u32) {
 
 fn make_local_shape(index: u32, previous: u32) {
     let length = min(bitcast<f32>(points[5u * index + 4u]) * local_origin.z, 1e18);
-    make_swept(local_on_screen(previous), local_on_screen(index), DOT_INK / (length + DOT_INK));
+    make_stroke(local_on_screen(previous), local_on_screen(index), length);
 }
 
 fn make_wide_shape(point: Point, previous: Point) {
@@ -197,11 +221,11 @@ fn make_wide_shape(point: Point, previous: Point) {
         let first = disc_of(previous);
         let zoom = from_f64(view.zoom);
         let log_zoom = f32(zoom.exponent) + log2(f32(zoom.mantissa.y) / 2147483648.0);
-        let stub = DOT_INK / (exp2(clamp(point.log_length + log_zoom, -60.0, 60.0)) + DOT_INK);
+        let length = exp2(clamp(point.log_length + log_zoom, -60.0, 60.0));
         if fits(on_screen(first), on_screen(last)) {
-            make_swept(on_screen(first), on_screen(last), stub);
+            make_stroke(on_screen(first), on_screen(last), length);
         } else {
-            make_far(first, last, stub);
+            make_far(first, last, DOT_INK / (length + DOT_INK));
         }
     }
 }
@@ -217,19 +241,30 @@ fn project(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     workgroupBarrier();
 
     box = NOWHERE;
+    var link = GAP;
     if slot < page.slots {
         let index = page.slots - slot;
-        let link = link_of(index);
+        link = link_of(index);
         if (link & 3u) != GAP {
-            let previous = index - u32((link & 3u) == JOINED);
+            let previous = index - u32((link & 3u) != DOT);
+            keeps_radius = (link & 3u) == JOINED_AS_IN_SCRATCH;
             if is_local != 0u {
                 make_local_shape(index, previous);
             } else {
                 make_wide_shape(wide_point(index), wide_point(previous));
             }
-            shape.item = (link >> 2u) | (u32((link & 3u) == DOT) << 31u);
-            shapes[slot] = shape;
         }
+    }
+    if HAS_FILLS {
+        chain_links[thread] = link_in_chain * f32((link & 3u) != DOT);
+        workgroupBarrier();
+        if chain_links[thread].w != 0.0 {
+            end_at_chain(thread);
+        }
+    }
+    if (link & 3u) != GAP {
+        shape.item = (link >> 2u) | (u32((link & 3u) == DOT) << 31u);
+        shapes[slot] = shape;
     }
     // Only pixel centres matter, and they lie half a pixel inside their tile.
     let pixels = clamp(box, vec4f(-1e6), vec4f(1e6)) / view.pixel.xyxy + vec4f(0.5, 0.5, -0.5, -0.5);

@@ -13,6 +13,7 @@ struct Job {
     last_pass: u32,
     isolated: u32,
     deepest: u32,  // the picture's deepest layer
+    keeps_fractions: u32,  // else the tiles have none, and get none
 }
 
 @group(0) @binding(5) var<uniform> job: Job;
@@ -121,7 +122,11 @@ fn regions_touched(shape: Shape, item: Item, x: f32, y: vec4f) -> u32 {
 }
 
 fn fetch(tile: vec2u, slot: u32, entry: u32) {
-    let shape = shapes[slot];
+    var shape = shapes[slot];
+    if HAS_FILLS && shape.form == EDGE_OF_FILL && f32(tile.x) >= shape.b.z {  // its chain's carry
+        shape.a = vec4f(0.0, shape.c.y, 0.0, shape.c.y);
+        shape.b = vec4f(shape.c.x, 1.0, 0.0, 0.0);
+    }
     let item = items[shape.item & 0x7fffffffu];
     let x = (f32(tile.x * TILE) + vec2f(8.0, 24.0)) * view.pixel.x;
     let y = (f32(tile.y * TILE) + vec4f(4.0, 12.0, 20.0, 28.0)) * view.pixel.y;
@@ -210,13 +215,24 @@ fn finish(corner: vec2u) {
         if all(pixel < view.size) {
             let at = (pixel.y - job.top) * view.size.x + pixel.x;
             let own = vec4f(red[lane], green[lane], blue[lane], 1.0 - transmittance[lane] - held[0][lane]);
-            let behind = unpack4x8unorm(pixels[at]);
+            let fraction = arrayLength(&pixels) / 2u + at;
+            var behind = unpack4x8unorm(pixels[at]);
+            if job.keeps_fractions != 0u {
+                behind = joined(pixels[at], pixels[fraction]) / 255.0;
+            }
             var color = own + behind * transmittance[lane];
             if HAS_BLENDS {
                 let whitened = transpose(outer)[lane] + transpose(gains)[lane] * transmittance[lane] * (vec4f(behind.rgb, 0.0) + 1.0 - behind.a);
                 color = saturate(vec4f(whitened.rgb, 1.0) - whitened.a);
             }
-            pixels[at] = to_word(min(color, color.aaaa));
+            color = min(color, color.aaaa);
+            if job.keeps_fractions != 0u {
+                let parts = parted(saturate(color) * 255.0 + 0.5);
+                pixels[at] = parts.x;
+                pixels[fraction] = parts.y;
+            } else {
+                pixels[at] = to_word(color);
+            }
         }
     }
 }

@@ -7,9 +7,15 @@ fn atlas_place(address: u32) -> vec3u {
     return vec3u(address % size.x, row % size.y, row / size.y);
 }
 
+// Texels have straight alpha, and colors are premultiplied.
+fn color_at(address: u32) -> vec4f {
+    let straight = unpack4x8unorm(atlas_word(atlas_place(address)));
+    return vec4f(straight.rgb * straight.a, straight.a);
+}
+
 fn texel(level: Level, place: vec2f) -> vec4f {
     let at = vec2u(clamp(place, vec2f(0.0), vec2f(level.size - 1u)));
-    return unpack4x8unorm(atlas_word(atlas_place(level.address + at.y * level.size.x + at.x)));
+    return color_at(level.address + at.y * level.size.x + at.x);
 }
 
 // At a whole texel plus an offset, as in cpu/images/sampling.py.

@@ -34,7 +34,7 @@ def _cell(sheet: Texture, box: Box) -> Texture:
             cells = _cells_of[sheet] = _Cells()
         left, top, right, bottom = box
         pixels = rows_of(sheet.texels(), *sheet.size)[top:bottom, left:right]
-        cells[box] = Texture.from_pixels(pixels, premultiplied=True)
+        cells[box] = Texture.from_pixels(pixels)
         cells.texels += (right - left) * (bottom - top) + _TEXELS_A_CELL
         return cells[box]
 
