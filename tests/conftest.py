@@ -44,7 +44,7 @@ def _tiny_context(buffer_bytes):
 
 @pytest.fixture
 def tiny_buffer_bytes():
-    return 2**16
+    return 2**17
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ def test_a_budgeted_draw_keeps_the_faint_ink_under_it():
         surface.draw(faint)
         for _ in range(2):  # the second starts again from the pixels before the first
             corner.clear()
-            corner.disc((7, 7), 0.5 + np.random.default_rng(turn).random() + _)
+            corner.disc((7, 7), radius=0.5 + np.random.default_rng(turn).random() + _)
             surface.draw(corner, budget_ms=1000)
     assert_close(surface.pixels()[1, 1, :3], 255 * (1 - 0.9985**100), 1)
 
@@ -74,7 +74,7 @@ def test_dots_of_any_size_hold_their_area_wherever_they_lie(way):
     centers, each = (8 * cells + 4 + places[:, None]).reshape(-1, 2), np.tile(radii, len(places))
     picture = ip.Picture()
     if way == "discs":
-        picture.discs(centers, each)
+        picture.discs(centers, radius=each)
     elif way == "lines":
         picture.lines(centers, centers, width=2 * each)
     else:
@@ -82,4 +82,5 @@ def test_dots_of_any_size_hold_their_area_wherever_they_lie(way):
     ink = coverage(picture, (8 * len(radii), 8 * len(places))).reshape(len(places), 8, -1, 8).sum(axis=(1, 3))
     shares = ink / (np.pi * radii**2)
     assert_close(shares, 1, 0.1)
-    assert np.abs(np.diff(shares)).max() < 0.05, "with no jump"
+    rounding = 2 / 255 / (np.pi * radii[1:] ** 2)
+    assert (np.abs(np.diff(shares)) < 0.04 + rounding).all(), "with no jump"

@@ -100,6 +100,7 @@ def test_a_pan_uploads_only_the_view_and_reads_nothing_back(gpu, kind):
     def pan(count):
         thing, surface = kind(discs(count)), ip.Surface(64, 64)
         assert counted(gpu, lambda: surface.draw(thing, ip.View((500, 500))))["bytes uploaded"] > count * POINT.itemsize
+        surface.clear()
         return counted(gpu, lambda: surface.draw(thing, ip.View((1500, 900), 2, 30)))
 
     small, large = pan(100), pan(100_000)

@@ -87,7 +87,7 @@ def test_more_than_a_million_strokes_each_land_once(renderer):
     colors = np.random.default_rng(0).integers(0, 256, (len(centers), 4), dtype=np.uint8)
     picture = ip.Picture()
     picture.discs(centers, radius=0.5, color=colors)
-    wanted = np.c_[colors[:, :3] / 255, np.ones(len(colors))] * colors[:, 3:]
+    wanted = np.c_[colors[:, :3] / 255, np.ones(len(colors))] * colors[:, 3:] * np.pi / 4
     width = side if renderer == "cpu" else 40  # a software GPU is slow, and a strip still holds strokes of every page
     assert_close(drawn(picture, (width, side)), wanted.reshape(side, side, 4)[:, :width], 0.6)
 

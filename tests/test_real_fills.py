@@ -120,7 +120,7 @@ def test_seamless_neighbours_show_no_crack(renderer, zoom):
 
 def test_a_long_clip_and_opaque_fills_in_front_of_a_layer():
     outline, picture = coast(3000, (100, 70)), ip.Picture()
-    with picture.layer(0.5), picture.clip(outline):
+    with picture.layer(0.5), picture.layer(clip=outline):
         picture.rect((0, 0, *SIZE), color="red")
     picture.polygon(front := [(60.5, -9), (140, 20.25), (90, 150)], color="blue")
     behind, cover = (supersampled(each, "nonzero", SIZE, 24) * 255 for each in (outline, front))
@@ -132,11 +132,11 @@ def test_a_long_clip_and_opaque_fills_in_front_of_a_layer():
 def test_the_bytes_are_the_same_for_any_number_of_threads_whatever_is_lowered():
     rng, picture, image = np.random.default_rng(5), ip.Picture(), ip.Image(np.ones((4, 4, 3)))
     for turn in range(12):
-        with picture.clip(ring(9, 90, center=rng.random(2) * SIZE)), picture.layer(0.8):
+        with picture.layer(clip=ring(9, 90, center=rng.random(2) * SIZE)), picture.layer(0.8):
             picture.polygon(coast(20_000 if turn == 5 else 900, rng.random(2) * SIZE), color=rng.random(4))
             scribbles = rng.random((60, 1, 2)) * SIZE + rng.normal(0, 3, (60, 30, 2)).cumsum(axis=1)
             picture.strokes(scribbles, width=0.7, color=rng.random(4), cap="butt", join="miter")
-            picture.copies(blob(rng, np.zeros(2), 5)[0], rng.random((9, 2)) * SIZE, color=rng.random(4))
+            picture.shapes(blob(rng, np.zeros(2), 5)[0], rng.random((9, 2)) * SIZE, color=rng.random(4))
             picture.sprite(image, rng.random(2) * SIZE)
         if turn % 5 == 0:
             picture.text("label", rng.random(2) * SIZE, size=20)

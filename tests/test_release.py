@@ -94,7 +94,10 @@ def pixels_in(folder, name):
     ],
 )
 def test_each_front_end_draws_what_it_drew(release, name, drawn_now):
-    assert np.abs(pixels_in(drawn_now, name) - pixels_in(FOLDERS[release], name)).max() <= 1
+    now, then = pixels_in(drawn_now, name), pixels_in(FOLDERS[release], name)
+    if name == "document":  # its dots of width 1.5 held up to a quarter too much ink
+        assert 1 <= (255 - then[..., :3]).sum() / (255 - now[..., :3]).sum() < 1.25
+    assert np.abs(now - then).max() <= (14 if name == "document" else 1)
 
 
 @each_release

@@ -330,7 +330,7 @@ def _read_lines(
 
 @inlined
 def _faded(channels: Channels, kept: float) -> tuple[Lanes, Lanes]:
-    """Alpha loses at least a 256th of a level, or rounding would stop a faint pixel from ever going. Colors follow it."""
+    """Alpha loses at least a 256th of a level, or rounding would keep a faint pixel for ever. Colors follow it."""
     red, green, blue, alpha = channels
     less = vfloor(vmax(vmin(alpha * 256.0 * kept + 0.5, alpha * 256.0 - 0.5), 0.0)) * (1 / 256)
     share = less / vmax(alpha, 1 / 256)

@@ -28,7 +28,7 @@ _VIEW = struct.Struct("<7d6f4I")
 
 
 class GpuRenderer:
-    """The pixels lie scanline by scanline in *slabs*: as many rows of tiles as one buffer may hold with their fractions."""
+    """The pixels lie scanline by scanline in *slabs*: as many rows of tiles, with fractions, as a buffer holds."""
 
     def __init__(self, width: int, height: int, context: Context) -> None:
         self.context, self._size = context, (width, height)

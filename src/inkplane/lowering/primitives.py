@@ -13,7 +13,6 @@ from inkplane.items.boxes import NOWHERE
 from inkplane.items.columns import MAX_DEPTH, POSE_OUTLINE, TEXT, Items, no_items, shapes_in
 from inkplane.items.contents import Contents
 from inkplane.items.growable import with_room
-from inkplane.items.strokes import offsets_of
 from inkplane.items.view import Placement
 from inkplane.jit import Matrix, kernel
 from inkplane.jit.lanes import copy_rows
@@ -126,7 +125,7 @@ class Primitives:
         if len(benches) > 1:
             self._join(benches, chunks, totals)
         if len(items.poses):
-            self._renumber_outlines(items, benches[0].work.outlines, chunks)
+            _renumber_outlines(items, benches[0].work.outlines, chunks, self._room.poses)
         lengths = _lengths(totals, len(items.poses))
         self._used = Lowered(*[array[:length] for array, length in zip(self._room, lengths, strict=True)])
         self._shapes = shapes_in(reduce(or_, [tally[SHAPES_MADE] for tally in tallies]))
@@ -192,12 +191,22 @@ class Primitives:
 
         for_each(lambda worker: _copy_chunks(benches[worker].room, worker, chunks, room), len(benches))
 
-    def _renumber_outlines(self, items: Items, outlines: Array, chunks: Array) -> None:
-        """Each pose names its outline's item, which `lower` could only number within its worker's primitives."""
-        old = items.poses[:, POSE_OUTLINE].astype(np.intp)
-        shifts = offsets_of(chunks[:, END_ITEM] - chunks[:, FIRST_ITEM])[:-1] - chunks[:, FIRST_ITEM]
-        moved = shifts[chunks[:, SOURCE_ITEM].searchsorted(old, "right") - 1]
-        self._room.poses[: len(old), POSE_OUTLINE] = outlines[old, NEW_NUMBER] + moved
+
+@kernel
+def _renumber_outlines(
+    items: Items, outlines: Matrix[np.float64], chunks: Matrix[np.int64], poses: Matrix[np.float64]
+) -> None:
+    """Each pose names its outline's item, which `lower` could only number within its worker's primitives."""
+    known, number = -1, 0.0
+    for pose in range(len(items.poses)):
+        old = int(items.poses[pose, POSE_OUTLINE])
+        if old != known:
+            known, before = old, 0
+            for chunk in chunks:
+                if chunk[SOURCE_ITEM] <= old:
+                    number = outlines[old, NEW_NUMBER] + before - chunk[FIRST_ITEM]
+                before += chunk[END_ITEM] - chunk[FIRST_ITEM]
+        poses[pose, POSE_OUTLINE] = number
 
 
 @kernel

@@ -62,7 +62,7 @@ def _move_on(outlines: Outlines, tracer: Tracer, view: Bounds, start: int, at: i
 
 @inlined
 def cut_chains(outlines: Outlines, tracer: Tracer, view: Bounds, start: int, last: int) -> int:
-    """Add chains of the points from `start` to `last`, but none above, below or right of the view. Gives the next point."""
+    """Chain the points from `start` to `last`, but none above, below or right of the view. Gives the next point."""
     cursors, box, free = tracer.cursors, tracer.box, start
     for first in range(start, last, CHAIN):
         edges = min(last - first, CHAIN)

@@ -266,7 +266,7 @@ def _refreshed(blocks: Array, progress: Progress) -> Progress:
 
 @inlined
 def _end(draw: Draw, scratch: Scratch, tile: int, was_live: Mask, progress: Progress, is_all: bool) -> bool:
-    """`is_all` says that these fills were all that the tile has. Then it is finished here, with as few blocks stored as may be."""
+    """With `is_all` the tile has nothing but these fills, and is finished here, storing as few blocks as it can."""
     target = draw.target
     is_all &= not (scratch.holding[0] | scratch.blending[ADDED] | scratch.blending[FOLDED])
     if is_all and progress.untouched == ALL_BLOCKS and not target.stored[unsigned(tile)]:

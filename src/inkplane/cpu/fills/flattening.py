@@ -58,7 +58,7 @@ def _keep_powers(curves: Array, at: int, controls: tuple[Lanes, Lanes, Lanes], o
 
 @inlined
 def measure_curves(curves: Array, frame: Frame, detail: float, x: Lanes, y: Lanes, radii: Lanes) -> tuple[Mask, Mask]:
-    """Prepare for `put_chords`. Gives a bit for each segment that needs too many chords, and for each that is rational."""
+    """Prepare for `put_chords`. Gives a mask of the segments that need too many chords, and one of the rational."""
     marks = next_lanes(radii)
     next_marks = next_lanes(marks)
     weight = where_below(next_marks, 0.0, 1.0, where_below(marks, 0.0, 0.0 - marks, 1.0))

@@ -47,8 +47,8 @@ _GRAIN = 2.0**-17
 _LEAST = 1e-20
 _LEFTWARD, _UPWARD = 12, 18  # the lowest bits of the two mirrors, above a walk's first cell
 
-# In `Raster.walks`: where an edge meets the line of the tile's left side; where its fragments begin and end, among those
-# of its 16; and the fields of `_walks`.
+# In `Raster.walks`: where an edge meets the line of the tile's left side; where its fragments begin and end, among
+# those of its 16; and the fields of `_walks`.
 CROSSING, _BEGIN, _END, _WALK = range(0, 4 * MOST_EDGES, MOST_EDGES)
 
 

@@ -86,7 +86,7 @@ def add_runs(outlines: Outlines, first_chain: int, chains: int, row: int, runs: 
 
 @inlined
 def _add_parts(outlines: Outlines, top: float, first: int, edges: int, runs: Runs, at: int) -> int:
-    """A run for each time that a chain comes into the row. Being in one piece, it crosses every column that it spans."""
+    """A run for each time that a chain enters the row. Being in one piece, it crosses every column that it spans."""
     x0, y0, x1, y1 = (
         load(outlines.xs, first),
         load(outlines.ys, first),

@@ -97,7 +97,7 @@ def _step(
     tracer: Tracer,
     at: int,
 ) -> tuple[int, int]:
-    """Write from `point` on, which goes to `at`. Gives how many points further it came, perhaps none, and where that went."""
+    """Write from `point` on, which goes to `at`. Gives how many points it advanced, perhaps none, and the new `at`."""
     for line in range(4):
         prefetch(items.points, 2 * point + 256 + 8 * line)
     (x, y), (left, top, right, bottom) = map_points(items.points, point, mapping), sight.region
@@ -154,7 +154,7 @@ def _far_step(
     start: int,
     at: int,
 ) -> tuple[int, int, int]:
-    """In float64: the chord to `end`; or if that is `point` itself, one segment. Gives its end, and `start` and `at`."""
+    """In float64: the chord to `end`, or one segment if that is `point`. Gives its end, and `start` and `at`."""
     points, trace, turns = items.points, tracer.trace, signed(0)
     if end == point and items.radii[point + 1] < 0:
         piece, end = curve_from(items, point, IDENTITY)

@@ -34,7 +34,6 @@ NO_POSE: Pose = 1.0, 0.0, 0.0, 0.0, 1.0
 # A summary, of one record or of many: the box around the ink, inside out if there is none; the area
 # that the ink covers, times its opacity; that, times each channel; and the number of samples.
 LEFT, TOP, RIGHT, BOTTOM, INK, RED, GREEN, BLUE, SAMPLES, SUMMARY_FIELDS = range(10)
-DOT_INK = math.pi / 3  # over the width squared, as the renderers draw a dot under a pixel
 _TEXT_INK = 0.25  # of its box, about
 
 MAX_ID = 2**31 - 1
@@ -156,7 +155,7 @@ def _measure_row(columns: Columns, row: int) -> bool:
             right, bottom = max(right, x + radius), max(bottom, y + radius)
             step = math.sqrt((x - last_x) ** 2 + (y - last_y) ** 2)
             if kind == STROKE:
-                area += DOT_INK * 4 * radius**2 if math.isnan(step) else step * (radius + last_radius)
+                area += math.pi * radius**2 if math.isnan(step) else step * (radius + last_radius)
             elif not math.isnan(step):
                 area += (x - last_x) * ((y + last_y) / 2)
         elif (

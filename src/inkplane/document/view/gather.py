@@ -10,7 +10,6 @@ from inkplane.document.model import records
 from inkplane.document.model.history import History
 from inkplane.document.model.records import (
     BOTTOM,
-    DOT_INK,
     ERASES,
     HAS_OPACITIES,
     INK,
@@ -201,7 +200,7 @@ def _gather_item(columns: Columns, rows: Array, lengths: Array, forms: Array, ou
     if form == _DOT:
         own = columns.summaries[row]
         points[at, 0], points[at, 1] = own[LEFT] / 2 + own[RIGHT] / 2, own[TOP] / 2 + own[BOTTOM] / 2
-        radii[at] = math.sqrt(own[INK] / out.colors[item, 3] / DOT_INK) / 2
+        radii[at] = math.sqrt(own[INK] / out.colors[item, 3] / math.pi)
     else:
         is_tinted = form == records.STROKE and record.flags & HAS_OPACITIES != 0
         for k in range(length):

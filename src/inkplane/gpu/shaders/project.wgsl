@@ -69,10 +69,11 @@ fn fits(a: vec3f, b: vec3f) -> bool {
 
 // As `shrunk_by` in cpu/strokes/dots.py.
 fn shrunk_by(disc: vec3f, length: f32) -> f32 {
-    let share = saturate((LARGEST_DOT - disc.z) / DOT_TAPER) * saturate(1.0 - length);
-    if share == 0.0 || keeps_radius {
+    var share = saturate((LARGEST_DOT - disc.z) / DOT_TAPER) * saturate(1.0 - length);
+    if share * disc.z == 0.0 || keeps_radius {
         return 1.0;
     }
+    share *= 2.0 * disc.z / (2.0 * disc.z + length);
     let radius = max(disc.z, 0.5);
     let xs = vec4f(-1.0, 0.0, 1.0, 2.0) - fract(disc.x - 0.5);
     var ink = 0.0;
