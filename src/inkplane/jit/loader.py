@@ -9,7 +9,7 @@ from typing import Any
 
 from inkplane.errors import InkplaneError
 from inkplane.jit import store
-from inkplane.jit.machine import chosen_level, keeps_sections_together, target_machine
+from inkplane.jit.machine import chosen_level, target_machine
 
 _lock = threading.Lock()
 
@@ -58,8 +58,7 @@ def _engine() -> Any:
         llvm.check_jit_execution()
     except OSError as error:
         raise InkplaneError(f"kernels cannot run: {error.strerror}") from None
-    module, machine = llvm.parse_assembly("", llvm.create_context()), target_machine(chosen_level())
-    return llvm.create_mcjit_compiler(module, machine, use_lmm=keeps_sections_together() or None)  # None: the default
+    return llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), target_machine(chosen_level()))
 
 
 def _compile(name: store.Name) -> bytes:

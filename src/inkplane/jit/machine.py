@@ -73,26 +73,20 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
-def keeps_sections_together() -> bool:
-    """Do kernels reach their constants by 32-bit offsets? That spares a tenth of a hot loop's instructions.
-
-    The loader must then lay each object out in one piece, and give it a table for the libraries' addresses.
-    On x86-64, LLVM's does that only for Linux.
-    """
-    return sys.platform == "linux" and _architecture() == "x86_64"
-
-
 def target_machine(level: str) -> Any:
-    """LLVM's. On Windows the objects are ELF, the only kind that LLVM loads there.
+    """LLVM's, with the options of Numba's own JIT.
 
-    Unless sections are kept together, it has the options of Numba's own JIT, whose code model reaches any address.
+    The code model reaches any address, so code can be loaded far from the libraries that it calls.
+    On Windows the objects are ELF, the only kind that LLVM loads there.
     """
     from llvmlite import binding as llvm
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    usual = "static" if _architecture() == "x86_64" else "default", "jitdefault"
-    relocation, model = ("pic", "small") if keeps_sections_together() else usual
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        levels()[level].cpu, opt=3, reloc=relocation, codemodel=model, jit=True
+        levels()[level].cpu,
+        opt=3,
+        reloc="static" if _architecture() == "x86_64" else "default",
+        codemodel="jitdefault",
+        jit=True,
     )

@@ -13,13 +13,11 @@ from inkplane.jit.compiler.entry import callback_entry, python_entry
 from inkplane.jit.compiler.numba_types import KEPT_APART, dispatcher_of, numba_type
 from inkplane.jit.compiler.picking import picking_for
 from inkplane.jit.kernels import Callback, Kernel
-from inkplane.jit.machine import keeps_sections_together, target_machine
+from inkplane.jit.machine import target_machine
 from inkplane.jit.signature import arguments_of
 
 _NUMBAS_OWN = "numba", "NRT", "_Z", "PyExc_"  # Numba gives the last another meaning than Python does
 _LONG_NAME = re.compile(r"_ZN[\w.$]{500,}")
-# The loader sets no room aside for the addresses of the functions called, but a page for any data, which serves.
-_SOME_DATA = '@"{}.data" = global i64 1'
 
 
 class _PlainLibrary(JITCodeLibrary):
@@ -58,7 +56,7 @@ def _with_short_names(text: str) -> str:
 
 
 def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
-    """An object file whose only visible function is `symbol`."""
+    """An object file whose only visible name is `symbol`."""
     context, machine = llvm.create_context(), target_machine(level)
     module, *others = (llvm.parse_assembly(text, context) for text in (*modules, picking_for(level)))
     for other in others:
@@ -69,8 +67,6 @@ def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
     module.verify()
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
-    if keeps_sections_together():
-        module.link_in(llvm.parse_assembly(_SOME_DATA.format(symbol), context))
     needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
     if missing := [name for name in needed if name.startswith(_NUMBAS_OWN)]:
         # LLVM would load it without complaint, and the call would crash.
