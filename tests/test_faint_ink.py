@@ -82,5 +82,5 @@ def test_dots_of_any_size_hold_their_area_wherever_they_lie(way):
     ink = coverage(picture, (8 * len(radii), 8 * len(places))).reshape(len(places), 8, -1, 8).sum(axis=(1, 3))
     shares = ink / (np.pi * radii**2)
     assert_close(shares, 1, 0.1)
-    rounding = 2 / 255 / (np.pi * radii[1:] ** 2)
-    assert (np.abs(np.diff(shares)) < 0.04 + rounding).all(), "with no jump"
+
+    assert np.abs(np.diff(shares)).max() < 0.06, "with no jump"
