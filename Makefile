@@ -40,6 +40,8 @@ bench:
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc g++ cmake $(WINDOW_PACKAGES)
 	@$(MAKE) --no-print-directory .venv/has-bench
 	$(BUILD_KERNELS)
+	$(BIN)/python benchmarks/real_scenes.py
+	$(BIN)/python benchmarks/gpu_edges.py
 	$(BIN)/python benchmarks/strokes.py
 	$(BIN)/python benchmarks/cores.py
 	$(BIN)/python benchmarks/sprites.py

@@ -33,8 +33,10 @@ def race(name):
     picture = scenes.picture(scene)
     (one, _), (two, surface) = frame(picture, 1), frame(picture, 2)
     peers = {peer: prepare(scene) for peer, prepare in PEERS.items()}
-    ours = {1: one, 2: two, "build": lambda: scenes.picture(scene), "alone": native_blend2d(scene, threads=0)[0]}
-    ms = best_ms(ours | {peer: draw for peer, (draw, _) in peers.items()})
+    ours = {1: one, 2: two, "build": lambda: scenes.picture(scene)}
+    alone = {("alone", threads): native_blend2d(scene, threads=threads)[0] for threads in (0, 1)}
+    ms = best_ms(ours | alone | {peer: draw for peer, (draw, _) in peers.items()})
+    ms["alone"] = min(ms[each] for each in alone)
     ms["native Blend2D"] = min(ms["native Blend2D"], ms["alone"])
     images = [surface.pixels()[..., :3], *[read() for _, read in peers.values()]]
     return ms, [oracle.crop_error(scene, image, scenes.crop_side(name)) for image in images]

@@ -4,6 +4,7 @@ Numba's own `parallel=True` aborts the process when two threads use it at once, 
 executor refuses work once the main thread has ended.
 """
 
+import math
 import os
 import threading
 from collections.abc import Callable
@@ -11,10 +12,29 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from inkplane.jit.lanes import Array
+from inkplane.jit import Vector, kernel
+from inkplane.jit.lanes import Array, reserve
 
 Work = Callable[[int, Array], bool]
 _NO_MORE_TICKETS = 2**40  # past any job, and far from overflowing when a kernel turns it into pixels
+_UNWATCHED = np.zeros(1, np.int64)
+_SPINS = 2000  # about 0.15 ms, the longest gap between two stages of a frame
+
+
+@kernel
+def _raise_and_watch(raised: Vector[np.int64], watched: Vector[np.int64]) -> float:
+    """Set one flag, and spin for a moment or until the other is set. To sleep and be woken takes some 30 microseconds.
+
+    Both happen here, without the GIL, so that the thread which sees a flag need not sleep on that either.
+    """
+    reserve(raised, 1)
+    delay = 2.0
+    for _ in range(_SPINS):
+        if reserve(watched, 0):
+            break
+        for _ in range(12):  # roots take about as long on every processor
+            delay = math.sqrt(delay + 1)
+    return delay
 
 
 class _Share:
@@ -22,7 +42,7 @@ class _Share:
 
     def __init__(self, work: Work, worker: int, tickets: Array) -> None:
         self.call: tuple[Work, int, Array] | None = work, worker, tickets
-        self.turn = threading.Lock()
+        self.turn, self.done = threading.Lock(), np.zeros(1, np.int64)
         self.error: BaseException | None = None
 
     def run(self) -> None:
@@ -35,6 +55,8 @@ class _Share:
 
     def end(self) -> None:
         """Wait for the helper if it has begun; otherwise it never will."""
+        if self.turn.locked():
+            _raise_and_watch(_UNWATCHED, self.done)
         with self.turn:
             self.call = None
 
@@ -45,10 +67,11 @@ class _Pool:
 
     def forget_threads(self) -> None:
         self.shares: SimpleQueue[_Share] = SimpleQueue()
-        self.size = 0
+        self.size, self.upcoming = 0, [np.zeros(1, np.int64)]  # the next work's tickets
 
     def grow(self, size: int) -> None:
         while self.size < size:
+            _raise_and_watch(_UNWATCHED, _UNWATCHED)  # so that no helper has to load it
             self.size += 1
             try:
                 threading.Thread(target=self._serve, name="inkplane", daemon=True).start()
@@ -58,7 +81,9 @@ class _Pool:
 
     def _serve(self) -> None:
         while True:
-            self.shares.get().run()
+            share = self.shares.get()
+            share.run()
+            _raise_and_watch(share.done, self.upcoming[-1])
 
 
 _pool = _Pool()
@@ -72,7 +97,8 @@ def share_out(work: Work, workers: int) -> None:
     `tickets` is a counter from which the work takes its jobs. No helper is still at it on return,
     even after Ctrl+C.
     """
-    tickets = np.zeros(1, np.int64)
+    _pool.upcoming.append(np.zeros(1, np.int64))
+    tickets = _pool.upcoming.pop(0)
     _pool.grow(workers - 1)
     shares = [_Share(work, worker, tickets) for worker in range(1, min(workers, _pool.size + 1))]
     try:
@@ -91,7 +117,8 @@ def for_each(job: Callable[[int], object], count: int) -> None:
     """Call `job` with each index below `count`, on up to as many threads. It must mostly run without the GIL."""
     waiting = iter(range(count))
 
-    def work(_: int, __: Array) -> bool:
+    def work(_: int, tickets: Array) -> bool:
+        tickets[0] = 1  # which spinning helpers watch
         for index in waiting:
             job(index)
         return True
