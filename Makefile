@@ -20,7 +20,7 @@ run: .venv/has-base
 
 test: lint .venv/oldest-matplotlib
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
-		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei chromium chromium-driver xournalpp xclip tiled $(WINDOW_PACKAGES)
+		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei fonts-noto-cjk libfribidi0 chromium chromium-driver xournalpp xclip tiled $(WINDOW_PACKAGES)
 	$(BUILD_KERNELS)
 	$(BIN)/pytest -n 2
 	NUMBA_BOUNDSCHECK=1 $(BUILD_KERNELS)
@@ -37,7 +37,7 @@ lint: .venv/has-dev
 	$(BIN)/lint-imports --no-logo
 
 bench:
-	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc g++ cmake $(WINDOW_PACKAGES)
+	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 libcairo2-dev pkg-config gcc g++ cmake fonts-noto-core fonts-liberation fonts-wqy-microhei $(WINDOW_PACKAGES)
 	@$(MAKE) --no-print-directory .venv/has-bench
 	$(BUILD_KERNELS)
 	$(BIN)/python benchmarks/real_scenes.py
@@ -52,6 +52,7 @@ bench:
 	$(BIN)/python benchmarks/paths.py
 	$(BIN)/python benchmarks/path_errors.py
 	$(BIN)/python benchmarks/labels.py
+	$(BIN)/python benchmarks/scripts.py
 	$(BIN)/python benchmarks/figures.py
 	$(BIN)/python benchmarks/series.py
 	$(BIN)/python benchmarks/pen.py

@@ -320,12 +320,14 @@ def test_exif_turns(name, scale, orientation, upright, tmp_path):
 
 
 @pytest.mark.kernels
-def test_every_level_and_alpha_is_premultiplied_as_by_pillow():
+def test_every_level_and_alpha_is_drawn_as_pillow_premultiplies_it():
     level, alpha = np.mgrid[:256, :256].astype(np.uint8)
     pixels = np.dstack([level, 255 - level, level ^ 85, alpha])
     wanted = PIL.Image.fromarray(pixels).convert("RGBa")
-    for texture in (Texture.from_pixels(pixels), Texture.from_image(wanted)):
-        assert (rows_of(texture.texels(), 256, 256) == np.asarray(wanted)).all()
+    for source in (pixels, wanted):
+        (picture := ip.Picture()).sprite(ip.Image(source), (128, 128))
+        (surface := ip.Surface(256, 256)).draw(picture)
+        assert (surface.pixels(format="bgra_premultiplied")[..., [2, 1, 0, 3]] == np.asarray(wanted)).all()
 
 
 @pytest.mark.kernels

@@ -124,9 +124,9 @@ def test_colors(color, pixel):
 
 def test_a_flat_array_is_one_color_and_a_list_may_mix_spellings():
     centers = [(0.5, 0.5), (1.5, 0.5), (2.5, 0.5)]
-    assert ip.render(made("discs", centers, radius=0.5, color=[1, 0, 0]), (3, 1)).tolist() == [[[255, 0, 0, 255]] * 3]
+    assert ip.render(made("discs", centers, radius=0.5, color=[1, 0, 0]), (3, 1)).tolist() == [[[255, 55, 55, 255]] * 3]
     mixed = made("discs", centers, radius=0.5, color=["red", (0, 1, 0), (0, 0, 1, 1)])
-    assert ip.render(mixed, (3, 1))[0, :, :3].tolist() == (255 * np.eye(3)).tolist()
+    assert ip.render(mixed, (3, 1))[0, :, :3].tolist() == (55 + 200 * np.eye(3)).tolist()  # a dot covers pi / 4
 
 
 @pytest.mark.parametrize(

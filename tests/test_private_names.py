@@ -9,7 +9,7 @@ import pytest
 import inkplane
 
 NAMED_TUPLE = {"_asdict", "_field_defaults", "_fields", "_make", "_replace"}
-THIRD_PARTY = {"_getvalue"} | {"_update_methods", "_vertices", "_codes"}  # Numba's, and matplotlib's
+THIRD_PARTY = {"_getvalue", "_library_class"} | {"_update_methods", "_vertices", "_codes"}  # Numba's, and matplotlib's
 
 
 def is_private(name: str) -> bool:

@@ -16,11 +16,10 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
 import inkplane as ip
-from inkplane.text.finder import family_named
+from inkplane.text.finder import Cut, family_named
 from inkplane.text.font import typeface_of
 from inkplane.text.glyphs import GLYPHS
 from inkplane.text.labels import Labels, Setting
-from inkplane.text.shaping import lines_of
 from reference import assert_close, coverage, drawn
 from support import missing, mutations, need_tool, python
 from test_export import SVG, assert_like_the_png
@@ -53,7 +52,12 @@ print(json.dumps(found))
 
 
 def file_of(family):
-    return (family_named(family, False, False) or missing(f"needs the font {family}; see the Makefile")).path
+    return (family_named(family, Cut()) or missing(f"needs the font {family}; see the Makefile"))[0].path
+
+
+def lines_of(text, font=None, wrap=None, language=None):
+    labels = Labels([text], Setting(typeface_of(ip.Font(font), language)), wrap and np.array([wrap], float))
+    return [line for line, _, _ in labels.lines(0)]
 
 
 def ink_box(picture, size=(400, 200), view=None):
@@ -78,24 +82,13 @@ def test_every_script_has_the_glyphs_and_places_that_qt_gives():
     cases = [(file_of(family), text) for family, text in SCRIPTS.items()]
     layouts = json.loads(python("-c", QT_LAYOUT, json.dumps(cases), QT_QPA_PLATFORM="offscreen").stdout)
     for (path, text), theirs in zip(cases, layouts, strict=True):
-        (line,) = lines_of(text, typeface_of(ip.Font(path)))
+        (line,) = lines_of(text, path)
         ours = [(GLYPHS.glyphs[glyph.number].id, 40 * glyph.x) for glyph in line.glyphs]
         ours, theirs = (np.array(sorted(map(tuple, glyphs))) for glyphs in (ours, theirs))
         if "Emoji" in str(path):
             theirs[:, 1] *= 128 / 109  # Qt takes a bitmap font's size as the height of its strike, not as its em
         assert ours[:, 0].tolist() == theirs[:, 0].tolist(), text
         assert_close(ours[:, 1] - ours[:, 1].min(), theirs[:, 1] - theirs[:, 1].min(), 1)
-
-
-def test_shaping_by_pairs_equals_shaping_whole_lines():
-    rng = np.random.default_rng(0)
-    strings = ["".join(map(chr, rng.integers(32, 127, 12))) for _ in range(300)] + ["office", "AVA 1/2", "", " a"]
-    labels = Labels(strings, Setting(ip.Font()))
-    assert len(labels.spans) == len(strings)
-    for label, (first, stop) in enumerate(labels.spans):
-        ((line, _, _),) = labels.lines(label)
-        assert labels.numbers[first:stop].tolist() == [glyph.number for glyph in line.glyphs]
-        assert np.allclose(labels.places[first:stop, 0], [glyph.x for glyph in line.glyphs], atol=1e-6)
 
 
 @pytest.mark.parametrize("size", [9, 13, 30, 70, 200])
@@ -116,7 +109,9 @@ def test_a_glyph_has_the_coverage_that_harfbuzz_draws(renderer, size):
 def test_a_glyph_is_sharp_at_any_zoom_and_angle(renderer, zoom, tmp_path):
     view = ip.View((10, -10), zoom, 30)
     ours = coverage(made("text", "A", (0, 0), size=20, font=square_font(tmp_path / "a.ttf")), (64, 64), view)
-    assert_close(ours, coverage(made("rect", (0, -10, 10, 0)), (64, 64), view), 0.02)
+    assert_close(
+        ours, coverage(made("rect", (0, -10, 10, 0)), (64, 64), view), 0.02 if zoom > 1 else 0.18
+    )  # an eighth each way
 
 
 def test_both_renderers_agree(gpu):
@@ -193,15 +188,54 @@ def test_color_glyphs(renderer, tmp_path):
     assert (green > red + 30, green > blue + 30, alpha) == (True, True, 255)
 
 
-def test_a_character_that_no_font_has_warns_once():
+def test_characters_that_no_font_has_give_one_warning():
     with warnings.catch_warnings(record=True, action="always") as caught:
-        assert made("texts", ["\U0010ff01", "a\U0010ff01"], [(0, 0), (9, 9)]).bounds
-    assert ["U+10FF01" in str(warning.message) for warning in caught] == [True]
+        assert made("texts", ["\U0010ff01", "a\U0010ff01\U0010ff02"], [(0, 0), (9, 9)]).bounds
+        assert made("text", "\U0010ff01\U0010ff03\U0010ff04", (0, 0)).bounds
+    assert [str(warning.message).count("U+10FF0") for warning in caught] == [2, 2]
+
+
+@pytest.mark.parametrize("call", ["text", "texts", "document"])
+def test_a_halos_width_and_an_offset(call, renderer, tmp_path):
+    looks = {"size": 40, "font": square_font(tmp_path / "a.ttf"), "halo": "red", "halo_width": 9, "offset": (7, -3)}
+    if call == "document":
+        (thing := ip.Document()).layers[0].text("A", (100, 60), angle=90, **looks)
+        thing.background = (0, 0, 0, 0)
+    else:
+        thing = made(call, *(("A", (100, 60)) if call == "text" else (["A"], [(100, 60)])), angle=90, **looks)
+    assert_close(ink_box(thing), (94, 58, 132, 96), 0)
+    assert_close(thing.bounds, (94, 58, 132, 96), 1e-4)
+
+
+def test_an_offset_on_the_screen_and_a_halo_of_no_width(tmp_path):
+    looks = {"size": 20, "font": square_font(tmp_path / "a.ttf"), "units": "screen", "halo": "red", "halo_width": 0}
+    picture = made("texts", ["A", "A"], [(3, 3)] * 2, offset=[(5, 0), (30, 8)], **looks)
+    assert_close(ink_box(picture, view=ip.View((3, 3), 50, 77)), (205, 90, 240, 108), 0)
+    assert not drawn(picture, (60, 60))[..., 0].any()
+
+
+@pytest.mark.parametrize("angle", [0, 30, 90])
+@pytest.mark.parametrize("halo_width", [0.3, 2])
+def test_masks_of_halos_and_turned_text_are_like_their_outlines(angle, halo_width):
+    picture = made("text", "Halo g8", (20, 20), size=18, angle=angle, halo="red", halo_width=halo_width)
+    shapes, outline = ip.Picture(), ip.Font().outline("Halo g8", 18)
+    with shapes.transform(offset=(20, 20), angle=angle):
+        shapes.stroke(outline, width=2 * halo_width, color="red")
+        shapes.polygon(outline)
+    ours, wanted = drawn(picture, (100, 100)), drawn(shapes, (100, 100))
+    assert np.abs(ours - wanted).sum() < 0.15 * wanted.sum()
+
+
+def test_a_fonts_outline_is_a_path(tmp_path):
+    path = ip.Font(square_font(tmp_path / "a.ttf")).outline("AA\nA", 10)
+    assert_close(made("polygon", path).bounds, (0, -5, 11, 12), 1e-9)
+    assert_close(made("stroke", path.line_to((0, 20)), width=2).bounds, (-1, -6, 12, 21), 1e-9)
+    assert made("polygon", ip.Font().outline(" ")).bounds is None
 
 
 def test_the_system_is_scanned_only_when_needed_and_once(tmp_path):
     program = "import sys, inkplane as ip; ip.Font().measure(sys.argv[1])"
-    record = tmp_path / "fonts-1.json"
+    record = tmp_path / "fonts-2.json"
     python("-c", program, "Latin Ωж", INKPLANE_CACHE=tmp_path)
     assert not record.exists()
     python("-c", program, "你", INKPLANE_CACHE=tmp_path)
@@ -241,9 +275,13 @@ def test_a_damaged_font_is_drawn_or_refused(tmp_path):
         ("a", {"size": -1}, ValueError, "size"),
         ("a", {"valign": "up"}, ValueError, "valign"),
         ("a", {"wrap": -1}, ValueError, "wrap"),
+        ("a", {"halo_width": -1}, ValueError, "halo_width"),
+        ("a", {"offset": (1, np.nan)}, ValueError, "offset"),
+        ("a", {"offset": 3}, ValueError, "offset"),
+        ("a", {"language": "<x>"}, ValueError, "language"),
         ("a", {"font": "No Such Family"}, ip.InkplaneError, "No Such Family"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_a_wrong_argument_is_named_and_changes_nothing(text, options, error, word):
     with pytest.raises(error, match=word):

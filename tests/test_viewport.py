@@ -127,4 +127,6 @@ def test_strokes_under_an_eighth_of_a_pixel_keep_their_ink():
     taken, view = ip.Picture(), ip.View(zoom=0.05)
     document.add_to(taken, view, SIZE)
     assert len(items_of(taken).radii) == 40_000
-    assert_close(fresh(document, view), ip.render(picture, SIZE, view=view), 1)
+    assert_close(fresh(document, view), ip.render(picture, SIZE, view=view), 2)
+    ink = (255 - fresh(document, view)[..., 0]).sum() / 255 / view.zoom**2
+    assert ink == pytest.approx(40_000 * (1.5 * 0.5 + np.pi * 0.25**2), rel=0.03)

@@ -7,8 +7,8 @@ from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.images.image import Image
 from inkplane.inputs.color import rgb
 from inkplane.items.view import View
+from inkplane.paths.path import Path
 from inkplane.picture.gradient import Gradient
-from inkplane.picture.path import Path
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.surface import stills as _stills  # noqa: F401  (it lets pictures and images show themselves)
 from inkplane.surface.surface import Surface

@@ -89,7 +89,7 @@ class Lettered:
         """None unless its characters alone come out as the same glyphs in the same places."""
         text, clusters = self._texts[self._lines[run[0]]], self._clusters[self._lines == self._lines[run[0]]]
         stop = clusters[clusters > self._clusters[run].max()].min(initial=len(text))
-        labels = Labels([text[self._clusters[run].min() : stop]], Setting(self._piece.source.setting.font))
+        labels = Labels([text[self._clusters[run].min() : stop]], Setting(self._piece.source.setting.typeface))
         glyphs = labels.lines(0)[0][0].glyphs
         if [glyph.number for glyph in glyphs] != self._numbers[run].tolist():
             return None

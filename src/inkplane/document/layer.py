@@ -154,16 +154,13 @@ class Layer:
         wrap: float | None = None,
         halo: Color | None = None,
         blend: str = "normal",
+        halo_width: float | None = None,
+        offset: ArrayLike = (0, 0),
+        language: str | None = None,
     ) -> int:
         """Add text, as `Picture.text` does, and give its id. The font is stored by its name."""
-        setting = {
-            "align": align,
-            "valign": valign,
-            "wrap": wrap,
-            "halo": halo,
-            "blend": blend,
-            **texts.font_fields(font),
-        }
+        setting = {"align": align, "valign": valign, "wrap": wrap, "halo": halo, "blend": blend, "offset": offset}
+        setting |= {"halo_width": halo_width, "language": language, **texts.font_fields(font)}
         look = texts.Text.parse(text=text, position=position, size=size, angle=angle, **setting)
         return int(add_items(self, outlined(look, texts.corners_of([look])[0], one_color(color)))[0])
 

@@ -1,6 +1,7 @@
 """Turn what callers pass into checked numbers. Every error names the argument."""
 
 import math
+import re
 import reprlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -198,3 +199,12 @@ def one_or_each(value: Any, name: str, count: int) -> Array:
     if array.shape not in ((), (1,), (count,)):
         raise ValueError(f"{name} must be one value or {count}, one per item, not shape {array.shape}")
     return array
+
+
+def language_tag(language: object) -> str:
+    """A BCP 47 tag from the user's `language`."""
+    if not isinstance(language, str):
+        raise TypeError(f"language must be a str, not {type(language).__name__}")
+    if not re.fullmatch("[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,8}", language):
+        raise ValueError(f"language must be a BCP 47 tag, such as 'ja' or 'zh-TW', not {language!r:.40}")
+    return language.replace("_", "-")

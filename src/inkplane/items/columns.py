@@ -45,7 +45,8 @@ NEAREST, SMOOTH, SMOOTH_IF_SHRUNK = 0, 1, 2
 
 # For text, in place of the effects: which of the labels, a halo's radius in ems, and whether it hides overlaps.
 LABEL, HALO, SPARING = MOSAIC, CELLS_X, CELLS_Y
-HALO_RADIUS = 0.125
+HALO_RADIUS = 0.125  # unless another is given
+FARTHEST_EM = 1e9  # halos and offsets stop there, which only a size of next to nothing comes to
 
 # A mask starts with its box from the glyph's origin. Then come its rows, with a border of 0 that neighbours share.
 MASK_LEFT, MASK_TOP, MASK_WIDTH, MASK_HEIGHT, MASK_HEAD = range(5)

@@ -6,7 +6,7 @@ versions of Python and Numba: the code needs only Python's stable ABI and the C 
 """
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,9 +22,7 @@ from inkplane.jit.signature import arguments_of, describe
 def fingerprint(function: Callable[..., Any]) -> str:
     """A hash of all that a kernel's machine code depends on: its sources, its constants and the compiler."""
     facts = [system(), _compiler_hash(), describe(arguments_of(function))]
-    for reached in functions_reached(function):
-        facts.append(_file_hash(reached.__globals__["__file__"]))
-        facts += [f"{name} = {_describe_constant(value)}" for name, value in _globals_named(reached)]
+    facts += map(_facts_of, functions_reached(function))
     return xxhash.xxh3_64_hexdigest("\n".join(facts).encode())
 
 
@@ -32,23 +30,34 @@ def functions_reached(function: Callable[..., Any]) -> list[Callable[..., Any]]:
     """It and the helpers that are compiled into it, each once."""
     reached = [function]
     for caller in reached:
-        for _, value in _globals_named(caller):
-            if isinstance(value, Helper) and value.function not in reached:
-                reached.append(value.function)
+        reached += [helper for helper in _helpers_of(caller) if helper not in reached]
     return reached
 
 
-def _globals_named(function: Callable[..., Any]) -> Iterator[tuple[str, object]]:
+@functools.cache
+def _helpers_of(function: Callable[..., Any]) -> list[Callable[..., Any]]:
+    return list(dict.fromkeys(value.function for _, value in _globals_named(function) if isinstance(value, Helper)))
+
+
+@functools.cache
+def _facts_of(function: Callable[..., Any]) -> str:
+    constants = [f"{name} = {_describe_constant(value)}" for name, value in _globals_named(function)]
+    return "\n".join([_file_hash(function.__globals__["__file__"]), *constants])
+
+
+@functools.cache
+def _globals_named(function: Callable[..., Any]) -> list[tuple[str, object]]:
     """Those of its own module, and of any other of ours that it names, as in `items.INK`."""
     names = sorted(function.__code__.co_names)
-    scopes = [function.__globals__]
+    scopes, found = [function.__globals__], list[tuple[str, object]]()
     for scope in scopes:
         for name in names:
             value = scope.get(name)
             if not isinstance(value, ModuleType):
-                yield from [(name, value)] if name in scope else []
+                found += [(name, value)] * (name in scope)
             elif value.__name__.startswith("inkplane.") and all(vars(value) is not seen for seen in scopes):
                 scopes.append(vars(value))
+    return found
 
 
 def _describe_constant(value: object) -> str:

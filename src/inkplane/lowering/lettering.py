@@ -1,6 +1,7 @@
-"""A text item becomes a fill of its glyphs in view; or where it is small and upright, for the CPU, their masks.
+"""A text item becomes a fill of its glyphs in view; or where it is small, for the CPU, their masks.
 
-Small upright glyphs sit on quarters of a pixel, for either renderer, so that a mask serves many of them.
+Small glyphs sit on quarters of a pixel, for either renderer, so that a mask serves many of them. A label with an angle
+all its own would share no masks, and keeps to outlines.
 """
 
 import math
@@ -11,6 +12,7 @@ import numpy as np
 from inkplane.inputs.arguments import Bounds
 from inkplane.items.boxes import NOWHERE, grown, misses
 from inkplane.items.columns import (
+    COS,
     FILL,
     HALO,
     HEIGHT,
@@ -23,6 +25,7 @@ from inkplane.items.columns import (
     MASKS,
     SAMPLING,
     SHEAR,
+    SIN,
     SMOOTH,
     SOURCE,
     STROKE,
@@ -50,7 +53,7 @@ from inkplane.lowering.layout import (
     put,
     upright,
 )
-from inkplane.lowering.masks import FINER, mask_of
+from inkplane.lowering.masks import FINER, Look, mask_of
 
 _LARGEST_MASKED = 64  # pixels to the em. Above it a mask would cost more than the outline
 _OFF_TIES = 1 / 1024  # so that round positions fall the same way whatever the view's centre
@@ -76,14 +79,27 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
         emit_as_it_is(items, item, work, out)
     else:
         seen = composed(text.device, (a, b, c, d, x - text.center[0], y - text.center[1]))
-        size = max(abs(seen[0]), abs(seen[3]))
-        small = text.size[0] > 0 and abs(seen[1]) + abs(seen[2]) < 1e-6 * size and size <= _LARGEST_MASKED
-        masked = small and scope.purpose == FOR_CPU and not halo
-        if not (masked and _emit_masks(items, item, first, stop, seen, scope, text, work, out)):
+        size, area = (
+            max(math.hypot(seen[0], seen[1]), math.hypot(seen[2], seen[3])),
+            seen[0] * seen[3] - seen[1] * seen[2],
+        )
+        small = text.size[0] > 0 and size <= _LARGEST_MASKED and abs(area) > 1e-6 and _shares_its_angle(items, row)
+        look, device = (seen[0], seen[1], seen[2], seen[3], halo * text.detail), text.device
+        masked = small and scope.purpose == FOR_CPU and look[4] <= _LARGEST_MASKED
+        masked &= not halo or abs(abs(device[0] * device[3] - device[1] * device[2]) / text.detail**2 - 1) < 1e-6
+        if not (masked and _emit_masks(items, item, first, stop, seen, look, scope, text, work, out)):
             _emit_outlines(items, item, first, stop, affine, seen, small, halo, scope, text, work, out)
     if text.colored and text.form != AS_TEXT and not halo:
         _emit_images(items, item, first, stop, affine, scope, text, work, out)
     return NOWHERE
+
+
+@inlined
+def _shares_its_angle(items: Items, row: int) -> bool:
+    """Is it upright, or turned as a label near it in the picture is? The very next may be its own halo."""
+    sine = items.sprites[row, SIN]
+    before, after = items.sprites[max(row - 2, 0), SIN], items.sprites[min(row + 2, len(items.sprites) - 1), SIN]
+    return abs(sine * items.sprites[row, COS]) < 1e-9 or sine in (before, after)
 
 
 @inlined
@@ -109,6 +125,7 @@ def _emit_masks(
     first: int,
     stop: int,
     seen: Affine,
+    look: Look,
     scope: Scope,
     text: Lettering,
     work: Work,
@@ -122,7 +139,7 @@ def _emit_masks(
         near = (-margin < across / 4 < text.size[0] + margin) & (-margin < down / 4 < text.size[1] + margin)
         if not near or text.outlines.offsets[unsigned(number)] == text.outlines.offsets[unsigned(number + 1)]:
             continue
-        at = mask_of(number, int(across) & 3, int(down) & 3, seen[0], seen[3], text, work)
+        at = mask_of(number, int(across) & 3, int(down) & 3, look, text, work)
         if at < 0:
             return False
         x, y = (int(across) >> 2) + masks[unsigned(at + MASK_LEFT)], (int(down) >> 2) + masks[unsigned(at + MASK_TOP)]
@@ -158,7 +175,8 @@ def _emit_outlines(
         number, x, y = signed(text.numbers[glyph]), text.places[glyph, 0], text.places[glyph, 1]
         if small:
             across, down = _quarters(seen, text, glyph)
-            x, y = (across / 4 - seen[4]) / seen[0], (down / 4 - seen[5]) / seen[3]
+            u, v, area = across / 4 - seen[4], down / 4 - seen[5], seen[0] * seen[3] - seen[1] * seen[2]
+            x, y = (u * seen[3] - v * seen[2]) / area, (v * seen[0] - u * seen[1]) / area
         placed = composed(affine, (1.0, 0.0, 0.0, 1.0, x, y))
         if misses(_box_under(placed, text.glyph_boxes[number], halo), scope.box, 0.0):
             continue

@@ -23,16 +23,16 @@ def hidden_rows(items: Items, text: Lettering, unit: tuple[float, float]) -> Arr
     which = which[items.sprites[items.details[which], HALO] == 0]
     for call in np.split(which, np.flatnonzero(items.sprites[items.details[which], LABEL] == 0))[1:]:
         rows = items.details[call]
-        halo = items.sprites[items.details[call[0] - 1], HALO] if call[0] and items.shapes[call[0] - 1] == TEXT else 0
+        halo = items.sprites[items.details[call - 1], HALO] * ((call > 0) & (items.shapes[call - 1] == TEXT))
         with np.errstate(all="ignore"):
             boxes = _boxes(items, call, text, halo, complex(*unit))
         heads, flags = np.full(2 ** len(call).bit_length(), -1, np.int64), np.zeros(len(call), np.uint8)
         _hide(boxes, heads, np.empty(len(call), np.int64), flags)
-        hidden[rows] = hidden[rows - bool(halo)] = flags
+        hidden[rows] = hidden[rows - (halo > 0)] = flags
     return hidden
 
 
-def _boxes(items: Items, call: Array, text: Lettering, halo: float, unit: complex) -> Array:
+def _boxes(items: Items, call: Array, text: Lettering, halo: Array, unit: complex) -> Array:
     """Upright, in the units that their sizes are in."""
     rows, places = items.sprites[items.details[call]], items.points[items.offsets[call]].view(complex)[:, 0]
     own = text.label_boxes[text.firsts[int(rows[0, SOURCE])] + rows[:, LABEL].astype(int)]

@@ -31,9 +31,9 @@ from inkplane.items.columns import CONTROL, NEAREST, SMOOTH
 from inkplane.items.style import BY_EVENODD, Blending, Brushing, Sizing, Stroking, Style, style_of
 from inkplane.items.transform import NO_OFFSET, affine_of
 from inkplane.items.view import View
+from inkplane.paths.path import Path, paths_in, rows_of_paths
 from inkplane.picture.builder import Builder
 from inkplane.picture.commands.blocks import LayerBlock, TransformBlock, clip_of
-from inkplane.picture.path import Path, paths_in, rows_of_paths
 from inkplane.picture.rows.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.rows.copies import Copies
 from inkplane.picture.rows.fills import outline_of
@@ -315,16 +315,24 @@ class Picture:
         angle: float = 0,
         wrap: float | None = None,
         halo: Color | None = None,
+        halo_width: float | None = None,
+        offset: ArrayLike = NO_OFFSET,
+        language: str | None = None,
         **style: Unpack[Sizing],
     ) -> None:
         """Add text whose first baseline starts at `position`. `size` is the em; `font` is a `Font`, a family or a file.
 
         `align` may be "center" or "right", for each line, and `valign` "top", "middle" or "bottom". `angle` turns it
-        about `position`. `wrap` is a width to break lines at, and `halo` the color of a thin rim.
+        about `position`. `wrap` is a width to break lines at, and `halo` the color of a rim, which reaches
+        `halo_width` past the letters. `offset` moves the label before it is turned. `language` is a BCP 47 tag.
         """
-        if not self._nest.calls.text(text, position, size, color, (font, align, valign), angle, wrap, halo, style):
+        setting = font, align, valign, language
+        if not self._nest.calls.text(
+            text, position, size, color, setting, angle, wrap, halo, halo_width, offset, style
+        ):
             looks: Any = {"size": number(size, "size"), "color": one_color(color), "angle": number(angle, "angle")}
             looks |= {"font": font, "align": align, "valign": valign, "wrap": wrap, "halo": halo}
+            looks |= {"halo_width": halo_width, "offset": offset, "language": language}
             self.texts([text], [finite(position, "position", 2)], **looks, **style)
 
     def texts(
@@ -341,6 +349,9 @@ class Picture:
         wrap: float | None = None,
         halo: Colors | None = None,
         hide_overlaps: bool = False,
+        halo_width: ArrayLike | None = None,
+        offset: ArrayLike = NO_OFFSET,
+        language: str | None = None,
         **style: Unpack[Sizing],
     ) -> None:
         """Add a label at each of `positions`, shape (N, 2), as `text` does.
@@ -349,8 +360,25 @@ class Picture:
         """
         from inkplane.picture.rows.texts import Texts  # only programs with text need HarfBuzz
 
-        texts = Texts(strings, positions, size, color, font, align, valign, angle, wrap, halo, hide_overlaps)
-        self._builder.texts(texts, style_of(style, Sizing))
+        looks = size, color, font, align, valign, angle, wrap, halo, hide_overlaps, halo_width, offset, language
+        self._builder.texts(Texts(strings, positions, *looks), style_of(style, Sizing))
+
+    def formula(
+        self,
+        tex: str,
+        position: ArrayLike,
+        *,
+        size: float = 16,
+        color: Ink = "black",
+        align: str = "left",
+        valign: str = "baseline",
+        angle: float = 0,
+        **style: Unpack[Sizing],
+    ) -> None:
+        """Add LaTeX's mathematics, in display style and with no dollar signs. It is placed as `text` is."""
+        from inkplane.picture.rows.formulas import add_formula  # only programs with formulas need their library
+
+        add_formula(self._builder, tex, position, (size, color, align, valign, angle), style_of(style, Sizing))
 
     def layer(
         self, opacity: float = 1, *, clip: ArrayLike | Path | None = None, name: str | None = None

@@ -11,8 +11,8 @@ from inkplane.images.image import Image
 from inkplane.images.textured import texture_of
 from inkplane.items.columns import CLAMP
 from inkplane.items.view import Placement, View
+from inkplane.paths.path import Path
 from inkplane.picture.gradient import Gradient
-from inkplane.picture.path import Path
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.picture.rows.plane import Cells, Plane
 from inkplane.surface.seam import Renderer, Screen

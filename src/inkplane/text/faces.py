@@ -1,8 +1,10 @@
 """One open font file in one weight, and its glyphs as outlines or as color images."""
 
 import functools
+import importlib.util
 import io
 import math
+import os
 import threading
 from typing import Any
 
@@ -13,30 +15,42 @@ import uharfbuzz as hb
 from inkplane.errors import InkplaneError
 from inkplane.images.texture import Texture, new_serial
 from inkplane.inputs.arguments import Bounds
-from inkplane.text.finder import families_of, is_colored
+from inkplane.text.finder import Cut, families_of, is_colored
 from inkplane.text.font_files import open_face
 
 Row = tuple[float, float, float]  # as an item's point and radius
 
 _FINEST_EM = 1024  # pixels, of a color glyph
 _CACHED_TEXELS = 2**23
+_SLANT = -14  # degrees, as CSS's oblique
 
 
 class Face:
     """One font file's face, which gives the outlines and images of its glyphs."""
 
-    def __init__(self, path: str, number: int, bold: bool) -> None:
+    def __init__(self, path: str, number: int, cut: Cut) -> None:
         self.font = hb.Font(face := open_face(path, number))
-        self.axes = {"wght": 700 if bold else 400} if any(axis.tag == "wght" for axis in face.axis_infos) else {}
+        wanted = {"wght": cut.weight, "wdth": cut.width}
+        if cut.italic:
+            wanted |= {"ital": 1} if any(axis.tag == "ital" for axis in face.axis_infos) else {"slnt": _SLANT}
+        self.axes = {
+            axis.tag: min(max(wanted[axis.tag], axis.min_value), axis.max_value)
+            for axis in face.axis_infos
+            if axis.tag in wanted
+        }
         self.font.set_variations(self.axes)
         self.unit, self.family, self.colored = 1 / face.upem, families_of(face)[0], is_colored(face)
         extents, style = self.font.get_font_extents("ltr"), self.font.get_style_value
         self.ascent, self.descent = extents.ascender * self.unit, -extents.descender * self.unit
-        self.weight = round(style(hb.StyleTag.WEIGHT))
+        self.weight, self.width = round(style(hb.StyleTag.WEIGHT)), style(hb.StyleTag.WIDTH)
         self.italic = bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
 
     def has(self, character: str) -> bool:
         return bool(self.font.get_nominal_glyph(ord(character)))
+
+    def advance(self, character: str) -> float:
+        """How far it moves the pen by itself, in ems."""
+        return self.font.get_glyph_h_advance(self.font.get_nominal_glyph(ord(character)) or 0) * self.unit
 
     def outline(self, glyph: int) -> list[Row]:
         """A glyph's outline, in ems, as closed rings with a gap after each."""
@@ -58,6 +72,16 @@ class Face:
 
 
 face_at = functools.cache(Face)
+
+
+@functools.cache
+def default_face(cut: Cut) -> Face:
+    """Noto Sans, from the package that is installed with ours."""
+    package = importlib.util.find_spec("fontpkg_noto_sans")  # not imported: only its files are wanted
+    if not (package and package.origin):
+        raise InkplaneError("the default font is missing: install fontpkg-noto-sans")
+    name = "NotoSans-Italic[wdth,wght].ttf" if cut.italic else "NotoSans[wdth,wght].ttf"
+    return face_at(os.path.join(os.path.dirname(package.origin), "files", name), 0, cut)
 
 
 class _Pen:

@@ -1,25 +1,27 @@
-"""The public font, and which face draws each character."""
+"""The public font, and the face that a name stands for."""
 
-import contextlib
 import functools
-import importlib.util
 import os
-import warnings
 from typing import Any
 
-from inkplane.errors import InkplaneError, InkplaneWarning
+import numpy as np
+
+from inkplane.errors import InkplaneError
 from inkplane.files import PathLike
-from inkplane.inputs.arguments import Bounds, flag, number
-from inkplane.text.faces import Face, face_at
-from inkplane.text.finder import PAGE, fallbacks, family_named, file_named
-from inkplane.text.shaping import LINE_HEIGHT, Typeface, lines_of
+from inkplane.inputs.arguments import Bounds, flag, language_tag, number
+from inkplane.items.columns import CLOSED
+from inkplane.paths.path import Path, path_of
+from inkplane.text.faces import Face, default_face, face_at
+from inkplane.text.finder import Cut, family_named, file_named, member_of, split_style
+from inkplane.text.glyphs import GLYPHS
+from inkplane.text.labels import LINE_HEIGHT, Labels, Setting
+from inkplane.text.typeface import Typeface
 
 _DEFAULT_FAMILY = "noto sans"
-_warned: set[str] = set()
 
 
 class Font:
-    """A font file, or an installed family or file by its name. The default is Noto Sans, the same on every machine.
+    """A font file, or an installed family, style or file by its name. The default is Noto Sans, the same everywhere.
 
     `bold` and `italic` choose the nearest member of a family. Characters that it lacks come from other fonts.
     """
@@ -29,7 +31,7 @@ class Font:
             raise TypeError(f"font must be a Font, a family's name or a file, not {type(name_or_path).__name__}")
         name = None if name_or_path is None else os.fsdecode(name_or_path)
         self._arguments = name, flag(bold, "bold"), flag(italic, "italic")
-        self._typeface = _typeface_named(*self._arguments)
+        self._typeface = _typeface_named(*self._arguments, None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Font, self._arguments
@@ -38,14 +40,22 @@ class Font:
         return "Font({!r}, bold={}, italic={})".format(*self._arguments)
 
     def measure(self, text: str, size: float = 16) -> Bounds:
-        """The room that it takes: (left, top, right, bottom) from the start of its first baseline."""
-        if not isinstance(text, str):
-            raise TypeError(f"text must be a str, not {type(text).__name__}")
-        if (size := number(size, "size")) < 0:
-            raise ValueError(f"size must not be negative, not {size}")
-        lines, face = lines_of(text, self._typeface), self._typeface.face
-        bottom = face.descent + LINE_HEIGHT * (len(lines) - 1)
-        return 0.0, -face.ascent * size, max(line.width for line in lines) * size, bottom * size
+        """The room that it takes, and not its ink: (left, top, right, bottom) from the start of its first baseline.
+
+        It reaches from the font's ascent to its descent under the last line, and as far as the longest line advances.
+        """
+        size, (width, lines), face = _checked(text, size), _extent_of(text, self._typeface), self._typeface.face
+        return 0.0, -face.ascent * size, width * size, (face.descent + LINE_HEIGHT * (lines - 1)) * size
+
+    def outline(self, text: str, size: float = 16) -> Path:
+        """The shapes of its letters, from the start of its first baseline. Color glyphs, such as emoji, have none."""
+        size, labels = _checked(text, size), Labels([text], Setting(self._typeface))
+        outlines = GLYPHS.outlines
+        starts, stops = outlines.offsets[labels.numbers], outlines.offsets[labels.numbers + 1]
+        counts = stops - starts
+        rows = np.arange(counts.sum()) + (stops - counts.cumsum()).repeat(counts)
+        points = (outlines.points[rows] + labels.places.repeat(counts, axis=0)) * size
+        return path_of(np.c_[points, np.where(np.isnan(points[:, 0]), CLOSED, outlines.radii[rows])])
 
 
 def font_of(font: "Font | PathLike | None") -> Font:
@@ -58,49 +68,56 @@ def arguments_of(font: Font) -> tuple[str | None, bool, bool]:
     return font._arguments
 
 
-def typeface_of(font: Font) -> Typeface:
-    """What shaping needs of a `Font`."""
-    return font._typeface
+def typeface_of(font: Font, language: str | None = None) -> Typeface:
+    """What shaping needs of a `Font`, for text in a language, whose tag it checks."""
+    return font._typeface if language is None else _typeface_named(*font._arguments, language_tag(language))
 
 
 _remembered = functools.lru_cache(maxsize=256)(Font)
 
 
+def _checked(text: object, size: float) -> float:
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str, not {type(text).__name__}")
+    if not 0 <= (size := number(size, "size")) < 1e200:
+        raise ValueError(f"size must not be negative, or over 1e200, not {size}")
+    return size
+
+
+@functools.lru_cache(maxsize=4096)
+def _extent_of(text: str, typeface: Typeface) -> tuple[float, int]:
+    lines = Labels([text], Setting(typeface)).lines(0)
+    return max(line.width for line, _, _ in lines), len(lines)
+
+
+class _Named(Typeface):
+    """It is pickled as its font's arguments."""
+
+    def __init__(self, name: str | None, bold: bool, italic: bool, language: str | None) -> None:
+        super().__init__(*_face_named(name, Cut(700 if bold else 400, 100, italic)), language)
+        self._arguments = name, bold, italic, language
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _typeface_named, self._arguments
+
+
 @functools.lru_cache(maxsize=256)
-def _typeface_named(name: str | None, bold: bool, italic: bool) -> Typeface:
-    if name is None or name.lower() == _DEFAULT_FAMILY:
-        face = _default_face(bold, italic)
-    elif os.path.dirname(name) or os.path.isfile(name):
-        face = face_at(os.path.abspath(name), 0, bold)
-    elif "." not in name and (member := family_named(name, bold, italic)):
-        face = face_at(member.path, member.number, bold)
-    elif path := file_named(name):
-        face = face_at(path, 0, bold)
-    else:
-        raise InkplaneError(f"{name}: no font file or installed family has this name")
-    return Typeface(face, functools.partial(_face_with, face, bold, italic), name is None)
+def _typeface_named(name: str | None, bold: bool, italic: bool, language: str | None) -> Typeface:
+    return _Named(name, bold, italic, language)
 
 
-def _default_face(bold: bool, italic: bool) -> Face:
-    package = importlib.util.find_spec("fontpkg_noto_sans")  # not imported: only its files are wanted
-    if not (package and package.origin):
-        raise InkplaneError("the default font is missing: install fontpkg-noto-sans")
-    name = "NotoSans-Italic[wdth,wght].ttf" if italic else "NotoSans[wdth,wght].ttf"
-    return face_at(os.path.join(os.path.dirname(package.origin), "files", name), 0, bold)
-
-
-@functools.lru_cache(maxsize=2**16)
-def _face_with(first: Face, bold: bool, italic: bool, character: str, colored: bool) -> Face:
-    """`colored` asks for an emoji. What no font has gives one warning, and the first font's empty box."""
-    if first.has(character) and (first.colored or not colored):
-        return first
-    if not colored and (default := _default_face(bold, italic)).has(character):
-        return default
-    for font in fallbacks(ord(character) // PAGE, bold, italic, colored):
-        with contextlib.suppress(InkplaneError):  # a damaged font that nobody asked for
-            if (face := face_at(font.path, font.number, bold)).has(character):
-                return face if face.colored or not first.has(character) else first
-    if not first.has(character) and character not in _warned:
-        _warned.add(character)
-        warnings.warn(f"no installed font has {character!r} (U+{ord(character):04X})", InkplaneWarning, stacklevel=1)
-    return first
+def _face_named(name: str | None, cut: Cut) -> tuple[Face, Cut]:
+    """And the cut that its fallbacks should have."""
+    name = _DEFAULT_FAMILY if name is None else name
+    family, styled = split_style(name, cut)
+    file, _, member = name.rpartition("#") if "#" in name and not os.path.isfile(name) else (name, "", "")
+    if family == _DEFAULT_FAMILY:
+        return default_face(styled), styled
+    if not (path := os.path.abspath(file) if os.path.dirname(file) or os.path.isfile(file) else None):
+        if found := family_named(name, cut):
+            return face_at(found[0].path, found[0].number, found[1]), found[1]
+        if name.lower() in ("sans", "sans-serif", "system-ui"):
+            return default_face(cut), cut
+        if not (path := file_named(file)):
+            raise InkplaneError(f"{name}: no font file or installed family has this name")
+    return face_at(path, member_of(path, member, cut), cut), cut

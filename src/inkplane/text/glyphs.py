@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.inputs.arguments import Array
 from inkplane.items.boxes import NOWHERE
 from inkplane.items.columns import no_items
 from inkplane.items.growable import with_room
@@ -22,18 +23,21 @@ class Glyph(NamedTuple):
 
 class GlyphTable:
     def __init__(self) -> None:
-        self.outlines = changed(
-            no_items(), offsets=np.zeros(2, np.int64)
-        )  # an item for each. A color glyph has no points
+        self.outlines = changed(no_items(), offsets=np.zeros(2, np.int64))  # an item each; no points for color
         self.boxes = np.array([NOWHERE])
         self.glyphs: dict[int, Glyph] = {}
         self.colored = False  # is any an image?
-        self._numbers: dict[tuple[Face, int], int] = {}
+        self._numbers: dict[Face, Array] = {}  # by the glyphs' ids, which have 16 bits
         self._lock = threading.Lock()
 
-    def number_of(self, face: Face, glyph: int) -> int:
-        """The number, from 1, of a face's glyph in this table. Its outline or image is added on first use."""
-        return self._numbers.get((face, glyph)) or self._add(face, glyph)
+    def numbers_of(self, face: Face, glyphs: Array) -> Array:
+        """The numbers, from 1, of a face's glyphs in this table. Their outlines or images are added on first use."""
+        known = self._numbers[face] if face in self._numbers else self._numbers.setdefault(face, np.zeros(2**16, "i4"))
+        if not (numbers := known.take(glyphs, mode="clip")).all():
+            for glyph in set(glyphs[numbers == 0].clip(0, len(known) - 1).tolist()):
+                known[glyph] = self._add(face, glyph)
+            numbers = known.take(glyphs, mode="clip")
+        return numbers
 
     def _add(self, face: Face, glyph: int) -> int:
         image = face.image(glyph)
@@ -48,7 +52,7 @@ class GlyphTable:
             self.outlines = changed(old, points=points, radii=radii, offsets=offsets)
             self.boxes = with_room(self.boxes, number, number + 1)
             self.boxes[number], self.glyphs[number] = image.box if image else box, Glyph(face, glyph, image)
-            self._numbers[face, glyph], self.colored = number, self.colored or bool(image)
+            self.colored |= bool(image)
         return number
 
 

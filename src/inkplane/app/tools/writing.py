@@ -16,8 +16,6 @@ from inkplane.document.model.items import Items, outlined
 from inkplane.document.view.scene import Draft, add_one_layer
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Rgba
-from inkplane.text.font import typeface_of
-from inkplane.text.shaping import shaped
 
 _REACH = 6  # pixels from a text at which a click edits it
 _HALF_X_HEIGHT = 0.3  # ems
@@ -117,10 +115,9 @@ class Writing:
     def _lines(self) -> list[tuple[int, Array, float]]:
         """For each: its first index, the x before each of its characters and after the last, and its top."""
         look, lines, start = self._look, [], 0
-        typeface = typeface_of(look.font_here())
         text = look.text + "\n" if look.text.endswith("\n") else look.text  # so that the empty last line is set too
-        for words, left, top in look._replace(text=text).lines():
-            start, line = max(look.text.find(words, start), start), shaped(words, typeface)
+        for line, left, top in look._replace(text=text).lines():
+            start, words = max(look.text.find(line.text, start), start), line.text
             edges = [*[glyph.x for glyph in line.glyphs], line.width]
             befores = {glyph.cluster: edges[at + line.backward] for at, glyph in reversed(list(enumerate(line.glyphs)))}
             known = sorted((befores | {len(words): 0 if line.backward else line.width}).items())

@@ -1,18 +1,19 @@
-"""The painter of small text: a label's masks are summed in the tile, and blended once."""
+"""The painter of small text: a label's masks are summed in the tile, and blended once. Halos take the most."""
 
 from inkplane.cpu.blend import paint
 from inkplane.cpu.compositing import composite
 from inkplane.cpu.layout import NO_BLOCKS, ONE, TILE, Draw, Mask, Scratch
-from inkplane.items.columns import MASK_BORDER, MASK_HEAD, MASK_HEIGHT, MASK_WIDTH
+from inkplane.items.columns import HALO, MASK_BORDER, MASK_HEAD, MASK_HEIGHT, MASK_WIDTH
 from inkplane.items.style import NORMAL
 from inkplane.jit import Callback, signed, single, unsigned
-from inkplane.jit.lanes import floats_of, load, load_rows, lowest_bit, splat, store, vmin
+from inkplane.jit.lanes import floats_of, load, load_rows, lowest_bit, splat, store, vmax, vmin
 
 
 @Callback
 def paint_masks(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     """The painter (see shade.py) of a label whose glyphs are cached masks."""
     items, masks, touched = draw.items, draw.masks, NO_BLOCKS
+    is_halo = items.sprites[unsigned(items.details[unsigned(item)]), HALO] != 0
     for point in range(items.offsets[unsigned(item)] + 2, items.offsets[unsigned(item + 1)]):
         left = int(items.points[unsigned(point), 0]) - column * TILE
         if left >= TILE:
@@ -28,7 +29,7 @@ def paint_masks(draw: Draw, scratch: Scratch, item: int, column: int, row: int, 
                 block = 8 * down + across
                 before = load(scratch.coverage, 16 * block) if touched >> Mask(block) & ONE else splat(0.0)
                 own = floats_of(load_rows(masks, corner + 4 * (down * stride + across), stride))
-                store(scratch.coverage, 16 * block, before + own)
+                store(scratch.coverage, 16 * block, vmax(before, own) if is_halo else before + own)
                 touched |= ONE << Mask(block)
     own_color, blend = items.colors[unsigned(item)], signed(items.style_table[items.styles[unsigned(item)]].blend)
     color, rest = (own_color[0], own_color[1], own_color[2], own_color[3]), touched & among

@@ -15,14 +15,14 @@ import numpy as np
 
 from inkplane.document.model.records import FARTHEST, QUAD
 from inkplane.errors import InkplaneError
-from inkplane.inputs.arguments import Array, choice, finite, flag, number, positive
+from inkplane.inputs.arguments import Array, choice, finite, flag, language_tag, number, positive
 from inkplane.inputs.color import Rgba, one_color
-from inkplane.items.columns import COS, HALO_RADIUS, HEIGHT, LABEL, SIN, SOURCE, SPRITE_FIELDS, WIDTH
+from inkplane.items.columns import COS, FARTHEST_EM, HALO_RADIUS, HEIGHT, LABEL, SIN, SOURCE, SPRITE_FIELDS, WIDTH
 from inkplane.items.style import Blending, Style, style_of
 
 if TYPE_CHECKING:
     from inkplane.text.font import Font
-    from inkplane.text.labels import Labels
+    from inkplane.text.labels import Labels, Line
 
 MAX_TEXT = 10_000  # characters, as many as can be shaped
 _MOST_LEADING = 1000.0
@@ -45,6 +45,9 @@ class Text(NamedTuple):
     blend: str = "normal"
     link: str | None = None  # an address, which is kept and never opened
     leading: float | None = None  # ems from one baseline to the next, if not the usual
+    halo_width: float | None = None
+    offset: tuple[float, ...] = (0.0, 0.0)
+    language: str | None = None
 
     @classmethod
     def parse(cls, **given: Any) -> "Text":
@@ -57,6 +60,8 @@ class Text(NamedTuple):
             raise ValueError(f"text in a document has at most {MAX_TEXT:,} characters")
         if not 0 <= (size := number(own.size, "size")) < FARTHEST:
             raise ValueError(f"size must be from 0 to {FARTHEST:g}, not {size}")
+        if own.halo_width is not None and not 0 <= number(own.halo_width, "halo_width") < FARTHEST:
+            raise ValueError(f"halo_width must be from 0 to {FARTHEST:g}, not {own.halo_width}")
         own.style()
         return own._replace(
             text=str(own.text),
@@ -70,6 +75,9 @@ class Text(NamedTuple):
             wrap=None if own.wrap is None else positive(own.wrap, "wrap"),
             halo=None if own.halo is None else one_color(own.halo, "halo"),
             leading=None if own.leading is None else min(positive(own.leading, "leading"), _MOST_LEADING),
+            halo_width=None if own.halo_width is None else float(own.halo_width),
+            offset=finite(_plain(own.offset), "offset", 2),
+            language=None if own.language is None else language_tag(own.language),
         )
 
     def posed(self, turn: complex, shift: complex) -> "Text":
@@ -79,7 +87,19 @@ class Text(NamedTuple):
             size=min(self.size * factor, FARTHEST / 2),
             angle=self.angle + math.degrees(cmath.phase(turn)),
             wrap=self.wrap and min(max(self.wrap * factor, 1e-300), 1e300),
+            halo_width=self.halo_width and min(self.halo_width * factor, FARTHEST / 2),
+            offset=tuple(min(max(each * factor, -FARTHEST), FARTHEST) for each in self.offset),
         )
+
+    @property
+    def rim(self) -> float:
+        """The radius of its halo, in ems."""
+        if self.halo is None or self.halo_width is None:
+            return HALO_RADIUS * (self.halo is not None)
+        return min(max(self._in_ems(self.halo_width), 1e-9), FARTHEST_EM)
+
+    def _in_ems(self, length: float) -> float:
+        return min(max(length / self.size, -FARTHEST_EM), FARTHEST_EM) if self.size else 0.0
 
     def assets(self) -> tuple[str, ...]:
         return ()
@@ -104,11 +124,11 @@ class Text(NamedTuple):
 
         return typeface_of(self.font_here()).face.family if self.font and "." in self.font else self.font
 
-    def lines(self) -> list[tuple[str, float, float]]:
-        """The words of each wrapped line, with the left and top of its room on the canvas, were the text upright."""
+    def lines(self) -> list[tuple["Line", float, float]]:
+        """Each wrapped line, with the left and top of its room on the canvas, were the text upright."""
         ((_, labels),), (x, y) = _set([self]), self.position
         top = self.font_here().measure("", 1)[1]
-        return [(line.text, x + left * self.size, y + (base + top) * self.size) for line, left, base in labels.lines(0)]
+        return [(line, x + left * self.size, y + (base + top) * self.size) for line, left, base in labels.lines(0)]
 
     def font_height(self) -> float:
         """The height of a line's room, in ems."""
@@ -130,7 +150,7 @@ def corners_of(texts: Sequence[Text]) -> Array:
     for which, labels in _set(texts):
         boxes[which] = labels.boxes
     boxes[boxes[:, 0] > boxes[:, 2]] = 0
-    boxes += np.outer([text.halo is not None for text in texts], np.array([-1, -1, 1, 1]) * HALO_RADIUS)
+    boxes += np.outer([text.rim for text in texts], [-1, -1, 1, 1])
     origins, ems = _frames(texts)
     with np.errstate(all="ignore"):
         corners = origins[:, None] + ems[:, None] * (boxes[:, [0, 2, 2, 0, 0]] + 1j * boxes[:, [1, 1, 3, 3, 1]])
@@ -168,13 +188,16 @@ def _set(texts: Sequence[Text]) -> Iterator[tuple[list[int], "Labels"]]:
 
     groups: dict[tuple[Any, ...], list[int]] = {}
     for index, text in enumerate(texts):
-        groups.setdefault((text.font, text.bold, text.italic, text.align, text.valign, text.leading), []).append(index)
+        key = text.font, text.bold, text.italic, text.align, text.valign, text.leading, text.language
+        groups.setdefault(key, []).append(index)
     for which in groups.values():
         own = [texts[index] for index in which]
-        wraps = [text.wrap / text.size if text.wrap and text.size else None for text in own]
-        setting = setting_of(own[0].font_here(), own[0].align, own[0].valign)
+        wraps = [text.wrap / text.size if text.wrap and text.size else math.inf for text in own]
+        setting = setting_of(own[0].font_here(), own[0].align, own[0].valign, own[0].language)
         setting = setting._replace(leading=own[0].leading or setting.leading)
-        yield which, Labels([text.text for text in own], setting, wraps)
+        shifts = [list(map(text._in_ems, text.offset)) for text in own] if any(any(text.offset) for text in own) else []
+        limits = np.array(wraps) if min(wraps) < math.inf else None
+        yield which, Labels([text.text for text in own], setting, limits, np.reshape(shifts, (-1, 2)))
 
 
 def missing_fonts(texts: Sequence[Text]) -> list[str]:

@@ -28,7 +28,7 @@ from inkplane.document.model.table import Table
 from inkplane.document.view.rasters import Sight
 from inkplane.images.texture import Texture
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import FILL, HALO, HALO_RADIUS, HEIGHT, IMAGE, SOURCE, SPRITE_FIELDS, STROKE, TEXT, WIDTH
+from inkplane.items.columns import FILL, HALO, HEIGHT, IMAGE, SOURCE, SPRITE_FIELDS, STROKE, TEXT, WIDTH
 from inkplane.items.strokes import offsets_of
 from inkplane.items.style import ERASE, ERASER, FLAT, PLAIN, TINTS
 from inkplane.jit import Vector, inlined, kernel, unsigned
@@ -115,7 +115,7 @@ def _sprites_of(history: History, rows: Array, forms: Array, sight: Sight) -> tu
         places[texts], sprites[texts], labels = text.sprites_of(looks, *table.poses_of(rows[texts]))
         sources += [(each, math.inf) for each in labels]
         for halo in np.flatnonzero(np.diff(rows[texts]) == 0).tolist():
-            sprites[texts[halo], HALO], colors[texts[halo]] = HALO_RADIUS, looks[halo].halo
+            sprites[texts[halo], HALO], colors[texts[halo]] = looks[halo].rim, looks[halo].halo
     if len(photos := np.flatnonzero(forms == records.IMAGE)):
         corners = table.strokes(rows[photos]).points.view(complex).reshape(-1, QUAD)
         places[photos], sprites[photos] = image.sprites_of(corners)

@@ -15,7 +15,7 @@ from inkplane.formats.vector.writing import Written
 from inkplane.text.faces import Face
 from inkplane.text.font import Font, typeface_of
 from inkplane.text.glyphs import GLYPHS
-from inkplane.text.shaping import Placed
+from inkplane.text.labels import Placed
 
 _CMAP = (
     "/CIDInit/ProcSet findresource begin 12 dict begin begincmap/CMapName/Unicode def/CMapType 2 def\n"

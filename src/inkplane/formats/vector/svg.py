@@ -178,6 +178,10 @@ def _text(written: Written) -> str:
     looks = "" if face.weight == 400 else f' font-weight="{face.weight}"'
     if face.italic:
         looks += ' font-style="italic"'
+    if face.width != 100:
+        looks += f' font-stretch="{"condensed" if face.width < 100 else "expanded"}"'
+    if written.language:
+        looks += f" xml:lang={quoteattr(written.language)}"
     if line.backward:
         looks += ' direction="rtl" text-anchor="end"'
     if written.halo:

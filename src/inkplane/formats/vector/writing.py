@@ -10,9 +10,7 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.columns import HALO, LABEL, SOURCE, TEXT, WIDTH
 from inkplane.items.contents import Contents
 from inkplane.text.faces import Face
-from inkplane.text.font import typeface_of
-from inkplane.text.labels import Labels
-from inkplane.text.shaping import Line
+from inkplane.text.labels import Labels, Line
 
 
 class Writing(NamedTuple):
@@ -33,6 +31,7 @@ class Written(NamedTuple):
     blend: int
     halo: tuple[float, ...] | None = None  # its color
     halo_radius: float = 0  # ems
+    language: str | None = None
 
 
 def halos_of(contents: Contents) -> dict[int, int]:
@@ -58,9 +57,24 @@ def written(writing: Writing, origin: tuple[float, ...], scale: float) -> Iterat
         color, rim = (0, 0, 0, 0) if row[HALO] else tuple(items.colors[item].tolist()), writing.halos.get(item, item)
         radius = float(items.sprites[items.details[rim], HALO])
         halo = tuple(items.colors[rim].tolist()) if radius else None
-        for line, x, y in labels.lines(int(row[LABEL])):
+        typeface = labels.setting.typeface
+        for line, x, y in (cell for whole in labels.lines(int(row[LABEL])) for cell in _cells(*whole)):
             if line.text.strip() and can_be_written(matrix := (a, b, c, d, a * x + c * y + e, b * x + d * y + f)):
-                yield Written(line, typeface_of(labels.setting.font).face, matrix, color, blend, halo, radius)
+                yield Written(line, typeface.face, matrix, color, blend, halo, radius, typeface.language)
+
+
+def _cells(line: Line, x: float, y: float) -> Iterator[tuple[Line, float, float]]:
+    """What lies between a line's tabs, which no format knows."""
+    if "\t" not in line.text:
+        yield line, x, y
+        return
+    texts, edges, first = line.text.split("\t"), [*[glyph.x for glyph in line.glyphs], line.width], 0
+    tabs = [at for at, glyph in enumerate(line.glyphs) if line.text[glyph.cluster] == "\t"]
+    for text, stop in zip(texts[:: -1 if line.backward else 1], [*tabs, len(line.glyphs)], strict=False):
+        left, start = edges[first], min((glyph.cluster for glyph in line.glyphs[first:stop]), default=0)
+        glyphs = [each._replace(x=each.x - left, cluster=each.cluster - start) for each in line.glyphs[first:stop]]
+        yield Line(text, glyphs, edges[stop] - left, line.backward), x + left, y
+        first = stop + 1
 
 
 def _labels_of(contents: Contents, item: int) -> Labels:

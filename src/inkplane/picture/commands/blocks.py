@@ -7,12 +7,12 @@ from inkplane.inputs.arguments import PLAIN_NUMBERS, check_no_infinity, coordina
 from inkplane.items.columns import MAX_DEPTH
 from inkplane.items.style import CURVED, PLAIN, Blending
 from inkplane.items.transform import IDENTITY, Affine, check_size, compose
+from inkplane.paths.path import Path
 from inkplane.picture.commands import layout
 from inkplane.picture.commands.calls import Calls
 from inkplane.picture.commands.layout import pack_2, pack_4, pack_8
 from inkplane.picture.commands.packing import ROWS, UNUSUAL, listed, packed_points
 from inkplane.picture.commands.queue import SAFE_EXTENT, SAFE_MAP
-from inkplane.picture.path import Path
 from inkplane.picture.rows.item_list import ItemList
 
 _CLOSE, _WHITE = pack_2(layout.CLOSE, 0), pack_4(1, 1, 1, 1)

@@ -15,9 +15,10 @@ from inkplane.images.image import Image
 from inkplane.images.texture import Texture
 from inkplane.images.textured import texture_of, unit_of
 from inkplane.inputs.color import named_color, rgba_of
-from inkplane.items.columns import HALO_RADIUS
+from inkplane.items.columns import FARTHEST_EM, HALO_RADIUS
 from inkplane.items.style import CURVED, ERASES, PLAIN, SHADED, TINTED, Blending, Brushing, Sizing, Stroking, style_of
-from inkplane.items.transform import IDENTITY, least_stretch
+from inkplane.items.transform import IDENTITY, NO_OFFSET, least_stretch
+from inkplane.paths.path import Path
 from inkplane.picture.commands import layout
 from inkplane.picture.commands.layout import pack_2, pack_4, pack_5, pack_6, pack_8
 from inkplane.picture.commands.packing import (
@@ -31,7 +32,6 @@ from inkplane.picture.commands.packing import (
 )
 from inkplane.picture.commands.queue import MOST_BYTES, Queue
 from inkplane.picture.gradient import Gradient
-from inkplane.picture.path import Path
 from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.sheets import one_cell
 
@@ -142,22 +142,30 @@ class Calls(Queue):
         angle: Any,
         wrap: Any,
         halo: Any,
+        halo_width: Any,
+        offset: Any,
         style: Any,
     ) -> bool:
-        """`setting` is (font, align, valign)."""
+        """`setting` is (font, align, valign, language)."""
         try:
             x, y = position if type(position) in ROWS else listed(position)
             if not (type(text) is str and size > 0 and hypot(x, y, angle, size, wrap or 0) < self.safe_extent):
                 return False
             if wrap is not None and not wrap > 0:
                 return False
+            radius, shift = HALO_RADIUS if halo_width is None else float(halo_width / size), None
+            if offset is not NO_OFFSET:
+                across, down = offset if type(offset) in ROWS else listed(offset)
+                shift = float(across / size), float(down / size)
+            if not 0 < radius < FARTHEST_EM or (shift and not hypot(*shift) < FARTHEST_EM):
+                return False
             number = self.style_number(style, Sizing, 0) if style else PLAIN
             head = pack_4(layout.LABEL, 6, number, 0) + packed_color(color)
-            rim = halo is not None and pack_4(layout.LABEL, 6, number, HALO_RADIUS) + packed_color(halo)
+            rim = halo is not None and pack_4(layout.LABEL, 6, number, radius) + packed_color(halo)
             words, wrap = self.words.get(setting) or self._words_of(setting), wrap and float(wrap) / float(size)
-            words.check(text, wrap)
+            words.check(text)
             with self.items.lock:
-                data = pack_6(x, y, words.number, words.add(text, wrap), angle, size)
+                data = pack_6(x, y, words.number, words.add(text, wrap, shift), angle, size)
                 self.add(rim + data + head + data if rim else head + data, -1.0)
         except UNUSUAL:
             return False

@@ -2,37 +2,44 @@
 
 from typing import Any
 
+import numpy as np
+
 from inkplane.images.texture import TextureSource
 from inkplane.picture.rows.texts import setting_of
-from inkplane.text.font import typeface_of
-from inkplane.text.labels import Labels
-from inkplane.text.shaping import lines_of
+from inkplane.text.labels import MAX_CHARACTERS, Labels, check_length
 
 
 class Words:
-    """Those in one font and alignment. `number` is how commands name them."""
+    """Those in one font, alignment and language. `number` is how commands name them."""
 
-    def __init__(self, number: int, setting: tuple[Any, str, str]) -> None:
+    def __init__(self, number: int, setting: tuple[Any, str, str, str | None]) -> None:
         self.number, self._setting = number, setting_of(*setting)
-        self._typeface = typeface_of(self._setting.font)
-        self.strings: list[str] = []
-        self._wraps: list[float | None] = []
+        self._is_familiar = self._setting.typeface.familiar.issuperset
+        self.restart()
 
-    def check(self, text: str, wrap: float | None) -> None:
+    def check(self, text: str) -> None:
         """Raise or warn now, and not when it is shaped, of what is wrong with a string."""
-        if not (text.isascii() and text.isprintable() and len(text) < 1000 and self._typeface.pairwise):
-            lines_of(text, self._typeface, wrap)
+        if len(text) > MAX_CHARACTERS or not self._is_familiar(text):
+            check_length(len(text))
+            self._setting.typeface.learn(text)
 
-    def add(self, text: str, wrap: float | None) -> int:
-        """Keep a string, to be broken at `wrap` ems. Gives its number."""
+    def add(self, text: str, wrap: float | None, shift: tuple[float, float] | None) -> int:
+        """Keep a string, to be broken at `wrap` ems and moved by `shift`. Gives its number."""
+        number = len(self.strings)
         self.strings.append(text)
-        self._wraps.append(wrap)
-        return len(self.strings) - 1
+        if wrap:
+            self._wraps[number] = wrap
+        if shift:
+            self._shifts[number] = shift
+        return number
 
     def shaped(self) -> TextureSource:
         """The strings so far, as a source of the picture."""
-        return Labels(self.strings, self._setting, self._wraps)
+        wraps, shifts = np.full(len(self.strings), np.inf), np.zeros((len(self.strings) * bool(self._shifts), 2))
+        wraps[list(self._wraps)] = list(self._wraps.values())
+        shifts[list(self._shifts)] = np.reshape(list(self._shifts.values()), (-1, 2))
+        return Labels(self.strings, self._setting, wraps if self._wraps else None, shifts)
 
     def restart(self) -> None:
         """Begin again with no strings."""
-        self.strings, self._wraps = [], []
+        self.strings, self._wraps, self._shifts = list[str](), dict[int, float](), dict[int, tuple[float, float]]()

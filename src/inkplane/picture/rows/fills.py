@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from inkplane.inputs.arguments import Array, check_no_infinity, coordinates
 from inkplane.items.columns import FILL, Counts
 from inkplane.items.style import Style
-from inkplane.picture.path import Path, rows_of_paths
+from inkplane.paths.path import Path, rows_of_paths
 from inkplane.picture.rows.batch import Batch
 from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.paint import Paint

@@ -6,17 +6,39 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import check_no_infinity, choice, coordinates, flag, one_or_each, positive
+from inkplane.inputs.arguments import (
+    Array,
+    check_no_infinity,
+    choice,
+    coordinates,
+    flag,
+    numbers,
+    one_or_each,
+    positive,
+)
 from inkplane.inputs.color import Colors, color_table, copy_colors
-from inkplane.items.columns import COS, HALO, HALO_RADIUS, HEIGHT, LABEL, SIN, SOURCE, SPARING, TEXT, WIDTH, Counts
+from inkplane.items.columns import (
+    COS,
+    FARTHEST_EM,
+    HALO,
+    HALO_RADIUS,
+    HEIGHT,
+    LABEL,
+    SIN,
+    SOURCE,
+    SPARING,
+    TEXT,
+    WIDTH,
+    Counts,
+)
 from inkplane.items.growable import count_into
 from inkplane.items.style import Style
 from inkplane.picture.rows.item_list import ItemList
-from inkplane.text.font import font_of
+from inkplane.text.font import font_of, typeface_of
 from inkplane.text.labels import Labels, Setting
 
 ALIGNS = {"left": 0.0, "center": 0.5, "right": 1.0}
-_VALIGNS = {"baseline": None, "top": 0.0, "middle": 0.5, "bottom": 1.0}
+VALIGNS = {"baseline": None, "top": 0.0, "middle": 0.5, "bottom": 1.0}
 _LARGEST = 1e200
 
 
@@ -34,11 +56,15 @@ class Texts(NamedTuple):
     wrap: float | None
     halo: Colors | None
     hide_overlaps: bool
+    halo_width: ArrayLike | None = None
+    offset: ArrayLike = (0, 0)
+    language: str | None = None
 
 
-def setting_of(font: Any, align: str, valign: str) -> Setting:
+def setting_of(font: Any, align: str, valign: str, language: str | None = None) -> Setting:
     """A `Setting` from the user's arguments, which it checks."""
-    return Setting(font_of(font), ALIGNS[choice(align, "align", ALIGNS)], _VALIGNS[choice(valign, "valign", _VALIGNS)])
+    shares = ALIGNS[choice(align, "align", ALIGNS)], VALIGNS[choice(valign, "valign", VALIGNS)]
+    return Setting(typeface_of(font_of(font), language), *shares)
 
 
 def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
@@ -56,19 +82,22 @@ def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
         color_table(texts.color, count),
         None if texts.halo is None else color_table(texts.halo, count, "halo"),
     )
-    setting, sparing = setting_of(texts.font, texts.align, texts.valign), flag(texts.hide_overlaps, "hide_overlaps")
+    setting = setting_of(texts.font, texts.align, texts.valign, texts.language)
+    sparing, ems = flag(texts.hide_overlaps, "hide_overlaps"), np.maximum(sizes + np.zeros(count), 1e-300)
     with np.errstate(all="ignore"):
-        wraps = None if texts.wrap is None else (positive(texts.wrap, "wrap") / (sizes + np.zeros(count))).tolist()
+        wraps = None if texts.wrap is None else positive(texts.wrap, "wrap") / ems
+        shifts, rims = _shifts_of(texts.offset, ems), _rims_of(texts.halo_width, ems)
     if not count:
         return
-    labels, radians = Labels(strings, setting, wraps), np.radians(np.fmod(angles.astype(float), 360))
+    labels, radians = Labels(strings, setting, wraps, shifts), np.radians(np.fmod(angles.astype(float), 360))
     with items.adding(Counts(*[each * count] * 3), TEXT, style=style) as rows:
         rows.points.reshape(count, each, 2)[:], rows.radii[:], rows.sprites[:] = positions[:, None], 0, 0
         check_no_infinity(rows.points, "positions")
         copy_colors(colors, rows.colors[each - 1 :: each], "color")
         if halos is not None:
             copy_colors(halos, rows.colors[::2], "halo")
-            rows.sprites[::2, HALO] = HALO_RADIUS
+            rows.sprites[::2, HALO] = np.maximum(rims, 1e-9)  # with none at all it would be taken for the letters
+            rows.colors[::2, 3] *= rims > 0
         for table in rows.sprites.reshape(count, each, -1).swapaxes(0, 1):
             table[:, COS], table[:, SIN], table[:, WIDTH], table[:, HEIGHT] = (
                 np.cos(radians),
@@ -80,6 +109,23 @@ def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
             count_into(table[:, LABEL], 0, 1)
         count_into(rows.offsets, items.counts.points, 1)
         count_into(rows.details, items.counts.sprites, 1)
+
+
+def _shifts_of(offset: Any, ems: Array) -> Array:
+    """In ems; none if they are all 0."""
+    offsets = numbers(offset, "offset")
+    if offsets.shape not in ((2,), (1, 2), (len(ems), 2)) or not np.isfinite(offsets).all():
+        raise ValueError(f"offset must be one finite (x, y), or one for each of the {len(ems)} labels")
+    return np.clip(offsets / ems[:, None], -FARTHEST_EM, FARTHEST_EM) if offsets.any() else np.empty((0, 2))
+
+
+def _rims_of(halo_width: Any, ems: Array) -> Any:
+    if halo_width is None:
+        return HALO_RADIUS
+    widths = one_or_each(halo_width, "halo_width", len(ems))
+    if not (np.isfinite(widths) & (widths >= 0)).all():
+        raise ValueError("halo_width must be finite, and not negative")
+    return np.minimum(widths / ems, FARTHEST_EM)
 
 
 def _strings_of(strings: Any) -> list[str]:

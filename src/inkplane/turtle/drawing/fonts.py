@@ -9,8 +9,9 @@ import numpy as np
 
 from inkplane.items.columns import STROKE, TEXT
 from inkplane.picture.rows.texts import ALIGNS
-from inkplane.text.finder import family_named
+from inkplane.text.finder import Cut, family_named
 from inkplane.text.font import Font as TypeFont
+from inkplane.text.font import typeface_of
 from inkplane.text.labels import Labels, Setting
 from inkplane.turtle.drawing.marks import Look
 from inkplane.turtle.errors import TurtleGraphicsError
@@ -67,7 +68,7 @@ def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
         if style in font.styles and width
     ]
     counts = len(starts), len(rules) // 2
-    sprites = tuple((Labels([line], Setting(member)), font.pixels) for line in lines)
+    sprites = tuple((Labels([line], Setting(typeface_of(member))), font.pixels) for line in lines)
     shapes = np.repeat(np.array([TEXT, STROKE], np.uint8), counts)
     look = Look(np.reshape(starts + rules, (-1, 2)), np.repeat([1, 2], counts), shapes, sprites, upright=True)
     return look, left + 0.5 + max(widths)
@@ -76,5 +77,5 @@ def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
 def _member_of(font: Font) -> TypeFont:
     similar = [name for pattern, names in _STAND_INS.items() if re.search(pattern, font.family) for name in names]
     bold, italic = "bold" in font.styles, "italic" in font.styles
-    installed = (family for family in (font.family, *similar, *_SANS) if family and family_named(family, bold, italic))
+    installed = (family for family in (font.family, *similar, *_SANS) if family and family_named(family, Cut()))
     return TypeFont(next(installed, None), bold, italic)

@@ -178,7 +178,10 @@ class _Writer:
         self.changed["link"] += look.link is not None
         self.changed["halo"] += look.halo is not None
         family = look.font_family() or "Sans"
-        lines, font = look.lines(), [f"{family}," if ends_in_style(family) else family]
+        lines, font = (
+            [(line.text, x, y) for line, x, y in look.lines()],
+            [f"{family}," if ends_in_style(family) else family],
+        )
         if look.bold:
             font.append("Bold")
         if look.italic:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from inkplane.inputs.arguments import Array, number, one_place
 from inkplane.items.columns import CLOSED, CONTROL
 from inkplane.items.strokes import offsets_of
-from inkplane.picture.path_data import read_path_data
+from inkplane.paths.path_data import read_path_data
 
 _ORDINARY, _LARGEST = 1e50, 1e300
 _ROW_BYTES = 24
@@ -116,6 +116,21 @@ class Path:
         self._runs.append(rows)
         self._pen = end
         return self
+
+
+def path_of(rows: Array) -> Path:
+    """A path from rows of x, y and a mark, as `rows_of_paths` gives them. They start with a point, if there are any."""
+    path = Path()
+    if len(rows):
+        gaps = np.flatnonzero(np.isnan(rows[:, 0]))
+        path._runs, path._begun = [rows.astype(float).tobytes()], not np.isnan(rows[-1, 0])
+        before = gaps[gaps < len(rows) - 1]
+        path._start = complex(*rows[before[-1] + 1 if len(before) else 0, :2])
+        path._pen = complex(*rows[-1 if path._begun else -2, :2])
+        path._closes = bool((rows[gaps, 2] == CLOSED).any())
+        path._has_curves = bool(((rows[:, 2] < 0) & (rows[:, 2] != CLOSED)).any())
+        path._extent = _ORDINARY if np.nanmax(np.abs(rows[:, :2])) <= _ORDINARY else math.inf
+    return path
 
 
 def paths_in(value: object) -> list[Path]:

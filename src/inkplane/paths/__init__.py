@@ -1,0 +1,1 @@
+"""Paths: building, reading, measuring and combining them. They know nothing of pictures."""
