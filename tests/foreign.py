@@ -21,8 +21,10 @@ def milton_stroke(version, points, pressures, radius, color, flags=0):
     )
 
 
-def milton(version):
-    """Three layers: ink with an eraser; translucent soft ink, blurred, at half opacity; and a hidden one."""
+def milton(version, blurred=False):
+    """Three layers: ink with an eraser; translucent soft ink, with an unknown effect, at half opacity; and a hidden
+    one.
+    """
     background = 0.25, 0.5, 0.75
     if version >= 9:
         view = pack("<I2iq2i2q3fif", 64, 800, 600, 1024, 400, 300, 5, 6, *background, 0, 0.5)
@@ -41,7 +43,7 @@ def milton(version):
     ):
         text = name.encode() + b"\0"
         data += pack("<i", len(text)) + text + pack("<3i", 8, visible, len(strokes)) + b"".join(strokes)
-        data += (pack("<q", 1) + pack("<4i", 0, blur, 1024, 9)) * (version >= 4)
+        data += (pack("<q", 2) + pack("<6i", 0, blur and blurred, 1024, 9, 7, blur)) * (version >= 4)
     data += bytes(12 if version >= 5 else 36) + pack("<i", 5) + bytes(80)
     if version >= 8:
         data += pack("<Hi", 3, 32) + bytes(3 * 36)

@@ -105,7 +105,7 @@ def test_imports_trouble_and_idling_on_a_dense_screen(launch, tmp_path, renderer
     (tmp_path / "old.mlt").write_bytes(milton(9))
     app = launch(INKPLANE_RENDERER=renderer, QT_SCALE_FACTOR="1.25")
     app.run("import pathlib; window.resize(900, 560); window.session.open(pathlib.Path('old.mlt'))")
-    assert app.ask("window.note.label.text()") == "This is a copy of old.mlt; left out 1 blur."
+    assert app.ask("window.note.label.text()") == "This is a copy of old.mlt; left out 1 layer effect."
     app.shows({(600, 650): (64, 128, 191)})
     app.run("window.layers.list.setCurrentRow(0)")
     app.pen([(300, 500), (500, 500)])

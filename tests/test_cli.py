@@ -52,7 +52,7 @@ def test_info(capsys):
     assert main(["info", "b.mlt", "--json"]) == 0
     out, err = capsys.readouterr()
     assert json.loads(out) == {"layers": 3, "strokes": 4, "erasers": 1, "points": 8, "bounds": [-2, -3, 21, 1.5]}
-    assert err == "inkplane: warning: b.mlt: left out 1 blur\n"
+    assert err == "inkplane: warning: b.mlt: left out 1 layer effect\n"
     assert main(["info", "a.xopp"]) == main(["info"]) == 0
     out = capsys.readouterr().out
     assert "bounds:   -2,-2,42,22" in out

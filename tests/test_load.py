@@ -65,7 +65,9 @@ def test_a_real_milton_drawing_has_its_published_extent_and_background():
 
 @pytest.mark.parametrize("version", range(1, 11))
 def test_every_milton_version(version, file):
-    with pytest.warns(ip.InkplaneWarning, match="left out 1 blur$") if version >= 4 else contextlib.nullcontext():
+    with (
+        pytest.warns(ip.InkplaneWarning, match="left out 1 layer effect$") if version >= 4 else contextlib.nullcontext()
+    ):
         document = ip.load(file(milton(version)))
     assert [(layer.name, layer.visible, layer.opacity, len(layer)) for layer in document.layers] == [
         ("Größe", True, 1, 2),

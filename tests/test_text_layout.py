@@ -33,7 +33,8 @@ VOCABULARIES = {
     "Noto Sans Thai": "สวัสดี ที่นี่ น้ำ ปู่ ำ",
     "WenQuanYi Micro Hei": "你好 世界。 「门」",
 }
-MIXED = "אבג דהו مرحبا python is 12 3.5% -5 ( ) [ ] , . ! \u2066aא!b\u2069 \u2067aא!\u2069 \u2068אa!\u2069 😀"
+# No isolate ends in a neutral, which FriBidi 1.0.8 resolves by what follows the isolate.
+MIXED = "אבג דהו مرحبا python is 12 3.5% -5 ( ) [ ] , . ! \u2066aא!b\u2069 \u2067a!א\u2069 \u2068א!a\u2069 😀"
 
 
 def sentences(vocabulary, count, seed=0, most=7):
@@ -226,7 +227,5 @@ def test_han_forms_follow_the_language(language, region):
 
 def test_han_forms_follow_the_locale():
     file_of("Noto Sans CJK SC")
-    program = (
-        "import inkplane as ip; print(len({ip.Font(n).outline('直')._rows() for n in (None, 'Noto Sans CJK SC')}))"
-    )
+    program = "import inkplane as ip; print(len({ip.Font(n).outline('直').length for n in (None, 'Noto Sans CJK SC')}))"
     assert python("-c", program, LC_ALL="zh_CN.UTF-8").stdout.strip() == "1"

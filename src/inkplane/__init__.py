@@ -9,7 +9,9 @@ from inkplane.inputs.color import rgb
 from inkplane.items.view import View
 from inkplane.paths.path import Path
 from inkplane.picture.gradient import Gradient
+from inkplane.picture.pattern import Pattern
 from inkplane.picture.picture import Drawable, Picture
+from inkplane.picture.shadow import Shadow
 from inkplane.surface import stills as _stills  # noqa: F401  (it lets pictures and images show themselves)
 from inkplane.surface.surface import Surface
 
@@ -31,7 +33,9 @@ __all__ = [
     "InkplaneError",
     "InkplaneWarning",
     "Path",
+    "Pattern",
     "Picture",
+    "Shadow",
     "Surface",
     "View",
     "export",

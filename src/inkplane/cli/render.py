@@ -19,9 +19,11 @@ from inkplane.formats.export import DOCUMENTS, FILMS, check_region, check_suffix
 from inkplane.formats.handouts import fitting_scale
 from inkplane.formats.load import load
 from inkplane.formats.request import BLANK_PAGE, on_page
+from inkplane.images.image import Image
 from inkplane.inputs.arguments import Bounds
 from inkplane.inputs.color import one_color
 from inkplane.mode7.tilemap import TileMap, whole_bounds
+from inkplane.picture.picture import Picture
 from inkplane.progress import progress_bar
 from inkplane.surface.choice import check_renderer
 from inkplane.surface.encode import IMAGE_FORMATS
@@ -40,7 +42,7 @@ def _parse_region(text: str) -> Bounds:
 
 
 def render(
-    file: Annotated[Path, typer.Argument(help="An inkplane, Milton or Xournal++ drawing, a mesh, or a map.")],
+    file: Annotated[Path, typer.Argument(help="An inkplane, Milton or Xournal++ drawing, a mesh, a map, or an SVG.")],
     output: Annotated[
         Path,
         typer.Option(
@@ -117,6 +119,10 @@ def render(
         scale, width = scale or (width / (box[2] - box[0]) if width else 1), None
     elif is_map(file):
         thing = on_page(make_ground(str(file)), _PAGE)
+    elif file.suffix.lower() == ".svg":
+        image, thing = Image(file), Picture()
+        thing.sprite(image, (image.size[0] / 2, image.size[1] / 2))
+        box = box or (0, 0, *image.size)
     else:
         thing = load(file, allow=allow or ())
     options: dict[str, Any] = {"background": background, "renderer": renderer, "outlines": outlines}

@@ -1,32 +1,58 @@
-"""A gradient's colors in one tile.
+"""A gradient's or a pattern's colors in one tile.
 
 ramp  a gradient as the tile sees it: (u, v) at its corner and their slopes, and only the stops that it needs.
+      For a pattern, (u, v) is brought back near the origin by whole periods, while it is still in float64.
 """
 
 import math
 from typing import NamedTuple
 
-from inkplane.cpu.layout import BLOCK_X, BLOCK_Y, GRID, LANE_X, LANE_Y, TILE, Draw
-from inkplane.inputs.arguments import Array
-from inkplane.items.columns import FIRST_STOP, GRADIENT_A, GRADIENT_X, GRADIENT_Y, RADIAL, STOP_COUNT, STOP_FIELDS
-from inkplane.items.transform import composed, matrix_at, moved
-from inkplane.jit import helper, inlined, single, unsigned
-from inkplane.jit.lanes import Lanes, load, splat, vmax, vmin, vsqrt
+import numpy as np
+
+from inkplane.cpu.images.sampling import Level, level_of, mix, repeated, texels_at
+from inkplane.cpu.layout import BLOCK_X, BLOCK_Y, GRID, LANE_X, LANE_Y, TILE, Draw, Textures
+from inkplane.images.packing import unpack
+from inkplane.images.texture import MAX_LEVELS
+from inkplane.items.columns import (
+    FIRST_STOP,
+    GRADIENT_A,
+    GRADIENT_X,
+    GRADIENT_Y,
+    LINEAR,
+    PATTERN,
+    RAMP,
+    STOP_COUNT,
+    STOP_FIELDS,
+)
+from inkplane.items.transform import Affine, composed, matrix_at, moved
+from inkplane.jit import helper, inlined, signed, single, unsigned
+from inkplane.jit.lanes import Lanes, load, splat, vfloor, vmax, vmin, vsqrt
 
 _SHARPEST = 1e-7  # of the gradient's length: the narrowest step between two stops
 
 
 class Ramp(NamedTuple):
-    radial: bool
+    kind: int
     u: tuple[float, float, float]  # at the corner, and for each pixel across and down
     v: tuple[float, float, float]
-    first: int  # stops, in the items' `numbers`
+    first: int  # stops, in the items' `numbers`; or a pattern's source
     last: int
+    depth: float  # a pattern's, among its mip levels; -1 if its texels lie on the pixels
 
 
 @inlined
 def _tamed(value: float) -> float:
     return single(min(max(value, -1e15), 1e15) if value == value else 0.0)
+
+
+@inlined
+def _depth_of(full: Level, affine: Affine) -> float:
+    a, c, u = affine[0] * full.width, affine[2] * full.width, affine[4] * full.width
+    b, d, v = affine[1] * full.height, affine[3] * full.height, affine[5] * full.height
+    if abs(a - 1) + abs(b) + abs(c) + abs(d - 1) < 1e-6 and abs(u - np.rint(u)) + abs(v - np.rint(v)) < 1e-4:
+        return -1.0
+    shrink = math.sqrt(max(a * a + c * c, b * b + d * d))
+    return min(math.log2(shrink), MAX_LEVELS - 0.001) if shrink > 1 + 1e-6 else 0.0
 
 
 @helper
@@ -38,8 +64,12 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
     x, y = moved((cos, -sin, sin, cos, frame.center_x - own[GRADIENT_X], frame.center_y - own[GRADIENT_Y]), x, y)
     across, down = frame.pixel_width, frame.pixel_height
     a, b, c, d, u, v = composed(matrix_at(own, GRADIENT_A), (cos * across, -sin * across, sin * down, cos * down, x, y))
+    if own[RAMP] == PATTERN:
+        source, u, v = int(own[FIRST_STOP]), u - np.floor(u), v - np.floor(v)
+        depth = _depth_of(level_of(draw.textures, source, signed(0)), (a, b, c, d, u, v))
+        return Ramp(PATTERN, (_tamed(u), _tamed(a), _tamed(c)), (_tamed(v), _tamed(b), _tamed(d)), source, 0, depth)
     middle, spread = u + (a + c) * (TILE / 2), (abs(a) + abs(c)) * (TILE / 2)
-    if own[RADIAL]:
+    if own[RAMP]:
         middle, spread = math.sqrt(middle**2 + (v + (b + d) * (TILE / 2)) ** 2), spread + (abs(b) + abs(d)) * (TILE / 2)
     first = int(own[FIRST_STOP])
     last = first + STOP_FIELDS * (int(own[STOP_COUNT]) - 1)
@@ -47,16 +77,19 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
         first += STOP_FIELDS
     while last - STOP_FIELDS > first and numbers[last - STOP_FIELDS] > middle + spread:
         last -= STOP_FIELDS
-    return Ramp(own[RADIAL] != 0, (_tamed(u), _tamed(a), _tamed(c)), (_tamed(v), _tamed(b), _tamed(d)), first, last)
+    return Ramp(int(own[RAMP]), (_tamed(u), _tamed(a), _tamed(c)), (_tamed(v), _tamed(b), _tamed(d)), first, last, 0.0)
 
 
 @inlined
-def colors_in(ramp: Ramp, numbers: Array, block: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def colors_in(draw: Draw, ramp: Ramp, block: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """A gradient's straight RGBA at a block's pixels."""
     x, y = load(GRID, LANE_X) + GRID[unsigned(BLOCK_X + block)], load(GRID, LANE_Y) + GRID[unsigned(BLOCK_Y + block)]
     place = x * ramp.u[1] + (y * ramp.u[2] + ramp.u[0])
-    if ramp.radial:
+    numbers = draw.items.numbers
+    if ramp.kind != LINEAR:
         v = x * ramp.v[1] + (y * ramp.v[2] + ramp.v[0])
+        if ramp.kind == PATTERN:
+            return _pattern_at(draw.textures, ramp, place - vfloor(place), v - vfloor(v))
         place = vsqrt(place * place + v * v)
     stop = numbers[unsigned(ramp.first) :]
     red, green, blue, alpha = splat(stop[1]), splat(stop[2]), splat(stop[3]), splat(stop[4])
@@ -66,3 +99,16 @@ def colors_in(ramp: Ramp, numbers: Array, block: int) -> tuple[Lanes, Lanes, Lan
         red, green = red + share * (stop[6] - stop[1]), green + share * (stop[7] - stop[2])
         blue, alpha = blue + share * (stop[8] - stop[3]), alpha + share * (stop[9] - stop[4])
     return red, green, blue, alpha
+
+
+@inlined
+def _pattern_at(textures: Textures, ramp: Ramp, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    level = level_of(textures, ramp.first, int(max(ramp.depth, 0.0)))
+    if ramp.depth < 0:
+        red, green, blue, alpha = unpack(texels_at(level, vfloor(u * level.width), vfloor(v * level.height)))
+        return red * (1 / 255), green * (1 / 255), blue * (1 / 255), alpha * (1 / 255)
+    color = repeated(level, u, v)
+    if ramp.depth % 1:
+        color = mix(color, repeated(level_of(textures, ramp.first, int(ramp.depth) + 1), u, v), splat(ramp.depth % 1))
+    gain = 1.0 / vmax(color[3], 1e-6)
+    return color[0] * gain, color[1] * gain, color[2] * gain, color[3] * (1 / 255)

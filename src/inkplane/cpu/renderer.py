@@ -69,6 +69,7 @@ class CpuRenderer:
         self._size = width, height
         self.tiles = all_tiles(width, height)
         self._columns, self._rows = self.tiles[2:]
+        self._widest = self._columns
         self._threads = min(threads or core_count(), self._columns * self._rows)
         self._target = new_target(self._columns * self._rows)
         self._drawn = DrawnTiles(self.tiles)
@@ -88,6 +89,16 @@ class CpuRenderer:
     def blocks_shaded(self) -> int:
         """The work since the last `prepare`: distances worked out plus blends, in blocks."""
         return int(self._tallies.sum())
+
+    def resize(self, width: int, height: int) -> None:
+        """Take another size, in the same memory if that is enough. It must then be cleared, and gives no snapshots."""
+        self.tiles = all_tiles(width, height)
+        self._columns, self._rows = self.tiles[2:]
+        self._drawn = DrawnTiles(self.tiles)
+        if self._columns * self._rows > len(self._target.flat):
+            self._target = new_target(self._columns * self._rows * 5 // 4)
+        if self._columns > self._widest:
+            self._widest, self._room = self._columns, (-1, 0)
 
     def clear(self, premultiplied: bytes, tiles: Tiles) -> None:
         self._drawn.clear(tiles)
@@ -110,7 +121,7 @@ class CpuRenderer:
         self._runs = self._segments.outlines.wanted.item(RUNS_WANTED)
         if self._visible > self._room[0] or self._runs > self._room[1]:
             self._room = max(self._visible * 5 // 4, self._room[0]), max(self._runs * 2, self._room[1])
-            self._scratch = [new_scratch(self._columns, *self._room) for _ in range(self._threads)]
+            self._scratch = [new_scratch(self._widest, *self._room) for _ in range(self._threads)]
             self._lists = new_lists(self._threads, *self._room)
 
     def draw(self, contents: Contents, tiles: Tiles, isolated: bool = False, every: int = 1) -> None:

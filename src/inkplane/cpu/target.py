@@ -17,7 +17,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Target,
 )
-from inkplane.images.packing import straightened
+from inkplane.images.packing import straightened, unpack
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
 from inkplane.items.tiles import Tiles
@@ -47,12 +47,6 @@ Channels = tuple[Lanes, Lanes, Lanes, Lanes]
 _TILES_A_TICKET = 16
 _TILES_AHEAD = 2  # in reading out, which waits for memory and little else
 _SIGNS = 0x80808080
-
-
-@inlined
-def unpack(words: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The four channels of RGBA8 words, as floats in 0..255."""
-    return to_float(words & 255), to_float(words >> 8 & 255), to_float(words >> 16 & 255), to_float(words >> 24)
 
 
 @inlined

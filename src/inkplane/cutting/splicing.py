@@ -7,7 +7,7 @@ import numpy as np
 from inkplane.cutting.pieces import ITEM_COLUMNS, LAYER_COLUMNS, RADIUS, TINT, Piece
 from inkplane.images.texture import Texture, new_serial, new_texels
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import CLIP, IMAGE, PLANE, SOURCE, STROKE, TEXT
+from inkplane.items.columns import CLIP, FIRST_STOP, IMAGE, PATTERN, PLANE, POSE_OUTLINE, RAMP, SOURCE, STROKE, TEXT
 from inkplane.items.contents import Contents
 from inkplane.items.strokes import offsets_of, point_indices
 from inkplane.items.style import STYLE, TINTS, Style
@@ -30,6 +30,10 @@ def selected(contents: Contents, which: Array) -> Contents:
     own = point_indices(items.offsets[which], lengths)
     columns = {name: getattr(items, name)[which] for name in ITEM_COLUMNS}
     points = items.points.take(own, axis=0)
+    if len(items.poses):
+        numbers, columns["poses"] = np.zeros(len(items.shapes)), items.poses.copy()
+        numbers[which] = np.arange(len(which))
+        columns["poses"][:, POSE_OUTLINE] = numbers.take(items.poses[:, POSE_OUTLINE].astype(np.intp), mode="clip")
     return changed_items(contents, points=points, radii=items.radii[own], offsets=offsets_of(lengths), **columns)
 
 
@@ -40,6 +44,7 @@ def picture_of(contents: Contents, flat: bool = False) -> Picture:
         contents = changed_items(contents, layers=np.zeros_like(own.layers), **alone)._replace(names={})
     items, sources = contents.items, list(contents.sources)
     shown = items.sprites[items.details[np.isin(items.shapes, (IMAGE, TEXT))], SOURCE].astype(int)
+    shown = np.r_[shown, items.gradients[items.gradients[:, RAMP] == PATTERN, FIRST_STOP]]
     for unused in np.setdiff1d(np.arange(len(sources)), shown).tolist() if PLANE not in contents.shapes else ():
         sources[unused] = _NO_PIXELS  # a renderer would make the pixels of each
     builder_of(picture := Picture()).extend(contents._replace(sources=sources))

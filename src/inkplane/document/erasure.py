@@ -71,7 +71,7 @@ def gathered(history: History, rows: Array, layers: list[LayerState], paper: Pic
         owners = [np.full(len(contents.items.shapes), -1)]
     for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
         if len(own := rows[places]):
-            with paper.layer(layer.opacity):
+            with paper.layer(layer.covering):
                 add_rows(history, paper, own, _WHOLE)
             counts, is_text = np.ones(len(own), int), kinds_of(history.table.records[own]) == KIND_NAMES.index("text")
             counts[is_text] = [
@@ -161,7 +161,11 @@ def showing_bounds(history: History) -> Bounds | None:
     """As the document's `bounds`, without the ink that is wholly erased."""
     with history.lock:
         pages = [page.box for page in history.layout.pages if page.image or page.pdf]
-        return union([bounds_left(history, inks_shown(history)), *pages])
+        inks = inks_shown(history)
+        blurred = np.isin(
+            history.table.records["layer"][inks], [each.id for each in history.layout.layers if each.blur]
+        )
+        return union([bounds_left(history, inks), history.box_with_blurs(inks[blurred]), *pages])
 
 
 def _meeting(history: History, rows: Array, others: Array) -> Array:

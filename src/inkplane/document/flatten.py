@@ -16,7 +16,7 @@ from inkplane.surface.surface import Surface
 _MOST_PIXELS, _LONGEST_SIDE = 2**23, 8192
 
 
-def flattened(history: History, rows: Array, box: Bounds, detail: float) -> tuple[Array, Bounds]:
+def flattened(history: History, rows: Array, box: Bounds, detail: float, blur: float = 0) -> tuple[Array, Bounds]:
     """Straight RGBA pixels of these rows, in this order, and the box that they cover, which holds the one given.
 
     There are `detail` of them to a canvas unit, or fewer for a large box.
@@ -26,5 +26,6 @@ def flattened(history: History, rows: Array, box: Bounds, detail: float) -> tupl
     size = np.ceil(np.array([across, down]) * detail).astype(int) + 2
     view, picture = View(((box[0] + box[2]) / 2, (box[1] + box[3]) / 2), detail), Picture()
     left, top, right, bottom = np.r_[view.center - size / detail / 2, view.center + size / detail / 2].tolist()
-    add_rows(history, picture, rows, Sight((left, top, right, bottom), detail, detail, Rasters(strict=True)))
+    with picture.layer(blur=blur):
+        add_rows(history, picture, rows, Sight((left, top, right, bottom), detail, detail, Rasters(strict=True)))
     return show_only(Surface(*size.tolist()), picture, view, "transparent").pixels(), (left, top, right, bottom)

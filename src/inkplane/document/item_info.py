@@ -46,6 +46,9 @@ class Item:
     halo: Rgba | None = None
     link: str | None = None
     leading: float | None = None
+    halo_width: float | None = None
+    offset: tuple[float, float] | None = None
+    language: str | None = None
 
     data: bytes | None = None  # an image's file
 

@@ -11,7 +11,7 @@ from inkplane.document.kinds.fill import Fill
 from inkplane.document.kinds.stroke import Pen, extras_of
 from inkplane.document.model.history import History
 from inkplane.document.model.items import NO_EXTRAS, Items, outlined
-from inkplane.document.model.layout import MAX_NAME, LayerState, check_page_box
+from inkplane.document.model.layout import MAX_NAME, LayerState, check_blend, check_blur, check_page_box
 from inkplane.document.model.records import HAS_OPACITIES, HAS_TIMES, MAX_SAMPLES, STROKE, kinds_of, points_of
 from inkplane.files import PathLike
 from inkplane.images.image import Image
@@ -67,6 +67,24 @@ class Layer:
     @opacity.setter
     def opacity(self, value: float) -> None:
         self._change(opacity=fraction(value, "opacity"))
+
+    @property
+    def blur(self) -> float:
+        """A Gaussian's deviation, in canvas units; 0 for none."""
+        return self._state().blur
+
+    @blur.setter
+    def blur(self, value: float) -> None:
+        self._change(blur=check_blur(value))
+
+    @property
+    def blend(self) -> str | None:
+        """How it mixes with what lies under it, as in `Picture.layer`."""
+        return self._state().blend
+
+    @blend.setter
+    def blend(self, value: str | None) -> None:
+        self._change(blend=check_blend(value))
 
     @property
     def ids(self) -> Array:

@@ -68,7 +68,7 @@ def _read_foreign(path: str, allowed: list[Path]) -> ForeignDrawing | None:
 
 def _convert(drawing: ForeignDrawing, source: str) -> Document:
     layers = [
-        LayerState(index, layer.name[:MAX_NAME], layer.visible, float(layer.opacity))
+        LayerState(index, layer.name[:MAX_NAME], layer.visible, float(layer.opacity), layer.blur)
         for index, layer in enumerate(drawing.layers)
     ]
     layout = Layout(Paper(one_color(drawing.background)), tuple(layers) or Layout().layers)

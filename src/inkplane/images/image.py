@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import PIL.Image
@@ -13,10 +13,13 @@ from numpy.typing import ArrayLike
 from inkplane.errors import InkplaneError
 from inkplane.files import PathLike, faults_named
 from inkplane.images.still import png_of
-from inkplane.images.texture import MAX_SIDE, Texture
-from inkplane.images.textured import HasTexture, texture_of
+from inkplane.images.texture import MAX_SIDE, Texture, TextureSource
+from inkplane.images.textured import HasTexture, source_of, texture_of, unit_of
 from inkplane.images.tones import Greys, eight_bit_array, eight_bit_image
 from inkplane.inputs.arguments import numbers
+
+if TYPE_CHECKING:
+    from inkplane.images.svg import Svg
 
 _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 
@@ -25,10 +28,16 @@ class Image(HasTexture):
     """From a file, a Pillow image, or an array of shape (height, width) or (height, width, 1, 3 or 4).
 
     Arrays have straight alpha, and are `uint8` in 0..255, `uint16` in 0..65535, or any other numbers in 0..1.
+    An SVG file is drawn at whatever size it is shown.
     """
 
     def __init__(self, pixels_or_path: ArrayLike | PathLike | PIL.Image.Image) -> None:
-        if isinstance(pixels_or_path, str | os.PathLike):
+        self._texture: Texture | Svg
+        if isinstance(pixels_or_path, str | os.PathLike) and os.fsdecode(pixels_or_path).lower().endswith(".svg"):
+            from inkplane.images.svg import read_svg  # only programs with SVG need a parser for it
+
+            self._texture = read_svg(pixels_or_path)
+        elif isinstance(pixels_or_path, str | os.PathLike):
             self._texture = Texture.from_image(read_image(pixels_or_path))
         elif isinstance(pixels_or_path, PIL.Image.Image):
             self._texture = _from_pillow(pixels_or_path)
@@ -46,7 +55,18 @@ class Image(HasTexture):
 
 @texture_of.register
 def _image_texture(image: Image) -> Texture:
-    return image._texture
+    return image._texture.texture(1)
+
+
+@unit_of.register
+def _texel_of(image: Image) -> tuple[float, float]:
+    (width, height), (across, down) = image.size, texture_of(image).size
+    return width / across, height / down
+
+
+@source_of.register
+def _source(image: Image) -> tuple[TextureSource, tuple[float, float]]:
+    return image._texture, (1.0, 1.0)
 
 
 def _check_size(width: int, height: int) -> None:

@@ -89,6 +89,16 @@ class TextureSource(Protocol):
         """A texture fit for a view of `detail` device pixels to a canvas unit."""
 
 
+class Enlarged:
+    """A source that counts detail in its own units, shown at `factor` canvas units to each."""
+
+    def __init__(self, source: TextureSource, factor: float) -> None:
+        self.source, self._factor, self.size, self.serial = source, factor, source.size, source.serial
+
+    def texture(self, detail: float) -> Texture:
+        return self.source.texture(detail * self._factor)
+
+
 def power_of_two_above(detail: float, size: tuple[float, float], most_texels: int = 2**24) -> float:
     """The magnification at which to draw a scalable thing of `size`, so that few textures serve every view."""
     largest = min(MAX_SIDE / max(size), math.sqrt(most_texels / size[0] / size[1]))

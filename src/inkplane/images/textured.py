@@ -5,7 +5,7 @@ Each registers with the functions here, and so gains no public member.
 
 from functools import singledispatch
 
-from inkplane.images.texture import Texture
+from inkplane.images.texture import Texture, TextureSource
 
 
 class HasTexture:
@@ -24,3 +24,9 @@ def texture_of(image: HasTexture) -> Texture:
 def unit_of(image: HasTexture) -> tuple[float, float]:
     """Canvas units to one of an image's texels, across and down, when it is drawn at scale 1."""
     return 1.0, 1.0
+
+
+@singledispatch
+def source_of(image: HasTexture) -> tuple[TextureSource, tuple[float, float]]:
+    """What its sprites show, which for an SVG can be drawn at any size; and the canvas units to one of that's."""
+    return texture_of(image), unit_of(image)

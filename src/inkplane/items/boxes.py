@@ -1,4 +1,4 @@
-"""Boxes in kernels: (left, top, right, bottom)."""
+"""Boxes, in kernels and in Python: (left, top, right, bottom)."""
 
 import math
 
@@ -26,3 +26,24 @@ def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
     if math.isnan(x + y):
         return box
     return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)
+
+
+def common(one: Bounds, other: Bounds) -> Bounds | None:
+    """What lies in both boxes, if anything does."""
+    box = max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+    return box if box[0] < box[2] and box[1] < box[3] else None
+
+
+def widened(box: Bounds, across: float, down: float) -> Bounds:
+    """With a margin on each side."""
+    return box[0] - across, box[1] - down, box[2] + across, box[3] + down
+
+
+def shifted(box: Bounds, across: float, down: float) -> Bounds:
+    """Moved right and down."""
+    return box[0] + across, box[1] + down, box[2] + across, box[3] + down
+
+
+def holds(outer: Bounds, inner: Bounds) -> bool:
+    """Is the one wholly inside the other?"""
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]

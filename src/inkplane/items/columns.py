@@ -20,15 +20,18 @@ CLIP = 7  # as a fill, but it never shows: the rest of its layer shows only insi
 TEXT = 8  # its position; its row of `sprites`, whose source is a `Labels` and whose rectangle is the em
 MASKS = 9  # only from lowering, in device pixels: two corners, and then each mask's, with its start for a radius
 RING = 10  # its centre twice, with its outer radius and its hole's. Only plain, small, and on the CPU's square pixels
-SHAPES = 11
+EFFECT = 11  # the marker of a layer with an effect (see effects.py). No renderer sees one
+SHAPES = 12
 CONTROL = -1.0  # the radius of a Bézier curve's control point
 CLOSED = -2.0  # the radius of a gap after a closed subpath
 
 MAX_DEPTH = 64  # of layers. Lowering may add one more
 
-# A gradient's row: whether it is radial, its stops in `numbers`, its origin, and a matrix as a pose's. That takes a
+# A gradient's row: its kind of ramp, its stops in `numbers`, its origin, and a matrix as a pose's. That takes a
 # place, less the origin, to (u, v); the gradient runs from 0 to 1 along u, or along the distance from (0, 0).
-RADIAL, STOP_COUNT, FIRST_STOP, GRADIENT_X, GRADIENT_Y, GRADIENT_A = range(6)
+# A pattern has no stops, and its source in place of the first. Its image fills each unit square of (u, v).
+LINEAR, RADIAL, PATTERN = range(3)
+RAMP, STOP_COUNT, FIRST_STOP, GRADIENT_X, GRADIENT_Y, GRADIENT_A = range(6)
 GRADIENT_FIELDS, STOP_FIELDS = GRADIENT_A + 4, 5  # a stop is its place, and then its color
 
 # A pose's row: the matrix that takes an outline's (x, y) to (A x + C y, B x + D y), and the outline's item.
@@ -41,7 +44,7 @@ POSE_A, POSE_B, POSE_C, POSE_D, POSE_OUTLINE, POSE_FIELDS = range(6)
 # to add. Each is 0 when off, except that FISHEYE is stored less 1.
 SOURCE, SAMPLING, COS, SIN, WIDTH, HEIGHT, SHEAR = range(7)
 MOSAIC, CELLS_X, CELLS_Y, WHIRL, FISHEYE, HUE, BRIGHTNESS, SPRITE_FIELDS = range(7, 15)
-NEAREST, SMOOTH, SMOOTH_IF_SHRUNK = 0, 1, 2
+NEAREST, SMOOTH, SMOOTH_IF_SHRUNK, ABUTTING = range(4)  # the last is smooth, but with the outline of the first
 
 # For text, in place of the effects: which of the labels, a halo's radius in ems, and whether it hides overlaps.
 LABEL, HALO, SPARING = MOSAIC, CELLS_X, CELLS_Y

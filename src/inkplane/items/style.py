@@ -13,7 +13,7 @@ NORMAL, ERASE, ADD, MULTIPLY = range(4)  # blends
 ROUND, BUTT, SQUARE = range(3)  # caps
 MITER, BEVEL = 1, 2  # joins, which may be ROUND too
 FLAT, TINTS, GRADIENT = range(3)  # paints: an item's color alone, or times a color for each point, or times a gradient
-CURVED, SHADED, TINTED, ERASES, BY_EVENODD = 1, 2, 4, 8, 16  # traits: what a call's other arguments say of its style
+CURVED, SHADED, TINTED, ERASES, BY_EVENODD, AS_EDGE = 1, 2, 4, 8, 16, 32  # traits: what other arguments say of a style
 
 CAPS, JOINS = ("round", "butt", "square"), ("round", "miter", "bevel")
 _BLENDS = {"normal": NORMAL, "add": ADD, "multiply": MULTIPLY}
@@ -35,6 +35,8 @@ class Style(NamedTuple):
     closed: bool = False
     softness: float = 0.0
     as_in_scratch: bool = False  # its smallest dots are as heavy as the coverage formula makes them
+    is_edge: bool = False  # it runs around an earlier fill, with which it counts as one item
+    is_formula: bool = False  # its shapes are words
     dash: tuple[float, ...] = ()  # lengths on and off, an even number of them
     dash_offset: float = 0.0
 
@@ -139,6 +141,8 @@ def with_traits(style: Style, traits: int) -> Style:
     """A style from keywords alone, with these traits. Raises ValueError if they do not go together."""
     if not traits:
         return style
+    if traits & AS_EDGE:
+        return Style(style.blend, curved=traits & CURVED > 0, is_edge=True)
     if traits & ERASES and style.blend != NORMAL:
         raise ValueError("erase cannot be given with a blend")
     if traits & ERASES and traits & TINTED and style.outlined:

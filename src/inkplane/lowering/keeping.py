@@ -5,13 +5,14 @@ import weakref
 
 import numpy as np
 
-from inkplane.inputs.arguments import Bounds
-from inkplane.items.boxes import EVERYWHERE, NOWHERE
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import EVERYWHERE, NOWHERE, holds
 from inkplane.items.columns import (
     CLIP,
     COPY,
     EDGE,
     FILL,
+    PLANE,
     TEXT,
     Items,
 )
@@ -22,6 +23,7 @@ from inkplane.jit import kernel
 from inkplane.lowering.extents import NO_EXTENTS, Extents, extents_of
 from inkplane.lowering.layout import FOR_BOUNDS, FOR_CPU, FOR_EXPORT, FOR_GPU, Scope
 from inkplane.lowering.primitives import Bench, Primitives
+from inkplane.lowering.stages import gather_boxes
 from inkplane.lowering.thinning import Thinned, has_long_strokes
 from inkplane.records import changed
 
@@ -92,7 +94,7 @@ class Lowering:
         kept = self._kept.get(contents.owner) or self._kept.setdefault(contents.owner, _Kept())
         kept.update(contents, self._purpose, self._threads)
         detail = _octave_above(placement.view.zoom * max(placement.scale))
-        unit = _unit_of(placement) if kept.has_screen_sizes else (1.0, 0.0)
+        unit = unit_of(placement) if kept.has_screen_sizes else (1.0, 0.0)
         scope = self.scope = Scope(self._purpose, placement.box_in_view(), detail, unit)
         self.extents = NO_EXTENTS if kept.lowers else kept.extents
         if kept.is_long:
@@ -132,12 +134,25 @@ def for_export(contents: Contents, region: Bounds, text_form: int) -> Contents:
 
 def ink_bounds(contents: Contents) -> Bounds | None:
     """Around all but erasers and planes, cut to the boxes of the clips."""
-    box = Primitives().make(contents, Scope(FOR_BOUNDS, EVERYWHERE, 1.0))
+    box = layer_boxes(contents, (1.0, 0.0), Primitives())[0, :4]
     left, top, right, bottom = np.nan_to_num(box).tolist()
     return (left, top, right, bottom) if box[0] <= box[2] else None
 
 
-def _unit_of(placement: Placement) -> tuple[float, float]:
+def layer_boxes(contents: Contents, unit: tuple[float, float], memory: Primitives, planes: bool = False) -> Array:
+    """For each layer, the box around its ink before its own effect and clip, and then the box of its clip and mask.
+
+    `planes` counts those, as endless.
+    """
+    items, boxes = contents.items, memory.make(contents, Scope(FOR_BOUNDS, EVERYWHERE, 1.0, unit))
+    if planes:
+        boxes[items.layers[items.shapes == PLANE], :4] = EVERYWHERE
+    gather_boxes(items, boxes)
+    return boxes
+
+
+def unit_of(placement: Placement) -> tuple[float, float]:
+    """One unit to the right on the surface, on the canvas."""
     (cos, sin), zoom = turn(-placement.view.angle), min(max(placement.view.zoom / placement.magnified, 1e-150), 1e150)
     return cos / zoom, sin / zoom
 
@@ -150,8 +165,7 @@ def _serves(source: tuple[int, Scope] | None, contents: Contents, scope: Scope) 
     """Is what was made from that revision, for that scope, good for these too?"""
     if not source or source[0] != contents.revision or source[1][2:] != scope[2:]:
         return False
-    outer, inner = source[1].box, scope.box
-    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
+    return holds(source[1].box, scope.box)
 
 
 def _widened(scope: Scope) -> Scope:

@@ -54,8 +54,9 @@ class Work(NamedTuple):
     bends: Matrix[np.float32]  # three lines as long as a trace, and a vector more (see outlines.py)
     pieces: Matrix[np.float64]  # a curve's, waiting to be flattened
     outlines: Matrix[np.float64]  # if there are copies, a row for each item (see stages.py). Threads share it
-    clips: Vector[np.int64]  # the clips in force: their items
+    clips: Vector[np.int64]  # the clips and effects in force: their items
     tally: Vector[np.int64]
+    boxes: Matrix[np.float64]  # for FOR_BOUNDS, a row for each layer: the box of its own items, and that of its clip
 
 
 class Lettering(NamedTuple):

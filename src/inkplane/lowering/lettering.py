@@ -32,6 +32,7 @@ from inkplane.items.columns import (
     WIDTH,
     Items,
 )
+from inkplane.items.style import FLAT, PLAIN
 from inkplane.items.transform import Affine, composed, map_sprite, moved, sprite_matrix
 from inkplane.jit import helper, inlined, signed, unsigned
 from inkplane.lowering.curves import Pen, trace_item
@@ -75,7 +76,8 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
     if scope.purpose == FOR_BOUNDS:
         return box
     first, stop = text.spans[label, 0], text.spans[label, 1]
-    if text.form == AS_TEXT or (text.form != AS_OUTLINES and not halo):
+    is_text = style.paint == FLAT and (text.form == AS_TEXT or (text.form != AS_OUTLINES and not halo))
+    if is_text:
         emit_as_it_is(items, item, work, out)
     else:
         seen = composed(text.device, (a, b, c, d, x - text.center[0], y - text.center[1]))
@@ -85,11 +87,11 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
         )
         small = text.size[0] > 0 and size <= _LARGEST_MASKED and abs(area) > 1e-6 and _shares_its_angle(items, row)
         look, device = (seen[0], seen[1], seen[2], seen[3], halo * text.detail), text.device
-        masked = small and scope.purpose == FOR_CPU and look[4] <= _LARGEST_MASKED
+        masked = small and scope.purpose == FOR_CPU and style.paint == FLAT and look[4] <= _LARGEST_MASKED
         masked &= not halo or abs(abs(device[0] * device[3] - device[1] * device[2]) / text.detail**2 - 1) < 1e-6
         if not (masked and _emit_masks(items, item, first, stop, seen, look, scope, text, work, out)):
             _emit_outlines(items, item, first, stop, affine, seen, small, halo, scope, text, work, out)
-    if text.colored and text.form != AS_TEXT and not halo:
+    if text.colored and not (is_text and text.form == AS_TEXT) and not halo:
         _emit_images(items, item, first, stop, affine, scope, text, work, out)
     return NOWHERE
 
@@ -218,6 +220,8 @@ def _emit_images(
             out.points[point, 0], out.points[point, 1] = moved(placed, (own[0] + own[2]) / 2, (own[1] + own[3]) / 2)
             out.radii[point] = map_sprite(sprite, (1.0, 0.0, 0.0, 1.0, 0.0, 0.0))
             out.shapes[new], out.details[new], out.colors[new, :3] = IMAGE, row, 1
+            if items.style_table[items.styles[item]].paint != FLAT:
+                out.styles[new] = PLAIN
 
 
 @inlined

@@ -8,8 +8,8 @@ from operator import le, or_
 import numpy as np
 
 from inkplane.images.texture import TextureSource, new_serial
-from inkplane.inputs.arguments import Array, Bounds
-from inkplane.items.boxes import NOWHERE
+from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import EVERYWHERE, NOWHERE
 from inkplane.items.columns import MAX_DEPTH, POSE_OUTLINE, TEXT, Items, no_items, shapes_in
 from inkplane.items.contents import Contents
 from inkplane.items.growable import with_room
@@ -51,6 +51,7 @@ from inkplane.records import changed
 
 _MOST_POINTS = 2**27  # 3 GB
 _COPIED = "sprites", "poses", "parents", "opacities", "depths"
+_MOST_IN_FORCE = 6 * MAX_DEPTH  # a clip, four effects and a stencil at each depth
 _POINTS_A_WORKER = 8000  # a third of a millisecond, beside which joining the chunks is little
 _CHUNKS_PER_THREAD = 8
 _LIKELY_GROWTH, _MOST_GUESSED = 4, 2**22  # for a first try. Room that is not used is never touched
@@ -61,8 +62,9 @@ class Bench:
     """One thread's memory for lowering, which serves any picture."""
 
     def __init__(self) -> None:
-        pieces, clips = np.empty((DEEPEST_SPLIT + 2, PIECE_FIELDS)), np.empty(MAX_DEPTH, np.int64)
-        self.work = Work(*_traces(0), pieces, np.empty((0, OUTLINE_FIELDS)), clips, np.zeros(TALLIES, np.int64))
+        pieces, clips = np.empty((DEEPEST_SPLIT + 2, PIECE_FIELDS)), np.empty(_MOST_IN_FORCE, np.int64)
+        tally, boxes = np.zeros(TALLIES, np.int64), np.empty((0, 8))
+        self.work = Work(*_traces(0), pieces, np.empty((0, OUTLINE_FIELDS)), clips, tally, boxes)
         self.room = _NO_ROOM  # its own columns, where there are several threads
 
     def make_room(self, rows: int) -> bool:
@@ -88,8 +90,8 @@ class Primitives:
 
     def make(
         self, contents: Contents, scope: Scope, placement: Placement | None = None, extents: Extents = NO_EXTENTS
-    ) -> Bounds:
-        """Lower the contents for a scope, and keep the result for `of`. With FOR_BOUNDS, it gives the ink's box.
+    ) -> Array:
+        """Lower the contents for a scope, and keep the result for `of`. With FOR_BOUNDS, it gives `Work.boxes`.
 
         Raises ValueError if that would take too many points.
         """
@@ -108,7 +110,7 @@ class Primitives:
         ]
         self._make_room(items, benches, wanted)
         while True:
-            ink = self._try(items, extents, scope, text, benches, chunks)
+            self._try(items, extents, scope, text, benches, chunks)
             tallies = [bench.work.tally.tolist() for bench in benches]
             totals = [sum(column) for column in zip(*tallies, strict=True)]
             totals[TRACE_ROWS], totals[LAYERS], totals[SPRITES] = (
@@ -132,7 +134,7 @@ class Primitives:
         self.source, self._serial = (contents.revision, scope), new_serial()
         added = self._used.sprites[len(items.sprites) :]
         self._color_glyphs = color_glyphs(added, len(contents.sources), scope.detail) if len(added) else ()
-        return ink
+        return benches[0].work.boxes
 
     def of(self, contents: Contents) -> Contents:
         """`contents` with the primitives in place of their items. They must equal those last given to `make`."""
@@ -163,7 +165,7 @@ class Primitives:
 
     def _try(
         self, items: Items, extents: Extents, scope: Scope, text: Lettering, benches: list[Bench], chunks: Array
-    ) -> Bounds:
+    ) -> None:
         """Lower it all, as far as there is room."""
         for name in _COPIED:
             if len(table := getattr(items, name)):
@@ -176,15 +178,16 @@ class Primitives:
         for bench in benches:
             bench.work.tally.fill(0)
         benches[0].work.tally[LAYERS], benches[0].work.tally[SPRITES] = len(items.parents), len(items.sprites)
-        inks, shared = [NOWHERE] * len(benches), self._room[OWN_COLUMNS:]
+        if scope.purpose == FOR_BOUNDS:
+            benches[0].work = changed(benches[0].work, boxes=np.tile((*NOWHERE, *EVERYWHERE), (len(items.parents), 1)))
+        shared = self._room[OWN_COLUMNS:]
 
         def work(worker: int, tickets: Array) -> bool:
             out = Lowered(*benches[worker].room[:OWN_COLUMNS], *shared) if len(benches) > 1 else self._room
-            inks[worker] = lower(items, extents, scope, text, benches[worker].work, out, chunks, worker, tickets)
+            lower(items, extents, scope, text, benches[worker].work, out, chunks, worker, tickets)
             return True
 
         share_out(work, len(benches))
-        return inks[0]
 
     def _join(self, benches: list[Bench], chunks: Array, totals: list[int]) -> None:
         room = self._room = _with_rooms(self._room, _lengths(totals, 0)[:OWN_COLUMNS])

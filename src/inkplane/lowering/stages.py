@@ -11,6 +11,7 @@ from inkplane.items.columns import (
     CLIP,
     COPY,
     EDGE,
+    EFFECT,
     FILL,
     IMAGE,
     OUTLINE,
@@ -22,6 +23,7 @@ from inkplane.items.columns import (
     TEXT,
     Items,
 )
+from inkplane.items.effects import REACH, STENCIL
 from inkplane.items.style import BUTT, ERASE, MITER, ROUND, SQUARE, TINTS
 from inkplane.items.transform import IDENTITY, Affine, composed, map_sprite, matrix_at, put_matrix, sprite_matrix
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel, signed, unsigned
@@ -74,16 +76,16 @@ def lower(
     chunks: Matrix[np.int64],
     worker: int,
     tickets: Vector[np.int64],
-) -> Bounds:
+) -> None:
     """Take chunks of the items until none is left, and fill their rows of `chunks`.
 
     `out` starts with copies of the sprites, poses and layers, and `work.tally` counts the first and the last. Only text
     and colors for each point add to those tables, or to the masks; so worker 0 first takes all chunks that have any.
 
     The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
-    nothing is written, and it gives the ink's box.
+    nothing is written, but `work.boxes`.
     """
-    ink, own = NOWHERE, 0 if worker == 0 else len(chunks)
+    own = 0 if worker == 0 else len(chunks)
     may_add = len(text.hidden) > 0 or len(items.tints) > 0
     while True:
         is_own = may_add and own < len(chunks)
@@ -99,11 +101,10 @@ def lower(
                 work.tally[ITEMS],
                 work.tally[POINTS],
             )
-            ink = _lower_chunk(items, extents, first, stop, scope, text, work, out, ink)
+            _lower_chunk(items, extents, first, stop, scope, text, work, out)
             row[END_ITEM], row[END_POINT] = work.tally[ITEMS], work.tally[POINTS]
     for shape in out.shapes[: work.tally[ITEMS]]:
         work.tally[SHAPES_MADE] |= 1 << shape
-    return ink
 
 
 @inlined
@@ -132,15 +133,13 @@ def _lower_chunk(
     text: Lettering,
     work: Work,
     out: Lowered,
-    ink: Bounds,
-) -> Bounds:
-    """Gives the ink's box, grown by these items."""
+) -> None:
     window, clips = EVERYWHERE, 0
     for item in range(first if len(items.parents) > 1 and first < stop else 0):
         if items.shapes[unsigned(item)] == CLIP and _is_within(items, first, item):
             work.clips[clips], clips = item, clips + 1
     for item in range(first, stop):
-        if items.shapes[item] == CLIP:
+        if items.shapes[item] in (CLIP, EFFECT):  # only FOR_BOUNDS meets effects
             work.clips[clips], clips = item, clips + 1
             window = _window_of(items, scope, work, clips)
         else:
@@ -154,14 +153,49 @@ def _lower_chunk(
                 min(box[2], window[2]),
                 min(box[3], window[3]),
             )
-            if left <= right and top <= bottom:
-                ink = min(ink[0], left), min(ink[1], top), max(ink[2], right), max(ink[3], bottom)
+            if scope.purpose == FOR_BOUNDS and left <= right and top <= bottom:
+                _take_in(work.boxes[items.layers[item]], (left, top, right, bottom))
         # A clip comes after the rest of its layer, since that is where the GPU must meet it first.
         while clips and (item + 1 == len(items.shapes) or not _is_within(items, item + 1, work.clips[clips - 1])):
             clips -= 1
             _lower_clip(items, work.clips[clips], scope, work, out)
             window = _window_of(items, scope, work, clips)
-    return ink
+
+
+@inlined
+def _take_in(row: Array, box: Bounds) -> None:
+    row[0], row[1], row[2], row[3] = min(row[0], box[0]), min(row[1], box[1]), max(row[2], box[2]), max(row[3], box[3])
+
+
+@kernel
+def gather_boxes(items: Items, boxes: Matrix[np.float64]) -> None:
+    """After FOR_BOUNDS, add to each layer's box what shows of the layers inside it.
+
+    Its own effect and clip stay out.
+    """
+    marker = len(items.shapes) - 1
+    for layer in range(len(boxes) - 1, 0, -1):
+        while marker >= 0 and (items.shapes[marker] != EFFECT or items.layers[marker] > layer):
+            marker -= 1
+        own = boxes[layer]
+        left, top, right, bottom = own[0], own[1], own[2], own[3]
+        if marker >= 0 and items.layers[marker] == layer:
+            kind, point = items.details[marker], items.offsets[marker]
+            x, y = (
+                items.points[point + 1, 0] - items.points[point, 0],
+                items.points[point + 1, 1] - items.points[point, 1],
+            )
+            reach = REACH * items.radii[point]
+            left, top = left + min(x - reach, 0.0), top + min(y - reach, 0.0)
+            right, bottom = right + max(x + reach, 0.0), bottom + max(y + reach, 0.0)
+            if kind == STENCIL:  # it cuts its mask as a clip would
+                window = boxes[items.parents[layer], 4:]
+                window[0], window[1] = max(window[0], left), max(window[1], top)
+                window[2], window[3] = min(window[2], right), min(window[3], bottom)
+                continue
+        left, top, right, bottom = max(left, own[4]), max(top, own[5]), min(right, own[6]), min(bottom, own[7])
+        if left <= right and top <= bottom:
+            _take_in(boxes[items.parents[layer]], (left, top, right, bottom))
 
 
 @inlined
@@ -323,10 +357,14 @@ def _lower_clip(items: Items, clip: int, scope: Scope, work: Work, out: Lowered)
 
 @helper
 def _window_of(items: Items, scope: Scope, work: Work, clips: int) -> Bounds:
-    """For FOR_BOUNDS, what the boxes of the clips in force have in common."""
+    """For FOR_BOUNDS, what the boxes of the clips inside the innermost effect have in common. They are noted too."""
     left, top, right, bottom = EVERYWHERE
     for clip in work.clips[: clips if scope.purpose == FOR_BOUNDS else 0]:
-        box = _box_around(work.traced[: _trace_clip(items, clip, scope, work)])
+        if items.shapes[clip] == EFFECT:
+            left, top, right, bottom = EVERYWHERE
+            continue
+        box, own = _box_around(work.traced[: _trace_clip(items, clip, scope, work)]), work.boxes[items.layers[clip]]
+        own[4], own[5], own[6], own[7] = box
         left, top, right, bottom = max(left, box[0]), max(top, box[1]), min(right, box[2]), min(bottom, box[3])
     return left, top, right, bottom
 

@@ -9,9 +9,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, number, one_place
+from inkplane.inputs.arguments import Array, Bounds, number, numbers, one_place, positive
 from inkplane.items.columns import CLOSED, CONTROL
 from inkplane.items.strokes import offsets_of
+from inkplane.items.transform import NO_OFFSET, affine_of
+from inkplane.paths import measuring
 from inkplane.paths.path_data import read_path_data
 
 _ORDINARY, _LARGEST = 1e50, 1e300
@@ -21,7 +23,10 @@ _GAP, _CLOSING_GAP = _pack_1(math.nan, math.nan, 0), _pack_1(math.nan, math.nan,
 
 
 class Path:
-    """From SVG's path data, or empty. Each method changes the path and returns it."""
+    """From SVG's path data, or empty. Each method that adds to the path changes it, and returns it.
+
+    `a | b`, `a & b`, `a - b` and `a ^ b` are new paths: the union, intersection and differences of what they fill.
+    """
 
     _start: complex | None = None  # of the subpath at hand
     _pen: complex | None = None
@@ -96,11 +101,66 @@ class Path:
             self._runs.append(_CLOSING_GAP)
         return self
 
-    def _rows(self) -> bytes:
-        """They stay joined, so that using a path again copies nothing."""
-        rows = b"".join(self._runs)
-        self._runs = [rows]
-        return rows
+    @property
+    def bounds(self) -> Bounds | None:
+        """(left, top, right, bottom) of its centre line; None if it is empty."""
+        places = measuring.measured(packed_path(self)[0])[0].places
+        if not len(places):
+            return None
+        left, top, right, bottom = (
+            float(pick(axis)) for pick in (np.nanmin, np.nanmax) for axis in (places.real, places.imag)
+        )
+        return left, top, right, bottom
+
+    @property
+    def length(self) -> float:
+        """That of all its subpaths together."""
+        return float(measuring.measured(packed_path(self)[0])[1].max(initial=0))
+
+    def points(self, tolerance: float = 0.1) -> Array:
+        """(P, 2) points whose lines stay within `tolerance` of it, with a NaN between subpaths."""
+        chords = measuring.chords_of(packed_path(self)[0], positive(tolerance, "tolerance"))
+        return chords.places.view(float).reshape(-1, 2)
+
+    def at(self, distances: ArrayLike) -> tuple[Array, Array]:
+        """The places so far along it, and its directions there in degrees. Distances past its ends give the ends."""
+        given, packed = numbers(distances, "distances").astype(float), packed_path(self)[0]
+        if np.isnan(given).any() or not packed:
+            raise ValueError("distances must be numbers" if packed else "an empty path has no places")
+        places, angles = measuring.places_at(packed, given.reshape(-1))
+        return places.view(float).reshape(*given.shape, 2), angles.reshape(given.shape)[()]
+
+    def transformed(
+        self, offset: ArrayLike = NO_OFFSET, angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
+    ) -> "Path":
+        """A new path: this one scaled, turned and then moved, or mapped by a 2 by 3 matrix."""
+        *axes, x, y = affine_of(offset, angle, scale, matrix)
+        rows = np.frombuffer(packed_path(self)[0]).reshape(-1, 3).copy()
+        is_point = ~np.isnan(rows[:, 0])
+        with np.errstate(all="ignore"):
+            rows[:, :2] = rows[:, :2] @ np.reshape(axes, (2, 2)) + (x, y)
+        if not (np.abs(rows[is_point, :2]) < _LARGEST).all():
+            raise ValueError("the transform takes the path past 1e300")
+        return path_of(rows)
+
+    def __or__(self, other: "Path") -> "Path":
+        return self._combined(other, "|")
+
+    def __and__(self, other: "Path") -> "Path":
+        return self._combined(other, "&")
+
+    def __sub__(self, other: "Path") -> "Path":
+        return self._combined(other, "-")
+
+    def __xor__(self, other: "Path") -> "Path":
+        return self._combined(other, "^")
+
+    def _combined(self, other: object, operator: str) -> "Path":
+        from inkplane.paths.combining import combined  # only programs that combine paths need Clipper
+
+        if not isinstance(other, Path):
+            return NotImplemented
+        return path_of(combined(packed_path(self)[0], packed_path(other)[0], operator))
 
     def _place(self, point: ArrayLike, name: str) -> complex:
         x, y = one_place(point, name)
@@ -116,6 +176,13 @@ class Path:
         self._runs.append(rows)
         self._pen = end
         return self
+
+
+def packed_path(path: Path) -> tuple[bytes, float, bool, bool]:
+    """Its rows as float64; a size that no coordinate passes; and whether it has curves, and closed subpaths."""
+    if len(path._runs) != 1:
+        path._runs = [b"".join(path._runs)]  # they stay joined, so that using a path again copies nothing
+    return path._runs[0], path._extent, path._has_curves, path._closes
 
 
 def path_of(rows: Array) -> Path:
@@ -146,5 +213,5 @@ def paths_in(value: object) -> list[Path]:
 
 def rows_of_paths(paths: Sequence[Path]) -> tuple[Array, Array]:
     """Their rows of x, y and a mark end to end, and their offsets. A negative mark is that point's radius."""
-    parts = [path._rows() for path in paths]
+    parts = [packed_path(path)[0] for path in paths]
     return np.frombuffer(b"".join(parts)).reshape(-1, 3), offsets_of(list(map(len, parts))) // _ROW_BYTES

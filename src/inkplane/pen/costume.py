@@ -1,16 +1,12 @@
 """What a sprite looks like."""
 
-import os
-from pathlib import Path
-
 from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
 from inkplane.images.image import Image
 from inkplane.images.texture import Texture
-from inkplane.images.textured import texture_of
+from inkplane.images.textured import source_of
 from inkplane.inputs.arguments import finite, positive
-from inkplane.pen.svg import Svg
 
 CostumeSource = PathLike | Image | ArrayLike
 
@@ -25,12 +21,8 @@ class Costume:
     def __init__(
         self, source: CostumeSource, *, center: ArrayLike | None = None, resolution: float | None = None
     ) -> None:
-        self._art: Svg | Texture
-        if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".svg":
-            self._art = Svg(Path(source))
-        else:
-            self._art = texture_of(source if isinstance(source, Image) else Image(source))
-        self._vector = isinstance(self._art, Svg)
+        self._art, _ = source_of(source if isinstance(source, Image) else Image(source))
+        self._vector = not isinstance(self._art, Texture)
         self._resolution = positive((1 if self._vector else 2) if resolution is None else resolution, "resolution")
         width, height = self._art.size
         x, y = (width / 2, height / 2) if center is None else finite(center, "center", 2)

@@ -1,8 +1,8 @@
 """The builder: the one way for other packages to add to a picture, or to read it."""
 
 import math
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from inkplane.items.style import PLAIN, STANDARD_STYLES, Style
 from inkplane.picture.commands.blocks import TOO_DEEP, Nest
 from inkplane.picture.rows.batch import Batch
 from inkplane.picture.rows.copies import Copies, add_copies
+from inkplane.picture.rows.edges import Edging, edged
 from inkplane.picture.rows.ellipses import add_ellipses
 from inkplane.picture.rows.fills import add_fills
 from inkplane.picture.rows.item_list import ItemList
@@ -67,6 +68,16 @@ class Builder:
         """Add a fill for each outline in the batch. `marks` are those of paths, whose rings are closed already."""
         add_fills(self._items, batch, paint, style, marks)
 
+    @contextmanager
+    def edging(self, edging: Edging) -> Iterator["Builder"]:
+        """Gives a builder for one call of fills, which are then added with this edge, or as sizes on the screen."""
+        if edging.color is None and not edging.on_screen:
+            yield self
+            return
+        yield (plain := Builder())
+        with plain.reading() as fills:
+            self.extend(edged(fills, edging))
+
     def rects(self, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
         add_rects(self._items, boxes, color, radius, style)
 
@@ -108,6 +119,15 @@ class Builder:
     def extend(self, contents: Contents) -> None:
         """Copy in another picture's items and layers."""
         self._add_frozen(frozen_of(contents, copies=False))
+
+    def frozen(self) -> Frozen:
+        """A copy of what has been added so far."""
+        frozen = self._frozen
+        if not frozen or frozen.contents.revision != self._items.revision:
+            with self.reading() as contents:
+                frozen = frozen_of(contents, copies=True)
+            self._frozen = frozen if len(contents.items.radii) <= _MOST_KEPT_POINTS and not contents.names else None
+        return frozen
 
     def lend_to(self, other: "Builder") -> None:
         """Copy these items and layers into another picture. A small one that is added again waits as a command."""

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from inkplane.inputs.arguments import Array, finite, one_place, positive
 from inkplane.inputs.color import Colors, any_colors, rgba_of
 from inkplane.items.columns import GRADIENT_FIELDS, STOP_FIELDS
+from inkplane.picture.pattern import Pattern
 
 MOST_STOPS = 4096
 _SPELLINGS = frozenset({str, tuple, list, np.ndarray})
@@ -72,7 +73,7 @@ def _places(stops: Any, count: int) -> Sequence[float]:
     raise ValueError(f"stops must be {count} numbers from 0 to 1 that never decrease, one for each color")
 
 
-def packed(gradients: Sequence[Gradient]) -> tuple[Array, Array]:
+def packed(gradients: Sequence["Gradient | Pattern"]) -> tuple[Array, Array]:
     """Their rows of `Items.gradients`, flat and with no FIRST_STOP yet, and their stops end to end."""
     rows = b"".join([each._packed[: 8 * GRADIENT_FIELDS] for each in gradients])
     stops = b"".join([each._packed[8 * GRADIENT_FIELDS :] for each in gradients])

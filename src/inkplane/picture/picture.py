@@ -13,33 +13,38 @@ from numpy.typing import ArrayLike
 from inkplane.files import PathLike
 from inkplane.images.still import png_of
 from inkplane.images.texture import new_serial
-from inkplane.images.textured import HasTexture, texture_of, unit_of
+from inkplane.images.textured import HasTexture, source_of, texture_of, unit_of
 from inkplane.inputs.arguments import (
     PLAIN_NUMBERS,
     Bounds,
     choice,
+    coordinates,
     finite,
     flag,
     fraction,
     number,
     numbers,
     one_box,
+    one_or_each,
     one_point,
 )
-from inkplane.inputs.color import Color, Colors, one_color
-from inkplane.items.columns import CONTROL, NEAREST, SMOOTH
+from inkplane.inputs.color import Color, Colors
+from inkplane.inputs.geometries import geometries_in, outlines_of
+from inkplane.items.columns import ABUTTING, CONTROL, NEAREST, SMOOTH
 from inkplane.items.style import BY_EVENODD, Blending, Brushing, Sizing, Stroking, Style, style_of
 from inkplane.items.transform import NO_OFFSET, affine_of
 from inkplane.items.view import View
 from inkplane.paths.path import Path, paths_in, rows_of_paths
 from inkplane.picture.builder import Builder
-from inkplane.picture.commands.blocks import LayerBlock, TransformBlock, clip_of
+from inkplane.picture.commands.blocks import LayerBlock, TransformBlock, clip_of, markers_of
 from inkplane.picture.rows.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.rows.copies import Copies
+from inkplane.picture.rows.edges import Edging
 from inkplane.picture.rows.fills import outline_of
 from inkplane.picture.rows.paint import Ink, painted
 from inkplane.picture.rows.rings import closed_rings
 from inkplane.picture.rows.sprites import Sprites
+from inkplane.picture.shadow import Shadow
 from inkplane.records import changed
 
 if TYPE_CHECKING:
@@ -68,7 +73,8 @@ class Picture:
     that raises leaves the picture as it was. `style` is one value for the whole call:
 
     - every call takes `blend`: "normal", "add" or "multiply";
-    - all but polygons, rects and ellipses take `units`: "canvas", or "screen" for sizes that no zoom changes;
+    - discs, ellipses, rects, polygons and shapes take `edge`, the color of a stroke `edge_width` wide around each;
+    - all but polygons take `units`: "canvas", or "screen" for sizes that no zoom changes;
     - discs and strokes take `softness`, from 0 to 4;
     - strokes take `cap`, `join`, `miter_limit`, `dash`, `dash_offset` and `closed`, which mean what they do in SVG.
     """
@@ -99,7 +105,7 @@ class Picture:
         erase = erase is not False and flag(erase, "erase")
         if self._nest.calls.stroke(points, width, color, erase, style):
             return
-        if isinstance(points, Path):
+        if isinstance(points, Path) or geometries_in(points) is not None:
             self.strokes(points, width=width, color=color, erase=erase, **style)
         else:
             batch = painted(lambda ink: one_stroke(points, width, ink, erase), color, per_point=True)
@@ -115,7 +121,10 @@ class Picture:
         erase: ArrayLike = False,
         **style: Unpack[Stroking],
     ) -> None:
-        """Add many strokes: `points` is (S, K, 2), a list of any lengths or of paths, or (P, 2) with `offsets`."""
+        """Add many strokes: `points` is (S, K, 2), a list of any lengths or of paths, or (P, 2) with `offsets`.
+
+        It may also be geometries: shapely's, GeoJSON's dicts, or anything with `__geo_interface__`.
+        """
         is_one = erase is False and offsets is None and type(width) in PLAIN_NUMBERS
         if is_one and self._nest.calls.stroke(_only(points), width, color, False, style):
             return
@@ -153,26 +162,67 @@ class Picture:
         batch = painted(lambda ink: line_strokes(starts, ends, width, ink), color, per_point=True)
         self._builder.strokes(*batch, style_of(style, Stroking))
 
-    def disc(self, center: ArrayLike, *, radius: float = 1, color: Ink = "black", **style: Unpack[Brushing]) -> None:
+    def disc(
+        self,
+        center: ArrayLike,
+        *,
+        radius: float = 1,
+        color: Ink = "black",
+        edge: Color | None = None,
+        edge_width: float = 1,
+        **style: Unpack[Brushing],
+    ) -> None:
         """Add one filled circle."""
-        if not self._nest.calls.disc(center, radius, color, style):
-            self.discs(one_point(center, "center"), radius=radius, color=color, **style)
+        calls = self._nest.calls
+        if not (
+            calls.disc(center, radius, color, style)
+            if edge is None
+            else type(radius) in PLAIN_NUMBERS and calls.ellipse(center, radius, 0, color, style, (edge, edge_width))
+        ):
+            self.discs(
+                one_point(center, "center"), radius=radius, color=color, edge=edge, edge_width=edge_width, **style
+            )
 
     def discs(
-        self, centers: ArrayLike, *, radius: ArrayLike = 1, color: Ink = "black", **style: Unpack[Brushing]
+        self,
+        centers: ArrayLike,
+        *,
+        radius: ArrayLike = 1,
+        color: Ink = "black",
+        edge: Colors | None = None,
+        edge_width: ArrayLike = 1,
+        **style: Unpack[Brushing],
     ) -> None:
         """Add a filled circle at each of `centers`, shape (N, 2)."""
-        if self._nest.calls.disc(_only(centers), radius, color, style):
-            return
-        batch = painted(lambda ink: disc_strokes(centers, radius, ink), color, per_point=False)
-        self._builder.strokes(*batch, style_of(style, Brushing))
+        if edge is not None:
+            if (own := style_of(style, Brushing)).softness:
+                raise ValueError("softness cannot be given with an edge")
+            radii = one_or_each(radius, "radius", len(coordinates(centers, "centers", "N"))).reshape(-1, 1)
+            if not (np.isfinite(radii) & (radii >= 0)).all():
+                raise ValueError("radius must be finite, and not negative")
+            with self._builder.edging(Edging(edge, edge_width, own.screen)) as builder:
+                builder.ellipses(centers, radii.repeat(2, axis=1), 0, color, own)
+        elif not self._nest.calls.disc(_only(centers), radius, color, style):
+            batch = painted(lambda ink: disc_strokes(centers, radius, ink), color, per_point=False)
+            self._builder.strokes(*batch, style_of(style, Brushing))
 
     def ellipse(
-        self, center: ArrayLike, radii: ArrayLike, *, angle: float = 0, color: Ink = "black", **style: Unpack[Blending]
+        self,
+        center: ArrayLike,
+        radii: ArrayLike,
+        *,
+        angle: float = 0,
+        color: Ink = "black",
+        edge: Color | None = None,
+        edge_width: float = 1,
+        **style: Unpack[Sizing],
     ) -> None:
         """Fill one ellipse. `radii` is (x, y), and `angle` turns it clockwise about its centre."""
-        if not self._nest.calls.ellipse(center, radii, angle, color, style):
-            self.ellipses(one_point(center, "center"), radii, angle=angle, color=color, **style)
+        if not self._nest.calls.ellipse(
+            center, radii, angle, color, style, None if edge is None else (edge, edge_width)
+        ):
+            looks: Any = {"angle": angle, "color": color, "edge": edge, "edge_width": edge_width}
+            self.ellipses(one_point(center, "center"), radii, **looks, **style)
 
     def ellipses(
         self,
@@ -181,15 +231,28 @@ class Picture:
         *,
         angle: ArrayLike = 0,
         color: Ink = "black",
-        **style: Unpack[Blending],
+        edge: Colors | None = None,
+        edge_width: ArrayLike = 1,
+        **style: Unpack[Sizing],
     ) -> None:
         """Fill an ellipse at each of `centers`, shape (N, 2). `radii` is one (x, y), or (N, 2)."""
-        self._builder.ellipses(centers, radii, angle, color, style_of(style, Blending))
+        own = style_of(style, Sizing)
+        with self._builder.edging(Edging(edge, edge_width, own.screen)) as builder:
+            builder.ellipses(centers, radii, angle, color, own)
 
-    def rect(self, box: ArrayLike, *, color: Ink = "black", radius: float = 0, **style: Unpack[Blending]) -> None:
+    def rect(
+        self,
+        box: ArrayLike,
+        *,
+        color: Ink = "black",
+        radius: float = 0,
+        edge: Color | None = None,
+        edge_width: float = 1,
+        **style: Unpack[Sizing],
+    ) -> None:
         """Fill one box: (left, top, right, bottom). `radius` rounds its corners."""
-        if not self._nest.calls.rect(box, radius, color, style):
-            self._builder.rects(one_box(box, "box"), color, radius, style_of(style, Blending))
+        if not self._nest.calls.rect(box, radius, color, style, None if edge is None else (edge, edge_width)):
+            self.rects(one_box(box, "box"), color=color, radius=radius, edge=edge, edge_width=edge_width, **style)
 
     def rects(
         self,
@@ -198,25 +261,37 @@ class Picture:
         color: Ink = "black",
         radius: ArrayLike = 0,
         seamless: bool = False,
-        **style: Unpack[Blending],
+        edge: Colors | None = None,
+        edge_width: ArrayLike = 1,
+        **style: Unpack[Sizing],
     ) -> None:
         """Fill each of `boxes`, shape (N, 4). For `seamless`, see `polygons`."""
-        if seamless is False and self._nest.calls.rect(_only(boxes), radius, color, style):
+        if seamless is False and edge is None and self._nest.calls.rect(_only(boxes), radius, color, style, None):
             return
-        self._builder.rects(boxes, color, radius, _fill_style(style, "nonzero", seamless))
+        own = _fill_style(style_of(style, Sizing), "nonzero", seamless)
+        with self._builder.edging(Edging(edge, edge_width, own.screen)) as builder:
+            builder.rects(boxes, color, radius, own)
 
     def polygon(
-        self, points: ArrayLike | Path, *, color: Ink = "black", rule: str = "nonzero", **style: Unpack[Blending]
+        self,
+        points: ArrayLike | Path,
+        *,
+        color: Ink = "black",
+        rule: str = "nonzero",
+        edge: Color | None = None,
+        edge_width: float = 1,
+        **style: Unpack[Blending],
     ) -> None:
         """Fill a path, or the outline through `points`, (P, 2), by "nonzero" or "evenodd". NaN starts a ring."""
         traits = 0 if rule is _NONZERO or choice(rule, "rule", _RULES) == _NONZERO else BY_EVENODD
-        if self._nest.calls.polygon(points, color, traits, style):
+        if self._nest.calls.polygon(points, color, traits, style, None if edge is None else (edge, edge_width)):
             return
-        if isinstance(points, Path):
-            self.polygons(points, color=color, rule=rule, **style)
-        else:
-            own = _fill_style(style, rule, False)
-            self._builder.fills(*painted(lambda ink: one_stroke(points, 0, ink, False), color, per_point=False), own)
+        if isinstance(points, Path) or geometries_in(points) is not None:
+            self.polygons(points, color=color, rule=rule, edge=edge, edge_width=edge_width, **style)
+            return
+        own = _fill_style(style_of(style, Blending), rule, False)
+        with self._builder.edging(Edging(edge, edge_width)) as builder:
+            builder.fills(*painted(lambda ink: one_stroke(points, 0, ink, False), color, per_point=False), own)
 
     def polygons(
         self,
@@ -226,18 +301,21 @@ class Picture:
         color: Ink = "black",
         rule: str = "nonzero",
         seamless: bool = False,
+        edge: Colors | None = None,
+        edge_width: ArrayLike = 1,
         **style: Unpack[Blending],
     ) -> None:
         """Fill many outlines, given as for `strokes`.
 
         `seamless` says that they do not overlap. Their coverages then add, so nothing shows between neighbours.
         """
-        own = _fill_style(style, rule, seamless)
-        if offsets is None and self._nest.calls.polygon(_only(points), color, BY_EVENODD * own.evenodd, style):
+        own, is_one = _fill_style(style_of(style, Blending), rule, seamless), offsets is None and edge is None
+        if is_one and self._nest.calls.polygon(_only(points), color, BY_EVENODD * own.evenodd, style, None):
             return
         places, marks, starts = _traced(points, offsets, filled=True)
         batch = painted(lambda ink: many_strokes(places, starts, 0, ink, False), color, per_point=False)
-        self._builder.fills(*batch, own, marks)
+        with self._builder.edging(Edging(edge, edge_width)) as builder:
+            builder.fills(*batch, own, marks)
 
     def shapes(
         self,
@@ -268,14 +346,23 @@ class Picture:
         opacity: float = 1,
         smooth: bool = True,
         source: ArrayLike | None = None,
+        tint: Color | None = None,
         **style: Unpack[Sizing],
     ) -> None:
         """Add one image. `scale` may be (x, y)."""
-        if not self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, style):
+        if not self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, tint, style):
             scales, place = numbers(scale, "scale"), one_point(position, "position")
             scales = scales[None] if scales.shape == (2,) else scales
             self.sprites(
-                image, place, angle=angle, scale=scales, opacity=opacity, smooth=smooth, source=source, **style
+                image,
+                place,
+                angle=angle,
+                scale=scales,
+                opacity=opacity,
+                smooth=smooth,
+                source=source,
+                tint=tint,
+                **style,
             )
 
     def sprites(
@@ -288,18 +375,22 @@ class Picture:
         opacity: ArrayLike = 1,
         smooth: bool = True,
         source: ArrayLike | None = None,
+        tint: Colors | None = None,
+        seamless: bool = False,
         **style: Unpack[Sizing],
     ) -> None:
         """Add an `Image`, or a `Surface` as it is now, centred on each of `positions`, shape (N, 2).
 
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative. `source` is the part
-        of the image to show: a box in its pixels, or (N, 4).
+        of the image to show: a box in its pixels, or (N, 4). `tint` multiplies its colors. With `seamless` their
+        outlines are not anti-aliased, so nothing shows between those that abut.
         """
-        position = _only(positions) if type(scale) in PLAIN_NUMBERS else None
-        if self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, style):
+        position = _only(positions) if type(scale) in PLAIN_NUMBERS and seamless is False else None
+        if self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, tint, style):
             return
-        sampling, unit = SMOOTH if flag(smooth, "smooth") else NEAREST, unit_of(image)
-        sprites = Sprites(texture_of(image), positions, angle, scale, opacity, sampling, unit=unit, cells=source)
+        sampling = (ABUTTING if flag(seamless, "seamless") else SMOOTH) if flag(smooth, "smooth") else NEAREST
+        shown, unit = source_of(image) if source is None else (texture_of(image), unit_of(image))
+        sprites = Sprites(shown, positions, angle, scale, opacity, sampling, tint, unit, source)
         self._builder.sprites(sprites, style_of(style, Sizing))
 
     def text(
@@ -308,7 +399,7 @@ class Picture:
         position: ArrayLike,
         *,
         size: float = 16,
-        color: Color = "black",
+        color: Ink = "black",
         font: "Font | PathLike | None" = None,
         align: str = "left",
         valign: str = "baseline",
@@ -330,7 +421,7 @@ class Picture:
         if not self._nest.calls.text(
             text, position, size, color, setting, angle, wrap, halo, halo_width, offset, style
         ):
-            looks: Any = {"size": number(size, "size"), "color": one_color(color), "angle": number(angle, "angle")}
+            looks: Any = {"size": number(size, "size"), "color": color, "angle": number(angle, "angle")}
             looks |= {"font": font, "align": align, "valign": valign, "wrap": wrap, "halo": halo}
             looks |= {"halo_width": halo_width, "offset": offset, "language": language}
             self.texts([text], [finite(position, "position", 2)], **looks, **style)
@@ -341,7 +432,7 @@ class Picture:
         positions: ArrayLike,
         *,
         size: ArrayLike = 16,
-        color: Colors = "black",
+        color: Ink = "black",
         font: "Font | PathLike | None" = None,
         align: str = "left",
         valign: str = "baseline",
@@ -381,16 +472,31 @@ class Picture:
         add_formula(self._builder, tex, position, (size, color, align, valign, angle), style_of(style, Sizing))
 
     def layer(
-        self, opacity: float = 1, *, clip: ArrayLike | Path | None = None, name: str | None = None
+        self,
+        opacity: float = 1,
+        *,
+        clip: ArrayLike | Path | None = None,
+        name: str | None = None,
+        blur: float = 0,
+        shadow: Shadow | None = None,
+        mask: "Picture | None" = None,
+        blend: str | None = None,
     ) -> AbstractContextManager[None]:
         """Group what the `with` block adds: it fades as one, and its erasers reach nothing outside it.
 
         It shows only inside `clip`: a box, points or a path. SVG and PDF keep its `name`.
+
+        With any of the last four it is drawn apart, on nothing. Then come its `blur`, a Gaussian's deviation; its
+        `shadow`; the clip; the alpha of the picture `mask`; the opacity; and `blend`, "add" or one of CSS's sixteen.
         """
         if name is not None and not isinstance(name, str):
             raise TypeError(f"name must be a str, not {type(name).__name__}")
         opacity = opacity if type(opacity) is int and opacity == 1 else fraction(opacity, "opacity")
-        return LayerBlock(self._nest, opacity, None if clip is None else clip_of(clip), name)
+        if not (mask is None or isinstance(mask, Picture)):
+            raise TypeError(f"mask must be an ip.Picture, not {type(mask).__name__}")
+        is_plain = shadow is None and mask is None and blend is None and type(blur) is int and not blur
+        markers = () if is_plain else markers_of(blur, shadow, mask._builder.frozen() if mask else None, blend)
+        return LayerBlock(self._nest, opacity, None if clip is None else clip_of(clip), name, markers)
 
     def transform(
         self, *, offset: ArrayLike = NO_OFFSET, angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
@@ -400,7 +506,9 @@ class Picture:
 
     @property
     def bounds(self) -> Bounds | None:
-        """(left, top, right, bottom) of the ink with its width, erasers left out; None when there is none."""
+        """(left, top, right, bottom) of the ink with its width, blurs and shadows, and no erasers; None when there is
+        none.
+        """
         from inkplane.lowering.keeping import ink_bounds
 
         with self._builder.reading() as contents:
@@ -432,6 +540,9 @@ def _only(values: Any) -> Any:
 
 def _traced(points: Any, offsets: Any, filled: bool) -> tuple[Any, Any, Any]:
     """Points, marks and offsets. There are marks only for paths."""
+    if offsets is None and (geometries := geometries_in(points)) is not None:
+        places, starts = outlines_of(geometries, filled)
+        return places, None, starts
     if not (paths := paths_in(points)):
         return points, None, offsets
     if offsets is not None:
@@ -440,8 +551,7 @@ def _traced(points: Any, offsets: Any, filled: bool) -> tuple[Any, Any, Any]:
     return closed_rings(rows, starts) if filled else (rows[:, :2], rows[:, 2], starts)
 
 
-def _fill_style(keywords: Blending, rule: str, seamless: bool) -> Style:
-    style = style_of(keywords, Blending)
+def _fill_style(style: Style, rule: str, seamless: bool) -> Style:
     if choice(rule, "rule", _RULES) == "nonzero" and seamless is False:
         return style
     return changed(style, evenodd=rule == "evenodd", seam=new_serial() if flag(seamless, "seamless") else 0)

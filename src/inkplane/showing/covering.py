@@ -56,8 +56,11 @@ def reach_of(width: float) -> int:
     return max(math.floor((0.85 * width - 2) / 2), 1)
 
 
-def subtract_covers(remains: Remains, spared: Array) -> None:
-    """Cut the items, but for those flagged as `spared`, by the covers above them. Erasers must have been subtracted."""
+def subtract_covers(remains: Remains, spared: Array, reaches: Array | None = None) -> None:
+    """Cut the items, but for those flagged as `spared`, by the covers above them. Erasers must have been subtracted.
+
+    `reaches` says how far each spared item is blurred, if any are. It goes only if all of that is covered.
+    """
     items, solid = remains.contents.items, _solid_parts(remains)
     is_opaque, beneath = are_opaque(remains.contents), remains.kept & remains.is_ink & ~spared
     for item in np.flatnonzero(beneath & (items.shapes == IMAGE)).tolist():
@@ -66,7 +69,8 @@ def subtract_covers(remains: Remains, spared: Array) -> None:
             remains.cut(item, partial(_image_left, remains, item, above))
     which = np.flatnonzero(is_opaque & solid.kept & (items.layers > 0))
     beneath &= (items.layers > 0) & (items.shapes != IMAGE)
-    if not len(which) or not beneath[: which[-1]].any():
+    blurred = np.flatnonzero(remains.kept & remains.is_ink & (reaches is not None and reaches > 0))
+    if not len(which) or not (beneath[: which[-1]].any() or len(blurred)):
         return
     # In a faded layer, a cover hides only what is in that layer too.
     layers, firsts = np.unique(items.layers, return_index=True)
@@ -74,6 +78,9 @@ def subtract_covers(remains: Remains, spared: Array) -> None:
     pieces = {item: solid.pieces(item) for item in which[_are_reshaped(solid)[which]].tolist()}
     if (tree := _tree_of(solid, np.setdiff1d(which, list(pieces)), pieces, floors)) is not None:
         _drop_covered(remains, tree, np.flatnonzero(beneath[: which[-1]]))
+        if reaches is not None:
+            quads = quads_of(remains.boxes[blurred] + np.outer(reaches[blurred], [-1, -1, 1, 1]))
+            remains.drop(blurred[covers.quads_covered(tree, quads, blurred, remains.pixel)])
     fills = which[items.shapes[which] == FILL]
     _cut_by_fills(remains, np.flatnonzero(beneath & remains.kept), fills, solid, floors)
 

@@ -1,5 +1,7 @@
 """What shows of a whole document, as a new one with no trace of the rest."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from inkplane.cutting.erasers import subtract_erasers
@@ -21,6 +23,7 @@ from inkplane.showing.items import drop_unseen
 from inkplane.showing.pdf_pages import note_of, with_pictures_for_pages
 
 ERASERS_STAY = "soft erasers, and erasers on soft ink, stay in the copy, with the ink that they only partly hide"
+BLURS_STAY = "a blurred layer keeps its sharp items in the copy; a PNG or a PDF has only the blur"
 
 
 def what_remains(original: History, keeps_pace: bool = False) -> tuple[History, list[str]]:
@@ -40,7 +43,10 @@ def what_remains(original: History, keeps_pace: bool = False) -> tuple[History, 
         remains = scene.remains
         drop_unseen(remains)
         subtract_erasers(remains)
-        subtract_covers(remains, np.zeros(len(remains.kept), bool))
+        reaches, owners = np.zeros(len(scene.rows)), np.flatnonzero(scene.rows >= 0)
+        for layer in filter(attrgetter("blur"), layers):
+            reaches[owners[history.table.records["layer"][scene.rows[owners]] == layer.id]] = layer.reach
+        subtract_covers(remains, reaches > 0, reaches)
 
         photos = np.flatnonzero((remains.contents.items.shapes == IMAGE) & (scene.rows < 0)).tolist()
         for index, item in zip([at for at, page in enumerate(pages) if page.image], photos, strict=True):
@@ -51,6 +57,8 @@ def what_remains(original: History, keeps_pace: bool = False) -> tuple[History, 
     notes = note_of(original, pictured)
     if (copy.table.records["flags"] & ERASES).any():
         notes.append(ERASERS_STAY)
+    if any(layer.blur for layer in layers):
+        notes.append(BLURS_STAY)
     return copy, notes
 
 

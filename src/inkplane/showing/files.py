@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 import PIL.Image
 
-from inkplane.document.kinds.image import Photo, StoredPicture, pixels_of
+from inkplane.document.kinds.image import Photo, StoredPicture, pixels_of, store_pixels, svg_in
 from inkplane.document.model.assets import Assets
 from inkplane.document.model.history import History
 from inkplane.document.model.layout import Page, PdfPage
@@ -61,6 +61,15 @@ def pdf_of(assets: Assets, pages: list[PdfPage]) -> bytes:
 
 
 def _clean_photo(assets: Assets, photo: Photo) -> Photo:
+    if photo.svg:
+        from inkplane.images.svg_cleaning import cleaned
+
+        text = cleaned(svg_in(assets, photo), "part")
+        return (
+            photo._replace(asset=assets.add(text.encode()))
+            if text
+            else store_pixels(assets, pixels_of(assets, photo))[0]
+        )
     """Any file but a JPEG is written afresh, which also loses its other frames, and colors that have no alpha."""
     if jpeg := StoredPicture(assets, photo).jpeg(keeps_orientation=True):
         return photo._replace(asset=assets.add(jpeg.data))

@@ -7,8 +7,21 @@ from inkplane.cutting.pieces import quads_of, reaches_of
 from inkplane.cutting.remains import Remains
 from inkplane.cutting.spans import CLEAR, CROSSED, meeting, states_of
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import CLIP, FIRST_STOP, HALO, IMAGE, SOURCE, STOP_COUNT, STOP_FIELDS, STROKE, TEXT
+from inkplane.items.columns import (
+    CLIP,
+    FIRST_STOP,
+    HALO,
+    IMAGE,
+    PATTERN,
+    RAMP,
+    SOURCE,
+    STOP_COUNT,
+    STOP_FIELDS,
+    STROKE,
+    TEXT,
+)
 from inkplane.items.contents import Contents
+from inkplane.items.effects import layer_spans
 from inkplane.items.style import GRADIENT, TINTS
 
 _GROWTH = np.array([-1, -1, 1, 1])
@@ -46,7 +59,7 @@ def cut_to_clips(remains: Remains, spared: Array, has_covers: bool) -> None:
     may hide others.
     """
     items, cuts = remains.contents.items, list[tuple[int, Array]]()
-    is_upright, spans = np.isin(items.shapes, (IMAGE, TEXT)), _spans_of_layers(remains.contents)
+    is_upright, spans = np.isin(items.shapes, (IMAGE, TEXT)), layer_spans(items)
     is_small = (remains.boxes[:, 2:] - remains.boxes[:, :2]).max(axis=1) <= 4 * reaches_of(remains.contents)
     for layer, visible, is_box in _clip_areas(remains):
         own = np.arange(*spans[layer])
@@ -77,18 +90,6 @@ def _clip_areas(remains: Remains) -> list[tuple[int, Array, bool]]:
     return areas
 
 
-def _spans_of_layers(contents: Contents) -> Array:
-    """For each layer, its first item and the one after its last, those of the layers inside it included."""
-    items = contents.items
-    firsts, stops = np.full(len(items.parents), len(items.shapes)), np.zeros(len(items.parents), np.int64)
-    np.minimum.at(firsts, items.layers, np.arange(len(items.shapes)))
-    np.maximum.at(stops, items.layers, np.arange(len(items.shapes)) + 1)
-    for layer in range(len(firsts) - 1, 0, -1):
-        parent = items.parents[layer]
-        firsts[parent], stops[parent] = min(firsts[parent], firsts[layer]), max(stops[parent], stops[layer])
-    return np.c_[firsts, stops]
-
-
 def _sources_shown_whole(remains: Remains, cut: list[int]) -> set[float]:
     """A thousand sprites of one image need no thousand cuts, if one of them shows all of it."""
     items = remains.contents.items
@@ -106,6 +107,7 @@ def _have_opacity(contents: Contents) -> Array:
     if (is_shaded := paints == GRADIENT).any():
         stops = items.gradients[:, [FIRST_STOP, STOP_COUNT]].astype(int).tolist()
         seen = [items.numbers[first + STOP_FIELDS - 1 :: STOP_FIELDS][:count].any() for first, count in stops]
+        seen = np.array(seen) | (items.gradients[:, RAMP] == PATTERN)
         shows[is_shaded] &= np.array(seen)[items.paints[is_shaded]]
     labels = np.flatnonzero(items.shapes[:-1] == TEXT)
     halos = labels[(items.sprites[items.details[labels], HALO] > 0) & (items.shapes[labels + 1] == TEXT)]

@@ -111,7 +111,7 @@ def _veil_over(history: History, page: Page, regions: Array | None) -> _Veil | N
     for later in others[others.index(page) + 1 :]:
         if color := "white" if later.pdf else later.color:
             over.rect(later.box, color=color)
-    add_layers(history, over, Sight(page.box, 1, 1, None))
+    add_layers(history, over, Sight(page.box, 1, 1, None), as_covers=True)
     if regions is not None and _lies_in_one(page.box, regions):
         regions = None
     with builder_of(over).reading() as contents:

@@ -16,7 +16,7 @@ from inkplane.cutting.remains import Remains
 from inkplane.cutting.splicing import alone, changed_items, picture_of, replaced, restyled, selected, spliced
 from inkplane.images.image import Image
 from inkplane.inputs.arguments import Array, Bounds
-from inkplane.items.columns import CLIP, FILL, HEIGHT, IMAGE, MOSAIC, PLANE, SOURCE, SPARING, STROKE, TEXT
+from inkplane.items.columns import CLIP, EFFECT, FILL, HEIGHT, IMAGE, MOSAIC, PLANE, SOURCE, SPARING, STROKE, TEXT
 from inkplane.items.contents import Contents
 from inkplane.items.strokes import point_indices
 from inkplane.items.style import NORMAL, ROUND, TINTS, Style
@@ -25,7 +25,9 @@ from inkplane.lowering.keeping import for_export
 from inkplane.lowering.layout import AS_TEXT, FOR_GPU, Scope
 from inkplane.lowering.primitives import Primitives
 from inkplane.picture.picture import Picture, builder_of
+from inkplane.showing.effects import Composite, with_images_for_effects
 from inkplane.showing.items import cut_to_clips, drop_unseen, windows_of
+from inkplane.showing.patterns import with_patterns_cut
 from inkplane.surface.access import show_only
 from inkplane.surface.surface import Surface
 
@@ -42,11 +44,20 @@ class Frame(NamedTuple):
     region: Bounds
     pixel: float  # in canvas units
     keeps_whole: Callable[[Any], bool] = lambda source: False  # for an image's source that must not be cut
+    has_filters: bool = False  # the format can blur
 
 
 def what_shows(picture: Picture, frame: Frame, has_covers: bool = False) -> Contents:
     """Just what can be seen of a picture. With `has_covers` it is a document's, whose opaque items hide others."""
     with builder_of(picture).reading() as given:
+        given = given._replace(sources=given.sized_sources())
+        if EFFECT in given.shapes:
+            given = with_images_for_effects(
+                given,
+                frame.region,
+                frame.has_filters,
+                lambda own, box: what_shows(own, frame._replace(region=box, keeps_whole=lambda _: False), has_covers),
+            )
         contents = _plain(_with_pictures_for_planes(given, frame), frame)
     remains = Remains(contents, frame.region, frame.pixel)
     for reshape in (_with_huge_letters_outlined, _with_dashes_cut, _cropped):
@@ -58,12 +69,15 @@ def what_shows(picture: Picture, frame: Frame, has_covers: bool = False) -> Cont
     whole = np.array([frame.keeps_whole(source) for source in remains.contents.sources], bool)
     spared[images] = whole[items.sprites[items.details[images], SOURCE].astype(int)]
     subtract_erasers(remains)
-    cut_to_clips(remains, spared, has_covers)
+    is_cut = np.array([isinstance(each, Composite) and bool(each.vectors) for each in remains.contents.sources], bool)
+    is_cut_already = spared.copy()
+    is_cut_already[images] |= is_cut[items.sprites[items.details[images], SOURCE].astype(int)]
+    cut_to_clips(remains, is_cut_already, has_covers)
     if has_covers:
         from inkplane.showing.covering import subtract_covers
 
         subtract_covers(remains, spared)
-    return spliced(remains.contents, remains.kept, remains.changed)
+    return with_patterns_cut(spliced(remains.contents, remains.kept, remains.changed), remains)
 
 
 def _plain(contents: Contents, frame: Frame) -> Contents:

@@ -1,6 +1,6 @@
 """What inkplane's other packages may do with a surface, beyond its public methods."""
 
-from inkplane.inputs.arguments import Array
+from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Color, Rgba
 from inkplane.items.tiles import TILE, Tiles
 from inkplane.items.view import View
@@ -54,3 +54,10 @@ def redraw_tiles(surface: Surface, tiles: Tiles, background: Rgba, picture: Pict
 def magnify(surface: Surface, factor: float) -> None:
     """From now on, make sizes that are in the surface's units so much larger, as an export's `scale` does."""
     surface._magnified = factor
+
+
+def pixels_in(picture: Picture, box: Bounds, size: tuple[int, int]) -> Array:
+    """Straight RGBA of so many pixels that fill a box of the canvas exactly, whose units are also the screen's."""
+    surface, sides = Surface(1, 1, renderer="cpu"), (box[2] - box[0], box[3] - box[1])
+    surface._open(sides, (size[0] / sides[0], size[1] / sides[1]))  # type: ignore[arg-type]
+    return show_only(surface, picture, View((box[0] / 2 + box[2] / 2, box[1] / 2 + box[3] / 2)), "transparent").pixels()

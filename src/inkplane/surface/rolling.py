@@ -1,9 +1,11 @@
 """Drawing within a time budget: a scan that rolls down the surface, a row of tiles at a time, from call to call."""
 
 import time
+from collections.abc import Callable
 
 import xxhash
 
+from inkplane.images.texture import Texture
 from inkplane.items.contents import Contents
 from inkplane.items.view import Placement
 from inkplane.surface.seam import Renderer
@@ -17,8 +19,11 @@ _SECONDS_A_GO = 1e-4  # the Python around a draw, however many rows it has
 class RollingScan:
     """One run of budgeted draws, over what the surface held when it began."""
 
-    def __init__(self, renderer: Renderer) -> None:
-        self._renderer = renderer
+    def __init__(self, renderer: Renderer, flat: bytes | None, without_effects: Callable[..., Contents]) -> None:
+        """`flat` is the surface's one pixel, if it is known to have only one."""
+        self._renderer, self._without_effects = renderer, without_effects
+        self._ground: bytes | Texture | None = flat
+        self._resolved: Contents | None = None  # if it has effects
         renderer.keep()
         self._step = 0
         self._stale = set(range(renderer.tiles.bottom))
@@ -34,7 +39,11 @@ class RollingScan:
         renderer, count = self._renderer, self._renderer.tiles.bottom
         moved = self._changed(contents) | (placement != self._placement)
         if moved:
+            self._placement = None  # in case the next line raises
+            resolved = self._without_effects(contents, placement, self._first_pixels, renderer.tiles, False)
+            self._resolved = None if resolved is contents else resolved
             self._placement, self._stale, self._prepared = placement, set(range(count)), False
+        contents = self._resolved or contents
         costly = len(contents.items.radii) * _SECONDS_A_POINT > (deadline - time.perf_counter()) / 4
         if self._stale and not self._prepared and not (moved and self._seconds and costly):
             renderer.prepare(contents, placement)
@@ -60,6 +69,13 @@ class RollingScan:
             self._stale.difference_update(rows)
             self._step, drew = (self._step + len(rows)) % count, True
         return True
+
+    def _first_pixels(self) -> bytes | Texture:
+        """What the surface held when the run began, for layers that blend with it."""
+        if self._ground is None:
+            self._renderer.restore(range(self._renderer.tiles.bottom))
+            self._ground = self._renderer.snapshot()
+        return self._ground
 
     def _estimate(self, row: int) -> float:
         return self._seconds.get(row) or self._latest_seconds

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +16,18 @@ from inkplane.images.texture import MAX_SIDE, Texture
 from inkplane.images.textured import HasTexture, texture_of, unit_of
 from inkplane.inputs.arguments import Array, counting_number, extent, flag, fraction, number, numbers
 from inkplane.inputs.color import Color, Rgba, one_color
+from inkplane.items.columns import EFFECT
 from inkplane.items.contents import Contents
-from inkplane.items.tiles import Tiles
+from inkplane.items.tiles import TILE, Tiles
 from inkplane.items.view import Placement, View
+from inkplane.jit.machine import core_count
 from inkplane.picture.picture import Drawable, Picture, builder_of
 from inkplane.surface.choice import choose_renderer, open_renderer
 from inkplane.surface.encode import Bundle, format_to_save, png_bundle, png_bytes, save_pixels
 from inkplane.surface.rolling import RollingScan
+
+if TYPE_CHECKING:
+    from inkplane.surface.effects.resolving import Ground, Resolver
 
 Thing = Drawable | Sequence[Drawable]
 
@@ -49,6 +54,8 @@ class Surface(HasTexture):
         self._magnified = 1.0
         self._scan: RollingScan | None = None
         self._texture: Texture | None = None  # the last snapshot, while the pixels are unchanged
+        self._flat: bytes | None = None  # every pixel, while they are known to be all the same
+        self._resolver: Resolver | None = None
         self._lock = threading.RLock()
         self._open((counting_number(width, "width"), counting_number(height, "height")), check_scale(scale, "scale"))
 
@@ -68,13 +75,14 @@ class Surface(HasTexture):
         with self._lock:
             self._scan = self._texture = None
             self._renderer.clear(word, self._renderer.tiles)
+            self._flat = word
 
     def fade(self, amount: float) -> None:
         """Move every pixel this share of the way to transparent, and always a little, so that it gets there."""
         share = fraction(amount, "amount")
         with self._lock:
             if share:
-                self._scan = self._texture = None
+                self._scan = self._texture = self._flat = None
                 self._renderer.fade(share)
 
     def draw(
@@ -95,7 +103,8 @@ class Surface(HasTexture):
         deadline = time.perf_counter() + budget_ms / 1000
         view = check_view(view, self._size)
         with self._lock, self._reading(thing, view) as contents:
-            self._scan = self._scan or RollingScan(self._renderer)
+            self._scan = self._scan or RollingScan(self._renderer, self._flat, self._without_effects)
+            self._flat = None
             return self._scan.advance(contents, self._placement_of(view), deadline, flag(interlace, "interlace"))
 
     def pixels(self, out: Array | None = None, *, format: str = "rgba") -> Array:
@@ -134,23 +143,42 @@ class Surface(HasTexture):
         across, down = device_size(size, scale)
         self._renderer = open_renderer(self._choice, across, down, self._threads)
         self._size, self._scale, self._shape = size, scale, (down, across, 4)
+        self._flat = bytes(4)
         self._scan = self._texture = None
 
     def _draw_whole(self, thing: Thing, view: View | None, isolated: bool) -> None:
         view = check_view(view, self._size)
         with self._lock, self._reading(thing, view) as contents:
-            self._scan = None
-            self._renderer.prepare(contents, self._placement_of(view))
+            placement, flat = self._placement_of(view), self._flat
+            if EFFECT in contents.shapes:
+                ground = functools.cache(lambda: flat or self._renderer.snapshot())
+                contents = self._without_effects(contents, placement, ground, self._renderer.tiles, isolated)
+            self._scan = self._flat = None
+            self._renderer.prepare(contents, placement)
             self._renderer.draw(contents, self._renderer.tiles, isolated)
 
     def _redraw(self, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:
         """Give some tiles the very pixels that clearing and drawing all of them would."""
         with self._lock, self._reading(picture, view) as contents:
-            self._scan = None
-            self._renderer.clear(_premultiplied(background), tiles)
-            self._renderer.prepare(contents, self._placement_of(view))
+            placement, word = self._placement_of(view), _premultiplied(background)
+            contents = self._without_effects(contents, placement, lambda: word, tiles, True)
+            self._scan = self._flat = None
+            self._renderer.clear(word, tiles)
+            self._renderer.prepare(contents, placement)
             self._renderer.draw(contents, tiles, True)
             self._renderer.wait()
+
+    def _without_effects(
+        self, contents: Contents, placement: Placement, ground: "Ground", tiles: Tiles, isolated: bool
+    ) -> Contents:
+        if EFFECT not in contents.shapes:
+            return contents
+        from inkplane.surface.effects.resolving import Resolver  # only programs with effects need it
+
+        self._resolver = self._resolver or Resolver(self._threads or core_count())
+        right, bottom = min(tiles.right * TILE, self._shape[1]), min(tiles.bottom * TILE, self._shape[0])
+        seen = tiles.left * TILE, tiles.top * TILE, right, bottom
+        return self._resolver.resolve(contents, placement, seen, ground, isolated)
 
     def _placement_of(self, view: View) -> Placement:
         return Placement(view, self._size, self._scale, self._magnified)

@@ -18,6 +18,7 @@ from inkplane.paths.path import Path, rows_of_paths
 
 MOST_CHARACTERS = 2000
 _CALLERS = "currentColor"
+_FILLER = " {x}{x}"  # for any arguments that a formula cut short still lacks
 _EM = 16  # at which it is set, which gives lengths in points or centimetres their meaning
 _TOKEN = re.compile(
     r"\\(?:begin|end)\s*\{[^{}]*\}|\\(?:left|right)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)?|\\[a-zA-Z]+|\\\s|\\?\S"
@@ -54,7 +55,7 @@ def formula_of(tex: str) -> Formula:
     except _Unreadable as fault:
         place, reason = max(tex.find(fault.args[1]), 0), fault.args[0]
     except Exception as error:  # the libraries raise all kinds
-        first = bisect.bisect(tokens, False, key=lambda token: _fails(tex[: token[1]] + " {x}{x}" + token[2]))
+        first = bisect.bisect(tokens, False, key=lambda token: _fails(tex[: token[1]] + _FILLER + token[2]))
         words = re.sub("(?<=[a-z])(?=[A-Z])", " ", type(error).__name__.removesuffix("Error")).lower()
         is_named = first < len(tokens) and type(error).__module__.startswith("latex2mathml") and "tokens" not in words
         place, reason = tokens[min(first, len(tokens) - 1)][0], words if is_named else "an argument is missing or wrong"
@@ -80,7 +81,7 @@ def _tokens_of(tex: str) -> Iterator[tuple[int, int, str]]:
             opened.append((found.start(), closer))
         elif (token in ("}", r"\right") or token.startswith(r"\end{")) and (not opened or opened.pop()[1] != token):
             raise _fault(tex, found.start(), "it does not close what was last opened")
-        yield *found.span(), "".join(each + "." * (each == r"\right") for _, each in reversed(opened))
+        yield *found.span(), "".join(each + "." * (each == r"\right") + _FILLER for _, each in reversed(opened))
     if opened:
         raise _fault(tex, opened[-1][0], f"it is never closed by {opened[-1][1]}")
 

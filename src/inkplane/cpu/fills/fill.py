@@ -369,7 +369,7 @@ def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, t
         rest &= rest - ONE
         share = (splat(1.0) if solid >> Mask(block) & ONE else load(scratch.coverage, 16 * block)) * own[3]
         if style.paint == GRADIENT:
-            red, green, blue, alpha = colors_in(ramp, items.numbers, block)
+            red, green, blue, alpha = colors_in(draw, ramp, block)
             color, share = (red, green, blue, splat(1.0)), share * alpha
         if seamless:
             # The fills of one call do not overlap, so each takes its share of the transmittance that the first met.

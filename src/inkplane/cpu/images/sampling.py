@@ -12,12 +12,19 @@ from inkplane.cpu.layout import Textures
 from inkplane.jit import Vector, inlined
 from inkplane.jit.lanes import (
     Lanes,
+    below,
+    bits_of,
+    floats_of,
     gather_squares,
     gather_words,
+    least,
+    load_rows,
+    pick_lanes,
     splat,
     to_float,
     truncate,
     vfloor,
+    vmax,
     where_below,
     words_at,
 )
@@ -37,7 +44,7 @@ class Level(NamedTuple):
 def level_of(textures: Textures, source: int, level: int) -> Level:
     """One mip level of one of the draw's sources."""
     width, height = textures.levels[source, level, 1], textures.levels[source, level, 2]
-    return Level(words_at(textures.levels[source, level, 0], (height + 1) * width + 1), width, height)
+    return Level(words_at(textures.levels[source, level, 0], (height + 1) * width + 16), width, height)
 
 
 @inlined
@@ -103,18 +110,84 @@ def _between(whole: float, offset: Lanes, count: int) -> tuple[Lanes, Lanes]:
     before = vfloor(offset)
     index = within(before + whole, count)
     share = where_below(index, count - 1, where_below(before + whole, 0.0, 0.0, offset - before), 0.0)
-    return truncate(index), share
+    return index, share
 
 
 @inlined
-def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes) -> Rgba:
-    """The filtered colors at (whole_u + u, whole_v + v), in texels. The parts are apart to keep their digits."""
-    column, across = _between(whole_u, u, level.width)
-    row, down = _between(whole_v, v, level.height)
-    top_left, top_right, bottom_left, bottom_right = gather_squares(
-        level.texels, row * level.width + column, level.width
-    )
+def _filtered(squares: Rgba, across: Lanes, down: Lanes) -> Rgba:
+    top_left, top_right, bottom_left, bottom_right = squares
     lower_right = across * down
     upper_right, lower_left = across - lower_right, down - lower_right
     total = plus(weighed(top_left, 1.0 - down - upper_right), top_right, upper_right)
     return summed(plus(plus(total, bottom_left, lower_left), bottom_right, lower_right))
+
+
+@inlined
+def _window_of(level: Level, column: Lanes, row: Lanes) -> tuple[int, Lanes]:
+    """Where a square of four by four texels starts that holds all of these, or -1; and their places in it."""
+    left, top = least(column), least(row)
+    column, row = column - left, row - top
+    fits = not below(3.0, vmax(column, row)) and top + 4 <= level.height
+    return int(top) * level.width + int(left) if fits else -1, truncate(row * 4.0 + column)
+
+
+@inlined
+def _picked(level: Level, first: int, places: Lanes) -> Lanes:
+    return bits_of(pick_lanes(floats_of(load_rows(level.texels, first, level.width)), places))
+
+
+@inlined
+def _squares(level: Level, column: Lanes, row: Lanes, is_block: bool) -> Rgba:
+    """A block that is not shrunk mostly lies in one window, and picking from that is far quicker than gathering."""
+    if is_block:
+        first, places = _window_of(level, column, row)
+        if first >= 0:
+            above = _picked(level, first, places), _picked(level, first + 1, places)
+            return (
+                above[0],
+                above[1],
+                _picked(level, first + level.width, places),
+                _picked(level, first + level.width + 1, places),
+            )
+    return gather_squares(level.texels, truncate(row) * level.width + truncate(column), level.width)
+
+
+@inlined
+def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes, is_block: bool) -> Rgba:
+    """The filtered colors at (whole_u + u, whole_v + v), in texels. The parts are apart to keep their digits.
+
+    `is_block` says that the places are likely to lie within four texels of each other.
+    """
+    column, across = _between(whole_u, u, level.width)
+    row, down = _between(whole_v, v, level.height)
+    return _filtered(_squares(level, column, row, is_block), across, down)
+
+
+@inlined
+def texels_at(level: Level, column: Lanes, row: Lanes) -> Lanes:
+    """Those at a block's whole indices, which are clamped to the level."""
+    column, row = within(column, level.width), within(row, level.height)
+    first, places = _window_of(level, column, row)
+    if first >= 0:
+        return _picked(level, first, places)
+    return gather_words(level.texels, truncate(row) * level.width + truncate(column))
+
+
+@inlined
+def repeated(level: Level, u: Lanes, v: Lanes) -> Rgba:
+    """The filtered colors of a level that repeats, at a block's places in its unit square."""
+    u, v = u * level.width - 0.5, v * level.height - 0.5
+    column, row = vfloor(u), vfloor(v)
+    across, down = u - column, v - row
+    column = within(where_below(column, 0.0, level.width, column), level.width)
+    row = within(where_below(row, 0.0, level.height, row), level.height)
+    if below(column, level.width - 1) & below(row, level.height - 1) == 0xFFFF:
+        return _filtered(_squares(level, column, row, True), across, down)
+    left, right = truncate(column), truncate(where_below(column, level.width - 1, column + 1.0, 0.0))
+    top, bottom = (
+        truncate(row) * level.width,
+        truncate(where_below(row, level.height - 1, row + 1.0, 0.0)) * level.width,
+    )
+    above = gather_words(level.texels, top + left), gather_words(level.texels, top + right)
+    under = gather_words(level.texels, bottom + left), gather_words(level.texels, bottom + right)
+    return _filtered((above[0], above[1], under[0], under[1]), across, down)

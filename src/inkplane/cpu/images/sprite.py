@@ -34,7 +34,19 @@ from inkplane.cpu.layout import (
     Target,
 )
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import COS, HEIGHT, MOSAIC, SAMPLING, SHEAR, SIN, SMOOTH, SMOOTH_IF_SHRUNK, SOURCE, WIDTH
+from inkplane.items.columns import (
+    ABUTTING,
+    COS,
+    HEIGHT,
+    MOSAIC,
+    NEAREST,
+    SAMPLING,
+    SHEAR,
+    SIN,
+    SMOOTH_IF_SHRUNK,
+    SOURCE,
+    WIDTH,
+)
 from inkplane.items.style import NORMAL
 from inkplane.jit import Callback, inlined, signed, unsigned
 from inkplane.jit.lanes import (
@@ -116,7 +128,9 @@ def _filtered(level: Level, u: Axis, v: Axis, us: Lanes, vs: Lanes) -> Rgba:
     across, down = level.width / (u.end - u.start), level.height / (v.end - v.start)
     whole_u, whole_v = np.floor(u.whole * across), np.floor(v.whole * down)
     us, vs = us * across + (u.whole * across - whole_u), vs * down + (v.whole * down - whole_v)
-    return bilinear(level, whole_u, us, whole_v, vs)
+    return bilinear(
+        level, whole_u, us, whole_v, vs, max(abs(u.per_x) + abs(u.per_y), abs(v.per_x) + abs(v.per_y)) * across < 1.01
+    )
 
 
 @inlined
@@ -172,7 +186,8 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
         and _on_whole_pixels(u, u.per_x * frame.pixel_width, u.per_y)
         and _on_whole_pixels(v, v.per_y * frame.pixel_height, v.per_x)
     )
-    smooth = not aligned and (sprite[SAMPLING] == SMOOTH or (sprite[SAMPLING] == SMOOTH_IF_SHRUNK and shrink > 1))
+    abuts = sprite[SAMPLING] == ABUTTING
+    smooth = not aligned and sprite[SAMPLING] != NEAREST and (sprite[SAMPLING] != SMOOTH_IF_SHRUNK or shrink > 1)
     depth = min(math.log2(shrink), textures.levels.shape[1] - 1.001) if smooth and shrink > 1 + _EXACT else 0.0
     fine, coarse, coarse_share = (
         level_of(textures, source, int(depth)),
@@ -186,7 +201,8 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
     painted = rest = near & among
     opaque = NO_BLOCKS
     # Nearest samples are nudged, so that centres exactly between two texels all go the same way.
-    lane_x, lane_y = load(grid, LANE_X) - middle_x, load(grid, LANE_Y) - middle_y
+    # Abutting ones are nudged on the screen, since their neighbours may be mirrored.
+    lane_x, lane_y = load(grid, LANE_X) - (middle_x - abuts / 256), load(grid, LANE_Y) - (middle_y - abuts / 397)
     lane_u = _offsets(u, lane_x, lane_y) + (0.0 if smooth else u.per_pixel / 1024)
     lane_v = _offsets(v, lane_x, lane_y) + (0.0 if smooth else v.per_pixel / 1024)
     first_texel = (int(v.whole + np.rint(v.offset)) - 16) * full.width + int(u.whole + np.rint(u.offset)) - 16
@@ -213,7 +229,7 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
             block_x, block_y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
             us = lane_u + block_x * u.per_x + block_y * u.per_y
             vs = lane_v + block_x * v.per_x + block_y * v.per_y
-            weight *= _outline(u, us, smooth) * _outline(v, vs, smooth)
+            weight *= _outline(u, us, smooth and not abuts) * _outline(v, vs, smooth and not abuts)
             if bent:
                 us, vs = distort(sprite, (us + u.whole) * (1 / full.width), (vs + v.whole) * (1 / full.height))
                 us, vs = us * full.width - u.whole, vs * full.height - v.whole

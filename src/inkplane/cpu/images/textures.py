@@ -89,7 +89,9 @@ def _make_level(fine: Level, coarse: Level, threads: int) -> None:
 @inlined
 def _row_mean(fine: Level, u: Lanes, v: float, spread: float) -> Rgba:
     return mix(
-        bilinear(fine, 0.0, u - spread, 0.0, splat(v)), bilinear(fine, 0.0, u + spread, 0.0, splat(v)), splat(0.5)
+        bilinear(fine, 0.0, u - spread, 0.0, splat(v), False),
+        bilinear(fine, 0.0, u + spread, 0.0, splat(v), False),
+        splat(0.5),
     )
 
 
@@ -112,5 +114,5 @@ def _halve(fine: Level, coarse: Level, centers: Vector[np.float32], tickets: Vec
                     )
                     red, green, blue, alpha = mix(above, under, splat(0.5))
                 else:
-                    red, green, blue, alpha = bilinear(fine, 0.0, u, 0.0, splat(v))
+                    red, green, blue, alpha = bilinear(fine, 0.0, u, 0.0, splat(v), False)
                 store(coarse.texels, y * coarse.width + x, straightened(red, green, blue, alpha))

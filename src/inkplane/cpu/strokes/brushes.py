@@ -204,6 +204,6 @@ def _blend(
             share *= _power(load(scratch.closeness, 16 * block), softness)
             store(scratch.closeness, 16 * block, splat(0.0))
         if paint == GRADIENT:
-            red, green, blue, opacity = colors_in(ramp, items.numbers, block)
+            red, green, blue, opacity = colors_in(draw, ramp, block)
             color, share = (red, green, blue, splat(1.0)), share * opacity
         composite(draw, scratch, blend, depth, block, color, share)

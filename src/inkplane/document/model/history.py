@@ -27,6 +27,7 @@ from inkplane.document.model.undone import Undone, undone_in
 from inkplane.errors import InkplaneError
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.interrupt import uninterrupted
+from inkplane.items.boxes import widened
 from inkplane.items.strokes import union
 
 _TOO_LARGE = (
@@ -219,8 +220,21 @@ class History:
         if not self._bounds or self._bounds[0] != self.revision:
             inks = np.flatnonzero(self.shown() & (self.table.records["flags"] & ERASES == 0))
             pages = [page.box for page in self.layout.pages if page.image or page.pdf]
-            self._bounds = self.revision, union([self.table.box_around(inks), *pages])
+            self._bounds = self.revision, union([self.box_with_blurs(inks), *pages])
         return self._bounds[1]
+
+    def box_with_blurs(self, rows: Array) -> Bounds | None:
+        """The box around these rows' items, and around all that their layers' blurs spread them over."""
+        boxes = [self.table.box_around(rows)]
+        for layer in self.visible_layers():
+            if layer.blur and (box := self.table.box_around(rows[self.table.records["layer"][rows] == layer.id])):
+                boxes.append(widened(box, layer.reach, layer.reach))
+        return union(boxes)
+
+    def spread(self, box: Bounds) -> Bounds:
+        """A box with the margin of the widest blur: all that a change in it reaches, and all that reaches it."""
+        reach = max((layer.reach for layer in self.visible_layers()), default=0)
+        return widened(box, reach, reach)
 
     def asset_names(self) -> set[str]:
         """The names of the assets that any step needs, undone ones included."""
@@ -276,7 +290,7 @@ class History:
 
 
 def _appearance(layout: Layout) -> object:
-    return layout.paper, layout.pages, [(layer.id, layer.opacity) for layer in layout.layers if layer.visible]
+    return layout.paper, layout.pages, [layer._replace(name="") for layer in layout.layers if layer.visible]
 
 
 def _nothing(_: int) -> None:

@@ -10,8 +10,9 @@ from inkplane.document.kinds.image import Photo
 from inkplane.document.model.assets import check_name
 from inkplane.document.model.records import FARTHEST, MAX_ID
 from inkplane.document.model.ruling import Rules, check_page_ruling, check_ruling
-from inkplane.inputs.arguments import Bounds, fraction, rectangle
+from inkplane.inputs.arguments import Bounds, choice, fraction, number, rectangle
 from inkplane.inputs.color import Rgba, one_color
+from inkplane.items.effects import BLENDS, REACH
 
 MAX_LAYERS = 10_000
 MAX_PAGES = 100_000
@@ -35,7 +36,19 @@ class LayerState(NamedTuple):
     name: str
     visible: bool = True
     opacity: float = 1.0
+    blur: float = 0.0
+    blend: str | None = None
     unknown: str = "{}"
+
+    @property
+    def reach(self) -> float:
+        """How far beyond its items it shows."""
+        return REACH * self.blur
+
+    @property
+    def covering(self) -> float:
+        """An opacity that is 1 only if its opaque items hide the layers under it."""
+        return min(self.opacity, 0.5 if self.blur or self.blend not in (None, "normal") else 1)
 
 
 class PdfPage(NamedTuple):
@@ -110,6 +123,18 @@ def check_layer_count(count: int) -> None:
     """Raise ValueError if a document cannot have so many layers."""
     if count > MAX_LAYERS:
         raise ValueError(f"a document has at most {MAX_LAYERS:,} layers")
+
+
+def check_blur(blur: Any) -> float:
+    """A layer's blur as a float. Raises ValueError if it is out of range."""
+    if not 0 <= (deviation := number(blur, "blur")) < FARTHEST:
+        raise ValueError(f"blur must be from 0 to {FARTHEST:g}, not {blur!r}")
+    return deviation
+
+
+def check_blend(blend: Any) -> str | None:
+    """A layer's blend. Raises ValueError if there is no such one."""
+    return None if blend is None else choice(blend, "blend", BLENDS)
 
 
 def check_page_box(box: Any) -> Bounds:
@@ -187,7 +212,10 @@ def _layer(facts: Any) -> LayerState:
     id, name, visible, opacity = (facts.pop(key) for key in ("id", "name", "visible", "opacity"))
     if (type(name), type(visible)) != (str, bool):
         raise ValueError("a layer is out of range")
-    return LayerState(_id(id), name, visible, fraction(opacity, "opacity"), json.dumps(facts) if facts else "{}")
+    effects = check_blur(facts.pop("blur", 0)), check_blend(facts.pop("blend", None))
+    return LayerState(
+        _id(id), name, visible, fraction(opacity, "opacity"), *effects, json.dumps(facts) if facts else "{}"
+    )
 
 
 def _page(facts: Any) -> Page:

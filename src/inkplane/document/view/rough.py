@@ -2,7 +2,7 @@
 
 Whatever is small on the screen, be it an item, a cluster or a bucket, becomes a *wash*: one
 translucent dab over its whole box, with its mean color and as much ink. So no ink leaves a hole.
-Larger strokes are drawn with fewer points. Washes know nothing of erasers or of layers' opacity.
+Larger strokes are drawn with fewer points. Washes know nothing of erasers or of layers' opacity and effects.
 """
 
 import math
@@ -15,7 +15,7 @@ from inkplane.document.model.records import BLUE, BOTTOM, GREEN, INK, LEFT, RED,
 from inkplane.document.view.gather import add_rows
 from inkplane.document.view.paper import add_paper
 from inkplane.document.view.rasters import Sight
-from inkplane.document.view.scene import by_layer
+from inkplane.document.view.scene import by_layer, opened
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.jit import Matrix, Vector, inlined, kernel
 from inkplane.picture.picture import Picture, builder_of
@@ -40,7 +40,7 @@ def add_rough(history: History, picture: Picture, sight: Sight) -> None:
         out.ends[:] = 2 * np.arange(1, count + 1)
     rows, layers = large[:large_count], history.visible_layers()
     for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
-        with picture.layer(layer.opacity):
+        with opened(layer, picture):
             add_rows(history, picture, rows[places], sight, max(_MOST_POINTS // max(large_count, 1), 2))
 
 

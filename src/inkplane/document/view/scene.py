@@ -1,6 +1,7 @@
 """From a document to a picture: what is in sight, in drawing order."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from inkplane.document.view.gather import add_rows
 from inkplane.document.view.paper import add_paper
 from inkplane.document.view.rasters import Sight
 from inkplane.inputs.arguments import Array
+from inkplane.items.boxes import widened
 from inkplane.picture.picture import Picture
 
 
@@ -37,20 +39,34 @@ def add_scene(history: History, picture: Picture, sight: Sight, draft: Draft | N
         add_layers(history, picture, sight, draft)
 
 
-def add_layers(history: History, picture: Picture, sight: Sight, draft: Draft | None = None) -> None:
-    """The visible ones, each as a layer of the picture, with its name."""
+def add_layers(
+    history: History, picture: Picture, sight: Sight, draft: Draft | None = None, as_covers: bool = False
+) -> None:
+    """The visible ones, each as a layer of the picture, with its name.
+
+    `as_covers` is for finding what they hide. A layer with an effect is then only faded.
+    """
     with history.lock:
-        rows = history.table.search(sight.box)
-        if draft and draft.hides is not None:
-            rows = rows[~np.isin(history.table.ids_of(rows), draft.hides)]
-        layers = history.visible_layers()
-        for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
+        layers, found = history.visible_layers(), dict[float, dict[int, Array]]()
+        for layer in layers:
+            own = sight._replace(box=widened(sight.box, layer.reach, layer.reach))
+            if layer.reach not in found:
+                rows = history.table.search(own.box)
+                if draft and draft.hides is not None:
+                    rows = rows[~np.isin(history.table.ids_of(rows), draft.hides)]
+                places = zip(layers, by_layer(history, rows, layers), strict=True)
+                found[layer.reach] = {each.id: rows[which] for each, which in places}
             add_draft = draft.on_layers.get(layer.id) if draft else None
-            if len(places) or add_draft:
-                with picture.layer(layer.opacity, name=layer.name):
-                    add_rows(history, picture, rows[places], sight)
+            if len(rows := found[layer.reach][layer.id]) or add_draft:
+                with picture.layer(layer.covering) if as_covers else opened(layer, picture):
+                    add_rows(history, picture, rows, own)
                     if add_draft:
-                        add_draft(picture, sight)
+                        add_draft(picture, own)
+
+
+def opened(layer: LayerState, picture: Picture) -> AbstractContextManager[None]:
+    """A layer of the picture that looks as this one of a document does."""
+    return picture.layer(layer.opacity, name=layer.name, blur=layer.blur or 0, blend=layer.blend)
 
 
 def add_one_layer(history: History, layer: LayerState, picture: Picture, sight: Sight) -> None:

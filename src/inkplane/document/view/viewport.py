@@ -155,7 +155,7 @@ class Viewport:
         across, down = scale_of(self.surface)
         for box in [*(boxes or []), *redrafted, *self._rasters.arrivals()]:
             if box[0] <= box[2]:
-                left, top, right, bottom = rect_over(self._view, box, self.surface.size)
+                left, top, right, bottom = rect_over(self._view, self._history.spread(box), self.surface.size)
                 edges = left * across - 3, top * down - 3, right * across + 3, bottom * down + 3
                 left, top, right, bottom = (int(min(max(edge, -1), 2**20)) for edge in edges)
                 self._stale += self._on_surface([(left, top, right, bottom)])
@@ -199,7 +199,11 @@ class Viewport:
     def _cost(self, rect: Rect) -> float:
         tiles = _tiles_of(rect)
         area = (tiles.right - tiles.left) * (tiles.bottom - tiles.top)
-        return self._history.table.samples_in(self._box(tiles)) + area * _POINTS_A_TILE + _POINTS_A_PIECE
+        return (
+            self._history.table.samples_in(self._history.spread(self._box(tiles)))
+            + area * _POINTS_A_TILE
+            + _POINTS_A_PIECE
+        )
 
     def _box(self, tiles: Tiles) -> Bounds:
         across, down = unit_of(self.surface)

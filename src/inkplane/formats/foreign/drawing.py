@@ -17,6 +17,7 @@ class ForeignLayer:
     items: list[Items] = field(default_factory=list)  # bottom first
     visible: bool = True
     opacity: float = 1
+    blur: float = 0
 
 
 @dataclass

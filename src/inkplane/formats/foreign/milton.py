@@ -1,5 +1,6 @@
 """Milton's .mlt files, versions 1 to 10: little-endian records with no index and no checksum."""
 
+import math
 import struct
 from typing import Any, BinaryIO
 
@@ -94,9 +95,11 @@ def _read_layer(cursor: _Cursor, version: int, drawing: ForeignDrawing) -> None:
             layer.items = [_strokes(records, version)]
     for _ in range(cursor.count("the number of effects", 0, 1000, "<q") if version >= 4 else 0):
         kind, enabled = cursor.unpack("<2i")
-        if kind == 0:
-            cursor.take(8)
-        drawing.left_out["blur" if kind == 0 else "layer effect"] += bool(enabled)
+        if kind == 0:  # a blur, of so many pixels at so many of Milton's units to each
+            scale, pixels = cursor.unpack("<2i")
+            layer.blur = math.hypot(layer.blur, max(scale, 0) * pixels / _UNITS * (enabled != 0 and pixels > 1))
+        else:
+            drawing.left_out["layer effect"] += bool(enabled)
 
 
 def _brush_size(cursor: _Cursor, version: int) -> int:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inkplane.images.texture import TextureSource
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import FIRST_STOP, GRADIENT_A, GRADIENT_X, RADIAL, STOP_COUNT, STOP_FIELDS, Items
+from inkplane.items.columns import FIRST_STOP, GRADIENT_A, GRADIENT_X, PATTERN, RAMP, STOP_COUNT, STOP_FIELDS
 from inkplane.items.contents import Contents
 from inkplane.items.strokes import Strokes, point_indices
 from inkplane.items.style import GRADIENT, TINTS, Style
@@ -14,11 +15,15 @@ _FARTHEST = 1e15
 
 
 class Shading(NamedTuple):
-    """A gradient that runs from (0, 0) to (1, 0), or out to the unit circle, before its matrix."""
+    """A gradient that runs from (0, 0) to (1, 0), or out to the unit circle, before its matrix.
+
+    Or a pattern, whose image fills the unit square, and whose one stop is a tint.
+    """
 
     radial: bool
     matrix: tuple[float, ...]  # a b c d e f, as in SVG
     stops: tuple[tuple[float, ...], ...]  # a place and a color each
+    image: TextureSource | None = None
 
     def in_black(self) -> "Shading":
         """The same gradient in black, with its alphas kept, for an eraser."""
@@ -55,19 +60,21 @@ def figures_of(contents: Contents, which: Array) -> Figures:
     offsets = np.r_[0, lengths.cumsum()]
     strokes = Strokes(items.points[own], 2 * items.radii[own], offsets, items.colors[which], np.zeros(len(which), bool))
     paints = zip(styles, items.paints[which].tolist(), strict=True)
-    shadings = [_shading(items, paint) if style.paint == GRADIENT else None for style, paint in paints]
+    shadings = [_shading(contents, paint) if style.paint == GRADIENT else None for style, paint in paints]
     tinted = len(items.tints) > 0 and any(style.paint == TINTS for style in set(styles))
     tints = items.tints.take(point_indices(items.paints[which].astype(np.int64), lengths * tinted), 0, mode="clip")
     return Figures(strokes, items.shapes[which], styles, shadings, tints)
 
 
-def _shading(items: Items, gradient: int) -> Shading:
-    row = items.gradients[gradient]
+def _shading(contents: Contents, gradient: int) -> Shading:
+    items, row = contents.items, contents.items.gradients[gradient]
     first, (a, b, c, d) = int(row[FIRST_STOP]), row[GRADIENT_A:].tolist()
     stops = items.numbers[first : first + STOP_FIELDS * int(row[STOP_COUNT])].reshape(-1, STOP_FIELDS).tolist()
     size = a * d - b * c or 1e-300
     matrix = d / size, -b / size, -c / size, a / size, *row[GRADIENT_X:GRADIENT_A].tolist()
-    return Shading(bool(row[RADIAL]), matrix, tuple(map(tuple, stops)))
+    if row[RAMP] == PATTERN:
+        return Shading(False, matrix, ((0, 1, 1, 1, 1),), contents.sources[first])
+    return Shading(bool(row[RAMP]), matrix, tuple(map(tuple, stops)))
 
 
 def _moved(shading: Shading, origin: tuple[float, ...], scale: float) -> Shading:

@@ -88,7 +88,7 @@ class _Sheets:
         return history
 
     def _shown_on(self, sheet: Sheet) -> Contents:
-        frame = Frame(sheet.region, self._pixel)
+        frame = Frame(sheet.region, self._pixel, has_filters=self._request.suffix == ".svg")
         if self._request.suffix == ".pdf":
             frame = frame._replace(keeps_whole=is_pdf_page)
         together = Picture()

@@ -1,5 +1,6 @@
 """A drawing as the tree of groups and masks that SVG and PDF both need."""
 
+import copy
 import itertools
 import re
 from collections.abc import Callable, Iterator
@@ -18,9 +19,10 @@ from inkplane.inputs.color import Rgba
 from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.columns import CLIP, IMAGE, TEXT
 from inkplane.items.contents import Contents
-from inkplane.items.style import ADD, ERASE, MULTIPLY, TINTS
+from inkplane.items.style import ADD, ERASE, TINTS
 from inkplane.lowering.keeping import for_export
 from inkplane.lowering.layout import AS_TEXT
+from inkplane.showing.effects import Composite
 
 _BATCH = 2000  # strokes whose geometry is in memory at once
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -64,6 +66,7 @@ class Page:
         self.scale, self.background = scale, background
         self.pictured: list[Any] = []  # PDF pages that are pictures here: each one's assets, `PdfPage` and box
         self._origin, self._report, self._done, self._total = sheet.region[:2], report, 0, 1
+        self._text_form, self._share = AS_TEXT, 0.0
         _, _, self.width, self.height = self.box_of(sheet.region)
 
     def box_of(self, box: Bounds) -> Bounds:
@@ -72,12 +75,21 @@ class Page:
 
     def parts(self, text_form: int) -> list[Part]:
         """Its items as a tree of parts, bottom first, with text in one of lowering's forms."""
+        self._text_form = text_form
         if text_form != AS_TEXT and TEXT in self.contents.shapes:
             (table := self.contents.items.style_table.copy())["lowered"] = False  # all else stays as it is
             lowered = for_export(changed_items(self.contents, style_table=table), EVERYWHERE, text_form)
             self.contents = changed_items(lowered, style_table=self.contents.items.style_table)
         self._total = max(len(self.contents.items.shapes), 1)
         return _parts_of(self.contents)
+
+    def parts_inside(self, contents: Contents) -> list[Part]:
+        """Those of a layer that is one image among the page's own."""
+        inner = copy.copy(self)
+        inner.contents = contents
+        parts = inner.parts(self._text_form)
+        self._total += inner._total
+        return parts
 
     def batches(self, run: Run) -> Iterator[Figures]:
         """A run's strokes and fills in page units, simplified, a bounded number at a time."""
@@ -102,7 +114,8 @@ class Page:
 
     def _progress(self, count: int) -> None:
         self._done += count
-        self._report(self._done / self._total)
+        self._share = max(self._share, self._done / self._total)  # the total grows as layers are opened
+        self._report(self._share)
 
 
 def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
@@ -135,20 +148,29 @@ def shortfalls(contents: Contents, suffix: str) -> set[str]:
     """What the format will not show as a renderer does: a warning for each."""
     items, name = contents.items, suffix[1:].upper()
     styles = [contents.styles[style] for style in np.unique(items.styles).tolist()]
-    blends = np.isin(items.style_table["blend"], (ADD, MULTIPLY))[items.styles]
+    blends = (items.style_table["blend"] > ERASE)[items.styles]
     masks = items.style_table["blend"][items.styles] == ERASE
-    isolating = (items.opacities < 1).any() or CLIP in contents.shapes
+    isolates = items.opacities < 1
+    isolates[items.layers[items.shapes == CLIP]] = True
+    is_alone = np.bincount(items.layers[items.shapes != CLIP], minlength=len(isolates)) == 1  # it hands its blend on
+    is_isolated = blends & isolates[items.layers] & ~(is_alone[items.layers] & (items.shapes == IMAGE))
+    outer = items.parents[items.layers[blends]]
+    while outer.any() and not isolates[outer].any():
+        outer = items.parents[outer]
     found = {
         "soft or translucent erasers stay masks, so what shows faintly under them is still in the file": masks.any(),
         f"{name} has no soft strokes, so they are written as bands": any(style.softness for style in styles),
         f"{name} has no colors along a stroke, so it is cut into pieces": any(style.paint == TINTS for style in styles),
         f"{name} cannot add, so that is written as 'screen'": any(style.blend == ADD for style in styles),
         f"in {name}, what blends under a mask, or in a faded or clipped layer, may not see what lies behind that": (
-            blends.any() and (masks.any() or (isolating and items.layers[blends].any() and suffix == ".svg"))
+            blends.any() and (masks.any() or ((is_isolated.any() or outer.any()) and suffix == ".svg"))
         ),
         "SVG holds a PDF's page as a picture": suffix == ".svg" and any(map(is_pdf_page, contents.sources)),
     }
-    return {warning for warning, applies in found.items() if applies}
+    inside = [source.vectors for source in contents.sources if isinstance(source, Composite) and source.vectors]
+    return {warning for warning, applies in found.items() if applies}.union(
+        *[shortfalls(each.contents, suffix) for each in inside]
+    )
 
 
 def _parts_of(contents: Contents) -> list[Part]:

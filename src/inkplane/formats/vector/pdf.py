@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,11 +15,22 @@ from inkplane.formats.vector.figures import Shading
 from inkplane.formats.vector.outlines import Path, Syntax, paths_of
 from inkplane.formats.vector.page import Masked, Page, Part, Run, shown_alpha, with_masks
 from inkplane.formats.vector.pdf_fonts import Fonts
-from inkplane.formats.vector.placed import Images, Placed, image_of, is_pdf_page, jpeg_of, orienting
+from inkplane.formats.vector.placed import (
+    Images,
+    Placed,
+    image_of,
+    is_pdf_page,
+    jpeg_of,
+    orienting,
+    tile_of,
+    vectors_of,
+)
 from inkplane.formats.vector.writing import Writing
 from inkplane.images.jpeg import Jpeg
+from inkplane.items.effects import BLEND, BLENDS
 from inkplane.items.style import ADD, BEVEL, BUTT, MITER, MULTIPLY, ROUND, SQUARE
 from inkplane.lowering.layout import AS_OUTLINES, AS_TEXT_AND_IMAGES
+from inkplane.showing.effects import Vectors
 
 if TYPE_CHECKING:
     from inkplane.formats.vector.binding import Binding
@@ -39,6 +51,7 @@ _COMPACT = SYNTAX._replace(local="{step} 0 0 {step} {:.2f} {:.2f} cm ")
 _END_ROOM = 1e-4  # of a gradient
 _CAPS, _JOINS = {BUTT: 0, ROUND: 1, SQUARE: 2}, {MITER: 0, ROUND: 1, BEVEL: 2}
 _BLENDS = {ADD: "Screen", MULTIPLY: "Multiply"}
+_BLENDS |= {kind: name.title().replace("-", "") for kind, name in enumerate(BLENDS[3:], BLEND + 3)}
 
 
 def write_pdf(file: BinaryIO, pages: Iterable[Page], outlines: bool) -> None:
@@ -121,7 +134,7 @@ class _Writer:
                 clip = f"{self._outline(part.clip)} W n" if part.clip else ""
                 yield f"q {clip} {self._opacity(part.opacity)} {self.form(self.operators(part.parts), part.name)} Do Q"
 
-    def form(self, operators: Iterable[str], layer: str | None = None) -> str:
+    def form(self, operators: Iterable[str], layer: str | None = None, isolated: bool = False) -> str:
         group = pydyf.Dictionary({"S": "/Transparency", "CS": "/DeviceRGB"})
         box = pydyf.Array([0, 0, self._page.width, self._page.height])
         facts = {
@@ -137,6 +150,7 @@ class _Writer:
                 self._layers[key] = self._add(pydyf.Dictionary({"Type": "/OCG", "Name": pydyf.String(layer)}))
             facts["OC"] = self._layers[key]
         blended, packed = self._blended, _packed(operators)
+        self._blended = blended if isolated else self._blended
         group["I"] = str(self._blended == blended).lower()  # what blends must see what lies behind its group
         reference = self._add(pydyf.Stream([packed], facts | {"Filter": "/FlateDecode"}))
         self._forms[f"F{len(self._forms)}"] = reference
@@ -190,16 +204,16 @@ class _Writer:
         self._blended += 1
         return f"/{_BLENDS[blend]} gs "
 
-    def _masked_by(self, operators: Iterable[str]) -> str:
-        mask = self._forms[self.form(operators)[1:]]
+    def _masked_by(self, operators: Iterable[str], channel: str = "/Luminosity") -> str:
+        mask = self._forms[self.form(operators, isolated=True)[1:]]
         state = f"M{len(self._states)}"
-        self._states[state] = pydyf.Dictionary({"SMask": pydyf.Dictionary({"S": "/Luminosity", "G": mask})})
+        self._states[state] = pydyf.Dictionary({"SMask": pydyf.Dictionary({"S": channel, "G": mask})})
         return f"/{state} gs"
 
     def _shading(self, shading: Shading) -> str:
         """Operators that make it the paint. Its alphas are a mask."""
         if shading not in self._shadings:
-            operators = self._pattern(shading)
+            operators = self._tiling(shading) if shading.image else self._pattern(shading)
             if any(stop[4] < 1 for stop in shading.stops):
                 greys = shading._replace(stops=tuple((stop[0], *[stop[4]] * 3) for stop in shading.stops))
                 operators += self._masked_by([f"{self._pattern(greys)}{self.rectangle} f"]) + " "
@@ -225,7 +239,26 @@ class _Writer:
         self._patterns[name] = self._add(pydyf.Dictionary(pattern | {"Shading": pydyf.Dictionary(facts)}))
         return f"/Pattern cs /{name} scn /Pattern CS /{name} SCN "
 
+    def _tiling(self, shading: Shading) -> str:
+        a, b, c, d, x, y = shading.matrix
+        width, height = math.hypot(a, b), math.hypot(c, d)
+        tile = self._image(tile_of(shading)._replace(matrix=(width, 0, 0, height, 0, 0)))
+        facts = {"PatternType": 1, "PaintType": 1, "TilingType": 2, "XStep": f"{width:.3f}", "YStep": f"{height:.3f}"}
+        facts |= {"BBox": f"[0 0 {width:.3f} {height:.3f}]", "Resources": self.resources.reference}
+        facts["Matrix"], name = _array((a / width, b / width, c / height, d / height, x, y)), f"P{len(self._patterns)}"
+        self._patterns[name] = self._add(pydyf.Stream([tile], facts))
+        return f"/Pattern cs /{name} scn /Pattern CS /{name} SCN "
+
+    def _with_effect(self, vectors: Vectors, blend: int) -> str:
+        parts, mask = self._page.parts_inside, ""
+        if vectors.stencil:
+            mask = self._masked_by(self.operators(parts(vectors.stencil)), "/Alpha")
+        form = self.form(self.operators(parts(vectors.contents)), isolated=True)
+        return f"q {mask} {self._blend(blend)}{self._opacity(1)} {form} Do Q"
+
     def _image(self, sprite: Placed) -> str:
+        if vectors := vectors_of(sprite):
+            return self._with_effect(vectors, sprite.blend)
         name = f"I{sprite.source.serial}_{bytes(round(255 * c) for c in sprite.color[:3]).hex()}_{sprite.smooth:d}"
         if self._binding and is_pdf_page(sprite.source):
             form = pydyf.Stream([b""], {"Type": "/XObject", "Subtype": "/Form"})

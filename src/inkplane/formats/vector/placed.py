@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import PIL.Image
 
+from inkplane.formats.vector.figures import Shading
 from inkplane.images.jpeg import Jpeg, jpeg_bytes
 from inkplane.images.texture import TextureSource, rows_of
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import COS, NEAREST, SAMPLING, SHEAR, SOURCE, Items
 from inkplane.items.contents import Contents
+from inkplane.items.style import NORMAL
+from inkplane.items.transform import IDENTITY
 from inkplane.lazy import is_instance
+from inkplane.showing.effects import Composite, Vectors
 
 if TYPE_CHECKING:
     from inkplane.document.view.pdf_pages import StoredPage
@@ -96,3 +100,14 @@ def jpeg_of(sprite: Placed, scale: float) -> Jpeg | None:
 def orienting(jpeg: Jpeg | None) -> str:
     """The six numbers of the matrix that turns a JPEG's unit square upright; empty if it needs none."""
     return " ".join(map(str, _ORIENTATIONS.get(jpeg.orientation if jpeg else 1, ())))
+
+
+def tile_of(shading: Shading) -> Placed:
+    """A pattern's image, in its unit square."""
+    assert shading.image
+    return Placed(shading.image, IDENTITY, shading.stops[0][1:], True, NORMAL, -1)
+
+
+def vectors_of(sprite: Placed) -> Vectors | None:
+    """What an image stands for, if that is a layer with an effect which the format can say."""
+    return sprite.source.vectors if isinstance(sprite.source, Composite) else None

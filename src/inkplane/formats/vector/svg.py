@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
@@ -12,11 +12,17 @@ import numpy as np
 from inkplane.formats.vector.figures import Shading
 from inkplane.formats.vector.outlines import Path, Syntax, paths_of
 from inkplane.formats.vector.page import Masked, Page, Part, Run, as_text, shown_alpha, with_masks
-from inkplane.formats.vector.placed import Images, Placed, image_of, jpeg_of, orienting
+from inkplane.formats.vector.placed import Images, Placed, image_of, jpeg_of, orienting, tile_of, vectors_of
 from inkplane.formats.vector.svg_limits import BREATHER, LONGEST, data_address, split_path, strips_of
 from inkplane.formats.vector.writing import Writing, Written
+from inkplane.images.texture import Enlarged
+from inkplane.items.effects import BLEND, BLENDS, BLUR, REACH, SHADOW
 from inkplane.items.style import ADD, CAPS, JOINS, MITER, MULTIPLY, NORMAL
 from inkplane.lowering.layout import AS_OUTLINES, AS_TEXT
+from inkplane.showing.effects import Vectors
+
+if TYPE_CHECKING:
+    from inkplane.images.svg import Svg
 
 _SYNTAX = Syntax(
     move="M%.3f %.3f",
@@ -27,6 +33,8 @@ _SYNTAX = Syntax(
     circle_numbers=np.array([[1, 0, 0, 0, 0, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0, 0], [1, 0, 1, 1, -2, 1, 1, 2]]),
 )
 _BLENDS = {ADD: "mix-blend-mode:screen", MULTIPLY: "mix-blend-mode:multiply"}
+_BLENDS |= {kind: f"mix-blend-mode:{name}" for kind, name in enumerate(BLENDS[3:], BLEND + 3)}
+_WHITENING = '<feColorMatrix values="0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 0 0 0 1 0"/>'
 
 
 def write_svg(file: BinaryIO, page: Page, outlines: bool) -> None:
@@ -57,7 +65,12 @@ def _elements(
             yield from _paths(part, page, defined)
             continue
         if isinstance(part, Images):
-            yield from (_image(sprite, page, defined) for sprite in page.sprites(part))
+            for sprite in page.sprites(part):
+                yield from (
+                    _with_effect(sprite, page, size, masks, defined)
+                    if vectors_of(sprite)
+                    else [_image(sprite, page, defined)]
+                )
             continue
         if isinstance(part, Writing):
             yield from map(_text, page.lines(part))
@@ -77,10 +90,45 @@ def _elements(
                 )
                 yield f'<clipPath id="{name}"><path d="{outline or "M0 0"}"/></clipPath>'
                 opacity += f' clip-path="url(#{name})"'
+            if len(part.parts) == 1 and isinstance(only := part.parts[0], Images) and len(only.which) == 1:
+                blend = only.contents.styles[only.contents.items.styles[only.which[0]]].blend
+                opacity += f' style="{_BLENDS[blend]}"' if blend in _BLENDS else ""  # or the group would isolate it
             layer = f' inkscape:groupmode="layer" inkscape:label={quoteattr(part.name or "")}'
             yield f"<g{opacity}>" if part.name is None else f"<g{layer}{opacity}><title>{escape(part.name)}</title>"
         yield from _elements(part.parts, page, size, masks, defined)
         yield "</g>"
+
+
+def _with_effect(
+    sprite: Placed, page: Page, size: str, masks: Iterator[int], defined: dict[object, str]
+) -> Iterator[str]:
+    (effect, contents, stencil), name = cast(Vectors, vectors_of(sprite)), f"effect{next(masks)}"
+    deviation, (across, down) = effect.deviation * page.scale, np.multiply(effect.offset, page.scale)
+    width, _, _, height, left, top = sprite.matrix
+    reach = REACH * deviation + 1
+    box = f'x="{left - reach:.3f}" y="{top - reach:.3f}"'
+    box += f' width="{width + 2 * reach:.3f}" height="{height + 2 * reach:.3f}"'
+    start = f'<filter id="{name}" filterUnits="userSpaceOnUse" {box} color-interpolation-filters="sRGB">'
+    looks = f'filter="url(#{name})"'
+    if effect.kind == BLUR:
+        yield f'{start}<feGaussianBlur stdDeviation="{deviation:.6g}"/></filter>'
+    elif effect.kind == SHADOW:
+        yield (
+            f'{start}<feGaussianBlur in="SourceAlpha" stdDeviation="{deviation:.6g}"/>'
+            f'<feOffset dx="{across:.3f}" dy="{down:.3f}" result="shape"/>'
+            f'<feFlood flood-color="{_hex(effect.color)}" flood-opacity="{effect.color[3]:.4g}"/>'
+            '<feComposite in2="shape" operator="in"/><feComposite in="SourceGraphic"/></filter>'
+        )
+    elif stencil:  # in white, since not every viewer knows masks by alpha
+        yield f'{start}{_WHITENING}</filter><mask id="{name}mask" maskUnits="userSpaceOnUse" {box}><g {looks}>'
+        yield from _elements(page.parts_inside(stencil), page, size, masks, defined)
+        yield "</g></mask>"
+        looks = f'mask="url(#{name}mask)"'
+    else:
+        looks = f'style="{_BLENDS.get(sprite.blend, "isolation:isolate")}"'
+    yield f"<g {looks}>"
+    yield from _elements(page.parts_inside(contents), page, size, masks, defined)
+    yield "</g>"
 
 
 def _paths(run: Run, page: Page, defined: dict[object, str]) -> Iterator[str]:
@@ -94,7 +142,7 @@ def _paths(run: Run, page: Page, defined: dict[object, str]) -> Iterator[str]:
             if shading := path.shading and (path.shading.in_black() if run.erases else path.shading):
                 if shading not in defined:
                     defined[shading] = f"gradient{len(defined) + 1}"
-                    yield _gradient(shading, defined[shading])
+                    yield _pattern(shading, page, defined) if shading.image else _gradient(shading, defined[shading])
                 paint = f'{kind}="url(#{defined[shading]})"'
             if path.circle:
                 yield '<circle cx="{:.3f}" cy="{:.3f}" r="{:.5g}"'.format(*path.circle) + f" {paint}{_looks(path)}/>"
@@ -140,11 +188,22 @@ def _gradient(shading: Shading, name: str) -> str:
     )
 
 
+def _pattern(shading: Shading, page: Page, defined: dict[object, str]) -> str:
+    (a, b, c, d, x, y), name = shading.matrix, defined[shading]
+    width, height = math.hypot(a, b), math.hypot(c, d)  # viewers draw a tile at about the size that it says
+    matrix = " ".join(f"{number:.7g}" for number in (a / width, b / width, c / height, d / height, x, y))
+    image = _image(tile_of(shading)._replace(matrix=(width, 0, 0, height, 0, 0)), page, defined)
+    box = f'width="{width:.7g}" height="{height:.7g}" patternUnits="userSpaceOnUse"'
+    return f'<defs><pattern id="{name}" {box} patternTransform="matrix({matrix})">{image}</pattern></defs>'
+
+
 def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
     definition, key = "", (sprite.source.serial, sprite.color[:3])
     if key not in defined:
         name = defined[key] = f"image{len(defined) + 1}"
-        if (jpeg := jpeg_of(sprite, page.scale)) and len(jpeg.data) < 3 * LONGEST:
+        if elements := _elements_of(sprite, name):
+            strips, turn = [], ""
+        elif (jpeg := jpeg_of(sprite, page.scale)) and len(jpeg.data) < 3 * LONGEST:
             strips, turn = [(0.0, 1.0, data_address("jpeg", jpeg.data))], orienting(jpeg)
         else:
             strips, turn = list(strips_of(image_of(sprite, page.scale))), ""
@@ -153,7 +212,7 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
             for top, height, address in strips
         )
         turn = turn and f' transform="matrix({turn})"'
-        definition = f'<defs><g id="{name}"{turn}>{images}</g></defs>'
+        definition = f'<defs><g id="{name}"{turn}>{elements or images}</g></defs>'
     alpha, looks, css = shown_alpha(sprite.color[3]), "", list[str]()
     if blending := _BLENDS.get(sprite.blend):
         css.append(blending)
@@ -166,6 +225,18 @@ def _image(sprite: Placed, page: Page, defined: dict[object, str]) -> str:
         f'{definition}<use xlink:href="#{defined[key]}" opacity="{alpha:.4g}"{looks} '
         f'transform="matrix({" ".join(f"{number:.3f}" for number in sprite.matrix)})"/>'
     )
+
+
+def _elements_of(sprite: Placed, name: str) -> str | None:
+    """An SVG picture that has no tint stays vectors, if it can."""
+    if not isinstance(sprite.source, Enlarged) or sprite.color[:3] != (1, 1, 1):
+        return None
+    from inkplane.images.svg_cleaning import cleaned
+
+    if not (text := cleaned(svg := cast("Svg", sprite.source.source), name)):
+        return None
+    usual = 'fill="black" stroke-linecap="butt" stroke-linejoin="miter"'
+    return f'<g transform="scale({1 / svg.size[0]:.9g} {1 / svg.size[1]:.9g})" {usual}>{text}</g>'
 
 
 def _text(written: Written) -> str:

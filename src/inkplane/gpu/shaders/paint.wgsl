@@ -29,7 +29,10 @@ fn gradient_color(gradient: u32, screen: vec2f) -> vec4f {
     let at = row + GRADIENT_A;
     let matrix = mat2x2f(number(at), number(at + 1u), number(at + 2u), number(at + 3u));
     let uv = vec2f(number(row + GRADIENT_X), number(row + GRADIENT_Y)) + matrix * (screen - view.middle);
-    let place = select(uv.x, length(uv), number(row + RADIAL) != 0.0);
+    if number(row + RAMP) == f32(PATTERN) {
+        return pattern_color(u32(number(row + FIRST_STOP)) * LEVELS, fract(uv), matrix);
+    }
+    let place = select(uv.x, length(uv), number(row + RAMP) != 0.0);
     let stops = styles[1] + u32(number(row + FIRST_STOP));
     let last = u32(number(row + STOP_COUNT)) - 2u;
     // The last stop before the place, by halves: written out, since Mesa's software driver rations loops.
@@ -49,6 +52,24 @@ fn gradient_color(gradient: u32, screen: vec2f) -> vec4f {
     let stop = stops + index * STOP_FIELDS;
     let share = saturate((place - number(stop)) / max(number(stop + STOP_FIELDS) - number(stop), 1e-7));
     return mix(stop_color(stop), stop_color(stop + STOP_FIELDS), share);
+}
+
+fn repeated(level: Level, uv: vec2f) -> vec4f {
+    let size = vec2f(level.size);
+    let before = floor(uv * size - 0.5);
+    let share = uv * size - 0.5 - before;
+    let low = select(before, size - 1.0, before < vec2f(0.0));
+    let high = select(low + 1.0, vec2f(0.0), low + 1.0 >= size);
+    let top = mix(texel(level, low), texel(level, vec2f(high.x, low.y)), share.x);
+    return mix(top, mix(texel(level, vec2f(low.x, high.y)), texel(level, high), share.x), share.y);
+}
+
+fn pattern_color(first: u32, uv: vec2f, matrix: mat2x2f) -> vec4f {
+    let rows = transpose(matrix);
+    let shrink = vec2f(length(rows[0] * view.pixel), length(rows[1] * view.pixel)) * vec2f(levels[first].size);
+    let depth = clamp(log2(max(max(shrink.x, shrink.y), 1.0)), 0.0, f32(LEVELS) - 1.001);
+    let color = mix(repeated(levels[first + u32(depth)], uv), repeated(levels[first + u32(depth) + 1u], uv), fract(depth));
+    return vec4f(color.rgb / max(color.a, 1e-6), color.a);
 }
 
 fn further(stops: u32, last: u32, index: u32, step: u32, place: f32) -> u32 {

@@ -82,11 +82,12 @@ fn sprite_color(shape: Shape, sprite: u32, place: vec2f) -> vec4f {
     let per_pixel = texels_per_pixel(shape);
     let shrink = max(per_pixel.x, per_pixel.y) * max(effect(sprite, MOSAIC), 1.0);
     let sampling = u32(extra(sprite + SPRITE_SAMPLING));
-    let smoothed = sampling == SMOOTH || (sampling == SMOOTH_IF_SHRUNK && shrink > 1.000001);
+    let smoothed = sampling != NEAREST && (sampling != SMOOTH_IF_SHRUNK || shrink > 1.000001);
+    let nudge = select(vec2f(0.0), 1.0 / vec2f(256.0, 397.0), sampling == ABUTTING);
 
-    var offset = offset_at(shape, place) + select(per_pixel / 1024.0, vec2f(0.0), smoothed);
+    var offset = offset_at(shape, place + nudge) + select(per_pixel / 1024.0, vec2f(0.0), smoothed);
     var outline = vec2f(offset >= -whole) * vec2f(offset < size - whole);
-    if smoothed {
+    if smoothed && sampling != ABUTTING {
         outline = clamp(inset(shape, size, offset) + 0.5, vec2f(0.0), min(size / per_pixel, vec2f(1.0)));
     }
     if !(outline.x * outline.y > 0.0) {

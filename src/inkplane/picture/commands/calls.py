@@ -12,15 +12,27 @@ from typing import Any
 import numpy as np
 
 from inkplane.images.image import Image
-from inkplane.images.texture import Texture
-from inkplane.images.textured import texture_of, unit_of
+from inkplane.images.texture import TextureSource
+from inkplane.images.textured import source_of, texture_of, unit_of
 from inkplane.inputs.color import named_color, rgba_of
 from inkplane.items.columns import FARTHEST_EM, HALO_RADIUS
-from inkplane.items.style import CURVED, ERASES, PLAIN, SHADED, TINTED, Blending, Brushing, Sizing, Stroking, style_of
+from inkplane.items.style import (
+    AS_EDGE,
+    CURVED,
+    ERASES,
+    PLAIN,
+    SHADED,
+    TINTED,
+    Blending,
+    Brushing,
+    Sizing,
+    Stroking,
+    style_of,
+)
 from inkplane.items.transform import IDENTITY, NO_OFFSET, least_stretch
-from inkplane.paths.path import Path
+from inkplane.paths.path import Path, packed_path
 from inkplane.picture.commands import layout
-from inkplane.picture.commands.layout import pack_2, pack_4, pack_5, pack_6, pack_8
+from inkplane.picture.commands.layout import pack_2, pack_3, pack_4, pack_5, pack_6, pack_8
 from inkplane.picture.commands.packing import (
     ROWS,
     UNUSUAL,
@@ -32,10 +44,12 @@ from inkplane.picture.commands.packing import (
 )
 from inkplane.picture.commands.queue import MOST_BYTES, Queue
 from inkplane.picture.gradient import Gradient
+from inkplane.picture.pattern import Pattern
 from inkplane.picture.rows.item_list import ItemList
 from inkplane.picture.rows.sheets import one_cell
 
 Keywords = Any
+Edge = tuple[Any, Any] | None  # its color and width
 _pack_sprite = struct.Struct(f"{layout.ITEM_HEAD + 7}d").pack
 _SEVERAL = *ROWS, np.ndarray
 
@@ -68,8 +82,8 @@ class Calls(Queue):
         try:
             traits = ERASES if erase else 0
             if type(points) is Path:
-                data, traits = points._rows(), traits | (CURVED if points._has_curves or points._closes else 0)
-                extent = hypot(points._extent, width)
+                data, extent, has_curves, closes = packed_path(points)
+                extent, traits = hypot(extent, width), traits | (CURVED if has_curves or closes else 0)
                 return self._item(layout.STROKE_PATH, data, extent, width / 2, color, style, Stroking, traits)
             (data, extent), prefix = packed_points(points), b""
             if type(width) in _SEVERAL:
@@ -83,35 +97,50 @@ class Calls(Queue):
         except UNUSUAL:
             return False
 
-    def rect(self, box: Any, radius: Any, color: Any, style: Keywords) -> bool:
+    def rect(self, box: Any, radius: Any, color: Any, style: Keywords, edge: Edge) -> bool:
         try:
             left, top, right, bottom = box if type(box) in ROWS else listed(box)
             data, extent = pack_4(left, top, right, bottom), hypot(left, top, right, bottom, radius)
-            return self._item(layout.BOX, data, extent, radius, color, style, Blending, CURVED if radius else 0)
+            return self._item(
+                layout.BOX, data, extent, radius, color, style, Blending, CURVED if radius else 0, b"", edge
+            )
         except UNUSUAL:
             return False
 
-    def ellipse(self, center: Any, radii: Any, angle: Any, color: Any, style: Keywords) -> bool:
+    def ellipse(self, center: Any, radii: Any, angle: Any, color: Any, style: Keywords, edge: Edge) -> bool:
         try:
             x, y = center if type(center) in ROWS else listed(center)
             across, down = listed(radii) if type(radii) in _SEVERAL else (radii, radii)
             data, extent = pack_5(x, y, across, down, angle), hypot(x, y, across, down, angle)
-            return self._item(layout.ELLIPSE, data, extent, min(across, down), color, style, Blending, CURVED)
+            return self._item(
+                layout.ELLIPSE, data, extent, min(across, down), color, style, Blending, CURVED, b"", edge
+            )
         except UNUSUAL:
             return False
 
-    def polygon(self, points: Any, color: Any, traits: int, style: Keywords) -> bool:
+    def polygon(self, points: Any, color: Any, traits: int, style: Keywords, edge: Edge) -> bool:
         try:
             if type(points) is Path:
-                data, traits = points._rows(), traits | (CURVED if points._has_curves else 0)
-                return self._item(layout.FILL_PATH, data, points._extent, 0, color, style, Blending, traits)
+                data, extent, has_curves, _ = packed_path(points)
+                return self._item(
+                    layout.FILL_PATH, data, extent, 0, color, style, Blending, traits | CURVED * has_curves, b"", edge
+                )
             data, extent = packed_points(points)
-            return self._item(layout.FILL_POINTS, data, extent, 0, color, style, Blending, traits)
+            return self._item(layout.FILL_POINTS, data, extent, 0, color, style, Blending, traits, b"", edge)
         except UNUSUAL:
             return False
 
     def sprite(
-        self, image: Any, position: Any, angle: Any, scale: Any, opacity: Any, smooth: Any, cell: Any, style: Keywords
+        self,
+        image: Any,
+        position: Any,
+        angle: Any,
+        scale: Any,
+        opacity: Any,
+        smooth: Any,
+        cell: Any,
+        tint: Any,
+        style: Keywords,
     ) -> bool:
         try:
             x, y = position if type(position) in ROWS else listed(position)
@@ -124,7 +153,8 @@ class Calls(Queue):
                 self._shrink(shown, float(min(abs(across), abs(down))))
             width, height = shown.width * float(across), shown.height * float(down)
             rest = x, y, shown.source, smooth, angle, width, height
-            self.packed.append(_pack_sprite(layout.SPRITE, 7, number, 0, 1, 1, 1, opacity, *rest))
+            red, green, blue, alpha = (1, 1, 1, 1) if tint is None else rgba_of(tint)
+            self.packed.append(_pack_sprite(layout.SPRITE, 7, number, 0, red, green, blue, alpha * opacity, *rest))
             self.size += 120
             if self.size > MOST_BYTES:
                 self.flush()
@@ -160,7 +190,13 @@ class Calls(Queue):
             if not 0 < radius < FARTHEST_EM or (shift and not hypot(*shift) < FARTHEST_EM):
                 return False
             number = self.style_number(style, Sizing, 0) if style else PLAIN
-            head = pack_4(layout.LABEL, 6, number, 0) + packed_color(color)
+            if type(color) in (Gradient, Pattern):
+                if not color._extent < self.safe_extent:
+                    return False
+                shaded = self.style_number(style, Sizing, SHADED)
+                head = self._ramp(color) + pack_8(layout.LABEL, 6, shaded, 0, 1, 1, 1, 1)
+            else:
+                head = pack_4(layout.LABEL, 6, number, 0) + packed_color(color)
             rim = halo is not None and pack_4(layout.LABEL, 6, number, radius) + packed_color(halo)
             words, wrap = self.words.get(setting) or self._words_of(setting), wrap and float(wrap) / float(size)
             words.check(text)
@@ -182,6 +218,7 @@ class Calls(Queue):
         allowed: type,
         traits: int = 0,
         prefix: bytes = b"",
+        edge: Edge = None,
     ) -> bool:
         spelling = type(color)
         if spelling is str:
@@ -190,20 +227,33 @@ class Calls(Queue):
             red, green, blue, alpha = color
             if not (0.0 <= red <= 1.0 and 0.0 <= green <= 1.0 and 0.0 <= blue <= 1.0 and 0.0 <= alpha <= 1.0):
                 return False
-        elif spelling is Gradient:
-            prefix += pack_2(layout.GRADIENT, len(color._packed) // 8) + color._packed
-            extent, traits, (red, green, blue, alpha) = extent + color._extent, traits | SHADED, (1, 1, 1, 1)
+        elif spelling is Gradient or spelling is Pattern:
+            prefix, extent, traits = prefix + self._ramp(color), extent + color._extent, traits | SHADED
+            red = green = blue = alpha = 1
         else:
             red, green, blue, alpha = rgba_of(color)
         if not (radius >= 0 and extent < self.safe_extent):
             return False
         style = self.style_number(keywords, allowed, traits) if keywords or traits else PLAIN
         length, packed = len(data), self.packed
+        if edge:
+            if not 0 <= edge[1] < self.safe_extent:
+                return False
+            around = self.style_number(keywords, allowed, traits & CURVED | AS_EDGE)
+            data += pack_4(layout.EDGE, 0, around, edge[1] / 2) + packed_color(edge[0])
         packed += prefix + pack_8(kind, length >> 3, style, radius, red, green, blue, alpha), data
         self.size += length + 64
         if self.size > MOST_BYTES:
             self.flush()
         return True
+
+    def _ramp(self, paint: Any) -> bytes:
+        """The prefix for a gradient or a pattern."""
+        source = 0
+        if type(paint) is Pattern:
+            with self.items.lock:
+                source = 0 if self.is_dropped else self.items.source_index(paint._source, paint._smallest)
+        return pack_3(layout.GRADIENT, 1 + len(paint._packed) // 8, source) + paint._packed
 
     def _words_of(self, setting: Any) -> Any:
         from inkplane.picture.commands.words import Words  # only programs with text need HarfBuzz
@@ -212,11 +262,13 @@ class Calls(Queue):
             return self.words.setdefault(setting, Words(len(self.words), setting))
 
     def _show(self, image: Any, cell: Any) -> "_Shown":
-        texture = texture_of(image) if cell is None else one_cell(texture_of(image), listed(cell))
+        texture, unit = (
+            source_of(image) if cell is None else (one_cell(texture_of(image), listed(cell)), unit_of(image))
+        )
         if (shown := self._shown.get(texture)) is None:
             with self.items.lock:
                 source = 0 if self.is_dropped else self.items.source_index(texture, math.inf)
-            shown = self._shown[texture] = _Shown(source, texture, unit_of(image))
+            shown = self._shown[texture] = _Shown(source, texture, unit)
         if cell is None and type(image) is Image:  # a surface's pixels change
             self._shown[image] = shown
         return shown
@@ -234,7 +286,7 @@ class Calls(Queue):
 class _Shown:
     """A texture that some command shows, and its size at scale 1."""
 
-    def __init__(self, source: int, texture: Texture, unit: tuple[float, float]) -> None:
+    def __init__(self, source: int, texture: TextureSource, unit: tuple[float, float]) -> None:
         self.source, self.texture, self.unit = source, texture, min(unit)
         self.width, self.height = texture.size[0] * unit[0], texture.size[1] * unit[1]
         self.least_scale = math.inf  # of its smooth sprites, with their transforms

@@ -15,17 +15,19 @@ BOX = 4  # left, top, right and bottom. The radius is its corners'
 ELLIPSE = 5  # its centre, its radii and its angle
 SPRITE = 6  # its position, source, sampling, angle, width and height
 LABEL = 7  # its position, `Words`, number among those, angle and size. The radius is its halo's
-ITEM_KINDS = 8
+MARKER = 8  # of an effect: two points and its kind. The radius is its deviation
+EDGE = 9  # none: it runs around the fill just before it, with which it is appended
+ITEM_KINDS = 10
 
 # Prefixes.
-WIDTHS = 8  # one for each point
-TINTS = 9  # a color for each point
-GRADIENT = 10  # its row, and then its stops
+WIDTHS = 10  # one for each point
+TINTS = 11  # a color for each point
+GRADIENT = 12  # a pattern's source, or 0; its row; and then its stops
 
-OPEN = 11  # a layer: its opacity, and whether the next item is its clip
-CLOSE = 12
-TRANSFORM = 13  # the affine map for all that follows, with those around it
-PICTURE = 14  # another picture: the number of its `Part`, and its `Counts`
+OPEN = 13  # a layer: its opacity, whether the next item is its clip, and how much deeper it lies than its parent
+CLOSE = 14
+TRANSFORM = 15  # the affine map for all that follows, with those around it
+PICTURE = 16  # another picture: the number of its `Part`, and its `Counts`
 
 KIND, LENGTH, HEAD = range(3)
 STYLE, RADIUS, COLOR, ITEM_HEAD = HEAD, HEAD + 1, HEAD + 2, HEAD + 6

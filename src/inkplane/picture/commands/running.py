@@ -7,13 +7,14 @@ import numpy as np
 
 from inkplane.inputs.arguments import Array
 from inkplane.items import columns
-from inkplane.items.columns import CLIP, FILL, GRADIENT_FIELDS, IMAGE, STROKE, TEXT, Counts, Items
+from inkplane.items.columns import CLIP, EFFECT, FILL, GRADIENT_FIELDS, IMAGE, STROKE, TEXT, Counts, Items
 from inkplane.items.transform import IDENTITY, Affine, map_rows
 from inkplane.jit import Vector, inlined, kernel, signed, unsigned
 from inkplane.picture.commands.layout import (
     BOX,
     CLOSE,
     COLOR,
+    EDGE,
     ELLIPSE,
     FILL_PATH,
     FILL_POINTS,
@@ -24,6 +25,7 @@ from inkplane.picture.commands.layout import (
     KIND,
     LABEL,
     LENGTH,
+    MARKER,
     OPEN,
     PICTURE,
     RADIUS,
@@ -35,6 +37,7 @@ from inkplane.picture.commands.layout import (
     TRANSFORM,
     WIDTHS,
 )
+from inkplane.picture.rows.edges import put_edge
 from inkplane.picture.rows.ellipses import ELLIPSE_POINTS, put_ellipse
 from inkplane.picture.rows.parts import Part, put_part
 from inkplane.picture.rows.rects import ROUNDED_POINTS, put_box, put_rounded_box
@@ -57,7 +60,7 @@ class Run(NamedTuple):
 @kernel
 def measure(numbers: Vector[np.float64], most: Vector[np.int64]) -> None:
     """Add to `most`, which is laid out as `Counts`, the most rows that these commands can make."""
-    at = 0
+    at = points = 0
     while at < len(numbers):
         kind, length = int(numbers[at + KIND]), int(numbers[at + LENGTH])
         at += ITEM_HEAD if kind < ITEM_KINDS else HEAD
@@ -66,12 +69,14 @@ def measure(numbers: Vector[np.float64], most: Vector[np.int64]) -> None:
             most[SPRITES] += kind in (SPRITE, LABEL)
             given = length // (3 if kind in (STROKE_PATH, FILL_PATH) else 2)
             own = most_ring_points(given) if kind in (FILL_POINTS, FILL_PATH) else given
-            most[POINTS] += ROUNDED_POINTS if kind == BOX else ELLIPSE_POINTS if kind == ELLIPSE else own
+            if kind != EDGE:
+                points = ROUNDED_POINTS if kind == BOX else ELLIPSE_POINTS if kind == ELLIPSE else own
+            most[POINTS] += points
         elif kind == TINTS:
             most[TINT_ROWS] += length // 4
         elif kind == GRADIENT:
             most[GRADIENTS] += 1
-            most[NUMBERS] += length - GRADIENT_FIELDS
+            most[NUMBERS] += length - 1 - GRADIENT_FIELDS
         elif kind == OPEN:
             most[LAYERS] += 1
         elif kind == PICTURE:
@@ -106,10 +111,14 @@ def execute(run: Run, at: int, part: Part) -> int:
         elif kind == TINTS:
             paint = _put_tints(room, tally, given)
         elif kind == GRADIENT:
-            paint = _put_gradient(room, tally, given)
+            paint = _put_gradient(room, tally, given[0], given[1:])
         elif kind == OPEN:
             layer, parent, is_clip = tally[LAYERS], tally[LAYER], given[1] != 0
-            room.parents[layer], room.opacities[layer], room.depths[layer] = parent, given[0], room.depths[parent] + 1
+            room.parents[layer], room.opacities[layer], room.depths[layer] = (
+                parent,
+                given[0],
+                room.depths[parent] + given[2],
+            )
             tally[LAYER], tally[LAYERS] = layer, layer + 1
         elif kind == CLOSE:
             tally[LAYER] = room.parents[tally[LAYER]]
@@ -148,8 +157,8 @@ def _put_item(run: Run, at: int, given: Array, paint: int, widths: int, is_clip:
     numbers, room, tally = run.numbers, run.room, run.tally
     kind, radius, item, point = int(numbers[at + KIND]), numbers[at + RADIUS], unsigned(tally[ITEMS]), tally[POINTS]
     shape, detail, stride = CLIP if is_clip else FILL, 0, signed(3 if kind in (STROKE_PATH, FILL_PATH) else 2)
-    if kind in (STROKE_POINTS, STROKE_PATH):
-        shape = STROKE
+    if kind in (STROKE_POINTS, STROKE_PATH, MARKER):
+        shape, detail = (EFFECT, int(given[4])) if kind == MARKER else (STROKE, 0)
         for own in range(len(given) // stride):
             row, source = unsigned(point + own), unsigned(own * stride)
             room.points[row, 0], room.points[row, 1] = given[source], given[source + unsigned(1)]
@@ -158,6 +167,8 @@ def _put_item(run: Run, at: int, given: Array, paint: int, widths: int, is_clip:
         point += len(given) // stride
     elif kind in (FILL_POINTS, FILL_PATH):
         point = put_rings(given, stride, room.points, room.radii, point)
+    elif kind == EDGE:
+        shape, point = STROKE, put_edge(room, tally[ITEMS] - 1, radius, room, point)
     elif kind == BOX and radius:
         point = put_rounded_box(room.points, room.radii, point, (given[0], given[1], given[2], given[3]), radius)
     elif kind == BOX:
@@ -200,10 +211,11 @@ def _put_tints(room: Items, tally: Array, given: Array) -> int:
 
 
 @inlined
-def _put_gradient(room: Items, tally: Array, given: Array) -> int:
+def _put_gradient(room: Items, tally: Array, source: float, given: Array) -> int:
     row, first_stop = tally[GRADIENTS], tally[NUMBERS]
     for field in range(GRADIENT_FIELDS):
-        room.gradients[row, field] = first_stop if field == columns.FIRST_STOP else given[field]
+        room.gradients[row, field] = given[field]
+    room.gradients[row, columns.FIRST_STOP] = source if given[columns.RAMP] == columns.PATTERN else first_stop
     for at in range(len(given) - GRADIENT_FIELDS):
         room.numbers[first_stop + at] = given[GRADIENT_FIELDS + at]
     tally[GRADIENTS], tally[NUMBERS] = row + 1, first_stop + len(given) - GRADIENT_FIELDS

@@ -48,7 +48,7 @@ def add_copies(items: ItemList, copies: Copies, style: Style) -> None:
     with items.lock, ExitStack() as stack:
         edge_style = items.style_index(style)
         rows = stack.enter_context(items.adding(paint.counts(added), *shapes, style=changed(style, paint=paint.kind)))
-        paint.write(rows, items.counts, rows.paints[1::each])
+        paint.write(rows, items, rows.paints[1::each])
         rows.points[:corners], rows.radii[:corners] = copies.points, copies.radii
         rows.shapes[0], rows.colors[0] = OUTLINE, 0
         count_into(rows.offsets[1:], items.counts.points + corners, 1)

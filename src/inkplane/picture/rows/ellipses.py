@@ -42,7 +42,7 @@ def add_ellipses(
         if not (math.isfinite(given[:, 4].min()) and math.isfinite(given[:, 4].max())):
             raise ValueError("angle must be finite")
         copy_colors(colors, rows.colors, "color")
-        paint.write(rows, items.counts, rows.paints)
+        paint.write(rows, items, rows.paints)
         count_into(rows.offsets, items.counts.points, ELLIPSE_POINTS)
         _write_ellipses(rows.points, rows.radii)
 

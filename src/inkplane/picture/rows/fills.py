@@ -30,7 +30,7 @@ def add_fills(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: 
         batch.copy_to(rows.points, rows.radii, rows.offsets, rows.colors, None)
         if marks is not None:
             rows.radii[:] = marks
-        paint.write(rows, items.counts, rows.paints)
+        paint.write(rows, items, rows.paints)
 
 
 def outline_of(outline: ArrayLike | Path, name: str) -> tuple[Array, Array]:

@@ -29,4 +29,4 @@ def add_formula(builder: "Builder", tex: Any, position: Any, looks: tuple[Any, .
     shift = across * right, 0 if down is None else top + down * (bottom - top), 0
     for own, rows in parts:
         outline = outline_of(path_of(rows - shift), "tex")
-        builder.copies(Copies(*outline, [place], size, angle, own or color, None, 1), style)
+        builder.copies(Copies(*outline, [place], size, angle, own or color, None, 1), style._replace(is_formula=True))

@@ -8,16 +8,19 @@ import numpy as np
 from inkplane.inputs.arguments import Array, numbers
 from inkplane.inputs.color import Colors, color_table, copy_colors
 from inkplane.inputs.containers import entries_of
-from inkplane.items.columns import FIRST_STOP, GRADIENT_FIELDS, STOP_COUNT, STOP_FIELDS, Counts, Items
+from inkplane.items.columns import FIRST_STOP, GRADIENT_FIELDS, PATTERN, RAMP, STOP_COUNT, STOP_FIELDS, Counts, Items
 from inkplane.items.growable import count_into
 from inkplane.items.style import FLAT, GRADIENT, TINTS
 from inkplane.picture.gradient import Gradient, packed
+from inkplane.picture.pattern import Pattern
 from inkplane.picture.rows.batch import Batch
+from inkplane.picture.rows.item_list import ItemList
 from inkplane.records import changed
 
-Ink = Colors | Gradient | Sequence[Gradient]  # what `color` may be
+Ink = Colors | Gradient | Pattern | Sequence[Gradient | Pattern]  # what `color` may be
 
 _NONE = np.empty(0)
+_RAMPS = frozenset({Gradient, Pattern})
 _WHITE = np.ones((1, 4), np.float32)
 
 
@@ -28,17 +31,19 @@ class Paint(NamedTuple):
     tints: Array = _NONE  # RGB or RGBA, in a shape that spreads over the points
     gradients: Array = _NONE
     stops: Array = _NONE
+    patterns: Sequence[Pattern] = ()  # among the gradients, in their order
 
     def counts(self, added: Counts) -> Counts:
         """The counts of the items being `added`, with the rows that this paint needs as well."""
         tints, gradients = added.points * (self.kind == TINTS), len(self.gradients) // GRADIENT_FIELDS
         return changed(added, tints=tints, gradients=gradients, numbers=len(self.stops))
 
-    def write(self, rows: Items, old: Counts, paints: Array, shape: tuple[int, ...] = ()) -> None:
-        """Write the tints or gradients into spare `rows`, which follow the `old` counts.
+    def write(self, rows: Items, items: ItemList, paints: Array, shape: tuple[int, ...] = ()) -> None:
+        """Write the tints or gradients into spare `rows`, which `items` has given.
 
         `paints` is that column of the items that take this paint, and `shape` is the shape of their points.
         """
+        old = items.counts
         if self.kind == TINTS:
             copy_colors(self.tints, rows.tints.reshape(*shape, 4), "color")
             np.add(rows.offsets[:-1], old.tints - old.points, out=paints, casting="unsafe")
@@ -46,6 +51,8 @@ class Paint(NamedTuple):
             rows.gradients[:], rows.numbers[: len(self.stops)] = self.gradients.reshape(-1, GRADIENT_FIELDS), self.stops
             lengths = rows.gradients[:, STOP_COUNT] * STOP_FIELDS
             rows.gradients[:, FIRST_STOP] = old.numbers + lengths.cumsum() - lengths
+            sources = [items.source_index(each._source, each._smallest) for each in self.patterns]
+            rows.gradients[rows.gradients[:, RAMP] == PATTERN, FIRST_STOP] = sources
             count_into(paints, old.gradients, len(rows.gradients) > 1)
 
 
@@ -56,7 +63,7 @@ def paint_of(color: Any, count: int) -> tuple[Array, Paint]:
         return color_table(color, count), Paint()
     if len(gradients) not in (1, count):
         raise ValueError(f"color must be one gradient or {count}, one per item, not {len(gradients)}")
-    return _WHITE, Paint(GRADIENT, _NONE, *packed(gradients))
+    return _WHITE, Paint(GRADIENT, _NONE, *packed(gradients), [each for each in gradients if type(each) is Pattern])
 
 
 def painted(batch_in: Callable[[Any], Batch], color: Any, per_point: bool) -> tuple[Batch, Paint]:
@@ -71,13 +78,13 @@ def painted(batch_in: Callable[[Any], Batch], color: Any, per_point: bool) -> tu
     return changed(batch, colors=colors), paint
 
 
-def _gradients_in(color: Any) -> list[Gradient]:
-    if type(color) is Gradient:
+def _gradients_in(color: Any) -> list[Gradient | Pattern]:
+    if type(color) in _RAMPS:
         return [color]
-    if not isinstance(color, list | tuple) or Gradient not in (kinds := set(map(type, color))):
+    if not isinstance(color, list | tuple) or _RAMPS.isdisjoint(kinds := set(map(type, color))):
         return []
-    if len(kinds) > 1:
-        raise ValueError("color must be gradients for all of a call's items, or for none")
+    if kinds - _RAMPS:
+        raise ValueError("color must be gradients or patterns for all of a call's items, or for none")
     return list(color)
 
 

@@ -13,8 +13,10 @@ from inkplane.items.columns import (
     EDGE,
     FIRST_STOP,
     IMAGE,
+    PATTERN,
     PLANE,
     POSE_OUTLINE,
+    RAMP,
     SOURCE,
     TEXT,
     Counts,
@@ -101,7 +103,8 @@ def put_part(part: Part, room: Items, at: Counts, layer: int) -> None:
     for row in range(len(other.poses)):
         room.poses[at.poses + row, POSE_OUTLINE] += at.items
     for row in range(len(other.gradients)):
-        room.gradients[at.gradients + row, FIRST_STOP] += at.numbers
+        first, is_pattern = int(other.gradients[row, FIRST_STOP]), other.gradients[row, RAMP] == PATTERN
+        room.gradients[at.gradients + row, FIRST_STOP] = part.sources[first] if is_pattern else first + at.numbers
     for own in range(1, len(other.parents)):
         room.parents[first_layer + own] = first_layer + other.parents[own] if other.parents[own] else layer
         room.opacities[first_layer + own] = other.opacities[own]

@@ -43,7 +43,7 @@ def add_rects(items: ItemList, boxes: ArrayLike, color: Ink, radius: ArrayLike, 
         if count and not (given_radii.min() >= 0 and given_radii.max() < math.inf):
             raise ValueError("radius must be finite, and not negative")
         copy_colors(colors, rows.colors, "color")
-        paint.write(rows, items.counts, rows.paints)
+        paint.write(rows, items, rows.paints)
         count_into(rows.offsets, items.counts.points, each)
         _write_corners(rows.points, rows.radii, each)
 

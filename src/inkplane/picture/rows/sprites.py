@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from inkplane.images.texture import TextureSource
 from inkplane.inputs.arguments import Array, check_no_infinity, coordinates, numbers, one_or_each
-from inkplane.inputs.color import Rgba
+from inkplane.inputs.color import Colors, color_table, copy_colors
 from inkplane.items.columns import COS, HEIGHT, IMAGE, SAMPLING, SHEAR, SIN, SOURCE, WIDTH, Counts
 from inkplane.items.growable import count_into, look_up
 from inkplane.items.style import Style
@@ -26,7 +26,7 @@ class Sprites(NamedTuple):
     scale: ArrayLike
     opacity: ArrayLike
     sampling: int
-    tint: Rgba = (1, 1, 1, 1)
+    tint: Colors | None = None
     unit: tuple[float, float] = (1, 1)  # canvas units to a texel
     cells: ArrayLike | None = None  # boxes in the source, which is then a sheet
 
@@ -43,14 +43,16 @@ def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
             f"scale must be one value or have shape ({count},), ({count}, 2) or (1, 2), not {scales.shape}"
         )
     boxes = None if cells is None else _cell_boxes(cells, count)
+    tints = color_table("white" if tint is None else tint, count, "tint")
     if not count:
         return
     with items.adding(Counts(count, count, count), IMAGE, style=style) as rows, np.errstate(over="ignore"):
         rows.points[:] = centers
         check_no_infinity(rows.points, "positions")
-        rows.colors[:], rows.colors[:, 3] = tint, opacities
-        if not (rows.colors.min() >= 0 and rows.colors.max() <= 1):
+        copy_colors(tints, rows.colors, "tint")
+        if not (opacities.min() >= 0 and opacities.max() <= 1):
             raise ValueError("opacity must be from 0 to 1")
+        np.multiply(rows.colors[:, 3], opacities, out=rows.colors[:, 3], casting="unsafe")
 
         table, spare = rows.sprites, rows.radii
         spare[:] = angles

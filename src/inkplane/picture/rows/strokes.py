@@ -28,7 +28,7 @@ def add_strokes(items: ItemList, batch: Batch, paint: Paint, style: Style, marks
                 rows.styles[:] += pen
             if marks is not None:
                 np.copyto(rows.radii.reshape(batch.shape), marks, where=marks < 0)
-            paint.write(rows, items.counts, rows.paints, batch.shape)
+            paint.write(rows, items, rows.paints, batch.shape)
 
 
 def check_one_width(batch: Batch, style: Style) -> None:

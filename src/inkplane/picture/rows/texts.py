@@ -1,6 +1,7 @@
 """Text items, from a caller's arguments into a picture."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ from inkplane.items.columns import (
 from inkplane.items.growable import count_into
 from inkplane.items.style import Style
 from inkplane.picture.rows.item_list import ItemList
+from inkplane.picture.rows.paint import Ink, paint_of
 from inkplane.text.font import font_of, typeface_of
 from inkplane.text.labels import Labels, Setting
 
@@ -48,7 +50,7 @@ class Texts(NamedTuple):
     strings: Iterable[str]
     positions: ArrayLike
     size: ArrayLike
-    color: Colors
+    color: Ink
     font: Any
     align: str
     valign: str
@@ -78,10 +80,8 @@ def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
         raise ValueError("size must be from 0 to 1e200")
     if not np.isfinite(angles).all():
         raise ValueError("angle must be finite")
-    colors, halos = (
-        color_table(texts.color, count),
-        None if texts.halo is None else color_table(texts.halo, count, "halo"),
-    )
+    colors, paint = paint_of(texts.color, count)
+    halos = None if texts.halo is None else color_table(texts.halo, count, "halo")
     setting = setting_of(texts.font, texts.align, texts.valign, texts.language)
     sparing, ems = flag(texts.hide_overlaps, "hide_overlaps"), np.maximum(sizes + np.zeros(count), 1e-300)
     with np.errstate(all="ignore"):
@@ -90,12 +90,16 @@ def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
     if not count:
         return
     labels, radians = Labels(strings, setting, wraps, shifts), np.radians(np.fmod(angles.astype(float), 360))
-    with items.adding(Counts(*[each * count] * 3), TEXT, style=style) as rows:
+    with items.lock, ExitStack() as stack:
+        halo_style, added = items.style_index(style), paint.counts(Counts(*[each * count] * 3))
+        rows = stack.enter_context(items.adding(added, TEXT, style=style._replace(paint=paint.kind)))
+        paint.write(rows, items, rows.paints[each - 1 :: each])
         rows.points.reshape(count, each, 2)[:], rows.radii[:], rows.sprites[:] = positions[:, None], 0, 0
         check_no_infinity(rows.points, "positions")
         copy_colors(colors, rows.colors[each - 1 :: each], "color")
         if halos is not None:
             copy_colors(halos, rows.colors[::2], "halo")
+            rows.styles[::2] = halo_style
             rows.sprites[::2, HALO] = np.maximum(rims, 1e-9)  # with none at all it would be taken for the letters
             rows.colors[::2, 3] *= rims > 0
         for table in rows.sprites.reshape(count, each, -1).swapaxes(0, 1):

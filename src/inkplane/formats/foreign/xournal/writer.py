@@ -19,7 +19,7 @@ from inkplane.document.kinds.image import Photo, StoredPicture, pixels_of
 from inkplane.document.kinds.text import Text
 from inkplane.document.model.assets import Assets
 from inkplane.document.model.history import History
-from inkplane.document.model.layout import Page, PdfPage
+from inkplane.document.model.layout import LayerState, Page, PdfPage
 from inkplane.document.model.records import ERASES
 from inkplane.document.model.ruling import SPACINGS, Rules, is_light, rules_in_full
 from inkplane.document.pages import UNITS_PER_POINT
@@ -33,7 +33,7 @@ from inkplane.formats.request import Request
 from inkplane.formats.vector.page import as_text
 from inkplane.images.image import decode_image
 from inkplane.images.jpeg import jpeg_bytes
-from inkplane.inputs.arguments import Array
+from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Rgba
 from inkplane.showing.documents import ERASERS_STAY
 from inkplane.showing.files import pdf_of
@@ -77,6 +77,7 @@ class _Writer:
         erases = history.table.records["flags"][rows] & ERASES != 0
         self.changed["soft eraser"] += int(erases.sum())
         self.changed["faded layer"] += sum(layer.opacity < 1 for layer in history.layout.layers)
+        self.changed["blended layer"] += sum(layer.blend not in (None, "normal") for layer in history.layout.layers)
         rows = rows[~erases & (history.table.summaries[rows, 0] <= history.table.summaries[rows, 2])]
         for number, (page, own) in enumerate(self._pages_with(rows)):
             self._origin, self._paper = np.array(page.box[:2]), page.color or history.layout.paper.background
@@ -84,7 +85,8 @@ class _Writer:
             yield f'<page width="{width:.4f}" height="{height:.4f}">\n<background {self._background(page, number)}/>'
             for layer in history.layout.layers:
                 yield f"<layer name={quoteattr(as_text(layer.name))}>"
-                yield from self._elements(own[history.table.records["layer"][own] == layer.id], layer.opacity)
+                inside = own[history.table.records["layer"][own] == layer.id]
+                yield from self._blurred(inside, layer) if layer.blur else self._elements(inside, layer.opacity)
                 yield "</layer>"
             yield "</page>"
         yield "</xournal>\n"
@@ -200,11 +202,21 @@ class _Writer:
         data, box = item.data or b"", item.bounds
         is_upright = np.allclose(item.points[[0, 2]].ravel(), box, 0, 1e-6 * (box[2] - box[0]))
         self.changed["turned text"] += item.kind == "text"
-        if not is_upright or not data:
+        if not is_upright or not data or getattr(self._history.table.looks_of(rows)[0], "svg", None):
             pixels, box = flattened(self._history, rows, box, _PICTURE_DETAIL)
             data = png_bytes(pixels)
         elif not data.startswith(b"\x89PNG"):  # older versions read nothing else
             data = png_bytes(np.asarray(decode_image(io.BytesIO(data), "a picture in the document")))
+        return self._image_in(box, data)
+
+    def _blurred(self, rows: Array, layer: LayerState) -> Iterator[str]:
+        """As one picture, so that what the blur hides is not in the file."""
+        if box := self._history.box_with_blurs(rows):
+            pixels, box = flattened(self._history, rows, box, min(_PICTURE_DETAIL, 8 / layer.blur), layer.blur)
+            pixels[..., 3] = np.rint(pixels[..., 3] * layer.opacity)
+            yield self._image_in(box, png_bytes(pixels))
+
+    def _image_in(self, box: Bounds, data: bytes) -> str:
         edges = 'left="{:.4f}" top="{:.4f}" right="{:.4f}" bottom="{:.4f}"'.format(
             *self._placed(box[:2]), *self._placed(box[2:])
         )
