@@ -50,6 +50,7 @@ bench:
 	$(BIN)/python benchmarks/everyday.py
 	$(BIN)/python benchmarks/mixes.py
 	$(BIN)/python benchmarks/paths.py
+	$(BIN)/python benchmarks/effects.py
 	$(BIN)/python benchmarks/path_errors.py
 	$(BIN)/python benchmarks/labels.py
 	$(BIN)/python benchmarks/scripts.py

@@ -16,7 +16,7 @@ import numpy as np
 import skia
 
 import inkplane as ip
-from everyday import PLACES, race
+from everyday import PEN, PLACES, race
 from timing import print_machine, print_table
 
 SCENES = Path(__file__).parents[2] / "shared" / "data" / "vector" / "scenes"
@@ -31,13 +31,16 @@ PENS = {
 }
 CHOICES = {
     "shape": FILLED + STROKED,
-    "paint": ["name", "rgba", "uint8", "linear", "radial"],
+    "paint": ["name", "rgba", "uint8", "linear", "radial", "pattern"],
+    "edge": ["none", "none", "edge"],
     "pen": list(PENS),
     "transform": ["none", "offset", "turn", "matrix"],
     "clip": ["none", "none", "box", "path"],
     "units": ["canvas", "canvas", "screen"],
     "type": ["tuples", "lists", "ints", "scalars", "arrays"],
 }
+TEXELS = np.random.default_rng(0).integers(0, 256, (16, 16, 4), np.uint8)
+REPEAT, SMOOTH = skia.TileMode.kRepeat, skia.SamplingOptions(skia.FilterMode.kLinear)
 ZIGZAG = np.array([(0, 0), (12, 28), (24, 4), (36, 30), (48, 2), (20, 14.0)])
 CAPS = {"round": skia.Paint.kRound_Cap, "butt": skia.Paint.kButt_Cap, "square": skia.Paint.kSquare_Cap}
 JOINS = {"round": skia.Paint.kRound_Join, "miter": skia.Paint.kMiter_Join, "bevel": skia.Paint.kBevel_Join}
@@ -64,6 +67,10 @@ def our_call(mix):
     shape, paint, pen = mix["shape"], mix["paint"], PENS[mix["pen"]] | {"width": 2}
     units = {"units": "screen"} if mix["units"] == "screen" else {}
     pen, flat = pen | units, {"name": "#336699", "rgba": (0.2, 0.4, 0.6, 0.5), "uint8": np.uint8([51, 102, 153])}
+    flat["pattern"], edge = (
+        ip.Pattern(ip.Image(TEXELS)),
+        {"edge": "black", "edge_width": 2} if mix["edge"] == "edge" else {},
+    )
 
     def call(p, points, box):
         a, b, c, d, _, middle = points
@@ -74,15 +81,15 @@ def our_call(mix):
             color = ip.Gradient.radial(middle, 20, ["red", "lime", "blue"])
         match shape:
             case "rect" | "rounded":
-                p.rect(box, radius=6 if shape == "rounded" else 0, color=color)
+                p.rect(box, radius=6 if shape == "rounded" else 0, color=color, **edge, **units)
             case "ellipse":
-                p.ellipse(middle, (20, 12), color=color)
+                p.ellipse(middle, (20, 12), color=color, **edge, **units)
             case "disc":
-                p.disc(middle, radius=12, color=color, **units)
+                p.disc(middle, radius=12, color=color, **edge, **units)
             case "polygon":
-                p.polygon(points, color=color)
+                p.polygon(points, color=color, **edge)
             case "filled path":
-                p.polygon(ip.Path().move_to(a).curve_to(b, c, d).line_to(middle).close(), color=color)
+                p.polygon(ip.Path().move_to(a).curve_to(b, c, d).line_to(middle).close(), color=color, **edge)
             case "line":
                 p.line(a, d, color=color, **pen)
             case "polyline":
@@ -122,6 +129,11 @@ def their_call(mix):
     """Skia keeps one paint for the whole loop, and is given a new shader only for a gradient."""
     shape, kind, pen = mix["shape"], mix["paint"], PENS[mix["pen"]]
     paint = skia.Paint(AntiAlias=True, Color=0x80336699 if kind == "rgba" else 0xFF336699)
+    if kind == "pattern":
+        paint.setShader(
+            skia.Image.fromarray(TEXELS, alphaType=skia.kUnpremul_AlphaType).makeShader(REPEAT, REPEAT, SMOOTH)
+        )
+    paints = [paint, PEN] if shape in FILLED and mix["edge"] == "edge" else [paint]
     if shape in STROKED:
         paint.setStyle(skia.Paint.kStroke_Style), paint.setStrokeWidth(2)
         paint.setStrokeCap(CAPS[pen.get("cap", "round")]), paint.setStrokeJoin(JOINS[pen.get("join", "round")])
@@ -134,25 +146,26 @@ def their_call(mix):
             paint.setShader(skia.GradientShader.MakeLinear([skia.Point(*a), skia.Point(*d)], [0xFFFF0000, 0xFF0000FF]))
         elif kind == "radial":
             paint.setShader(skia.GradientShader.MakeRadial(skia.Point(x, y), 20, [0xFFFF0000, 0xFF00FF00, 0xFF0000FF]))
-        match shape:
-            case "rect":
-                canvas.drawRect(skia.Rect(*box), paint)
-            case "rounded":
-                canvas.drawRoundRect(skia.Rect(*box), 6, 6, paint)
-            case "ellipse":
-                canvas.drawOval(skia.Rect(x - 20, y - 12, x + 20, y + 12), paint)
-            case "disc":
-                canvas.drawCircle(x, y, 12, paint)
-            case "polygon" | "polyline":
-                canvas.drawPath(skia.Path.Polygon([skia.Point(*each) for each in points], shape == "polygon"), paint)
-            case "filled path":
-                canvas.drawPath(skia.Path().moveTo(*a).cubicTo(*b, *c, *d).lineTo(x, y).close(), paint)
-            case "line":
-                canvas.drawLine(*a, *d, paint)
-            case "curve":
-                canvas.drawPath(skia.Path().moveTo(*a).cubicTo(*b, *c, *d), paint)
-            case "arc":
-                canvas.drawArc(skia.Rect(x - 12, y - 12, x + 12, y + 12), 0, 200, False, paint)
+        for each in paints:
+            match shape:
+                case "rect":
+                    canvas.drawRect(skia.Rect(*box), each)
+                case "rounded":
+                    canvas.drawRoundRect(skia.Rect(*box), 6, 6, each)
+                case "ellipse":
+                    canvas.drawOval(skia.Rect(x - 20, y - 12, x + 20, y + 12), each)
+                case "disc":
+                    canvas.drawCircle(x, y, 12, each)
+                case "polygon" | "polyline":
+                    canvas.drawPath(skia.Path.Polygon([skia.Point(*each) for each in points], shape == "polygon"), each)
+                case "filled path":
+                    canvas.drawPath(skia.Path().moveTo(*a).cubicTo(*b, *c, *d).lineTo(x, y).close(), each)
+                case "line":
+                    canvas.drawLine(*a, *d, each)
+                case "curve":
+                    canvas.drawPath(skia.Path().moveTo(*a).cubicTo(*b, *c, *d), each)
+                case "arc":
+                    canvas.drawArc(skia.Rect(x - 12, y - 12, x + 12, y + 12), 0, 200, False, each)
 
     clip, transform = mix["clip"], mix["transform"]
 

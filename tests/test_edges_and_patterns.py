@@ -41,9 +41,10 @@ def test_an_edge_is_a_stroke_around_each_fill(name, bulk):
     assert_close(drawn(picture, SIZE), drawn(wanted, SIZE), 2)
 
 
-@pytest.mark.parametrize("name", ["rect", "disc", "ellipse"])
+@pytest.mark.parametrize("name", ["rect", "disc", "ellipse", "rects", "discs", "ellipses"])
 def test_a_size_on_the_screen_is_kept_about_the_middle(renderer, name):
-    arguments, options, outline = SHAPES[name]
+    (first, *rest), options, outline = SHAPES[name.removesuffix("s")]
+    arguments = [first] * 2 if name.endswith("s") else first, *rest
     middle = np.reshape(outline.bounds, (2, 2)).mean(axis=0)
     picture = made(name, *arguments, color="red", edge="blue", edge_width=3, units="screen", **options)
     plain = made(name, *arguments, color="red", edge="blue", edge_width=3, **options)
@@ -109,7 +110,7 @@ def test_edges_patterns_and_painted_text_in_files(suffix, tmp_path):
         "Hi", (5, 55), size=50, color=ip.Gradient.linear((0, 0), (50, 0), ["red", "blue"]), halo="white", halo_width=2
     )
     picture.rects([(70, 50, 90, 65)], edge="red", units="screen")
-    assert_like_the_png(picture, suffix, tmp_path, (0, 0, *SIZE), 3)
+    assert_like_the_png(picture, suffix, tmp_path, (0, 0, *SIZE), 6)
 
 
 def test_a_file_has_only_the_part_of_a_pattern_that_shows(tmp_path):

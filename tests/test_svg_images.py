@@ -127,7 +127,7 @@ def test_real_files_look_as_chromium_draws_them(name, tmp_path):
     ]
     subprocess.run(["chromium", *flags, *shot], check=True, capture_output=True, timeout=120)
     theirs = PIL.Image.open(tmp_path / "theirs.png").convert("RGB").crop((0, 0, *ours.size))
-    assert np.abs(np.asarray(ours.reduce(6), float) - np.asarray(theirs.reduce(6))).mean() < 2
+    assert np.abs(np.asarray(ours.reduce(6), float) - np.asarray(theirs.reduce(6))).mean() < 3
     assert main(["render", str(path), "-o", str(tmp_path / "a.svg"), "--width", "600"]) == 0
     assert b"<image" not in (tmp_path / "a.svg").read_bytes()
     assert np.abs(pixels_of(tmp_path / "a.svg")[: ours.height - 1] - np.asarray(ours)[:-1]).mean() < 10

@@ -142,7 +142,7 @@ def with_traits(style: Style, traits: int) -> Style:
     if not traits:
         return style
     if traits & AS_EDGE:
-        return Style(style.blend, curved=traits & CURVED > 0, is_edge=True)
+        return Style(style.blend, curved=traits & CURVED > 0, screen=style.screen, is_edge=True)
     if traits & ERASES and style.blend != NORMAL:
         raise ValueError("erase cannot be given with a blend")
     if traits & ERASES and traits & TINTED and style.outlined:

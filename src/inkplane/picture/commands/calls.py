@@ -102,7 +102,7 @@ class Calls(Queue):
             left, top, right, bottom = box if type(box) in ROWS else listed(box)
             data, extent = pack_4(left, top, right, bottom), hypot(left, top, right, bottom, radius)
             return self._item(
-                layout.BOX, data, extent, radius, color, style, Blending, CURVED if radius else 0, b"", edge
+                layout.BOX, data, extent, radius, color, style, Sizing, CURVED if radius else 0, b"", edge
             )
         except UNUSUAL:
             return False
@@ -112,9 +112,7 @@ class Calls(Queue):
             x, y = center if type(center) in ROWS else listed(center)
             across, down = listed(radii) if type(radii) in _SEVERAL else (radii, radii)
             data, extent = pack_5(x, y, across, down, angle), hypot(x, y, across, down, angle)
-            return self._item(
-                layout.ELLIPSE, data, extent, min(across, down), color, style, Blending, CURVED, b"", edge
-            )
+            return self._item(layout.ELLIPSE, data, extent, min(across, down), color, style, Sizing, CURVED, b"", edge)
         except UNUSUAL:
             return False
 
@@ -236,16 +234,23 @@ class Calls(Queue):
             return False
         style = self.style_number(keywords, allowed, traits) if keywords or traits else PLAIN
         length, packed = len(data), self.packed
-        if edge:
-            if not 0 <= edge[1] < self.safe_extent:
+        if edge or (allowed is Sizing and "units" in keywords):
+            if edge and not 0 <= edge[1] < self.safe_extent:
                 return False
-            around = self.style_number(keywords, allowed, traits & CURVED | AS_EDGE)
-            data += pack_4(layout.EDGE, 0, around, edge[1] / 2) + packed_color(edge[0])
+            data += self._after(edge, keywords, allowed, traits)
         packed += prefix + pack_8(kind, length >> 3, style, radius, red, green, blue, alpha), data
         self.size += length + 64
         if self.size > MOST_BYTES:
             self.flush()
         return True
+
+    def _after(self, edge: Edge, keywords: Keywords, allowed: type, traits: int) -> bytes:
+        """The command that gives the fill before it an edge, or a size on the screen, or both."""
+        kind = layout.ON_SCREEN if keywords.get("units") == "screen" else layout.EDGE
+        if not edge:
+            return pack_8(kind, 0, 0, 0, 0, 0, 0, 0) * (kind == layout.ON_SCREEN)
+        style = self.style_number(keywords, allowed, traits & CURVED | AS_EDGE)
+        return pack_4(kind, 0, style, edge[1] / 2) + packed_color(edge[0])
 
     def _ramp(self, paint: Any) -> bytes:
         """The prefix for a gradient or a pattern."""

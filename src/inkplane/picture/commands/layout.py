@@ -17,17 +17,18 @@ SPRITE = 6  # its position, source, sampling, angle, width and height
 LABEL = 7  # its position, `Words`, number among those, angle and size. The radius is its halo's
 MARKER = 8  # of an effect: two points and its kind. The radius is its deviation
 EDGE = 9  # none: it runs around the fill just before it, with which it is appended
-ITEM_KINDS = 10
+ON_SCREEN = 10  # none: that fill keeps its size on the screen. The head is its edge's, if the style is not 0
+ITEM_KINDS = 11
 
 # Prefixes.
-WIDTHS = 10  # one for each point
-TINTS = 11  # a color for each point
-GRADIENT = 12  # a pattern's source, or 0; its row; and then its stops
+WIDTHS = 11  # one for each point
+TINTS = 12  # a color for each point
+GRADIENT = 13  # a pattern's source, or 0; its row; and then its stops
 
-OPEN = 13  # a layer: its opacity, whether the next item is its clip, and how much deeper it lies than its parent
-CLOSE = 14
-TRANSFORM = 15  # the affine map for all that follows, with those around it
-PICTURE = 16  # another picture: the number of its `Part`, and its `Counts`
+OPEN = 14  # a layer: its opacity, whether the next item is its clip, and how much deeper it lies than its parent
+CLOSE = 15
+TRANSFORM = 16  # the affine map for all that follows, with those around it
+PICTURE = 17  # another picture: the number of its `Part`, and its `Counts`
 
 KIND, LENGTH, HEAD = range(3)
 STYLE, RADIUS, COLOR, ITEM_HEAD = HEAD, HEAD + 1, HEAD + 2, HEAD + 6

@@ -26,6 +26,7 @@ from inkplane.picture.commands.layout import (
     LABEL,
     LENGTH,
     MARKER,
+    ON_SCREEN,
     OPEN,
     PICTURE,
     RADIUS,
@@ -37,7 +38,7 @@ from inkplane.picture.commands.layout import (
     TRANSFORM,
     WIDTHS,
 )
-from inkplane.picture.rows.edges import put_edge
+from inkplane.picture.rows.edges import make_copy, put_edge
 from inkplane.picture.rows.ellipses import ELLIPSE_POINTS, put_ellipse
 from inkplane.picture.rows.parts import Part, put_part
 from inkplane.picture.rows.rects import ROUNDED_POINTS, put_box, put_rounded_box
@@ -64,7 +65,9 @@ def measure(numbers: Vector[np.float64], most: Vector[np.int64]) -> None:
     while at < len(numbers):
         kind, length = int(numbers[at + KIND]), int(numbers[at + LENGTH])
         at += ITEM_HEAD if kind < ITEM_KINDS else HEAD
-        if kind < ITEM_KINDS:
+        if kind == ON_SCREEN:
+            most[ITEMS], most[POINTS], most[POSES] = most[ITEMS] + 2, most[POINTS] + 2, most[POSES] + 1
+        elif kind < ITEM_KINDS:
             most[ITEMS] += 1
             most[SPRITES] += kind in (SPRITE, LABEL)
             given = length // (3 if kind in (STROKE_PATH, FILL_PATH) else 2)
@@ -103,7 +106,12 @@ def execute(run: Run, at: int, part: Part) -> int:
                 return at
         first = at + (ITEM_HEAD if kind < ITEM_KINDS else HEAD)
         given = numbers[first : first + int(numbers[at + LENGTH])]
-        if kind < ITEM_KINDS:
+        if kind == ON_SCREEN:
+            style, color = int(numbers[at + STYLE]), numbers[at + COLOR : at + COLOR + 4]
+            tally[ITEMS] = make_copy(room, tally[ITEMS] - 1, tally[POSES], style, numbers[at + RADIUS], color)
+            tally[POINTS], tally[POSES] = room.offsets[tally[ITEMS]], tally[POSES] + 1
+            tally[SHAPE_BITS] |= 1 << columns.OUTLINE | 1 << columns.COPY | (style > 0) << columns.EDGE
+        elif kind < ITEM_KINDS:
             _put_item(run, at, given, paint, widths, is_clip)
             paint, widths, is_clip = 0, -1, False
         elif kind == WIDTHS:

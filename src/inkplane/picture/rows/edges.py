@@ -67,7 +67,7 @@ def put_edge(source: Items, fill: int, radius: float, out: Items, at: int) -> in
 @inlined
 def _describe(out: Items, item: int, shape: int, end: int, color: Array, paint: int) -> None:
     out.shapes[item], out.offsets[item + 1], out.paints[item] = shape, end, paint
-    out.styles[item] = shape in (STROKE, EDGE)
+    out.styles[item] = shape == STROKE
     for channel in range(4):
         out.colors[item, channel] = color[channel]
 
@@ -86,25 +86,38 @@ def _with_edges(items: Items, radii: Vector[np.float64], colors: Matrix[np.float
             _describe(out, item, FILL, at, items.colors[fill], items.paints[fill])
 
 
+@inlined
+def make_copy(items: Items, fill: int, pose: int, style: int, radius: float, color: Array) -> int:
+    """Turn the last item, a fill, into an outline and a copy of it; and with a `style`, add an edge.
+
+    Gives the next item.
+    """
+    first, at, box = items.offsets[fill], items.offsets[fill + 1], NOWHERE
+    for point in range(first, at):
+        box = grown(box, items.points[point, 0], items.points[point, 1], 0.0)
+    x, y = box[0] / 2 + box[2] / 2, box[1] / 2 + box[3] / 2
+    for point in range(first, at):
+        items.points[point, 0], items.points[point, 1] = items.points[point, 0] - x, items.points[point, 1] - y
+    items.shapes[fill], row = OUTLINE, items.poses[pose]
+    row[0], row[1], row[2], row[3], row[POSE_OUTLINE] = 1, 0, 0, 1, fill
+    for own in range(1 + (style > 0)):
+        item, point = fill + 1 + own, at + own
+        items.points[point, 0], items.points[point, 1], items.radii[point] = x, y, radius if own else 1.0
+        items.shapes[item], items.offsets[item + 1], items.details[item] = EDGE if own else COPY, point + 1, pose
+        items.styles[item], items.paints[item] = style if own else items.styles[fill], items.paints[fill]
+        items.layers[item] = items.layers[fill]
+        for channel in range(4):
+            items.colors[item, channel] = color[channel] if own else items.colors[fill, channel]
+    return fill + 2 + (style > 0)
+
+
 @kernel
 def _as_copies(
     items: Items, radii: Vector[np.float64], colors: Matrix[np.float32], has_edges: bool, out: Items
 ) -> None:
     item = 0
     for fill in range(len(radii)):
-        first, box = out.offsets[item], NOWHERE
-        at = put_edge(items, fill, 0.0, out, first)
-        for point in range(first, at):
-            box = grown(box, out.points[point, 0], out.points[point, 1], 0.0)
-        x, y = box[0] / 2 + box[2] / 2, box[1] / 2 + box[3] / 2
-        for point in range(first, at):
-            out.points[point, 0], out.points[point, 1] = out.points[point, 0] - x, out.points[point, 1] - y
-        _describe(out, item, OUTLINE, at, colors[fill], items.paints[fill])
-        out.poses[fill, 0], out.poses[fill, 3], out.poses[fill, POSE_OUTLINE] = 1, 1, item
-        for own in range(1 + has_edges):
-            out.points[at + own, 0], out.points[at + own, 1], out.radii[at + own] = x, y, radii[fill] if own else 1.0
-            out.details[item + 1 + own] = fill
-        _describe(out, item + 1, COPY, at + 1, items.colors[fill], items.paints[fill])
-        if has_edges:
-            _describe(out, item + 2, EDGE, at + 2, colors[fill], 0)
-        item += 2 + has_edges
+        _describe(
+            out, item, FILL, put_edge(items, fill, 0.0, out, out.offsets[item]), items.colors[fill], items.paints[fill]
+        )
+        item = make_copy(out, item, fill, int(has_edges), radii[fill], colors[fill])
