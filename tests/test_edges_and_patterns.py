@@ -104,7 +104,7 @@ def test_gradients_and_patterns_color_text(renderer, paint, call):
 
 @pytest.mark.parametrize("suffix", [".svg", ".pdf"])
 def test_edges_patterns_and_painted_text_in_files(suffix, tmp_path):
-    paint = ip.Pattern(ip.Image(TEXELS[..., :3].repeat(12, 0).repeat(12, 1)), (3, 4), 20, 0.4)
+    paint = ip.Pattern(ip.Image(TEXELS[..., :3].repeat(12, 0).repeat(12, 1) // 2), (3, 4), 20, 0.4)
     picture = made("ellipse", (50, 35), (40, 25), color=paint, edge="navy", edge_width=3)
     picture.text(
         "Hi", (5, 55), size=50, color=ip.Gradient.linear((0, 0), (50, 0), ["red", "blue"]), halo="white", halo_width=2

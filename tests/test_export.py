@@ -48,7 +48,7 @@ def assert_like_the_png(thing, suffix, folder, region, scale=1, **options):
     error, ink = np.abs(theirs - ours), np.abs(ours - np.median(ours, axis=(0, 1)))
     assert ink.any()
     assert error.sum() < (0.25 if suffix == ".pdf" else 0.12) * ink.sum()
-    assert (error > 110).mean() < 1e-4
+    assert (error > 110).mean() < (2e-4 if suffix == ".pdf" else 1e-4)  # poppler puts glyphs on whole pixels
 
 
 @pytest.mark.parametrize("suffix", [".svg", ".pdf"])

@@ -33,11 +33,11 @@ SIZE = 200, 150
 NOISE = np.random.default_rng(0).integers(0, 256, (41, 60, 4), dtype=np.uint8)
 
 
-def assert_agree(thing, size, view=None, **options):
+def assert_agree(thing, size, view=None, share=0.9999, **options):
     on_gpu, on_cpu = (drawn(thing, size, view, renderer=name, **options) for name in ("gpu", "cpu"))
     assert len(np.unique(on_cpu)) > 2, "there is nothing to compare"
     error = np.abs(on_gpu - on_cpu)
-    assert (error.max(axis=2) <= 2).mean() >= 0.9999
+    assert (error.max(axis=2) <= 2).mean() >= share
 
 
 @pytest.mark.parametrize("name", scenes.SCENES)
@@ -64,7 +64,8 @@ def test_mixed_pictures_agree(seed, renderer):
             )
             picture.text("agree", rng.random(2) * SIZE, size=rng.uniform(4, 40))
     view = ip.View((100, 75), rng.choice([0.2, 1, 3]), rng.uniform(0, 360))
-    assert_agree(picture, SIZE, view, scale=[1, 1.5, (1, 0.5)][seed % 3])
+    # Turned glyphs of a pixel or two are masks on the CPU, and a few of their pixels differ by more.
+    assert_agree(picture, SIZE, view, 0.999 if view.zoom < 1 else 0.9999, scale=[1, 1.5, (1, 0.5)][seed % 3])
 
 
 @pytest.mark.parametrize("layered", [False, True])

@@ -5,15 +5,18 @@ import io
 import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from unittest import mock
 
 import matplotlib
 import numpy as np
 import PIL.Image
 import pytest
 from matplotlib import patheffects
-from matplotlib.backend_bases import RendererBase
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.colors import BoundaryNorm, ListedColormap, to_rgb
 from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
@@ -21,7 +24,7 @@ from matplotlib.transforms import Affine2D
 import figures
 import inkplane.mpl
 from agg_suite import ANTI_ALIASING, difference, forced
-from inkplane.mpl import hooks, overlay, paths
+from inkplane.mpl import costs, hooks, images, overlay, paths
 from reference import assert_close
 
 pytestmark = pytest.mark.kernels
@@ -150,8 +153,183 @@ def test_an_upright_mesh_has_aggs_pixels(plot, blends):
     assert "draw_quad_mesh" in blends
 
 
-def test_a_bent_mesh_that_is_not_anti_aliased_stays_with_agg():
-    assert np.array_equal(*both(mesh(0.2)))
+def triangles(**style):
+    return lambda ax, rng: ax.tripcolor(*rng.uniform(-0.2, 1.2, (3, 150)), **style)
+
+
+def contours(**style):
+    axis = np.linspace(-0.1, 1.1, 40)
+    return lambda ax, rng: ax.contourf(axis, axis, np.sin(9 * axis) * np.cos(14 * axis[:, None]), 7, **style)
+
+
+def slivers(ax, rng):
+    corners = (
+        rng.random((40, 1, 2)) + rng.normal(0, 0.1, (40, 1, 2)) * [[0], [1], [1.01]] + [(0, 0), (0, 0), (0.002, 0)]
+    )
+    ax.add_collection(PolyCollection(corners, facecolors=rng.random((7, 3)), lw=0, antialiased=False), autolim=False)
+
+
+@pytest.mark.parametrize("plot", [mesh(0.2), mesh(0.2, snap=False), triangles(), contours(), slivers])
+def test_opaque_fills_that_are_not_anti_aliased_have_aggs_pixels(plot, blends):
+    ours, theirs = both(plot)
+    assert {"draw_quad_mesh", "draw_path_collection"} & set(blends)
+    differs = np.abs(ours.astype(int) - theirs).max(axis=-1) > 1
+    assert differs.sum() < 0.08 * (theirs != 255).any(axis=-1).sum()  # Agg skips what it barely touches
+
+
+def test_shaded_triangles_have_aggs_colors(blends):
+    ours, theirs = both(triangles(shading="gouraud"))
+    assert "draw_gouraud_triangles" in blends
+    assert np.abs(ours.astype(int) - theirs).mean() < 1.5
+
+
+def tiles(**style):
+    x, y = np.meshgrid(*[np.linspace(-0.3, 1.3, 30)] * 2)
+    grid = np.dstack([x + 0.1 * y, y + 0.1 * x])
+    quads = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], 2).reshape(-1, 4, 2)
+    return {
+        "polygons": lambda ax, _: ax.add_collection(PolyCollection(quads, fc="k", ec="none", **style), autolim=False),
+        "mesh": lambda ax, _: ax.pcolormesh(*grid.T, x[1:, 1:], cmap=ListedColormap(["k"]), **style),
+        "contours": lambda ax, _: ax.contourf(x, y, np.sin(9 * x * y), colors="k", **style),
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "antialiased", "alpha"),
+    [*product(tiles(), [True, False], [1]), *product(tiles(), [False], [0.6]), ("mesh", True, 0.6)],
+)
+def test_touching_cells_show_no_seam(kind, antialiased, alpha):
+    inside = both(tiles(antialiased=antialiased, alpha=alpha)[kind])[0][60:-60, 70:-70, 0]
+    assert np.abs(inside - 255 * (1 - alpha)).max() <= 3
+
+
+@pytest.mark.parametrize("edge", ["face", "none"])
+@pytest.mark.parametrize(("color", "alpha"), [("C1", 0.01), ("C5", 0.005), ("C0", 0.001), ("C3", 0.3)])
+@pytest.mark.parametrize("piled", [True, False])
+def test_faint_markers_pile_up_as_the_formula_says(color, alpha, edge, piled, monkeypatch):
+    monkeypatch.setattr(costs, "is_pile_quicker", lambda *_: piled)
+    for count in (200, 20_000):
+        style = {"s": 900, "color": color, "alpha": alpha, "edgecolors": edge}
+        ours = both(lambda ax, _, count=count, style=style: ax.scatter([0.5] * count, [0.5] * count, **style))[0]
+        wanted = 255 + (np.array(to_rgb(color)) - 1) * 255 * (1 - (1 - alpha) ** count)
+        assert np.abs(ours[ours.shape[0] // 2, ours.shape[1] // 2, :3] - wanted).max() <= 2
+
+
+@pytest.mark.parametrize("marker", ["o", ".", "+"])
+def test_a_pile_lies_on_aggs_pixels(marker, monkeypatch):
+    monkeypatch.setattr(costs, "is_pile_quicker", lambda *_: True)
+    places = np.r_[np.random.default_rng(0).uniform(-0.1, 1.1, (200, 2)), [(np.nan, 0), (1e300, 0)]].T
+    assert_close(*both(lambda ax, _: ax.plot(*places, marker=marker, linestyle="", ms=11, alpha=0.6)), 3)
+
+
+@pytest.mark.parametrize("marker", ["o", ".", "s", "^", "x", "*"])
+@pytest.mark.parametrize("size", [0.01, 0.1, 0.5, 4])
+@pytest.mark.parametrize("edge", ["face", "none"])
+def test_tiny_markers_hold_aggs_ink(marker, size, edge):
+    def plot(ax, rng):
+        style = {} if marker == "x" else {"edgecolors": edge}
+        ax.scatter(*rng.random((2, 1500)), c=np.zeros((1500, 3)), s=size, marker=marker, **style)
+
+    ours, theirs = ((255 - each[..., 0]).sum() / 255 / 1500 for each in both(plot))
+    assert ours == pytest.approx(theirs, rel=0.1, abs=0.004)
+
+
+def many_lines(ax, rng):
+    for index, walk in enumerate(walks(rng, 40, 30)):
+        ax.plot(*walk.T, lw=1 + index % 3, alpha=0.6, ls="--" if index > 30 else "-")
+        if index == 10:
+            ax.text(0.2, 0.4, "between", size=40, zorder=2)
+        if index == 20:
+            ax.imshow([[0, 1]], extent=(0.5, 0.9, 0.5, 0.9), zorder=2, aspect="auto")
+    ax.bar(rng.random(9), 0.2, 0.05, ec="k", zorder=3)
+
+
+def test_runs_of_calls_are_one_draw_each_and_keep_their_order(blends):
+    assert difference(*both(many_lines)) <= ANTI_ALIASING
+    assert 4 <= blends.count("draw_run") <= 6
+
+
+def test_pixels_that_were_asked_for_earlier_hold_the_last_run(blends):
+    canvas = bare(lambda ax, rng: ax.plot(rng.random(400), rng.random((400, 60))))
+    inkplane.mpl.enable()
+    whole, held = pixels(canvas), np.asarray(canvas.buffer_rgba())
+    canvas.draw()
+    assert blends == ["draw_run"] * 2
+    assert np.array_equal(held, whole)
+
+
+def test_state_that_we_do_not_know_leaves_a_call_to_agg_and_the_log_says_so(monkeypatch, blends, caplog):
+    own = GraphicsContextBase.__init__
+    monkeypatch.setattr(GraphicsContextBase, "__init__", lambda gc: (own(gc), setattr(gc, "_mix", "normal"))[0])
+    inkplane.mpl.enable()
+    canvas = bare(heavy)
+    canvas.draw()
+    assert blends == ["draw_path_collection"]
+    monkeypatch.setattr(PathCollection, "_set_gc_clip", lambda _, gc: setattr(gc, "_mix", "multiply"))
+    with caplog.at_level("DEBUG", "inkplane.mpl"):
+        canvas.draw()
+    assert len(blends) == 1
+    assert caplog.messages[-1] == "a collection of 5,000 stays with Agg: its mix is not the default"
+
+
+@pytest.mark.parametrize(
+    ("shape", "style"),
+    [
+        ((900, 1300), {}),
+        ((900, 1300), {"origin": "lower", "norm": "log", "alpha": 0.5, "vmin": 0.2, "vmax": 0.8}),
+        ((900, 1300), {"norm": BoundaryNorm([0, 0.2, 0.5, 0.9], 256), "extent": (1.2, 0.1, -0.3, 0.8)}),
+        ((1000, 800, 3), {}),
+        ((1000, 800, 4), {}),
+    ],
+)
+def test_a_large_image_has_matplotlibs_pixels(shape, style, monkeypatch):
+    def plot(ax, rng):
+        data = (rng.random(shape).T * np.linspace(0.3, 1, shape[0])).T
+        if len(shape) == 2:
+            data[100:300, 200:420] = np.nan
+        placed = {"extent": (0.1, 0.9, 0.2, 1.1), "aspect": "auto", "interpolation_stage": "rgba"}
+        ax.imshow(data, **placed | style)
+
+    monkeypatch.setattr(images, "FEWEST_TEXELS", 0)
+    with mock.patch.object(images, "_filter", wraps=images._filter) as filtering:
+        ours, theirs = both(plot)
+    assert filtering.called
+    assert np.abs(ours.astype(int) - theirs).mean() < 0.7
+
+
+def test_a_png_has_matplotlibs_pixels_and_metadata_and_a_small_ones_bytes(tmp_path):
+    def saved(canvas, **options):
+        canvas.figure.savefig(tmp_path / "a.png", dpi=300, metadata={"Title": "Grüße ☃"}, **options)
+        return (tmp_path / "a.png").read_bytes()
+
+    small, canvas = (
+        figures.canvas_of(figures.small, SMALL),
+        bare(lambda ax, rng: (heavy(ax, rng), ax.imshow([[0, 1]], interpolation="bilinear", aspect="auto"))),
+    )
+    before = saved(small)
+    inkplane.mpl.enable()
+    assert saved(small) == before
+    ours, pillows = saved(canvas), saved(canvas, pil_kwargs={"compress_level": 6})
+    assert ours != pillows
+    assert len(ours) < 1.5 * len(pillows)
+    ours, pillows = (PIL.Image.open(io.BytesIO(each)) for each in (ours, pillows))
+    assert (ours.info, ours.mode, ours.tobytes()) == (pillows.info, pillows.mode, pillows.tobytes())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_odd_hard_fills_never_crash(seed):
+    rng, values = np.random.default_rng(seed), [-1e300, 1e300, 1e9, 1e-300, 0, 5, 5, 20.5, 31, 48, 64, 64.5]
+    renderer = RendererAgg(64, 48, 72)
+    with forced(), np.errstate(all="ignore"):
+        for _ in range(60):
+            state, colors = renderer.new_gc(), rng.choice([0, 0.5, 1, 1, np.nan, 7], (9, 4))
+            state.set_snap(rng.choice([None, True, False]))
+            shapes = [Path(rng.choice(values, (count, 2))) for count in rng.integers(1, 9, 4)]
+            shapes[0].codes = np.r_[1, rng.choice([1, 2, 2, 79], len(shapes[0]) - 1)].astype(np.uint8)
+            placed = state, Affine2D(), shapes, [], [], Affine2D()
+            assert hooks.TAKERS["draw_path_collection"](renderer, *placed, colors, [], [1], [], [0], [], "screen")
+            shaded = rng.choice(values, (3, 3, 2)), colors.reshape(3, 3, 4), Affine2D()
+            assert hooks.TAKERS["draw_gouraud_triangles"](renderer, state, *shaded)
 
 
 @pytest.mark.parametrize("style", [{"hatch": "//"}, {"antialiased": False}, {"sketch_params": 3}])

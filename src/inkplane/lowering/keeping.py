@@ -132,9 +132,9 @@ def for_export(contents: Contents, region: Bounds, text_form: int) -> Contents:
     return primitives.of(contents)
 
 
-def ink_bounds(contents: Contents) -> Bounds | None:
-    """Around all but erasers and planes, cut to the boxes of the clips."""
-    box = layer_boxes(contents, (1.0, 0.0), Primitives())[0, :4]
+def ink_bounds(contents: Contents, zoom: float = 1) -> Bounds | None:
+    """Around all but erasers and planes, cut to the boxes of the clips. `zoom` is for sizes on the screen."""
+    box = layer_boxes(contents, (1 / zoom, 0.0), Primitives())[0, :4]
     left, top, right, bottom = np.nan_to_num(box).tolist()
     return (left, top, right, bottom) if box[0] <= box[2] else None
 

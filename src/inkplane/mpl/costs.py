@@ -16,13 +16,40 @@ FEWEST_MEMBERS = 2_000  # if a collection has one short path, such as a marker
 MEMBER, CELL = 1500, 150  # of a collection, and of a mesh
 COLLECTED_VERTEX = 60  # only a path of its own is simplified
 PIXEL_OF_LINE = 15
-PIXEL_OF_MARKER, MARKER = 2, -40
+CALL_OF_RUN = 2000
+# What markers take: one, and each of its pixels. A pile takes a time for each pixel of a stamp and of the window.
+_AGG_MARKER, _STAMP, _PILED, _PILE = (40, 2.5), (60, 0.5), 4, 0.03
 
 CALL, PIXEL_OF_WINDOW = 1_000_000, 3  # what we take for any call: clearing, reading and blending
 _SAMPLES = 256
+_FAINT = 0.02
+
+
+def saved_on_markers(count: int, alphas: Array, has_one_color: bool, window: Window) -> float:
+    """The time that we save on so many markers with this stamp.
+
+    Agg would lose or bend faint ones, so those are ours.
+    """
+    ink = int(np.count_nonzero(alphas))
+    ours = min(_stamping(count, ink), _piling(count, alphas.size, window) if has_one_color else np.inf)
+    return np.inf if alphas.max() < _FAINT else count * (_AGG_MARKER[0] + _AGG_MARKER[1] * ink) - ours
+
+
+def is_pile_quicker(count: int, pixels: int, window: Window) -> bool:
+    """Is it quicker to count and convolve so many markers of so many pixels than to stamp them?"""
+    return _piling(count, pixels, window) < _stamping(count, pixels)
+
+
+def _stamping(count: int, pixels: int) -> float:
+    return count * (_STAMP[0] + _STAMP[1] * pixels)
+
+
+def _piling(count: int, pixels: int, window: Window) -> float:
+    return count * _PILED + _PILE * pixels * window.size[0] * window.size[1]
 
 
 def repays(saved: float, window: Window) -> bool:
+    """Is a call that saves this time worth what any call in this window costs?"""
     width, height = window.size
     return 0 < min(width, height) <= max(width, height) <= MAX_SIDE and saved > CALL + PIXEL_OF_WINDOW * width * height
 

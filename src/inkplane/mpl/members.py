@@ -21,7 +21,7 @@ from inkplane.picture.rows.mixed import Mixed
 STOP, MOVETO, LINETO, CURVE3, CURVE4, CLOSEPOLY = 0, 1, 2, 3, 4, 79  # matplotlib's codes
 NEVER, ALWAYS, IF_RECTILINEAR = range(3)  # snapping
 ROWS_A_VERTEX = 3  # at most: a gap, a point where the line comes back into the canvas, and its own
-_MOST_SNAPPED = 1024  # vertices, in Agg
+MOST_SNAPPED = 1024  # vertices, in Agg
 _LARGEST_RING = 1000.0  # pixels
 _CONTROL = -1.0
 
@@ -70,7 +70,8 @@ def write_members(members: Members, first: int, stop: int, room: Mixed) -> None:
             if _take_color(members.edges, member, room, item) and shows and width > 0:
                 if radius > 0:
                     room.shapes[item] = RING
-                    row = _put(room, _put(room, row, center, radius + width / 2), center, max(radius - width / 2, 0.0))
+                    hole = abs(radius - width / 2)  # in Agg, an edge wider than its circle leaves one too
+                    row = _put(room, _put(room, row, center, radius + width / 2), center, hole)
                 elif not members.circle:
                     room.styles[item] = members.pens[_cycled(member, len(members.pens))]
                     row = _write_runs(members, begin, end, affine, snap, width / 2, room, row)
@@ -132,7 +133,7 @@ def _snap_of(members: Members, begin: int, end: int, affine: Affine, width: floa
     if (
         members.snapping == NEVER
         or members.circle
-        or (members.snapping == IF_RECTILINEAR and end - begin > _MOST_SNAPPED)
+        or (members.snapping == IF_RECTILINEAR and end - begin > MOST_SNAPPED)
     ):
         return -1.0
     start = last = math.nan, math.nan

@@ -38,6 +38,7 @@ class Overlay:
 # The last overlay, since fresh memory costs as much as the drawing. It goes with its renderer.
 _spare: weakref.WeakKeyDictionary[Any, Overlay] = weakref.WeakKeyDictionary()
 _spare_lock = threading.Lock()
+helped: weakref.WeakSet[Any] = weakref.WeakSet()  # the renderers whose present picture is partly ours
 
 
 def window_of(renderer: Any, gc: Any, extra: int = 0) -> Window:
@@ -69,6 +70,7 @@ def overlay_on(renderer: Any, gc: Any, window: Window) -> Iterator[Overlay]:
 
 def blend(renderer: Any, gc: Any, window: Window, pixels: Array) -> None:
     """Straight RGBA, from the bottom up. Agg does it, so the clip path is its own."""
+    helped.add(renderer)
     clipping = renderer.new_gc()
     clipping.copy_properties(gc)
     clipping.set_alpha(None)

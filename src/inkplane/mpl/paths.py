@@ -65,6 +65,14 @@ class Collection(NamedTuple):
     transforms: Array = NO_TRANSFORMS
     offsets: Array = NO_OFFSETS
     offset_transform: Array = np.eye(3)
+    tiles: bool = False  # its members are known not to overlap
+
+    @property
+    def is_plain_fills(self) -> bool:
+        """Is it fills alone, each where its path puts it?"""
+        has_edges = self.edges[:, 3].any() and self.widths.any()
+        is_moved = len(self.offsets) > 1 or self.offsets.any() or self.offset_transform[:2, 2].any()
+        return bool(len(self.faces) and not (has_edges or is_moved or len(self.transforms)))
 
 
 def floats(values: Any, *shape: int) -> Array:
@@ -96,38 +104,44 @@ def _end_to_end(arrays: list[Any], kind: type, count: int) -> Array:
     return np.concatenate(arrays)
 
 
-def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collection) -> bool:
-    """Blend a collection into Agg's pixels. Gives False, with nothing drawn, if only Agg can draw it."""
+def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collection) -> str:
+    """Blend a collection into Agg's pixels; or draw nothing, and give the reason why only Agg can."""
     paths, faces, edges = collection.paths, collection.faces, collection.edges
     widths = collection.widths * (renderer.dpi / 72)
     if len(paths.codes) not in (0, len(paths.vertices)) or not (widths.min() >= 0 and widths.max() < _WIDEST):
-        return False
+        return "its codes or its widths are odd"
     curved = bool(((paths.codes == CURVE3) | (paths.codes == CURVE4)).any())
     pens, pen_of = _pens(gc, collection, widths, renderer.dpi / 72, curved) if len(edges) else ([Style()], [0])
     if not pens:
-        return False
+        return "it has odd dashes, or too many different dashes or miters"
     dashed, snap = any(pen.dash for pen in pens), gc.get_snap()
     if dashed and (paths.codes == CLOSEPOLY).any():  # Agg does not join the last dash to the first
-        return False
+        return "it has closed paths with dashes"
     members = Members(
         *paths,
         circle=0.0 if dashed or snap else _circle_radius(paths),
         transforms=collection.transforms,
-        master=_in_agg(collection.master, int(renderer.height)),
+        master=in_agg(collection.master, int(renderer.height)),
         offsets=collection.offsets,
-        offset_transform=_in_agg(collection.offset_transform, 0),
+        offset_transform=in_agg(collection.offset_transform, 0),
         faces=faces,
         edges=edges,
         widths=widths,
         pens=np.empty(0, np.int32),
         fill_style=0,
-        snapping=IF_RECTILINEAR if snap is None else ALWAYS if snap else NEVER,
+        snapping=snapping_of(gc),
         canvas=(float(int(renderer.width)), float(int(renderer.height))) if dashed and not len(faces) else (0.0, 0.0),
         origin=(float(window.left), float(window.bottom)),
     )
     if members.circle and not stay_round(members):
         members = changed(members, circle=0.0)
-    fill = Style(curved=curved)
+    if not members.circle and len(edges) and _are_tiny_markers(members):
+        return "its markers are about as small as their edges are wide, where Agg's joins decide the ink"
+    # Seamless fills add up where they overlap, which only translucent ones would show.
+    is_seamless = collection.is_plain_fills and (collection.tiles or np.isin(faces[:, 3], (0, 1)).all())
+    fill = Style(curved=curved, seam=int(is_seamless))
+    edges = NO_COLORS if is_seamless else edges
+    members = changed(members, edges=edges)
     parts = bool(len(faces)) + bool(len(edges))
     with overlay_on(renderer, gc, window) as overlay:
         builder = builder_of(overlay.picture)
@@ -140,12 +154,27 @@ def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collecti
             with builder.mixed(rows, parts * (stop - first), shapes=[RING if members.circle else FILL]) as room:
                 write_members(members, first, stop, room)
             overlay.surface.draw(overlay.picture)
-    return True
+    return ""
 
 
-def _in_agg(matrix: Array, height: int) -> Affine:
+def snapping_of(gc: Any) -> int:
+    """When Agg would round a path's vertices to pixels."""
+    return IF_RECTILINEAR if gc.get_snap() is None else ALWAYS if gc.get_snap() else NEVER
+
+
+def in_agg(matrix: Array, height: int) -> Affine:
+    """A matrix to display coordinates, as one to the pixels of a canvas of this height, from the top down."""
     (a, c, e), (b, d, f), _ = matrix.astype(float).tolist()
     return a, -b, c, -d, e, height - f
+
+
+def _are_tiny_markers(members: Members) -> bool:
+    if len(members.starts) != 2 or not (len(members.offsets) > 1 and len(members.vertices)):
+        return False
+    with np.errstate(all="ignore"):
+        scale = np.median(np.abs(members.transforms[:4096, :2]).sum(axis=1)) if len(members.transforms) else 1
+        size = np.ptp(members.vertices, axis=0).max() * scale * (abs(members.master[0]) + abs(members.master[2]))
+    return bool(size < members.widths[:4096].mean())
 
 
 def _circle_radius(paths: Paths) -> float:

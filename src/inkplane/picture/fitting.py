@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from inkplane.inputs.arguments import Bounds
-from inkplane.items.boxes import EVERYWHERE
 from inkplane.items.strokes import union
 from inkplane.items.view import View
-from inkplane.lowering.layout import FOR_BOUNDS, Scope
-from inkplane.lowering.primitives import Primitives
+from inkplane.lowering.keeping import ink_bounds
 from inkplane.picture.picture import Drawable, Picture, builder_of
 
 _NO_SIZE = 1e100  # a zoom at which screen sizes take no room on the canvas
@@ -48,6 +44,4 @@ def _bounds_of(part: Drawable, zoom: float) -> Bounds | None:
     if not (isinstance(part, Picture) and has_screen_sizes(part)):
         return getattr(part, "bounds", None)
     with builder_of(part).reading() as contents:
-        box = Primitives().make(contents, Scope(FOR_BOUNDS, EVERYWHERE, 1.0, (1 / max(zoom, 1e-150), 0.0)))
-    left, top, right, bottom = np.nan_to_num(box).tolist()
-    return (left, top, right, bottom) if box[0] <= box[2] else None
+        return ink_bounds(contents, max(zoom, 1e-150))

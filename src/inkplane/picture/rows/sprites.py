@@ -52,7 +52,7 @@ def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
         copy_colors(tints, rows.colors, "tint")
         if not (opacities.min() >= 0 and opacities.max() <= 1):
             raise ValueError("opacity must be from 0 to 1")
-        np.multiply(rows.colors[:, 3], opacities, out=rows.colors[:, 3], casting="unsafe")
+        np.multiply(rows.colors[:, 3], opacities, out=rows.colors[:, 3], dtype=np.float32, casting="unsafe")
 
         table, spare = rows.sprites, rows.radii
         spare[:] = angles

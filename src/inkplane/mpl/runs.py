@@ -1,0 +1,63 @@
+"""Runs of `draw_path`. A thousand lines are a thousand calls, each too light to take, and heavy together.
+
+While an artist is being drawn such calls wait. A run ends with the outermost artist, with a call that cannot join it,
+and as soon as anything reaches for Agg's pixels.
+"""
+
+import copy
+from typing import Any, NamedTuple
+
+from inkplane.inputs.arguments import Array
+
+_MOST_VERTICES = 2**22  # that wait
+
+
+class Call(NamedTuple):
+    """The arguments of `draw_path`, copied, since artists change theirs and use them again."""
+
+    gc: Any
+    path: Any
+    transform: Any
+    face: Any
+
+
+class Run:
+    """What waits to be drawn on one renderer."""
+
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self.depth = 0  # of the groups that artists have opened
+        self._shared: Any = None
+        self._vertices = 0
+
+    def admits(self, gc: Any, face: Any) -> bool:
+        """May a call join those that wait?"""
+        return not self.calls or (self._vertices < _MOST_VERTICES and _shared_by(gc, face) == self._shared)
+
+    def add(self, gc: Any, path: Any, transform: Any, face: Any) -> None:
+        """Let a call wait, which the run admits."""
+        if not self.calls:
+            self._shared, self._vertices = _shared_by(gc, face), 0
+        own = _copied(path)
+        own._vertices = path.vertices.copy()
+        self.calls.append(Call(_copied(gc), own, transform.frozen(), copy.copy(face)))
+        self._vertices += len(own._vertices)
+
+    def take(self) -> list[Call]:
+        """The calls that waited."""
+        calls, self.calls = self.calls, []
+        return calls
+
+
+def _copied(thing: Any) -> Any:
+    """Five times as quick as `copy.copy`."""
+    other = object.__new__(type(thing))
+    other.__dict__.update(thing.__dict__)
+    return other
+
+
+def _shared_by(gc: Any, face: Any) -> tuple[Any, ...]:
+    """What a collection has only one of. Dashed lines are clipped in a way that fills are not."""
+    box: Array | None = None if gc._cliprect is None else gc._cliprect.get_points()
+    clip = gc._clippath and (gc._clippath._path, gc._clippath._transform)
+    return None if box is None else box.tobytes(), clip, gc._capstyle, gc._joinstyle, gc._snap, face is None
