@@ -286,3 +286,42 @@ def test_the_window(screen, tmp_path, renderer):
     finally:
         program.process.kill()
         program.process.communicate()
+
+
+def point_at(viewer, place):
+    move_mouse(viewer.frame.mouse, place, set())
+    viewer.react()
+
+
+def test_tooltips_clicks_and_an_overlay(show):
+    picture, legend, calls = ip.Picture(), ip.Picture(), []
+    picture.discs([(0, 0), (10, 0)], radius=2, color="blue")
+    legend.rect((0, 0, 10, 10), color="red")
+
+    def clicked(point, item):
+        calls.append((point, item))
+        picture.disc(point, radius=1, color="lime")
+
+    tooltip = lambda _, item: None if item is None else f"<b>{item}</b>"  # noqa: E731
+    viewer = show(picture, view=ip.View((5, 0), 10), tooltip=tooltip, on_click=clicked, overlay=legend)
+
+    def pixels():
+        while viewer.stale:
+            viewer.draw()
+        return viewer.frame.surface.pixels()[..., :3].astype(int)
+
+    plain = pixels()
+    assert (plain[5, 5].tolist(), plain[50, 50].tolist()) == ([255, 0, 0], [0, 0, 255])
+    point_at(viewer, (50.0, 50.0))
+    rows, columns = np.nonzero((pixels() != plain).any(axis=2))
+    assert (rows.min(), columns.min()) == (64, 64)
+    assert np.ptp(columns) == pytest.approx(ip.Font().measure("<b>0</b>", 13)[2] + 12, abs=4)  # the tags are shown
+    point_at(viewer, (100.0, 20.0))
+    assert np.array_equal(pixels(), plain)
+
+    drag(viewer, (150.0, 50.0), (151.0, 50.0))
+    drag(viewer, (20.0, 20.0), (20.0, 30.0))
+    viewer.leave()
+    assert pixels()[55, 150].tolist() == [0, 255, 0]
+    assert calls == [((pytest.approx(10, abs=0.2), pytest.approx(0)), 1)]
+    assert viewer.finished().pixels()[5, 5].tolist() == [255, 0, 0, 255]

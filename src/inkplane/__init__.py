@@ -12,10 +12,12 @@ from inkplane.picture.gradient import Gradient
 from inkplane.picture.pattern import Pattern
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.picture.shadow import Shadow
+from inkplane.surface import picking as _picking  # noqa: F401  (it lets pictures pick)
 from inkplane.surface import stills as _stills  # noqa: F401  (it lets pictures and images show themselves)
 from inkplane.surface.surface import Surface
 
 if TYPE_CHECKING:
+    from inkplane.density.density import Density
     from inkplane.document.document import Document
     from inkplane.formats.export import export
     from inkplane.formats.load import load
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from inkplane.window.loop import frames
 
 __all__ = [
+    "Density",
     "Document",
     "Drawable",
     "Font",
@@ -48,6 +51,7 @@ __all__ = [
 
 # A program pays only for the imports that it uses.
 _ON_FIRST_USE = {
+    "Density": "density.density",
     "Document": "document.document",
     "Font": "text.font",
     "export": "formats.export",

@@ -11,6 +11,7 @@ from inkplane.formats.render import background_of, is_document, painter
 from inkplane.formats.request import Request
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Rgba
+from inkplane.items.target import setting, whole_view
 from inkplane.items.view import View, box_under
 from inkplane.surface.encode import IMAGE_FORMATS, write_pixels
 from inkplane.surface.surface import Thing, parts_of
@@ -74,9 +75,11 @@ def _bands(thing: Thing, region: Bounds, size: tuple[int, int], paper: Rgba, req
     piece_height = math.ceil(height / math.ceil(height / min(_BAND_PIXELS // width, _WIDEST_PIECE)))
     paint = painter(thing, (piece_width, piece_height), paper, request.renderer, scale, strict=True)
     band = np.empty((piece_height, width, 4), np.uint8)
+    whole = View((region[0] + width / 2 / scale, region[1] + height / 2 / scale), scale)
     for top in range(0, height, piece_height):
         for left in range(0, width, piece_width):
             center = region[0] + (left + piece_width / 2) / scale, region[1] + (top + piece_height / 2) / scale
-            band[:, left : left + piece_width] = paint(View(center, scale)).pixels()[:, : width - left]
+            with setting(whole_view, (whole, size)):
+                band[:, left : left + piece_width] = paint(View(center, scale)).pixels()[:, : width - left]
         yield band[: height - top]
         request.progress(min((top + piece_height) / height, 1))

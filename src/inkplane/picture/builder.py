@@ -12,6 +12,7 @@ from inkplane.items.columns import MAX_DEPTH, Counts, Items
 from inkplane.items.contents import Contents
 from inkplane.items.style import PLAIN, STANDARD_STYLES, Style
 from inkplane.picture.commands.blocks import TOO_DEEP, Nest
+from inkplane.picture.numbering import count_of
 from inkplane.picture.rows.batch import Batch
 from inkplane.picture.rows.copies import Copies, add_copies
 from inkplane.picture.rows.edges import Edging, edged
@@ -41,6 +42,7 @@ class Builder:
         self.nest = Nest(self._list)  # for single items, layers and transforms
         self._frozen: Frozen | None = None
         self._last_lent = -1  # the revision
+        self._counted = -1, 0, 0  # a lineage, so many of its rows, and the user's items among those
 
     @property
     def _items(self) -> ItemList:
@@ -59,6 +61,15 @@ class Builder:
     def reading(self) -> AbstractContextManager[Contents]:
         """What has been added so far. It stays as it is until the block ends."""
         return self._items.reading()
+
+    def count(self) -> int:
+        """The user's items. Only those added since the last call are looked at."""
+        with self.reading() as contents:
+            lineage, rows, count = self._counted
+            if lineage != contents.lineage or rows > len(contents.items.shapes):
+                rows = count = 0
+            self._counted = counted = contents.lineage, len(contents.items.shapes), count + count_of(contents, rows)
+        return counted[2]
 
     def strokes(self, batch: Batch, paint: Paint, style: Style, marks: Array | None = None) -> None:
         """Add a batch of strokes. `marks` is broadcast over the points; a negative one replaces the radius."""

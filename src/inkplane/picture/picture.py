@@ -37,6 +37,7 @@ from inkplane.items.view import View
 from inkplane.paths.path import Path, paths_in, rows_of_paths
 from inkplane.picture.builder import Builder
 from inkplane.picture.commands.blocks import LayerBlock, TransformBlock, clip_of, markers_of
+from inkplane.picture.numbering import pick_in
 from inkplane.picture.rows.batch import curve_strokes, disc_strokes, line_strokes, many_strokes, one_stroke
 from inkplane.picture.rows.copies import Copies
 from inkplane.picture.rows.edges import Edging
@@ -513,6 +514,18 @@ class Picture:
 
         with self._builder.reading() as contents:
             return ink_bounds(contents)
+
+    @property
+    def count(self) -> int:
+        """The items so far, which is the number of the next. A label with a halo, or a shape with an edge, is one."""
+        return self._builder.count()
+
+    def pick(self, position: ArrayLike, size: ArrayLike, view: View | None = None, radius: float = 0) -> int | None:
+        """The number of the topmost item that shows within `radius` of a position on a surface of `size`, or None.
+
+        With no view, coordinates are the surface's own. Faint ink counts; shadows and blurs do not.
+        """
+        return pick_in(self, position, size, view, radius)
 
     def clear(self) -> None:
         """Remove everything, keeping the memory for the next frame. Open layers, clips and transforms stay in force."""

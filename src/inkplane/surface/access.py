@@ -2,6 +2,7 @@
 
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Color, Rgba
+from inkplane.items.contents import Contents
 from inkplane.items.tiles import TILE, Tiles
 from inkplane.items.view import View
 from inkplane.picture.picture import Picture
@@ -44,6 +45,13 @@ def show_only(surface: Surface, thing: Thing, view: View | None, background: Col
     surface.clear(background)
     surface._draw_whole(thing, view, isolated=True)
     return surface
+
+
+def draw_contents(surface: Surface, contents: Contents, view: View) -> None:
+    """Replace its pixels by contents that no picture holds."""
+    with surface._lock:
+        surface.clear()
+        surface._draw_contents(contents, view, isolated=True)
 
 
 def redraw_tiles(surface: Surface, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:

@@ -18,6 +18,7 @@ from inkplane.inputs.arguments import Array, counting_number, extent, flag, frac
 from inkplane.inputs.color import Color, Rgba, one_color
 from inkplane.items.columns import EFFECT
 from inkplane.items.contents import Contents
+from inkplane.items.target import device_scale, setting
 from inkplane.items.tiles import TILE, Tiles
 from inkplane.items.view import Placement, View
 from inkplane.jit.machine import core_count
@@ -149,13 +150,16 @@ class Surface(HasTexture):
     def _draw_whole(self, thing: Thing, view: View | None, isolated: bool) -> None:
         view = check_view(view, self._size)
         with self._lock, self._reading(thing, view) as contents:
-            placement, flat = self._placement_of(view), self._flat
-            if EFFECT in contents.shapes:
-                ground = functools.cache(lambda: flat or self._renderer.snapshot())
-                contents = self._without_effects(contents, placement, ground, self._renderer.tiles, isolated)
-            self._scan = self._flat = None
-            self._renderer.prepare(contents, placement)
-            self._renderer.draw(contents, self._renderer.tiles, isolated)
+            self._draw_contents(contents, view, isolated)
+
+    def _draw_contents(self, contents: Contents, view: View, isolated: bool) -> None:
+        placement, flat = self._placement_of(view), self._flat
+        if EFFECT in contents.shapes:
+            ground = functools.cache(lambda: flat or self._renderer.snapshot())
+            contents = self._without_effects(contents, placement, ground, self._renderer.tiles, isolated)
+        self._scan = self._flat = None
+        self._renderer.prepare(contents, placement)
+        self._renderer.draw(contents, self._renderer.tiles, isolated)
 
     def _redraw(self, tiles: Tiles, background: Rgba, picture: Picture, view: View) -> None:
         """Give some tiles the very pixels that clearing and drawing all of them would."""
@@ -189,8 +193,9 @@ class Surface(HasTexture):
         if type(picture) is not Picture:
             picture = self._gathered
             picture.clear()
-            for part in parts_of(thing):
-                part.add_to(picture, view, self._size)
+            with setting(device_scale, self._scale):
+                for part in parts_of(thing):
+                    part.add_to(picture, view, self._size)
         self._texture = None
         return builder_of(picture).reading()
 

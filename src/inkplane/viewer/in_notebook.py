@@ -24,6 +24,8 @@ class ViewerWidget(SurfaceWidget):
         self.take(event)
         viewer.resize(*self.measure())
         viewer.react()
+        if event["type"] == "pointer_leave":
+            viewer.leave()
         if event["type"] == "pointer_down" or viewer.caption != caption:
             self.title = viewer.caption
         if viewer.stale:

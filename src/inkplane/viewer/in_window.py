@@ -35,6 +35,8 @@ class ViewerWindow(Window):
             frame.mouse.position = event.position().x(), event.position().y()
             if frame.keys & {"alt", "shift"} and not event.angleDelta().y():  # they may turn the wheel sideways
                 frame.mouse.wheel += event.angleDelta().x() / 120
+        if event.type() == QEvent.Type.Leave:
+            self._viewer.leave()
         handled = super().event(event)
         if isinstance(event, QInputEvent):
             self._viewer.react()

@@ -13,22 +13,32 @@ from inkplane.lazy import is_instance
 from inkplane.navigation.flat import Flat
 from inkplane.navigation.navigator import Navigator
 from inkplane.navigation.steering import Steering
-from inkplane.picture.picture import Drawable
+from inkplane.picture.picture import Drawable, Picture
+from inkplane.surface.access import middle_of
 from inkplane.surface.surface import Surface
 from inkplane.viewer.painters import DocumentPainter, Painter
+from inkplane.viewer.pointing import Pointing
 from inkplane.window.frame import Frame, forget_events
 
 
 class Viewer:
     """A host puts each event into `frame` and calls `react`, and calls `draw` for as long as `stale` is set."""
 
-    def __init__(self, parts: list[Drawable], size: tuple[int, int], view: View | None, background: Rgba) -> None:
-        self._parts, self._background = parts, background
+    def __init__(
+        self,
+        parts: list[Drawable],
+        size: tuple[int, int],
+        view: View | None,
+        background: Rgba,
+        pointing: Pointing,
+        overlay: list[Drawable],
+    ) -> None:
+        self._parts, self._background, self._pointing, self._overlay = parts, background, pointing, overlay
         self._navigator = _navigator_for(parts)
         self._steering, self._navigator.size = Steering(self._navigator), size
         self._painter = self._new_painter(size, 1, _on_white(background))
-        self.frame = Frame(self._painter.surface)
-        self.stale = True
+        self.frame = Frame(self._new_front(size, 1))
+        self.stale = self._unpainted = True
         self._fitted = view is None and isinstance(self._navigator, Flat)  # and so it stays, until it is moved
         if self._fitted:
             self._navigator.show_everything()
@@ -49,7 +59,7 @@ class Viewer:
         with contextlib.suppress(ValueError):  # past the largest surface, the old one stays
             self._painter = self._new_painter(size, ratio, _on_white(self._background))
             self._navigator.size, self._navigator.ratio = size, ratio
-            self.frame.surface, self.stale = self._painter.surface, True
+            self.frame.surface, self.stale, self._unpainted = self._new_front(size, ratio), True, True
             if self._fitted:
                 self._navigator.show_everything()
 
@@ -57,16 +67,29 @@ class Viewer:
         frame = self.frame
         try:
             if any([self._steering.follow(frame), *map(self._steering.step, frame.pressed)]):
-                self.stale, self._fitted, self.caption = True, False, self._hint
+                self.stale, self._unpainted, self._fitted, self.caption = True, True, False, self._hint
+            self.stale |= self._pointing.follow(frame.mouse, self.view)
             if "s" in frame.pressed:
                 self._save()
         finally:
             forget_events(frame)
 
+    def leave(self) -> None:
+        """The pointer has left the window."""
+        self._pointing.leave()
+        self.stale |= self._pointing.has_tooltips
+
     def draw(self) -> None:
         """Bring `frame.surface` nearer to what the view shows."""
         self.stale = False  # a draw that fails is not tried over and over
-        self.stale = not self._painter.update(self.view)
+        if self._pointing.answer(self._navigator.size, self.view) or self._unpainted:
+            self._unpainted = not self._painter.update(self.view)
+        if (front := self.frame.surface) is not self._painter.surface:
+            (under := Picture()).sprites(self._painter.surface, [middle_of(front)], smooth=False)
+            front.clear()
+            front.draw(under)
+            front.draw([*self._overlay, self._pointing.tip])
+        self.stale = self._unpainted
 
     def finished(self) -> Surface:
         """What the view shows, sharp, and as transparent as the background is."""
@@ -74,7 +97,12 @@ class Viewer:
         painter = self._new_painter(size, ratio, self._background)
         while not painter.update(self.view):
             pass
+        painter.surface.draw(self._overlay)
         return painter.surface
+
+    def _new_front(self, size: tuple[int, int], ratio: float) -> Surface:
+        """An overlay or tooltips get a surface of their own, so that they change without the thing being drawn."""
+        return Surface(*size, scale=ratio) if self._overlay or self._pointing.has_tooltips else self._painter.surface
 
     def _save(self) -> None:
         names = (Path(f"inkplane-{number}.png") for number in itertools.count(1))

@@ -1,0 +1,1 @@
+"""`ip.Density`: any number of points, counted in each pixel and shaded by their counts."""
