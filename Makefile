@@ -51,6 +51,9 @@ bench:
 	$(BIN)/python benchmarks/mixes.py
 	$(BIN)/python benchmarks/paths.py
 	$(BIN)/python benchmarks/effects.py
+	$(BIN)/python benchmarks/densities.py
+	$(BIN)/python benchmarks/everyday_figures.py
+	$(BIN)/python benchmarks/gallery_figures.py
 	$(BIN)/python benchmarks/path_errors.py
 	$(BIN)/python benchmarks/labels.py
 	$(BIN)/python benchmarks/scripts.py
