@@ -12,7 +12,7 @@ WINDOW_PACKAGES := xvfb xdotool openbox fontconfig fonts-dejavu-core libdbus-1-3
 
 .PHONY: run test test-platforms lint bench clean
 
-run: .venv/has-base
+run: .venv/has-video
 	@$(BUILD_KERNELS)
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/inkplane; else \
 		echo "There is no display, so here is the sample drawing instead."; \

@@ -55,17 +55,66 @@ def idle(events, seconds):
     return (time.process_time() - before) / seconds
 
 
+def reading(events):
+    write_book(book := os.path.join(os.environ["XDG_DATA_HOME"], "long.pdf"), 1000)
+    (document := welcome.blank()).add_pdf(book)
+    history_of(document).forget()
+    window = open_window(events, document, pens.Freehand, View((397, 400), 2))
+
+    def timed(action):
+        began = time.perf_counter()
+        action()
+        events.processEvents()
+        events.sync()
+        return (time.perf_counter() - began) * 1000
+
+    def press(keys):
+        window.run(next(command for command in window.commands if command.keys == keys))
+
+    opening, frames = timed(lambda: press("F9")), []
+    idle(events, 1)
+    bar = window.guide.sidebar.pages.verticalScrollBar()
+    for _ in range(400):
+        frames.append(timed(lambda: bar.setValue(bar.value() + 40)))
+        time.sleep(max(16.7 - frames[-1], 0) / 1000)
+    print(
+        f"1,000 pages: the sidebar opens in {opening:.0f} ms; 95% of its frames take {np.percentile(frames, 95):.1f} ms."
+    )
+    press("Ctrl+F")
+    finder, pen = window.guide.finder, Pen(window.view)
+    from pypdfium2 import PdfDocument
+
+    finder.field.setText(PdfDocument(book)[3].get_textpage().get_text_range().split()[-1])
+    began = time.perf_counter()
+    while not len(window.session.board.found):
+        events.processEvents()
+        time.sleep(0.001)
+    print(f"A search shows its first match {(time.perf_counter() - began) * 1000:.0f} ms after the last key.")
+    finder.field.setText("nowhere to be found")
+    finder.search()
+    pen.press((path := scribble())[0])
+    moves = [timed(lambda point=point: pen.move(point)) for point in path[:150]]
+    print(
+        f"While it {'runs' if finder.count.text() else 'ran'}, 95% of the pen's samples take {np.percentile(moves, 95):.1f} ms.\n"
+    )
+    finder.leave()
+    window.hide()
+
+
 def main():
     events = start.application()
+    reading(events)
     write_book(book := os.path.join(os.environ["XDG_DATA_HOME"], "book.pdf"), 1)
     worksheet, crowded = welcome.blank(), board.fill(welcome.blank(), 1_000_000)
     worksheet.add_pdf(book)
-    for document in (worksheet, crowded):
+    (blurred := board.fill(welcome.blank(), 2000)).layers[0].blur = 6
+    for document in (worksheet, crowded, blurred):
         history_of(document).forget()  # so that it is not copied into a file now
     setups = {
         "pen, empty board": (welcome.blank(), pens.Freehand, View()),
         "pen, PDF page": (worksheet, pens.Freehand, View((397, 260), 2.3)),
         "pen, a million strokes": (crowded, pens.Freehand, View()),
+        "pen, a blurred layer": (blurred, pens.Freehand, View()),
         "soft brush, empty board": (welcome.blank(), pens.SoftBrush, View()),
         "soft brush, PDF page": (worksheet, pens.SoftBrush, View((397, 260), 2.3)),
         "soft brush, a million strokes": (crowded, pens.SoftBrush, View()),

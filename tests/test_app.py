@@ -12,7 +12,7 @@ import inkplane as ip
 from desktop import eventually, running
 from foreign import milton
 from painter import Painter
-from support import ROOT, need_tool, python, too_big_for_a_tiny_gpu
+from support import ROOT, need_tool, python, sample, too_big_for_a_tiny_gpu
 from test_handouts import texts_of, write_worksheet
 from test_items import encoded
 from test_smoothing import handwriting
@@ -196,7 +196,7 @@ def test_a_whole_lesson(launch, screen, tmp_path):
     app.key("p")
     app.drag((900, 700), (1000, 700))
     app.until("not window.view.laser")
-    app.key("Next")
+    app.key("ctrl+Next")
     app.until("board.view.center[1] > 224")
     app.key("x")
     click(app, 640, 600)
@@ -409,3 +409,97 @@ def test_what_is_drawn_while_the_app_gets_ready_is_kept(tmp_path):
         assert (len(document.layers[0]), round(right - left - (bottom - top))) == (2, 100), document.bounds
         window.close()"""
     python("-c", script, QT_QPA_PLATFORM="offscreen", XDG_DATA_HOME=tmp_path, PYTHONPATH=ROOT / "benchmarks")
+
+
+@x11
+def test_finding_ones_way_in_a_textbook(launch, tmp_path):
+    app, page = launch(), "int(window._page_buttons[1].text().split()[0])"
+    app.run(f"import pathlib; window.session.open(pathlib.Path({str(sample('pdf/GeoTopo-komprimiert.pdf'))!r}))")
+    count = app.ask("len(document.pages)")
+
+    def click_on(widget, place):
+        click(app, *app.ask(f"{widget}.mapTo(window, {place}).toTuple()"))
+
+    click_on("window._page_buttons[1]", "window._page_buttons[1].rect().center()")
+    app.until("window.isActiveWindow() is False")
+    app.key("4", "2", "Return")
+    app.until(f"{page} == 42 and window.isActiveWindow()")
+
+    app.key("F9")
+    app.until("window.guide.sidebar and window.guide.sidebar.pages._drawn.get(41)")
+    app.run("window.guide.sidebar.tabs.button(1).click()")
+    outline = "window.guide.sidebar.outline"
+    click_on(f"{outline}.viewport()", f"{outline}.visualItemRect({outline}.topLevelItem(0)).center()")
+    app.until(f"{page} < 10")
+    app.key("alt+Left")
+    app.until(f"{page} == 42")
+
+    app.key("ctrl+f")
+    app.until("window.guide.finder and window.guide.finder.field.hasFocus()")
+    app.xdotool("type", "HAUSDORFFSCH")
+    app.until("window.guide.finder.count.text().strip()[-1:].isdigit()")
+    (left, top), (right, bottom) = app.ask("board.on_screen(board.found_here.reshape(2, 2)).round().tolist()")
+    noted = app.ask(page)
+    app.key("Escape", "u")
+    app.until("not len(board.found) and window.view.tool.__name__ == 'Read'")
+    app.drag((left + 2, (top + bottom) // 2), (right - 2, (top + bottom) // 2))
+    app.until("board.words.lower() == 'hausdorffsch'")
+    app.key("ctrl+u")
+    app.until("len(board.layer) == 1")
+
+    app.xdotool("mousemove", "--window", app.window, 300, 330)
+    app.key("ctrl+t")
+    app.until("window.view.editor.hasFocus()")
+    app.xdotool("type", "$a^2+b^2$")
+    app.key("Escape", "b")
+    app.until("not window.view.editor.writing and document.item(board.layer.items[-1]).formula")
+    angles = np.linspace(0, 6.2, 30)
+    ring = (np.c_[np.cos(angles), np.sin(angles)] * (80, 74) + (600, 400)).round()
+    app.xdotool("mousemove", "--window", app.window, *ring[0], "mousedown", 1)
+    app.until("window.view.gesture is not None")
+    app.xdotool(*[word for point in ring[1:] for word in ("mousemove", "--window", app.window, *point)])
+    app.until("window.view.gesture._shape is not None")
+    app.xdotool("mouseup", 1)
+    app.until("len(document.item(board.layer.items[-1]).points) == 361")
+
+    app.run("window.guide.sidebar.tabs.button(0).click()")
+    app.run(f"window.guide.sidebar.pages.dropped.emit({noted - 1}, 1)")
+    app.key("ctrl+shift+Return")
+    app.until(f"{page} == 3 and len(document.pages) == {count + 1}")
+    app.key("ctrl+Next")
+    app.until(f"{page} == 4")
+    app.run("window.guide.sidebar._buttons[2].click(); document.flush()")
+    app.kill()
+
+    app = launch()
+    app.key("F9")
+    app.until("window.guide.sidebar is not None")
+    app.run("window.guide.sidebar.tabs.button(2).click()")
+    assert app.ask("[len(document.pages), [index for index, _ in window.guide.sidebar.pages._listed]]") == [count, [1]]
+    app.key("ctrl+e")
+    app.until("window.isActiveWindow() is False")
+    app.key("Tab", "1", "minus", "3", "Return")
+    answer_the_file_dialog(app, "handout")
+    eventually((tmp_path / "handout.pdf").exists)
+    texts = texts_of(tmp_path / "handout.pdf")
+    assert len(texts) == 3 and "hausdorffsch" in "".join(texts[1]).lower() and not "".join(texts[2]).strip()
+
+
+@x11
+def test_keys_work_under_a_russian_layout(launch):
+    app = launch()
+    app.key("ctrl+n")
+    app.until("document.bounds is None")
+    app.pen([(300, 300), (400, 300)])
+    press = """if True:
+        from PySide6 import QtCore, QtGui
+        keys = QtCore.Qt.KeyboardModifier({2})
+        event = QtGui.QKeyEvent(QtCore.QEvent.KeyPress, ord({0!r}), keys, {1}, 0, 0)
+        QtCore.QCoreApplication.sendEvent(window.view, event)"""
+    app.run(press.format("\u042f", 52, 0x04000000))  # Ctrl and the key that is Z
+    app.run(press.format("\u0423", 26, 0))  # the key that is E
+    assert app.ask("[len(board.layer), window.view.tool.__name__, window._undo_buttons[0].isEnabled()]") == [
+        0,
+        "Eraser",
+        False,
+    ]

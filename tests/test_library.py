@@ -84,11 +84,11 @@ def test_two_windows_keep_each_others_drawings_and_a_second_one_opens_blank(tmp_
 def test_an_earlier_copy_is_known_after_a_rename(tmp_path):
     library, source = Library(), tmp_path / "old.mlt"
     source.write_bytes(milton(3))
-    assert library.earlier_copy(source) is None
+    assert library.earlier_copy(source)[0] is None
     library.open(source)[0].close()
-    assert library.earlier_copy(source) == tmp_path / "data/old.inkplane"
+    assert library.earlier_copy(source)[0] == tmp_path / "data/old.inkplane"
     renamed = library.rename(library.recent[0], "Week 1.2")
-    assert library.earlier_copy(source) == renamed == tmp_path / "data/Week 1.2.inkplane"
+    assert library.earlier_copy(source)[0] == renamed == tmp_path / "data/Week 1.2.inkplane"
 
 
 def test_no_rename_delete_or_restore_overwrites_a_drawing(tmp_path):
@@ -122,3 +122,13 @@ def test_the_launcher_runs_this_python_whatever_its_path(tmp_path, monkeypatch):
     assert shlex.split(command) == [sys.executable, "-m", "inkplane", "%f"]
     with PIL.Image.open(entry["Desktop Entry"]["Icon"]) as icon:
         assert icon.getpixel((0, 0))[3] < icon.getpixel((128, 128))[3]
+
+
+def test_a_source_is_known_by_its_content_and_else_by_its_path(tmp_path):
+    library, source = Library(), tmp_path / "old.mlt"
+    source.write_bytes(milton(9))
+    with library.open(source)[0] as document:
+        copy = document.path
+    (moved := tmp_path / "moved.mlt").write_bytes(source.read_bytes())
+    source.write_bytes(milton(5))
+    assert [library.earlier_copy(path) for path in (moved, source)] == [(copy, False), (copy, True)]

@@ -1,6 +1,7 @@
 """What the tools work on: a document, the view of it, the brush and the selection."""
 
 import math
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from inkplane.app.tools.lifting import pick
 from inkplane.document.document import Document, history_of
 from inkplane.document.editing import rows_of
 from inkplane.document.erasure import bounds_left
-from inkplane.document.layer import Layer
+from inkplane.document.layer import Layer, id_of
 from inkplane.document.model.ruling import is_light
+from inkplane.document.model.visibility import step_to_undo, undo_keeping_visibility
+from inkplane.document.search import NO_BOXES
 from inkplane.document.view.paper import color_at, nearest_rules
 from inkplane.document.view.viewport import Viewport
 from inkplane.inputs.arguments import Array, Bounds
@@ -21,6 +24,7 @@ from inkplane.items.strokes import union
 from inkplane.items.view import View, box_under
 from inkplane.navigation.flat import Flat
 
+_MOST_MARKS = 100  # views to go back to
 _SNAP = 12  # pixels: half a square of the paper at zoom 1
 _SPECK = 2  # pixels, under which a change cannot be seen
 
@@ -37,6 +41,9 @@ class Board(Flat):
         self.shown = document  # or else a replay of it
         self.selection: Array = np.empty(0, np.int64)
         self.selection_box: Bounds | None = None
+        self.words, self.word_boxes = "", NO_BOXES  # what is selected in a PDF, and its lines on the canvas
+        self.found = self.found_here = NO_BOXES  # by a search: all, and the one that it is at
+        self._marks: deque[View] = deque(maxlen=_MOST_MARKS)
         self._layer: Layer | None = None
         self._paper: Rgba | None = None  # on which the pen was last known to show
         self.resize(size, ratio)
@@ -67,9 +74,28 @@ class Board(Flat):
         elif box[0] > seen[2] or box[1] > seen[3] or box[2] < seen[0] or box[3] < seen[1]:
             self.look(fit.center, min(zoom, fit.zoom), self.view.angle)
 
-    def _with_no_bounds(self) -> View:
-        boxes = [page.box for page in self.document.pages]
-        return View.fit(union([*boxes]) or (), np.multiply(self.size, self.filled)) if boxes else View()
+    def centre_unless_seen(self, box: Array) -> None:
+        """Put a box of the canvas in the middle, unless it is well inside the screen already."""
+        corners, middle = self.on_screen(box.reshape(2, 2)), box.reshape(2, 2).mean(axis=0)
+        is_inside = ((corners > np.multiply(self.size, 0.15)) & (corners < np.multiply(self.size, 0.85))).all(axis=0)
+        self.look(
+            np.where(is_inside & (not self.view.angle), self.view.center, middle), self.view.zoom, self.view.angle
+        )
+
+    def show_everything(self) -> None:
+        """All the ink, and all the pages, blank ones too."""
+        box = union([self.document.bounds, *[page.box for page in self.document.pages]])
+        view = View.fit(box, np.multiply(self.size, self.filled)) if box else View()
+        self.look(view.center, view.zoom, 0)
+
+    def leave_a_mark(self) -> None:
+        """Note the view before a jump, for `go_back`."""
+        if not self._marks or self._marks[-1] != self.view:
+            self._marks.append(self.view)
+
+    def go_back(self) -> None:
+        """To the view before the latest jump."""
+        self.view = self._marks.pop() if self._marks else self.view
 
     # Layers.
 
@@ -85,6 +111,17 @@ class Board(Flat):
     def layer(self, layer: Layer | None) -> None:
         self._layer = layer
         self.select([])
+
+    @property
+    def obstacle(self) -> str:
+        """Why nothing can be drawn in the layer in use, if that is so."""
+        if (layer := self.layer) is None or (layer.visible and not layer.locked):
+            return ""
+        return (
+            "This layer is locked. Unlock it, or choose another."
+            if layer.visible
+            else "This layer is hidden. Show it, or choose another."
+        )
 
     def ensure_layer(self) -> Layer:
         """The layer that is drawn on. One is added to the document if there is none."""
@@ -123,12 +160,15 @@ class Board(Flat):
     # The selection.
 
     def pick(self, **query: Any) -> Array:
-        """The ids, bottom first, of the items whose ink shows and passes `Document.find`. It is on the canvas."""
-        return pick(self.document, self.pixel, **{"kinds": "all"} | query)
+        """The ids, bottom first, of the items that show, are not locked, and pass `Document.find`, on the canvas."""
+        ids, history = pick(self.document, self.pixel, **{"kinds": "all"} | query), history_of(self.document)
+        locked = [id_of(layer) for layer in self.document.layers if layer.locked]
+        return ids[~np.isin(history.table.records["layer"][rows_of(history, ids)], locked)] if locked else ids
 
     def select(self, ids: ArrayLike) -> None:
         """Make these items the selection. They must be in visible layers, and not be erasers."""
         history, self.selection = history_of(self.document), np.asarray(ids, np.int64)
+        self.words, self.word_boxes = "", NO_BOXES
         self.selection_box = bounds_left(history, rows_of(history, self.selection)) if len(self.selection) else None
 
     def recover(self) -> int:
@@ -139,12 +179,23 @@ class Board(Flat):
             self.bring_into_view(box)
         return len(ids)
 
+    def can_undo(self, forward: bool = False) -> bool:
+        """Is there a step for `undo`?"""
+        history = history_of(self.document)
+        return history.head + 1 < len(history.steps) if forward else step_to_undo(history) > 0
+
     def undo(self, forward: bool = False) -> None:
-        """Undo a step, or redo one if `forward`. The selection is dropped, and what changes is brought into view."""
+        """Undo a step, or redo one if `forward`. The selection is dropped, and what changes is brought into view.
+
+        Showing and hiding layers is never undone.
+        """
         history = history_of(self.document)
         revision, pages = history.revision, set(history.layout.pages)
         self.select([])
-        (self.document.redo if forward else self.document.undo)()
+        if forward:
+            self.document.redo()
+        else:
+            undo_keeping_visibility(history)
         boxes = history.touched_since(revision) or [page.box for page in pages ^ set(history.layout.pages)]
         if (box := union([*boxes])) and math.isfinite(sum(box)):
             self.bring_into_view(box)

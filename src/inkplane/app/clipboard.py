@@ -1,6 +1,7 @@
 """The system's clipboard, and what is dropped on the window."""
 
 import atexit
+import re
 import tempfile
 from pathlib import Path
 
@@ -19,7 +20,8 @@ from inkplane.items.view import View
 from inkplane.surface.encode import png_bytes
 
 OURS = "application/x-inkplane"  # a document's file, whose units are pixels of the screen
-_PICTURES = "image/png", "image/jpeg"
+_SVG = re.compile(r"\s*(<\?xml[^>]*>\s*)?<svg[\s>]")
+_PICTURES = "image/svg+xml", "image/png", "image/jpeg"
 _DETAIL, _MARGIN, _LARGEST_SIDE = 2, 8, 4096  # of the picture for other programs
 
 
@@ -67,6 +69,8 @@ def paste(board: Board, mime: QMimeData, about: Array) -> None:
 def _picture_in(mime: QMimeData) -> bytes:
     if kind := next(filter(mime.hasFormat, _PICTURES), None):
         return bytes(mime.data(kind).data())
+    if _SVG.match(mime.text()):
+        return mime.text().encode()
     file = QBuffer()
     if mime.hasImage():
         mime.imageData().save(file, "PNG")

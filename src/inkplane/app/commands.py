@@ -15,9 +15,10 @@ from inkplane.app.window import MainWindow
 from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP
 
 
-def commands_of(window: MainWindow) -> list[Command]:
-    """Everything that the window's menu and keys can do, in the menu's order."""
-    return [*_files(window), *_edits(window), *_papers(window), *_views(window), *_tools(window)]
+def commands_of(window: MainWindow) -> dict[str, list[Command]]:
+    """Everything that the window's menu and keys can do, in the menu's order, under the headings of the help."""
+    topics = {"Drawings": _files, "Edit": _edits, "Paper": _papers, "Go": _moves, "View": _views, "Brush": _tools}
+    return {name: listed(window) for name, listed in topics.items()}
 
 
 def _files(window: MainWindow) -> list[Command]:
@@ -36,15 +37,28 @@ def _files(window: MainWindow) -> list[Command]:
 
 def _edits(window: MainWindow) -> list[Command]:
     return [
-        Command("Edit", "Undo", "Ctrl+Z", Board.undo),
-        Command("Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", partial(Board.undo, forward=True)),
+        Command("Edit", "Undo", "Ctrl+Z", Board.undo, can_run=Board.can_undo),
+        Command(
+            "Edit",
+            "Redo",
+            "Ctrl+Shift+Z Ctrl+Y",
+            partial(Board.undo, forward=True),
+            can_run=partial(Board.can_undo, forward=True),
+        ),
         Command("Edit", "Bring back what was undone", "Ctrl+Shift+R", window.recover),
         Command("Edit", "Select all", "Ctrl+A", window.select_all),
-        Command("Edit", "Cut", "Ctrl+X", lambda board: window.copy(board, cuts=True)),
-        Command("Edit", "Copy", "Ctrl+C", window.copy),
+        Command("Edit", "Cut", "Ctrl+X", lambda board: window.copy(board, cuts=True), can_run=_has_selection),
+        Command("Edit", "Copy", "Ctrl+C", window.copy, can_run=lambda board: bool(board.words or len(board.selection))),
         Command("Edit", "Paste at the pointer", "Ctrl+V", lambda _: window.paste()),
-        Command("Edit", "Duplicate", "Ctrl+D", editing.duplicate),
-        Command("Edit", "Delete", "Del Backspace", editing.delete),
+        Command("Edit", "Duplicate", "Ctrl+D", editing.duplicate, can_run=_has_selection),
+        Command("Edit", "Delete", "Del Backspace", editing.delete, can_run=_has_selection),
+        Command(
+            "Edit", "Highlight the selected words", "Ctrl+U", window.highlight, can_run=lambda board: bool(board.words)
+        ),
+        Command("Edit", "Type at the pointer", "Ctrl+T", window.start_typing),
+        Command("Edit", "Font…", "", window.ask_for_a_font),
+        Command("Edit", "Hide or show the layer", "Ctrl+H", lambda _: window.layers.flip("visible")),
+        Command("", "Layers", "Ctrl+L", lambda _: window.layers.setVisible(window.layers.isHidden())),
         Command("", "", "Esc", window.escape),
     ]
 
@@ -68,9 +82,30 @@ def _papers(window: MainWindow) -> list[Command]:
         Command("Paper", "Add a page", "Ctrl+Enter Ctrl+Return", paging.add_page),
         Command("Paper", "Add an A4 page", "", partial(paging.add_page, paper="a4")),
         Command("Paper", "Add a Letter page", "", partial(paging.add_page, paper="letter")),
-        Command("Paper", "Remove this page", "", paging.remove_page),
-        Command("Paper", "Next page", "PgDown", lambda board: window.say(paging.turn_page(board, 1))),
-        Command("Paper", "Previous page", "PgUp", lambda board: paging.turn_page(board, -1)),
+        Command("Paper", "Insert a page after this one", "Ctrl+Shift+Return", paging.insert_page),
+        Command("Paper", "Duplicate this page", "", paging.duplicate_page, can_run=_has_pages),
+        Command("Paper", "Remove this page, with its ink", "", paging.remove_page, can_run=_has_pages),
+    ]
+
+
+def _has_selection(board: Board) -> bool:
+    return bool(len(board.selection))
+
+
+def _has_pages(board: Board) -> bool:
+    return bool(board.document.pages)
+
+
+def _moves(window: MainWindow) -> list[Command]:
+    return [
+        Command("Go", "Sidebar", "F9", lambda board: window.guide.toggle_sidebar(board)),
+        Command("Go", "Find…", "Ctrl+F", lambda board: window.guide.find(board)),
+        Command("Go", "Go to a page…", "Ctrl+J", lambda board: window.guide.ask_for_a_page(board)),
+        Command("Go", "Back to where you were", "Alt+Left", Board.go_back),
+        Command("Go", "Read on", "PgDown", partial(paging.read_on, by=1)),
+        Command("Go", "Read back", "PgUp", partial(paging.read_on, by=-1)),
+        Command("Go", "Next page", "Ctrl+PgDown", partial(paging.turn_page, by=1)),
+        Command("Go", "Previous page", "Ctrl+PgUp", partial(paging.turn_page, by=-1)),
     ]
 
 
@@ -84,6 +119,13 @@ def _views(window: MainWindow) -> list[Command]:
         else:
             board.zoom_and_turn(board.middle, degrees=degrees)
 
+    def zoom(steps: int, board: Board) -> None:
+        board.zoom_and_turn(board.middle, 2 ** (steps / (4 if board.document.pages else 1)))
+
+    def flip_wheel(board: Board) -> None:
+        field = "wheel_scrolls_pages" if board.document.pages else "wheel_scrolls"
+        setattr(library, field, not getattr(library, field))
+
     def step(shift: tuple[int, int], pixels: int, board: Board) -> None:
         if len(board.selection):
             editing.nudge(board, -np.sign(view.unmirrored(shift)) * pixels)
@@ -94,8 +136,8 @@ def _views(window: MainWindow) -> list[Command]:
         Command("View", "Show everything", "Home F", Board.show_everything),
         Command("View", "Fit this page", "Shift+Home", lambda board: paging.turn_page(board, 0)),
         Command("View", "Actual size, upright", "Ctrl+0", lambda board: board.look(board.view.center, 1, 0)),
-        Command("", "Zoom in", "Ctrl+= Ctrl++", lambda board: board.zoom_and_turn(board.middle, 2)),
-        Command("", "Zoom out", "Ctrl+-", lambda board: board.zoom_and_turn(board.middle, 0.5)),
+        Command("", "Zoom in", "Ctrl+= Ctrl++", partial(zoom, 1)),
+        Command("", "Zoom out", "Ctrl+-", partial(zoom, -1)),
         Command("", "Turn the view or selection left", ",", partial(turn, -TURN_STEP)),
         Command("", "Turn it right", ".", partial(turn, TURN_STEP)),
         _switch("View", "Mirror", "Shift+M", view, "mirrored"),
@@ -104,10 +146,10 @@ def _views(window: MainWindow) -> list[Command]:
         Command(
             "View", "Dark interface", "", lambda _: window.set_dark(not library.dark), lambda _: bool(library.dark)
         ),
-        _switch("View", "The wheel scrolls", "", library, "wheel_scrolls"),
+        Command("View", "The wheel scrolls", "", flip_wheel, lambda _: view.wheel_scrolls),
         Command("end", "Timeline", "Y", window.toggle_timeline),
         Command("", "Play or pause the timeline", "K", window.play),
-        Command("end", "Keys", "F1", lambda _: window.help.setVisible(window.help.isHidden())),
+        Command("end", "Keys", "F1", lambda _: window.toggle_help()),
         Command("", "Menu", "M", lambda _: window.menu_button.showMenu()),
         *[Command("", "", key.title(), partial(step, shift, 1)) for key, shift in PAN_STEPS.items()],
         *[Command("", "", f"Shift+{key.title()}", partial(step, shift, 10)) for key, shift in PAN_STEPS.items()],

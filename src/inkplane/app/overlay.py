@@ -20,6 +20,8 @@ from inkplane.inputs.arguments import Array
 
 _PAGE_EDGE = QColor(139, 147, 161, 200)
 _MOST_EDGES = 200  # pages in view, past which they are too small to need any
+_WORD_COLORS = QColor(255, 213, 74, 90), QColor(255, 120, 0, 110), QColor(76, 151, 255, 80)
+_MOST_WORDS = 300
 _FARTHEST = 1e5  # Qt dashes all of a line, in view or not
 _LASER_SECONDS = 1.2
 _LASER = (QColor("#ff2a3c"), 7), (QColor("#ffe3e0"), 2)  # its beam and its core, with their widths
@@ -78,6 +80,17 @@ def paint_selection(painter: QPainter, board: Board, outline: list[Array]) -> No
         for corner in corners.toList():
             painter.drawRect(QRectF(corner.x() - 4, corner.y() - 4, 8, 8))
         painter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def paint_words(painter: QPainter, board: Board) -> None:
+    """What a search has found, and the words that are selected in a PDF."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    for boxes, color in zip((board.found, board.found_here, board.word_boxes), _WORD_COLORS, strict=True):
+        seen = board.box_in_view
+        painter.setBrush(color)
+        for box in boxes[((boxes[:, :2] <= seen[2:]) & (boxes[:, 2:] >= seen[:2])).all(axis=1)][:_MOST_WORDS]:
+            painter.drawPolygon(_polygon(board.on_screen(corners_of(box + np.array([-2, -2, 2, 2]) * board.pixel))))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def paint_text_marks(painter: QPainter, boxes: list[Array]) -> None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.app.board import Board
+from inkplane.document import page_order
 from inkplane.document.document import history_of
-from inkplane.document.model.layout import Page
+from inkplane.document.model.layout import Page, PdfPage
 from inkplane.document.pages import place_below
 from inkplane.files import PathLike
 from inkplane.formats.sheet import PAPER_SIZES
@@ -15,6 +16,7 @@ from inkplane.inputs.color import one_color
 BLACKBOARD, WHITEBOARD = "#171b22", "#ffffff"
 RULINGS = {"Plain": None, "Ruled": "lines", "Squared": "grid", "Dotted": "dots"}
 _SIDE_MARGIN, _TOP_MARGIN = 68, 68  # pixels, which the panels take
+_LAST = "This is the last page. Ctrl+Enter adds one."
 _WHOLE = 0.7  # a page is shown whole if it is then at least so large, against the window's width
 
 
@@ -60,10 +62,74 @@ def add_pdf(board: Board, path: PathLike) -> None:
     show_page(board, first)
 
 
-def remove_page(board: Board) -> None:
-    """The one in view. What is drawn on it stays."""
+def insert_page(board: Board) -> None:
+    """A blank one, after the one in view."""
+    if (index := page_in_view(board)) is None:
+        add_page(board)
+    else:
+        board.select([])
+        board.document.insert_page(index + 1)
+        show_page(board, index + 1)
+
+
+def duplicate_page(board: Board) -> None:
+    """The one in view, with its ink."""
     if (index := page_in_view(board)) is not None:
-        board.document.remove_page(board.document.pages[index])
+        board.select([])
+        page_order.duplicate_page(history_of(board.document), board.document.pages[index])
+        show_page(board, index + 1)
+
+
+def move_page(board: Board, old: int, new: int) -> None:
+    """From one index to another, with its ink."""
+    if old != new:
+        board.select([])
+        board.document.move_page(board.document.pages[old], new)
+    show_page(board, new)
+
+
+def remove_page(board: Board) -> None:
+    """The one in view, with its ink."""
+    if (index := page_in_view(board)) is not None:
+        board.select([])
+        board.document.remove_page(board.document.pages[index], items=True)
+        if count := len(board.document.pages):
+            show_page(board, min(index, count - 1))
+
+
+def jump_to_page(board: Board, index: int) -> None:
+    """Show a page, in a way that `go_back` returns from."""
+    board.leave_a_mark()
+    show_page(board, index)
+
+
+def jump_to_pdf_page(board: Board, wanted: PdfPage, down: float) -> str:
+    """Likewise, to a share of the way down a PDF's page. Gives a note if that has been removed."""
+    index = next((index for index, page in enumerate(board.document.pages) if page.pdf == wanted), None)
+    if index is None:
+        return "That page has been removed."
+    jump_to_page(board, index)
+    _, top, _, bottom = board.document.pages[index].box
+    if bottom > board.box_in_view[3] + board.pixel:
+        board.pan((0, -down * (bottom - top) * board.view.zoom))
+    return ""
+
+
+def read_on(board: Board, by: int) -> str:
+    """Show what comes next, or before, and is not yet seen: the rest of this page, or else the next. Gives a note."""
+    index, pages = page_in_view(board), board.document.pages
+    if index is None or board.view.angle:
+        return turn_page(board, by)
+    (_, top), (_, bottom) = board.on_screen(np.reshape(pages[index].box, (2, 2)))
+    room, unseen = board.size[1] - 2 * _TOP_MARGIN, bottom - board.size[1] if by > 0 else -top
+    if unseen > 1:
+        board.pan((0, -by * min(max(room, 1), unseen + _TOP_MARGIN)))
+    elif bottom - top > board.size[1] + 1 and 0 <= index + by < len(pages):  # the zoom stays as it was chosen
+        (_, top), (_, bottom) = board.on_screen(np.reshape(pages[index + by].box, (2, 2)))
+        board.pan((0, _TOP_MARGIN - top if by > 0 else board.size[1] - _TOP_MARGIN - bottom))
+    else:
+        return turn_page(board, by) if 0 <= index + by < len(pages) else _LAST * (by > 0)
+    return ""
 
 
 def page_in_view(board: Board) -> int | None:
@@ -80,7 +146,7 @@ def turn_page(board: Board, by: int) -> str:
         board.pan((0, -by * board.size[1] * board.filled))
         return ""
     show_page(board, min(max(index + by, 0), count - 1))
-    return "This is the last page. Ctrl+Enter adds one." if index + by >= count else ""
+    return _LAST if index + by >= count else ""
 
 
 def show_page(board: Board, index: int, by_width: bool = False) -> None:

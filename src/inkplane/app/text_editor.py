@@ -7,11 +7,13 @@ from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QRegion, QTextCursor, QT
 from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QWidget
 
 from inkplane.app.board import Board
+from inkplane.app.keyboard import latin_key
 from inkplane.app.tools.writing import Writing
 from inkplane.document.kinds.text import MAX_TEXT
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
 
+_STYLES: dict[int, str] = {Qt.Key.Key_B: "bold", Qt.Key.Key_I: "italic"}
 _PAUSE_MS = 700  # after which what has been typed is saved, as an undo step
 
 
@@ -61,6 +63,8 @@ class TextEditor(QPlainTextEdit):
             QApplication.inputMethod().commit()
             self._save()
             self.writing.hide()
+            if self.writing.fault:
+                self.refused.emit(self.writing.fault)
             self.writing, self._composing = None, ""
             self._view.setFocusProxy(None)  # type: ignore[arg-type]
             self._view.setFocus()
@@ -99,6 +103,16 @@ class TextEditor(QPlainTextEdit):
         self._typed()
 
     def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            and (field := _STYLES.get(latin_key(event)))
+        ):
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress and self.writing:
+                self.writing.flip(field)
+                self._typed()
+            return True
         if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Tab):
             event.accept()
             if event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Tab:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from functools import partial
+from operator import is_
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,30 +30,38 @@ from PySide6.QtWidgets import QGestureEvent, QPinchGesture, QWidget
 from inkplane.app import overlay
 from inkplane.app.board import Board
 from inkplane.app.paging import BLACKBOARD
+from inkplane.app.reading.reader import Read
 from inkplane.app.text_editor import TextEditor
 from inkplane.app.tools.brush import LARGEST_BRUSH
-from inkplane.app.tools.gestures import Gesture, Laser, Tool, Type
+from inkplane.app.tools.gestures import STILL, Gesture, Laser, Tool, Type
 from inkplane.app.tools.navigation import Navigation, Pan, Turn, Zoom
 from inkplane.app.tools.pens import Eraser, Freehand
+from inkplane.errors import InkplaneError
 from inkplane.inputs.arguments import Array
 from inkplane.surface.access import copy_rows, shape_of
 
 _BUDGET_MS, _BUDGET_WHILE_DRAWING_MS = 11, 4
 _AFTER_TABLET = 0.15  # seconds in which a mouse press is taken for the system's echo of the pen
 _FADING_MS = 16  # between the frames of a laser's trail
+_HOLD_MS = 550  # for which the pen must rest, for a stroke to become a shape
 _SCROLL = 0.75  # pixels to an eighth of a degree, so 90 to a notch
 _LEFT, _MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
-_CURSORS: dict[Tool, Qt.CursorShape] = {Pan: Qt.CursorShape.OpenHandCursor, Type: Qt.CursorShape.IBeamCursor}
+_CURSORS: dict[Tool, Qt.CursorShape] = {
+    Pan: Qt.CursorShape.OpenHandCursor,
+    Type: Qt.CursorShape.IBeamCursor,
+    Read: Qt.CursorShape.IBeamCursor,
+}
 
 
 class BoardView(QWidget):
     """The board never knows that it is mirrored: its pixels and the pointer are both flipped here."""
 
-    HIDDEN = "This layer is hidden. Show it, or choose another."
     will_edit = Signal()  # a gesture that needs the present document is about to start
     gesture_ended = Signal(object)
     changed = Signal()  # the view or the brush has
     refused = Signal(str)
+    tapped = Signal(object)  # where, with the hand or the tool for reading
+    asked_for_menu = Signal()  # by a right click
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,6 +78,10 @@ class BoardView(QWidget):
         self._cursor: object = None  # what it was last made from
         self._frame = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._frame.timeout.connect(self.draw_frame)
+        self._still, self._still_at = QTimer(self, singleShot=True, interval=_HOLD_MS), np.zeros(2)
+        self._has_moved = False  # since the press
+        self._still.timeout.connect(self._hold)
+        self._marked: tuple[object, ...] = ()  # the words that were last painted
         self.editor.changed.connect(self.refresh)
         self.setMouseTracking(True)
         self.setTabletTracking(True)
@@ -95,11 +108,22 @@ class BoardView(QWidget):
 
     def end_gesture(self) -> None:
         gesture, self.gesture = self.gesture, None
+        self._still.stop()
         if gesture:
-            gesture.finish()
+            try:
+                gesture.finish()
+            except InkplaneError as error:
+                gesture.remark = str(error)
+            if gesture.remark:
+                self.refused.emit(gesture.remark)
             if isinstance(gesture, Type):
                 self.editor.click(gesture.board, gesture.start, gesture.latest)
             self.gesture_ended.emit(gesture)
+            self.refresh()
+
+    def _hold(self) -> None:
+        if self.gesture:
+            self.gesture.hold()
             self.refresh()
 
     def show_cursor(self) -> None:
@@ -141,7 +165,9 @@ class BoardView(QWidget):
         if isinstance(self.gesture, Laser):  # its tip stays lit while it is held still
             self.laser.add(self.pointer, True)
         has_overlay = bool(board.selection_box or self._outline or self.editor.writing or self.laser)
-        if has_overlay or self._had_overlay or self.mirrored != self._was_mirrored:
+        marked, self._marked = self._marked, (board.found, board.found_here, board.word_boxes)
+        has_new_words = not (marked and all(map(is_, marked, self._marked)))
+        if has_overlay or has_new_words or self._had_overlay or self.mirrored != self._was_mirrored:
             self.editor.follow_caret(self._flip)
             self.repaint()
         elif left < right:
@@ -164,6 +190,8 @@ class BoardView(QWidget):
             painter.drawImage(0, 0, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._page_edges.paint(painter, self.board)
+            if len(self.board.found) or self.board.words:
+                overlay.paint_words(painter, self.board)
             if self.board.selection_box or self._outline:
                 overlay.paint_selection(painter, self.board, self._outline)
             if self.editor.writing:
@@ -216,7 +244,7 @@ class BoardView(QWidget):
         if keys & _MODIFIER.AltModifier:
             self.board.wheel(place, -notches if self.mirrored else notches, turning=True)
         elif keys & _MODIFIER.ControlModifier or not (self.wheel_scrolls or _is_from_fingers(event)):
-            self.board.wheel(place, notches)
+            self.board.wheel(place, notches / (2 if self.board.document.pages else 1))
         elif _is_from_fingers(event) and not event.pixelDelta().isNull():
             self.board.pan(self.unmirrored(event.pixelDelta().toTuple()))
         else:
@@ -266,8 +294,8 @@ class BoardView(QWidget):
             tool = Zoom if keys & _MODIFIER.ControlModifier else Turn
         elif event.pointerType() == QPointingDevice.PointerType.Eraser:
             tool = Eraser
-        if getattr(tool, "needs_layer", False) and self.board.layer is not None and not self.board.layer.visible:
-            self.refused.emit(self.HIDDEN)
+        if getattr(tool, "needs_layer", False) and self.board.obstacle:
+            self.refused.emit(self.board.obstacle)
             return
         if not getattr(tool, "only_looks", False):
             self.will_edit.emit()
@@ -275,6 +303,7 @@ class BoardView(QWidget):
                 self.editor.end()
         self._pointer, self._by_pen, self._button = self.on_board(event.position()), by_pen, event.button()
         self.gesture = tool(self.board, self._pointer, pressure)
+        self._still_at, self._has_moved = self._pointer, False
         self.gesture.shifted = bool(keys & _MODIFIER.ShiftModifier)
         if tool is Laser:
             self.laser.add(self._pointer, False)
@@ -288,6 +317,9 @@ class BoardView(QWidget):
         if self.gesture and by_pen == self._by_pen:
             self.gesture.shifted = bool(event.modifiers() & _MODIFIER.ShiftModifier)
             self.gesture.move(self._pointer, pressure)
+            if math.dist(self._pointer, self._still_at) > STILL:
+                self._still_at, self._has_moved = self._pointer, True
+                self._still.start()
             self.refresh()
             if isinstance(self.gesture, Laser):
                 self.laser.add(self._pointer, True)
@@ -303,7 +335,13 @@ class BoardView(QWidget):
         if not self.board and self._early:
             self._early.append(partial(self._release, event.clone(), by_pen))
         if by_pen == self._by_pen and (event.button() == self._button or not event.buttons()):
+            is_right_click = self.gesture and self._button == Qt.MouseButton.RightButton and not self._has_moved
+            is_hand_tap = isinstance(self.gesture, Pan | Read) and self._button == _LEFT and not self._has_moved
             self.end_gesture()
+            if is_right_click:
+                self.asked_for_menu.emit()
+            elif is_hand_tap:
+                self.tapped.emit(self.pointer)
 
     def _cancel_gesture(self) -> None:
         if self.gesture and self.board:

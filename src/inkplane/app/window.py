@@ -6,11 +6,22 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QColor, QCursor, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QColor,
+    QCursor,
+    QDragEnterEvent,
+    QDropEvent,
+    QFontDatabase,
+    QGuiApplication,
+    QKeyEvent,
+)
 from PySide6.QtWidgets import (
     QFileDialog,
     QGridLayout,
     QHBoxLayout,
+    QInputDialog,
+    QMenu,
     QSizePolicy,
     QSpacerItem,
     QTextBrowser,
@@ -21,6 +32,7 @@ from PySide6.QtWidgets import (
 
 from inkplane.app import clipboard, paging
 from inkplane.app.board import Board
+from inkplane.app.keyboard import latin_key, latin_shortcut
 from inkplane.app.library.library import Library
 from inkplane.app.library.session import PICTURES, Session
 from inkplane.app.menu import Command, MainMenu, help_page
@@ -30,6 +42,8 @@ from inkplane.app.panels.exporting import ExportNotice
 from inkplane.app.panels.layers_panel import LayersPanel
 from inkplane.app.panels.look import Notice, Panel, add_button, apply_theme
 from inkplane.app.panels.timeline import Timeline
+from inkplane.app.reading import reader
+from inkplane.app.reading.guide import Guide
 from inkplane.app.tools import editing
 from inkplane.app.tools.gestures import Eyedropper, Gesture, Tool
 from inkplane.app.tools.lasso import lasso_or_move
@@ -43,25 +57,39 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.view import View
 
 _ALIGN = Qt.AlignmentFlag
+_DEFAULT_FONT = "Noto Sans (built in)"
+_AT_HAND = (
+    "Undo",
+    "Cut",
+    "Copy",
+    "Paste at the pointer",
+    "Duplicate",
+    "Delete",
+    "Highlight the selected words",
+    "Find…",
+    "Sidebar",
+    "Back to where you were",
+    "Insert a page after this one",
+)
 _SMALLEST = QSize(760, 420)  # fits 1080p at 200%, with its title bar and a task bar
 
 
 class MainWindow(QWidget):
     """The paint app's window: the canvas, its panels and its menu."""
 
-    def __init__(self, library: Library, commands_of: Callable[["MainWindow"], list[Command]]) -> None:
+    def __init__(self, library: Library, commands_of: Callable[["MainWindow"], dict[str, list[Command]]]) -> None:
         super().__init__()
         self.session, self.view = Session(self, library), BoardView()
         self.brush_panel, self.layers, self.exports = BrushPanel(library.brush), LayersPanel(), ExportNotice()
         self.note, self.alarm, self.help = Notice(), Notice(), Panel()
         self.timeline = Timeline(self._export_video)
         self._writing_tool: Tool = Freehand  # the latest that puts color on the board
-        self._export_folder = Path.home()
         self._peeked_from: View | None = None
         self._peek_held = False
         self._undone_seen = 0  # how many of the history's `undone` the user knows of
         self._note_timer = QTimer(self, singleShot=True)
-        self.commands = commands_of(self)
+        self._topics = commands_of(self)
+        self.commands = [command for commands in self._topics.values() for command in commands]
         self.menu = MainMenu(self, self.commands, self.session, self.run)
         self._lay_out()
         self._connect()
@@ -101,6 +129,7 @@ class MainWindow(QWidget):
     def escape(self, board: Board) -> None:
         board.select([])
         self.help.hide()
+        self.guide.stop_finding()
         self.timeline.leave()
 
     def recover(self, board: Board) -> None:
@@ -115,7 +144,9 @@ class MainWindow(QWidget):
         board.select(board.pick())
 
     def copy(self, board: Board, cuts: bool = False) -> None:
-        if len(board.selection):
+        if board.words:
+            QGuiApplication.clipboard().setText(board.words)
+        elif len(board.selection):
             clipboard.copy(board)
             if cuts:
                 editing.delete(board)
@@ -150,6 +181,33 @@ class MainWindow(QWidget):
         kinds = f"Pictures and PDFs (*.pdf *{' *'.join(PICTURES)})"
         if name := QFileDialog.getOpenFileName(self, "Insert", str(Path.home()), kinds)[0]:
             self.insert(Path(name), np.array([self.width(), self.height()]) / 2)
+
+    def highlight(self, board: Board) -> None:
+        if self._can_draw(board):
+            reader.highlight(board)
+
+    def start_typing(self, board: Board) -> None:
+        if self._can_draw(board):
+            self.timeline.leave()
+            self.view.editor.click(board, self.view.pointer, self.view.pointer)
+
+    def ask_for_a_font(self, board: Board) -> None:
+        names = [_DEFAULT_FONT, *QFontDatabase.families()]
+        at = names.index(board.brush.font) if board.brush.font in names else 0
+        name, is_given = QInputDialog.getItem(self, "Font", "For new and selected text", names, at, False)
+        if is_given:
+            from inkplane.text.font import Font
+
+            name = "" if name == _DEFAULT_FONT else name
+            Font(name or None)  # one that cannot be used is an error here, and changes nothing
+            editing.set_font(board, name)
+
+    def toggle_help(self) -> None:
+        if not self.help.findChild(QTextBrowser):
+            self.help.box.addWidget(keys := QTextBrowser())
+            keys.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            keys.setHtml(help_page(self._topics))
+        self.help.setVisible(self.help.isHidden())
 
     def set_paper_color(self, color: str) -> None:
         if board := self.session.board:
@@ -197,10 +255,11 @@ class MainWindow(QWidget):
         if self.exports.busy:
             self.say("One export is still running.")
             return
-        dialog = ExportDialog(self, board, VIDEO if as_video else None, self.timeline.speed)
-        if dialog.exec() and (answer := dialog.ask_for_a_name(self._export_folder)):
+        dialog = ExportDialog(self, board, VIDEO if as_video else None, self.timeline.speed, self.timeline.start)
+        folder = self.session.library.export_folder
+        if dialog.exec() and (answer := dialog.ask_for_a_name(folder if folder.is_dir() else Path.home())):
             path, remark = answer
-            self._export_folder = path.parent
+            self.session.library.export_folder = path.parent
             if not (remark and path.exists()) or self.session.confirm(f"{remark} Replace {path.name}?", "Replace"):
                 self.exports.start(board.document, path, dialog.options(), remark)
         dialog.deleteLater()
@@ -210,9 +269,18 @@ class MainWindow(QWidget):
             self.export(self.session.board, as_video=True)
 
     def _can_draw(self, board: Board) -> bool:
-        if is_hidden := board.layer is not None and not board.layer.visible:
-            self.say(self.view.HIDDEN)
-        return not is_hidden
+        if board.obstacle:
+            self.say(board.obstacle)
+        return not board.obstacle
+
+    def _carry_out(self, action: Callable[[Board], object]) -> None:
+        self.run(Command("", "", "", action))
+
+    def _show_menu_at_hand(self) -> None:
+        (menu := QMenu(self)).addActions(self.menu.named(*_AT_HAND))
+        self.menu.grey_out_in(menu)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(QCursor.pos())
 
     def run(self, command: Command) -> None:
         if not (board := self.session.board):
@@ -221,7 +289,8 @@ class MainWindow(QWidget):
             self.view.end_gesture()
             self.view.editor.end()
         try:
-            command.run(board)
+            if isinstance(note := command.run(board), str) and note:
+                self.say(note)
         except (InkplaneError, ValueError) as error:
             self.say(str(error))
         if command.is_on and command.keys:
@@ -241,22 +310,19 @@ class MainWindow(QWidget):
         self.menu_button = add_button(corner.box, "menu", "Menu (M)")
         self.menu_button.setMenu(self.menu)
         self.menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._add_command(corner, "undo", "Undo")
-        self._add_command(corner, "redo", "Redo")
+        self._undo_buttons = self._add_command(corner, "undo", "Undo"), self._add_command(corner, "redo", "Redo")
         self._page_buttons = [
             self._add_command(zoom_panel, "chevron-up", "Previous page"),
-            self._add_command(zoom_panel, "", "Fit this page"),
+            self._add_command(zoom_panel, "", "Go to a page…"),
             self._add_command(zoom_panel, "chevron-down", "Next page"),
         ]
         self.zoom_label = self._add_command(zoom_panel, "", "Actual size, upright")
         self.zoom_label.setMinimumWidth(64)
         self._add_command(zoom_panel, "fit-to-screen-outline", "Show everything")
         self._add_command(zoom_panel, "history", "Timeline")
-        add_button(zoom_panel.box, "layers-outline", "Layers", lambda: self.layers.setVisible(self.layers.isHidden()))
-        self.help.box.addWidget(keys := QTextBrowser())
-        keys.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        keys.setHtml(help_page(self.commands))
-        self.help.setMaximumWidth(900)
+        self._add_command(zoom_panel, "view-grid-outline", "Sidebar")
+        self._add_command(zoom_panel, "layers-outline", "Layers")
+        self.help.setMaximumWidth(1150)
         self.alarm.setProperty("alarm", True)
 
         top, middle, bottom, messages, grid = (
@@ -264,8 +330,16 @@ class MainWindow(QWidget):
             QHBoxLayout(),
             QHBoxLayout(),
             QVBoxLayout(),
-            QGridLayout(self),
+            QGridLayout(),
         )
+        side, searching = QHBoxLayout(self), QHBoxLayout()
+        side.setContentsMargins(0, 0, 0, 0)
+        side.setSpacing(0)
+        side.addLayout(grid)
+        self.guide = Guide(self.view, self.session, self._carry_out, (side, searching))
+        searching.addStretch()
+        searching.addStretch()
+        messages.addLayout(searching)
         for panel in (self.alarm, self.exports, self.note):
             messages.addWidget(panel, 0, _ALIGN.AlignHCenter)
         messages.addStretch()
@@ -297,12 +371,21 @@ class MainWindow(QWidget):
         self.session.opened.connect(self._opened)
         self.session.closing.connect(self._finish_work)
         self.session.trouble.connect(self.alarm.say)
-        for speaker in (self.session.said, self.view.refused, self.view.editor.refused, self.exports.ended):
+        for speaker in (
+            self.session.said,
+            self.view.refused,
+            self.view.editor.refused,
+            self.exports.ended,
+            self.layers.refused,
+        ):
             speaker.connect(self.say)
         for editor in (self.view.editor.saved, self.layers.edited):
             editor.connect(self._edited)
         for mover in (self.view.changed, self.brush_panel.changed, self.timeline.moved):
             mover.connect(self._changed)
+        self.view.asked_for_menu.connect(self._show_menu_at_hand)
+        self.view.tapped.connect(lambda point: self._carry_out(partial(self.guide.tap, point)))
+        self.session.closing.connect(self.guide.stop_finding)
         self.view.will_edit.connect(self.timeline.leave)
         self.view.gesture_ended.connect(self._gesture_ended)
         self.layers.will_edit.connect(self._finish_work)
@@ -332,7 +415,11 @@ class MainWindow(QWidget):
     def _edited(self) -> None:
         self.timeline.leave_if_edited()
         self.layers.follow()
-        self.view.wheel_scrolls = self.session.library.wheel_scrolls
+        if board := self.session.board:
+            library = self.session.library
+            self.view.wheel_scrolls = library.wheel_scrolls_pages if board.document.pages else library.wheel_scrolls
+            for button, forward in zip(self._undo_buttons, (False, True), strict=True):
+                button.setEnabled(board.can_undo(forward))
         self.menu.tick()
         self._changed()
         self._offer_to_recover()
@@ -352,6 +439,7 @@ class MainWindow(QWidget):
                 size + (f"  {angle}°" if angle else "") + (", mirrored" if self.view.mirrored else "")
             )
             self._page_buttons[1].setText("" if page is None else f"{page + 1} / {len(board.document.pages)}")
+            self.guide.follow(board)
         for button in self._page_buttons:
             button.setVisible(bool(self._page_buttons[1].text()))
         self.brush_panel.follow()
@@ -381,7 +469,7 @@ class MainWindow(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self.view.resize(self.size())
+            self.guide.share_out(self.size())
             self.session.touch()
         elif event.type() == QEvent.Type.WindowDeactivate:  # releases will go elsewhere
             self.view.end_gesture()
@@ -390,8 +478,10 @@ class MainWindow(QWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.type() == QEvent.Type.KeyPress and not self.view.editor.writing and (keys := latin_shortcut(event)):
+            self.menu.press(keys)
         if not event.isAutoRepeat():
-            self._hold(event.key(), event.type() == QEvent.Type.KeyPress)
+            self._hold(latin_key(event), event.type() == QEvent.Type.KeyPress)
 
     keyReleaseEvent = keyPressEvent
 

@@ -12,7 +12,7 @@ from typing import Any, Self, cast
 
 from numpy.typing import ArrayLike
 
-from inkplane.document import editing, pages
+from inkplane.document import editing, page_order, pages
 from inkplane.document.find import find
 from inkplane.document.item_info import Item, item_at
 from inkplane.document.layer import Layer, check_name
@@ -20,6 +20,7 @@ from inkplane.document.model.history import History, new_history
 from inkplane.document.model.layout import LayerState, Layout, Page, check_layer_count
 from inkplane.document.model.records import STROKE, kinds_of
 from inkplane.document.model.ruling import check_ruling
+from inkplane.document.search import search
 from inkplane.document.storage.autosave import Autosave
 from inkplane.document.storage.pickling import history_from, state_of
 from inkplane.document.storage.store import Store, check_no_writer, update_of
@@ -28,7 +29,7 @@ from inkplane.document.view.scene import add_scene
 from inkplane.errors import InkplaneError, InkplaneWarning
 from inkplane.files import PathLike, faults_named, is_same_file
 from inkplane.images.image import Image
-from inkplane.inputs.arguments import Array, Bounds
+from inkplane.inputs.arguments import Array, Bounds, flag
 from inkplane.inputs.color import Color, Colors, Rgba, one_color
 from inkplane.items.strokes import Strokes
 from inkplane.items.view import View, box_under
@@ -118,7 +119,7 @@ class Document(Documentary):
 
     @property
     def pages(self) -> list[Page]:
-        """The frames on the canvas, in the order added. Each has a `.box`, a `.color` and a `.ruling`."""
+        """The frames on the canvas, in their order. Each has a `.box`, a `.color` and a `.ruling`."""
         return list(self._history.layout.pages)
 
     def add_page(
@@ -136,9 +137,17 @@ class Document(Documentary):
         """Add a page for each of a PDF's, below all that is there. The document keeps a copy of the file."""
         return pages.add_pdf(self._history, path)
 
-    def remove_page(self, page: Page) -> None:
-        """Take out a page. What is drawn on it stays."""
-        pages.remove_page(self._history, page)
+    def insert_page(self, index: int, *, like: Page | None = None) -> Page:
+        """Make `doc.pages[index]` a blank page, shaped and ruled as `like` or its neighbour. Later pages make room."""
+        return page_order.insert_page(self._history, index, like)
+
+    def move_page(self, page: Page, index: int) -> None:
+        """Make `doc.pages[index]` this page. An item goes with the page that has most of it."""
+        page_order.move_page(self._history, page, index)
+
+    def remove_page(self, page: Page, *, items: bool = False) -> None:
+        """Take out a page. With `items` what is drawn on it goes too, and later pages close up; otherwise all stays."""
+        (page_order.remove_with_items if flag(items, "items") else pages.remove_page)(self._history, page)
 
     # Items.
 
@@ -181,6 +190,10 @@ class Document(Documentary):
         with self._history.lock:
             layers = self._history.visible_layers() if layer is None else [self._state_of(layer)]
             return find(self._history, layers, point, radius, region, lasso, kinds)
+
+    def search(self, text: str) -> Array:
+        """The boxes, (N, 4), of these words in visible typed text and in PDFs, in any case, and in reading order."""
+        return search(self._history, text)
 
     def transform(
         self,

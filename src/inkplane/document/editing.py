@@ -57,7 +57,7 @@ def update(history: History, ids: ArrayLike, text: str | None, width: ArrayLike 
         if text is not None:
             Text.parse(text=text, position=(0, 0))
             items = table.copies(np.unique(rows[kinds == TEXT]))
-            looks = [look._replace(text=str(text)) for look in items.looks if isinstance(look, Text)]
+            looks = [look._replace(text=str(text)).checked() for look in items.looks if isinstance(look, Text)]
             points_of(items.samples)[:] = corners_of(looks)[items.look_numbers].reshape(-1, 2)
             history.add(items._replace(looks=looks), None)
 

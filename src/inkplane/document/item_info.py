@@ -49,6 +49,7 @@ class Item:
     halo_width: float | None = None
     offset: tuple[float, float] | None = None
     language: str | None = None
+    formula: bool | None = None  # then `text` is its LaTeX
 
     data: bytes | None = None  # an image's file
 

@@ -87,6 +87,15 @@ class Layer:
         self._change(blend=check_blend(value))
 
     @property
+    def locked(self) -> bool:
+        """The paint app changes nothing in a locked layer. Programs may."""
+        return self._state().locked
+
+    @locked.setter
+    def locked(self, value: bool) -> None:
+        self._change(locked=flag(value, "locked"))
+
+    @property
     def ids(self) -> Array:
         """The ids of the strokes, bottom first."""
         with self._history.lock:
@@ -180,6 +189,25 @@ class Layer:
         setting = {"align": align, "valign": valign, "wrap": wrap, "halo": halo, "blend": blend, "offset": offset}
         setting |= {"halo_width": halo_width, "language": language, **texts.font_fields(font)}
         look = texts.Text.parse(text=text, position=position, size=size, angle=angle, **setting)
+        return int(add_items(self, outlined(look, texts.corners_of([look])[0], one_color(color)))[0])
+
+    def formula(
+        self,
+        tex: str,
+        position: ArrayLike,
+        *,
+        size: float = 16,
+        color: Color = "black",
+        align: str = "left",
+        valign: str = "baseline",
+        angle: float = 0,
+        blend: str = "normal",
+    ) -> int:
+        """Add a formula in one color, as `Picture.formula` does, and give its id. Its kind is "text"."""
+        if not isinstance(tex, str):
+            raise TypeError(f"tex must be a str, not {type(tex).__name__}")
+        setting = {"size": size, "angle": angle, "align": align, "valign": valign, "blend": blend}
+        look = texts.Text.parse(text=tex, position=position, formula=True, **setting).checked()
         return int(add_items(self, outlined(look, texts.corners_of([look])[0], one_color(color)))[0])
 
     def image(self, source: PathLike | bytes | Image, box: ArrayLike) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.document.kinds.image import store_picture
@@ -57,8 +58,19 @@ def add_pages(history: History, pages: Sequence[Page]) -> list[Page]:
         return numbered
 
 
+def index_of(history: History, page: Page, name: str = "page") -> int:
+    """Where a page is now, though it may have moved since the caller got it. Raises ValueError if it is not there."""
+    for index, own in enumerate(history.layout.pages if isinstance(page, Page) else ()):
+        if own.id == page.id and own[2:] == page[2:] and np.allclose(_sides_of(own), _sides_of(page)):
+            return index
+    raise ValueError(f"{name} must be one of this document's pages, not {page!r:.60}")
+
+
+def _sides_of(page: Page) -> tuple[float, float]:
+    return page.box[2] - page.box[0], page.box[3] - page.box[1]
+
+
 def remove_page(history: History, page: Page) -> None:
     with history.editing():
-        if not isinstance(page, Page) or page not in history.layout.pages:
-            raise ValueError(f"page must be one of this document's pages, not {page!r:.60}")
-        history.set_layout(history.layout._replace(pages=tuple(each for each in history.layout.pages if each != page)))
+        pages, index = history.layout.pages, index_of(history, page)
+        history.set_layout(history.layout._replace(pages=pages[:index] + pages[index + 1 :]))

@@ -34,7 +34,7 @@ class Replay:
         begun = np.r_[0, done[:-1]]  # a layer must be there before what is drawn on it
         times = np.where([step.end > step.start for step in history.steps], begun, done)
         self._change_times = np.r_[0, times[1:][[bool(step.change) for step in history.steps[1:]]]]
-        self.duration = float(done[-1])
+        self.duration, self._done = float(done[-1]), done
         self._at = len(self.ends), len(self._edits), len(self._changes)
         self._draft_box: Bounds | None = None
 
@@ -56,6 +56,20 @@ class Replay:
         self._at, before = (rows, edits, changes), self._draft_box
         draft, self._draft_box = self._half_made(rows, seconds)
         return draft, [before, self._draft_box]
+
+    def moment_of(self, other: "Replay", seconds: float) -> float:
+        """When this replay is as far as another is at `seconds`. The two keep the pace of the same work."""
+        (own_clock, own), (clock, done) = self._clock(), other._clock()
+        if not (len(own) and len(done)):
+            return seconds * self.duration / (other.duration or 1)
+        before = min(own_clock[0], clock[0]) - 1
+        moment = np.interp(seconds, np.r_[0, done], np.r_[before, clock])
+        return float(np.interp(moment, np.r_[before, own_clock], np.r_[0, own]))
+
+    def _clock(self) -> tuple[Array, Array]:
+        """Of the steps whose time of day is known: that, and when they are done here."""
+        times = np.array([step.time or np.nan for step in self._history.steps])
+        return np.maximum.accumulate(times[times > 0]), self._done[times > 0]
 
     def boxes_as_drawn(self) -> Array:
         """Each row's (left, top, right, bottom) before any edit; inside out if it has no points. It seeks to 0."""

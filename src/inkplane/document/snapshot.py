@@ -26,6 +26,7 @@ def copy_of(
     for each that first added any of these items, at that one's time.
     """
     layout = layout or history.layout._replace(layers=tuple(history.visible_layers()) or Layout().layers)
+    layout = layout._replace(paper=layout.paper._replace(places=()))  # their names show nowhere
     if assets is None:
         (assets := Assets()).fetch = history.assets.unchecked
     rows = rows[np.concatenate(by_layer(history, rows, list(layout.layers)))]

@@ -12,7 +12,7 @@ from inkplane.errors import InkplaneWarning
 from inkplane.files import PathLike
 from inkplane.formats.render import is_document
 from inkplane.formats.request import Request
-from inkplane.inputs.arguments import Bounds, extent, flag, positive, rectangle
+from inkplane.inputs.arguments import Bounds, extent, flag, number, positive, rectangle
 from inkplane.inputs.color import Color
 from inkplane.items.view import View
 from inkplane.surface.encode import IMAGE_FORMATS
@@ -26,7 +26,7 @@ _STILL = {"region", "scale", "pages", "for_print", "view", "size", "dpi"}
 _WRITERS = {
     **dict.fromkeys(IMAGE_FORMATS, ("raster", _STILL)),
     **dict.fromkeys(VECTORS, ("vector.file", _STILL)),
-    **dict.fromkeys(FILMS, ("film.replay", {"region", "scale", "speed", "size", "history"})),
+    **dict.fromkeys(FILMS, ("film.replay", {"region", "scale", "speed", "size", "history", "start"})),
     ".inkplane": ("copies", {"for_print", "history"}),
     ".xopp": ("foreign.xournal.writer", {"for_print"}),
 }
@@ -51,6 +51,7 @@ def export(
     overwrite: bool = False,
     view: View | None = None,
     dpi: float | None = None,
+    start: float = 0,
 ) -> None:
     """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
 
@@ -62,9 +63,9 @@ def export(
 
     The rest is for a document. `pages` gives a PDF page for "all" of its pages or for some indices, or tiles it on
     "a4" or "letter". `for_print` turns light on dark into dark on white. A `.inkplane` is a copy, a `.xopp` is for
-    Xournal++, and a `.mp4` or `.gif` is a film of `size` pixels at `speed` times the true pace. With `history`, a copy
-    or a film keeps everything, as it happened. Another's document, or a file that this one was made from, is replaced
-    only with `overwrite`.
+    Xournal++, and a `.mp4` or `.gif` is a film of `size` pixels at `speed` times the true pace, from `start` seconds
+    into the work. With `history`, a copy or a film keeps everything, as it happened. Another's document, or a file that
+    this one was made from, is replaced only with `overwrite`.
     """
     for note in export_with_notes(**locals()):
         warnings.warn(note, InkplaneWarning, stacklevel=2)
@@ -107,6 +108,9 @@ def check_region(region: ArrayLike) -> Bounds:
 def _checked(options: dict[str, Any]) -> dict[str, Any]:
     options |= {name: flag(options[name], name) for name in ("outlines", "for_print", "history", "overwrite")}
     options |= {name: positive(options[name], name) for name in ("scale", "speed")}
+    if (start := number(options["start"], "start")) < 0:
+        raise ValueError(f"start must not be negative, not {start}")
+    options["start"] = start
     checks: dict[str, Callable[[Any], Any]] = {
         "region": check_region,
         "size": lambda size: extent(size, "size"),
@@ -121,7 +125,7 @@ def _check_fit(suffix: str, options: dict[str, Any], thing: Thing) -> None:
     """Raise ValueError unless the options go with each other, the format and the thing."""
     given = {name for name in ("region", "pages", "size", "view", "dpi") if options[name] is not None}
     given |= {name for name in ("scale", "speed") if options[name] != 1}
-    given |= {name for name in ("for_print", "history") if options[name]}
+    given |= {name for name in ("for_print", "history", "start") if options[name]}
     for first, second in _CONFLICTS:
         if {first, second} <= given:
             raise ValueError(f"give {first} or {second}, not both")

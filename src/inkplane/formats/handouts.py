@@ -31,7 +31,7 @@ def sheets_of(history: History, pages: Any, scale: float, notes: list[str]) -> l
         indices = _indices(pages, len(own))
         if count := count_outside_pages(history):
             lies = "1 item lies" if count == 1 else f"{count:,} items lie"
-            advice = "export with no pages, or as 'a4' or 'letter', to get everything"
+            advice = "a PDF on A4 or Letter, or as one sheet, has everything"
             notes.append(f"{lies} partly or wholly outside the pages; {advice}")
         return [Sheet(own[index].box) for index in indices]
 

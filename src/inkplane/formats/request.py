@@ -34,6 +34,7 @@ class Request(NamedTuple):
     history: bool
     view: View | None
     dpi: float | None
+    start: float
     identity: bytes  # of the document
     notes: list[str]
 

@@ -134,11 +134,16 @@ def _drawn(contents: Contents, run: Array, frame: Frame) -> list[Piece]:
 
 
 def _with_huge_letters_outlined(remains: Remains) -> Contents | None:
-    """Viewers fail on a glyph that is far larger than the page, so such labels become shapes, which can be cropped."""
+    """Viewers fail on a glyph that is far larger than the page, so such labels become shapes, which can be cropped.
+
+    So do a document's formulas, which no font holds.
+    """
     items, region, boxes = remains.contents.items, remains.region, remains.boxes
     which = np.flatnonzero(remains.kept & (items.shapes == TEXT))
-    which = which[abs(items.sprites[items.details[which], HEIGHT]) > _LARGEST_EM * remains.pixel]
-    which = which[(boxes[which, :2] < region[:2]).any(axis=1) | (boxes[which, 2:] > region[2:]).any(axis=1)]
+    rows = items.sprites[items.details[which]]
+    leaves = (boxes[which, :2] < region[:2]).any(axis=1) | (boxes[which, 2:] > region[2:]).any(axis=1)
+    formulas = np.array([getattr(source, "is_formula", False) for source in remains.contents.sources], bool)
+    which = which[leaves & (abs(rows[:, HEIGHT]) > _LARGEST_EM * remains.pixel) | formulas[rows[:, SOURCE].astype(int)]]
     pieces = {
         item: lowered_pieces(alone(remains.pieces(item)[0]), box, remains.pixel, Primitives())
         for item in which.tolist()

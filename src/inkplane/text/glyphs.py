@@ -28,6 +28,7 @@ class GlyphTable:
         self.glyphs: dict[int, Glyph] = {}
         self.colored = False  # is any an image?
         self._numbers: dict[Face, Array] = {}  # by the glyphs' ids, which have 16 bits
+        self._outlined: dict[str, int] = {}  # those that come from no font, by name
         self._lock = threading.Lock()
 
     def numbers_of(self, face: Face, glyphs: Array) -> Array:
@@ -39,9 +40,13 @@ class GlyphTable:
             numbers = known.take(glyphs, mode="clip")
         return numbers
 
-    def _add(self, face: Face, glyph: int) -> int:
-        image = face.image(glyph)
-        rows = np.array([] if image else face.outline(glyph)).reshape(-1, 3)
+    def number_of_outline(self, name: str, face: Face, rows: Array) -> int:
+        """The number of a glyph that no font has. The rows of its path are read only the first time."""
+        return self._outlined.get(name) or self._outlined.setdefault(name, self._add(face, 0, rows))
+
+    def _add(self, face: Face, glyph: int, outline: Array | None = None) -> int:
+        image = face.image(glyph) if outline is None else None
+        rows = np.array([] if image else face.outline(glyph)).reshape(-1, 3) if outline is None else outline
         box = (*np.nanmin(rows[:, :2], axis=0), *np.nanmax(rows[:, :2], axis=0)) if len(rows) > 1 else NOWHERE
         with self._lock:
             number, old = len(self.glyphs) + 1, self.outlines

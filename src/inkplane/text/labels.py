@@ -57,7 +57,7 @@ class Labels:
     `boxes[i]` holds its ink. `wraps` and `shifts` are in ems, one for each; a wrap may be infinite.
     """
 
-    size = 1, 1
+    size, is_formula = (1, 1), False
 
     def __init__(
         self, strings: list[str], setting: Setting, wraps: Array | None = None, shifts: Array = _NO_SHIFTS

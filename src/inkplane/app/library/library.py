@@ -1,5 +1,7 @@
 """The user's drawings: where unnamed ones live, which were opened, and the app's settings."""
 
+import contextlib
+import hashlib
 import os
 import shutil
 import tempfile
@@ -25,7 +27,7 @@ from inkplane.items.view import View
 
 SUFFIX = ".inkplane"
 _MOST_RECENT = 200
-_BY_PATH = "recent", "layers", "sources"  # the memory's tables with an entry for a drawing: see `Seen`
+_BY_PATH = "recent", "layers", "sources", "digests"  # the memory's tables with an entry for a drawing: see `Seen`
 _ORIGIN = "origin.txt"  # beside a deleted drawing
 
 
@@ -54,6 +56,8 @@ class Library:
         self.paper = recall(lambda facts: _paper_of(*facts["paper"]), Paper())
         self.dark: bool | None = recall(lambda facts: facts["dark"], None)
         self.wheel_scrolls = recall(lambda facts: bool(facts["wheel_scrolls"]), False)
+        self.wheel_scrolls_pages = recall(lambda facts: bool(facts["wheel_scrolls_pages"]), True)
+        self.export_folder = recall(lambda facts: Path(facts["export_folder"]), Path.home())
         self.geometry = recall(lambda facts: bytes.fromhex(facts["geometry"]), b"")  # the window's, as Qt gives it
 
     # Remembering.
@@ -74,6 +78,7 @@ class Library:
         with self._memory.changing() as facts:
             facts |= {"brush": asdict(self.brush), "paper": self.paper, "dark": self.dark}
             facts |= {"wheel_scrolls": self.wheel_scrolls, "geometry": self.geometry.hex()}
+            facts |= {"wheel_scrolls_pages": self.wheel_scrolls_pages, "export_folder": str(self.export_folder)}
             if path:
                 _note(facts, "recent", path, astuple(view))
                 _note(facts, "layers", path, layer)
@@ -85,10 +90,17 @@ class Library:
                 if isinstance(facts.get(table), dict) and str(old) in facts[table]:
                     _note(facts, table, new, facts[table].pop(str(old)))
 
-    def earlier_copy(self, source: Path) -> Path | None:
-        """The latest drawing that was made by opening this file, if it is still there."""
+    def earlier_copy(self, source: Path) -> tuple[Path | None, bool]:
+        """The latest drawing that was made from a file with this content, or else with this path, if it is still there.
+
+        Also gives whether the file is known to have changed since.
+        """
         sources: dict[str, str] = self._memory.recall(lambda facts: dict(facts["sources"]), {})
-        return next((path for path in self.recent if sources.get(str(path)) == str(source.resolve())), None)
+        digests: dict[str, str] = self._memory.recall(lambda facts: dict(facts["digests"]), {})
+        recent, digest = self.recent, _digest_of(source) if digests and source.suffix.lower() != SUFFIX else None
+        same = next((path for path in recent if digest and digests.get(str(path)) == digest), None)
+        earlier = same or next((path for path in recent if sources.get(str(path)) == str(source.resolve())), None)
+        return earlier, bool(earlier and digest and not same and digests.get(str(earlier)))
 
     def news_of_rescues(self) -> str:
         """A note of the rescue copies that the user has not yet been told of; empty if there are none."""
@@ -138,8 +150,10 @@ class Library:
         else:
             document, notes = load_with_notes(path)
         self.give_a_file(document, path.stem[:100])
+        digest = _digest_of(path)
         with self._memory.changing() as facts:
             _note(facts, "sources", document.path, str(path.resolve()))
+            _note(facts, "digests", document.path, digest)
         return document, [f"This is a copy of {path.name}", *notes]
 
     # Tidying. These raise InkplaneError, and then change nothing.
@@ -187,6 +201,14 @@ class Library:
             kept.unlink(missing_ok=True)
             kept.with_name(_ORIGIN).unlink(missing_ok=True)
             kept.parent.rmdir()
+
+
+def _digest_of(path: Path) -> str | None:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
 
 
 def _paper_of(color: str, ruling: str | None) -> Paper:

@@ -15,7 +15,7 @@ from inkplane.document.layer import id_of
 from inkplane.errors import InkplaneError
 from inkplane.window.qt import set_title
 
-PICTURES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"
+PICTURES = ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg"
 _DRAWINGS = f"Drawings and PDFs (*{SUFFIX} *.pdf *.mlt *.xopp *.xoj);;All files (*)"
 
 
@@ -87,9 +87,11 @@ class Session(QObject):
 
     def offer_earlier_copy(self, path: Path) -> Path | None:
         """For a file that was imported before: that copy, the file again, or None, as the user chooses."""
-        if not (earlier := self.library.earlier_copy(path)):
+        earlier, has_changed = self.library.earlier_copy(path)
+        if not earlier:
             return path
         question = f"You have opened {path.name} before. Your work on it is in the drawing {earlier.stem}."
+        question += " The file has changed since; that drawing has it as it was." * has_changed
         answer = self._ask(question, "Go on with that", "Make a fresh copy")
         return None if answer is None else (earlier, path)[answer]
 

@@ -1,10 +1,13 @@
-"""Small pictures of drawings, which are kept until their files change."""
+"""Small pictures of drawings, and their typed words, which are kept until their files change."""
 
 import contextlib
+import functools
 from pathlib import Path
 
 import xxhash
 
+from inkplane.document.document import history_of
+from inkplane.document.search import typed_texts
 from inkplane.document.view.viewport import Viewport
 from inkplane.errors import InkplaneError
 from inkplane.files import replacing
@@ -31,6 +34,19 @@ def thumbnail_of(path: Path, folder: Path) -> bytes:
                 file.write(data)
             return data
     return b""
+
+
+def typed_words_of(path: Path) -> str:
+    """All the text that is typed in its visible layers, in one case; empty if it cannot be read. No file keeps it."""
+    with contextlib.suppress(InkplaneError, OSError):
+        return _words_in(path, path.stat().st_mtime_ns) if path.stat().st_size <= _LARGEST_FILE else ""
+    return ""
+
+
+@functools.lru_cache(maxsize=1024)
+def _words_in(path: Path, _changed: int) -> str:
+    with load_with_notes(path)[0] as document:
+        return "\n".join(" ".join(text.text.split()) for text in typed_texts(history_of(document))[1]).casefold()
 
 
 def keep_only(paths: list[Path], folder: Path) -> None:

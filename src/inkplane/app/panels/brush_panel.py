@@ -2,15 +2,17 @@
 
 import math
 from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QFormLayout, QLabel, QMenu, QSpinBox, QToolButton, QWidget, QWidgetAction
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLabel, QMenu, QSpinBox, QToolButton, QWidget, QWidgetAction
 
 from inkplane.app.panels.color_wheel import pop_up_wheel
 from inkplane.app.panels.look import Panel, add_button, slider
 from inkplane.app.tools.brush import LARGEST_BRUSH, SWATCHES, Brush
 
+_MOST_SAVED = 8  # colors
 _SIZE_STEPS = 12  # of the slider, to double the size
 
 
@@ -42,7 +44,7 @@ class BrushPanel(Panel):
             self.box.addSpacing(8)
             self.box.addWidget(control)
             self.box.addWidget(label)
-        more = add_button(self.box, "tune-variant", "Smoothing, pressure and grid")
+        more = add_button(self.box, "tune-variant", "Smoothing, pressure, hardness, grid and saved colors")
         more.setMenu(self._settings_menu())
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._shown_color = ""
@@ -82,6 +84,23 @@ class BrushPanel(Panel):
     def show_wheel(self) -> None:
         pop_up_wheel(self, self._custom.mapToGlobal(self._custom.rect().bottomLeft()), self._brush.color, self.choose)
 
+    def save_color(self) -> None:
+        """Keep the brush's color at hand, in place of the oldest if there are too many."""
+        colors = [each for each in self._brush.saved_colors.split() if each != self._brush.color]
+        self.set("saved_colors", " ".join([*colors, self._brush.color][-_MOST_SAVED:]))
+        self._show_saved()
+
+    def _choose_saved(self, at: int) -> None:
+        self.choose(self._brush.saved_colors.split()[at])
+
+    def _show_saved(self) -> None:
+        for button, color in zip_longest(self._saved, self._brush.saved_colors.split()[:_MOST_SAVED]):
+            button.setVisible(bool(color))
+            if color:
+                button.setFixedSize(24, 24)
+                button.setAccessibleName(color)
+                button.setStyleSheet(f"QToolButton {{ background: {QColor(color).name()}; border-radius: 12px; }}")
+
     def _settings_menu(self) -> QMenu:
         brush, menu, sheet = self._brush, QMenu(self), QWidget()
         form = QFormLayout(sheet)
@@ -93,6 +112,14 @@ class BrushPanel(Panel):
         firmness.setValue(round(10 * math.log2(max(brush.pressure_curve, 0.25))))
         form.addRow("Smoothing", smoothing)
         form.addRow("Pen firmness", firmness)
+        hardness = slider("Of the soft brush's edge", 0, 100, lambda percent: self.set("hardness", percent / 100))
+        hardness.setValue(round(100 * brush.hardness))
+        form.addRow("Hardness", hardness)
+        form.addRow("Saved colors", saved := QHBoxLayout())
+        self._saved = [add_button(saved, "", "", partial(self._choose_saved, at)) for at in range(_MOST_SAVED)]
+        add_button(saved, "plus", "Save the present color", self.save_color)
+        saved.addStretch()
+        self._show_saved()
         for name in ("grid_columns", "grid_rows"):
             count = QSpinBox(minimum=1, maximum=100, value=getattr(brush, name))
             count.valueChanged.connect(lambda value, name=name: self.set(name, value))

@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PySide6.QtCore import QDateTime, QLocale, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QKeySequence, QPixmap
+from PySide6.QtGui import QColor, QIcon, QKeySequence, QPixmap, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
     QHBoxLayout,
     QInputDialog,
     QLabel,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPushButton,
@@ -28,6 +29,7 @@ class Gallery(QDialog):
     """The dialog that shows the user's drawings, to open, rename or delete."""
 
     _drawn = Signal(object, object)  # a path, and its thumbnail
+    _read = Signal(object, str)  # and its typed words
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
@@ -44,6 +46,12 @@ class Gallery(QDialog):
         self.list.setGridSize(QSize(*thumbnails.SIZE) + QSize(24, 3 * self.fontMetrics().height() + 12))
         self.list.itemDoubleClicked.connect(lambda _: self._try(self.restore if self.bin.isChecked() else self._open))
         column, self._row = QVBoxLayout(self), QHBoxLayout()
+        self.search = QLineEdit(placeholderText="Find by name or typed text (Ctrl+F)", clearButtonEnabled=True)
+        self._words: dict[Path, str | None] = {}  # None while they are being read
+        self.search.textChanged.connect(self._filter)
+        self._read.connect(self._take_words)
+        QShortcut(QKeySequence("Ctrl+F"), self, self.search.setFocus)
+        column.addWidget(self.search)
         column.addWidget(self.list)
         column.addWidget(self.message)
         column.addLayout(self._row)
@@ -65,6 +73,7 @@ class Gallery(QDialog):
         self.resize(QSize(860, 600).boundedTo(window.size() - QSize(40, 60)))
         thumbnails.keep_only(self._library.recent + self._library.deleted, self._library.folder / "thumbnails")
         self._fill()
+        self.list.setFocus()
 
     @property
     def chosen(self) -> Path | None:
@@ -135,6 +144,23 @@ class Gallery(QDialog):
         self._undo.setVisible(bool(self._just_deleted))
         for button in (*self._for_deleted, *self._for_others):
             button.setVisible((button in self._for_deleted) == shows_deleted)
+        self._filter()
+
+    def _filter(self) -> None:
+        wanted = " ".join(self.search.text().casefold().split())
+        for path, item in self._items.items():
+            if wanted and path not in self._words:
+                self._words[path] = None
+                self._painter.submit(lambda own: self._read.emit(own, thumbnails.typed_words_of(own)), path)
+            item.setHidden(wanted not in path.stem.casefold() and wanted not in (self._words.get(path) or ""))
+        if not (current := self.list.currentItem()) or current.isHidden():
+            self.list.setCurrentRow(
+                next((row for row in range(self.list.count()) if not self.list.isRowHidden(row)), -1)
+            )
+
+    def _take_words(self, path: Path, words: str) -> None:
+        self._words[path] = words
+        self._filter()
 
     def _draw(self, path: Path) -> None:
         self._drawn.emit(path, thumbnails.thumbnail_of(path, self._library.folder / "thumbnails"))

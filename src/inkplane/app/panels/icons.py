@@ -15,6 +15,7 @@ _STEM = "materialdesignicons6-webfont"
 _SHARE = 0.875  # of an icon's side that its em takes
 
 
+@functools.lru_cache(maxsize=256)
 def icon(name: str, color: str, side: int, ratio: float) -> QIcon:
     """Sharp at `side` units, on a screen with `ratio` pixels to each."""
     family, characters = _font()
@@ -28,7 +29,12 @@ def icon(name: str, color: str, side: int, ratio: float) -> QIcon:
         painter.setPen(QColor(color))
         painter.drawText(QRect(0, 0, pixels, pixels), Qt.AlignmentFlag.AlignCenter, chr(int(characters[name], 16)))
     pixmap.setDevicePixelRatio(ratio)
-    return QIcon(pixmap)
+    result, faded = QIcon(pixmap), pixmap.copy()
+    with QPainter(faded) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, 70))
+    result.addPixmap(faded, QIcon.Mode.Disabled)
+    return result
 
 
 @functools.cache

@@ -13,16 +13,21 @@ _DARK = {"panel": "#262b35", "text": "#dfe3ea", "line": "#3a414e", "hover": "#35
 _LIGHT = {"panel": "#ffffff", "text": "#2a2f38", "line": "#d5d9e0", "hover": "#eef0f4", "chosen": "#d3e4ff"}
 _STYLE = """
 QFrame#panel {{ background: {panel}; border: 1px solid {line}; border-radius: 10px; }}
+QFrame#panel[docked="true"] {{ border-radius: 0; }}
+QScrollBar {{ background: transparent; width: 9px; height: 9px; }}
+QScrollBar::handle {{ background: #808b93a1; border-radius: 4px; min-height: 24px; min-width: 9px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QFrame#panel[alarm="true"] {{ background: #b3261e; }}
 QFrame#panel[alarm="true"] QLabel {{ color: white; }}
 QToolButton {{ border: none; border-radius: 7px; padding: 6px; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked, QListWidget::item:selected {{ background: {chosen}; color: {text}; }}
 QToolButton[popupMode="2"]::menu-indicator {{ image: none; }}
-QListWidget, QTextBrowser {{ border: none; background: transparent; outline: none; }}
+QFileDialog QToolButton {{ background: #c9ced6; padding: 3px; }}
+QListWidget, QTreeWidget, QTextBrowser {{ border: none; background: transparent; outline: none; }}
 QListWidget::item {{ padding: 5px; border-radius: 6px; }}
-QListWidget::indicator {{ width: 10px; height: 10px; margin: 3px; border: 2px solid #8b93a1; border-radius: 7px; }}
-QListWidget::indicator:checked {{ background: #4c97ff; border-color: #4c97ff; }}
+QTreeWidget::item {{ padding: 3px; }}
 """
 
 
@@ -32,11 +37,18 @@ def apply_theme(window: QWidget, dark: bool) -> None:
     palette = QPalette(QColor(colors["panel"]))
     for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.Text, QPalette.ColorRole.ButtonText):
         palette.setColor(role, QColor(colors["text"]))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#8b93a1"))
+    palette.setColor(QPalette.ColorRole.PlaceholderText, QColor("#8b93a1"))
     palette.setColor(QPalette.ColorRole.Base, QColor(colors["hover"]))
     palette.setColor(QPalette.ColorRole.Highlight, ACCENT)
     QApplication.setPalette(palette)
     window.setStyleSheet(_STYLE.format(**colors))
-    for each in window.findChildren(QToolButton):
+    show_glyphs(window)
+
+
+def show_glyphs(parent: QWidget) -> None:
+    """Give all the buttons in a widget their icons, in the theme's color."""
+    for each in parent.findChildren(QToolButton):
         if name := each.property("glyph"):
             set_glyph(each, name)
 

@@ -37,13 +37,18 @@ class Timeline(Panel):
         self.box.addWidget(self._clock)
         self._speed = add_button(self.box, "", "Speed", self._speed_up)
         self._speed.setText("1\u00d7")
-        add_button(self.box, "movie-open-outline", "Export as a video", export)
+        add_button(self.box, "movie-open-outline", "Export a video, from this moment on", export)
         add_button(self.box, "close", "Back to the present (Esc)", self.leave)
         self.hide()
 
     @property
     def is_open(self) -> bool:
         return self._open is not None
+
+    @property
+    def start(self) -> float:
+        """Where a video is to begin: the moment that shows, unless that is the end."""
+        return self.seconds if self._open and self.seconds < self._open[1].duration else 0.0
 
     def open(self, board: Board) -> None:
         """Show a replay of the board's document in its place, starting at the end."""

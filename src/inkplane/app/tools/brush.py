@@ -47,6 +47,9 @@ class Brush:
     grid_columns: int = 4
     grid_rows: int = 4
     text_size: float = 28
+    font: str = ""  # of new text; empty for the default one
+    hardness: float = 0  # of the soft brush
+    saved_colors: str = ""  # with spaces between them, the latest last
     dashed: bool = False
     filled: bool = False
     snaps: bool = True
@@ -60,6 +63,9 @@ class Brush:
         brush = cls(**{name: kinds[name](facts[name]) for name in kinds.keys() & facts.keys()})
         brush.inks |= {pen: Ink(*ink) for pen, ink in facts.get("inks", {}).items()}
         numbers = [getattr(brush, name) for name in kinds if kinds[name] in (int, float)]
+        numbers.append(1000 * brush.hardness)
+        for color in brush.saved_colors.split():
+            one_color(color)
         for ink in (Ink(brush.color, brush.size, brush.opacity), *brush.inks.values()):
             one_color(ink.color)
             numbers += [ink.size, 1000 * ink.opacity]

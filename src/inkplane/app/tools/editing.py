@@ -9,11 +9,12 @@ from inkplane.app.board import Board
 from inkplane.app.tools.lifting import carry, lift
 from inkplane.document.document import Document, history_of
 from inkplane.document.editing import rows_of
+from inkplane.document.kinds import text
 from inkplane.document.kinds.image import corners_of, store_picture
 from inkplane.document.layer import add_items
 from inkplane.document.model.items import outlined
 from inkplane.document.model.layout import Paper
-from inkplane.document.model.records import STROKE, kinds_of
+from inkplane.document.model.records import STROKE, TEXT, kinds_of, points_of
 from inkplane.files import PathLike
 from inkplane.inputs.arguments import Array
 
@@ -49,6 +50,19 @@ def recolor(board: Board) -> None:
     colors = history.table.copies(rows_of(history, board.selection)).records["color"]
     colors[:, :3] = board.brush.rgba[:3]
     board.document.recolor(board.selection, colors)
+
+
+def set_font(board: Board, name: str) -> None:
+    """For the selected texts, and for new ones. An empty name is the default font's."""
+    history, board.brush.font = history_of(board.document), name
+    rows = rows_of(history, board.selection)
+    if len(rows := np.sort(rows[kinds_of(history.table.records[rows]) == TEXT])):
+        items = history.table.copies(rows)
+        looks = [look._replace(font=name or None) for look in items.looks if isinstance(look, text.Text)]
+        points_of(items.samples)[:] = text.corners_of(looks)[items.look_numbers].reshape(-1, 2)
+        with history.editing():
+            history.add(items._replace(looks=looks), None)
+        board.select(board.selection)
 
 
 def change_width(board: Board, factor: float | None = None) -> None:
@@ -105,7 +119,7 @@ def paste_picture(board: Board, source: PathLike | bytes, about: Array) -> None:
     clipping = Document()
     photo, mean = store_picture(history_of(clipping).assets, source)
     size = np.array([photo.width, photo.height]) / board.ratio
-    width, height = size * min(1, *np.multiply(board.size, board.filled) / size)
+    width, height = size * min(1, *np.multiply(board.size, board.filled / (2 if photo.svg else 1)) / size)
     add_items(clipping.layers[0], outlined(photo, corners_of((0, 0, width, height)), mean))
     paste(board, clipping, about)
 

@@ -13,7 +13,6 @@ from inkplane.inputs.arguments import Array, Bounds
 from inkplane.items.strokes import box_around
 from inkplane.picture.picture import Picture
 
-_FILL_OPACITY = 0.35  # so that what is written on it can be read
 _GAP = math.nan, math.nan
 
 
@@ -45,6 +44,7 @@ class Figure(Gesture):
         self.latest = self.start + self.evened(point - self.start) if self.shifted else point
 
     def show(self) -> None:
+        self.board.start_writing_at((self.start + self.latest) / 2)
         points = np.concatenate(self._lines())
         reach = np.full(len(points), self.board.brush.size * self.board.pixel)
         box, draft = box_around(points, reach, reach), {id_of(self._layer): lambda picture, _: self._add_to(picture)}
@@ -64,7 +64,7 @@ class Figure(Gesture):
         brush, (outline, *others) = self.board.brush, self._lines()
         ink: dict[str, Any] = {"width": brush.size * self.board.pixel, "color": brush.rgba}
         if brush.filled and self.is_closed:
-            target.polygon(outline, color=(*brush.rgba[:3], brush.opacity * _FILL_OPACITY))
+            target.polygon(outline, color=brush.rgba)
         dash = (2 * brush.size + 4) * self.board.pixel
         timing: dict[str, Any] = {"times": np.linspace(0, self.seconds, len(outline))} if target is self._layer else {}
         target.stroke(outline, dash=(dash, dash) if brush.dashed else None, **ink, **timing)

@@ -12,6 +12,7 @@ from inkplane.document.editing import rows_of
 from inkplane.document.view.scene import Draft
 from inkplane.inputs.arguments import Array
 
+STILL = 4  # pixels that a resting hand may move
 _MOST_STEPS = 200  # at which the eraser of whole strokes looks, between two samples
 
 
@@ -23,6 +24,7 @@ class Gesture:
     brush_size: str | None = None  # the brush's field that its size is in
     outline: list[Array] | None = None  # to show while it lasts
     shifted = False  # Shift is down
+    remark = ""  # for the user, once it is finished
 
     def __init__(self, board: Board, start: Array, pressure: float) -> None:
         self.board, self.start, self.latest = board, start, start
@@ -33,8 +35,16 @@ class Gesture:
         """Since the press."""
         return time.monotonic() - self._began
 
+    @property
+    def is_tap(self) -> bool:
+        """Is the pointer still where it was pressed?"""
+        return math.dist(self.start, self.latest) < STILL
+
     def move(self, point: Array, pressure: float) -> None:
         self.latest = point
+
+    def hold(self) -> None:
+        """The pointer has been still for a moment."""
 
     def show(self) -> None:
         """Bring the gesture's draft up to date. It is called once a frame, however many samples came."""

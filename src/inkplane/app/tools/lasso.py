@@ -101,7 +101,7 @@ class Rotate(Move):
 
 
 class InsertSpace(Move):
-    """Moves all that lies mostly below the press up or down. On a page, it moves only what is on that page."""
+    """Moves all that lies mostly below the press up or down. On a page, only what is on it, as far as its edge."""
 
     def __init__(self, board: Board, start: Array, pressure: float) -> None:
         history, (x, y) = history_of(board.document), board.on_canvas(start)
@@ -111,9 +111,14 @@ class InsertSpace(Move):
         boxes = history.table.summaries[rows_of(history, ids)]
         board.select(ids[boxes[:, 1] / 2 + boxes[:, 3] / 2 >= y])
         super().__init__(board, start, pressure)
+        box, self._limits = board.selection_box, (-math.inf, math.inf)
+        if pages and box:
+            self._limits = min(pages[-1].box[1] - box[1], 0), max(bottom - box[3], 0)
 
     def motion(self, to: Array) -> dict[str, Any]:
-        return {"offset": (0, to[1] - self._from[1])}
+        wanted = to[1] - self._from[1]
+        self.remark = "The page is full. Insert a page to make more room." if wanted > self._limits[1] else ""
+        return {"offset": (0, min(max(wanted, self._limits[0]), self._limits[1]))}
 
     def show(self) -> None:
         super().show()

@@ -39,10 +39,10 @@ def lift(document: Document, ids: Array, pixel: float) -> Lifted:
 def pick(document: Document, pixel: float, **query: Any) -> Array:
     """As `document.find`, but it gives no erasers, and goes only by what they have left."""
     history, lasso = history_of(document), query.get("lasso")
-    found = candidates = _without_erasers(history, document.find(**query))
+    found = candidates = _inks_among(history, document.find(**query))
     if lasso is not None:
         around: dict[str, Any] = {"lasso": None, "region": np.r_[lasso.min(axis=0), lasso.max(axis=0)]}
-        candidates = _without_erasers(history, document.find(**query | around))
+        candidates = _inks_among(history, document.find(**query | around))
     cut = _cut_items(history, rows_of(history, candidates), pixel)
     if not cut:
         return found
@@ -78,7 +78,14 @@ def carry(document: Document, ids: Array, pixel: float, **motion: Any) -> Array:
     return np.concatenate(kept)
 
 
-def _without_erasers(history: History, ids: Array) -> Array:
+def without_erasers(document: Document, ids: Array, pixel: float) -> Items:
+    """Copies of what shows of these items, which lie in visible layers, bottom first."""
+    history = history_of(document)
+    rows = _rows_in_order(history, _inks_among(history, ids))
+    return replaced(history, rows, _cut_items(history, rows, pixel))
+
+
+def _inks_among(history: History, ids: Array) -> Array:
     return ids[history.table.records["flags"][rows_of(history, ids)] & ERASES == 0]
 
 

@@ -1,5 +1,8 @@
 """Freehand strokes. One in the making is drawn in its layer by the engine, just as it will be when finished."""
 
+import math
+from typing import Any
+
 import numpy as np
 
 from inkplane.app.board import Board
@@ -10,10 +13,12 @@ from inkplane.document.model.ruling import is_light
 from inkplane.document.view.rasters import Sight
 from inkplane.document.view.scene import Draft
 from inkplane.inputs.arguments import Array, Bounds
+from inkplane.inputs.color import one_color
 from inkplane.items.view import box_under, rect_over
 from inkplane.picture.picture import Picture
 from inkplane.smoothing import Smoother
 
+_GOING_ON = 12  # pixels from where it was held, past which a shape is a stroke again
 _RUN = 128  # segments that share a box, once they have settled
 
 
@@ -28,6 +33,7 @@ class Freehand(Gesture):
         if not self.erase:
             board.start_writing_at(start)
         brush, self._layer, self._view = board.brush, board.ensure_layer(), board.view
+        self._paper = board.paper_at(start)
         self._color = (0.0, 0.0, 0.0, 1.0) if self.erase else brush.rgba
         self._width, self._pen = getattr(brush, self.brush_size or "size") * board.pixel, self.pen()
         self._smoother = Smoother(strength=brush.smoothing, pressure_curve=brush.pressure_curve)
@@ -35,6 +41,7 @@ class Freehand(Gesture):
         self._run_boxes = np.empty((0, 4))
         self._settled = 0
         self._last_box: Bounds | None = None
+        self._shape: Array | None = None  # what it has become by being held, on the screen
         self.move(start, pressure)
 
     def pen(self) -> Pen:
@@ -47,8 +54,31 @@ class Freehand(Gesture):
     def move(self, point: Array, pressure: float) -> None:
         self._smoother.add(point[0], point[1], min(max(pressure, 0.02), 1))
         self._samples.append((point[0], point[1], self.seconds))
+        if self._shape is not None and math.dist(point, self._held_at) > _GOING_ON:
+            self._shape = None
+            self._show_all()
+
+    def hold(self) -> None:
+        from inkplane.app.tools.recognition import recognise
+
+        if not self.erase and self._shape is None and (shape := recognise(self._smoother.points)):
+            self._shape, self._held_at = shape.points, self._samples[-1][:2]
+            self._show_all()
+
+    def _show_all(self) -> None:
+        self.board.viewport.show_draft(Draft({id_of(self._layer): self._add_to}), [self.board.box_in_view])
+
+    def _follow_paper(self) -> None:
+        """The ink must show on the paper that most of the stroke is on, wherever it began."""
+        points, before = self._smoother.points, self.board.brush.color
+        self.board.start_writing_at(np.median(points[:: 1 + len(points) // 64], axis=0))
+        if (color := self.board.brush.color) != before:
+            self._color = (*one_color(color)[:3], self._color[3])
+            self._show_all()
 
     def show(self) -> None:
+        if not self.erase and self.board.paper_at(self._samples[-1][:2]) != self._paper:
+            self._follow_paper()
         points, changed = self._smoother.points, slice(max(self._settled - 1, 0), None)
         self._settled = self._smoother.settled
         while (first := len(self._run_boxes) * _RUN) + _RUN < self._settled:
@@ -64,7 +94,7 @@ class Freehand(Gesture):
         self.show()
         self.board.viewport.show_draft(None, [])
         points, (shares, opacities) = self._smoother.points, self.ink(self._smoother.pressures)
-        self._layer.stroke(
+        drawn = self._layer.stroke(
             self._on_canvas(points),
             width=shares * self._width,
             color=self._color,
@@ -73,12 +103,24 @@ class Freehand(Gesture):
             times=_times_along(points, np.array(self._samples)),
             **self._pen._asdict(),
         )
+        if self._shape is not None:  # a step of its own, so that undo gives the stroke back
+            with self.board.document.edit():
+                self.board.document.delete([drawn])
+                ink: dict[str, Any] = {"width": self._even_width(), "color": self._color}
+                self._layer.stroke(self._on_canvas(self._shape), **ink, **self._pen._asdict())
+
+    def _even_width(self) -> float:
+        return float(np.median(self.ink(self._smoother.pressures)[0])) * self._width
 
     def _on_canvas(self, points: Array) -> Array:
         return self._view.to_canvas(points, self.board.size)
 
     def _add_to(self, picture: Picture, sight: Sight) -> None:
         """Only the segments in sight, so that the 10,000th point costs what the 10th does."""
+        if self._shape is not None:
+            widths = np.full(len(self._shape), self._even_width())
+            add_stroke(picture, self._on_canvas(self._shape), widths, self._color, False, self._pen, None)
+            return
         points, boxes, reach = self._smoother.points, self._run_boxes, self._width * self._view.zoom / 2 + 1
         left, top, right, bottom = rect_over(self._view, sight.box, self.board.size)
         low, high = np.array([(left - reach, top - reach), (right + reach, bottom + reach)])
@@ -114,7 +156,7 @@ class Highlighter(Freehand):
 
 class SoftBrush(Freehand):
     def pen(self) -> Pen:
-        return Pen(softness=1.0)
+        return Pen(softness=1.0 - self.board.brush.hardness)
 
     def ink(self, pressures: Array) -> tuple[Array, Array | None]:
         return np.ones(len(pressures)), pressures

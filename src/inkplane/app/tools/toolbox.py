@@ -8,7 +8,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QMenu, QToolButton
 
 from inkplane.app.panels.look import Panel, add_button, set_glyph
-from inkplane.app.tools import figures, lasso, navigation, pens
+from inkplane.app.reading.reader import Read
+from inkplane.app.tools import cropping, figures, filling, lasso, navigation, pens
 from inkplane.app.tools import gestures as tools
 
 
@@ -30,7 +31,11 @@ FIGURES = [
 _FAMILIES = [
     [ToolEntry("Pen", "B", "pencil", pens.Freehand)],
     [ToolEntry("Highlighter", "N", "marker", pens.Highlighter, "highlighter")],
-    [ToolEntry("Soft brush", "V", "brush", pens.SoftBrush, "soft brush")],
+    [
+        ToolEntry("Soft brush", "V", "brush", pens.SoftBrush, "soft brush"),
+        ToolEntry("Bucket", "Q", "format-color-fill", filling.Bucket),
+        ToolEntry("Fill by lasso", "Shift+Q", "vector-polygon", filling.LassoFill),
+    ],
     [
         ToolEntry("Eraser", "E", "eraser", pens.Eraser),
         ToolEntry("Eraser of whole strokes", "Shift+E", "eraser-variant", tools.StrokeEraser),
@@ -40,6 +45,8 @@ _FAMILIES = [
     [
         ToolEntry("Lasso", "S", "lasso", lasso.lasso_or_move),
         ToolEntry("Insert space", "J", "arrow-expand-vertical", lasso.InsertSpace),
+        ToolEntry("Crop a picture", "Shift+C", "crop", cropping.Crop),
+        ToolEntry("Words, links and comments of a PDF", "U", "cursor-text", Read),
     ],
     [ToolEntry("Laser", "P", "laser-pointer", tools.Laser)],
     [

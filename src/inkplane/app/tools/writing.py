@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,7 @@ from inkplane.document.view.scene import Draft, add_one_layer
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Rgba
 
+_FORMULA = re.compile(r"(\$\$?)((?:[^$\\]|\\.)+)\1", re.DOTALL)
 _REACH = 6  # pixels from a text at which a click edits it
 _HALF_X_HEIGHT = 0.3  # ems
 
@@ -32,22 +34,37 @@ class Writing:
             items = history.table.copies(rows)
             (look,) = items.looks
             assert isinstance(look, Text)
-            self._look, self._color, self._layer = look, items.records["color"][0], int(items.records["layer"][0])
+            self._look, self._color, self._layer = (
+                look.as_typed(),
+                items.records["color"][0],
+                int(items.records["layer"][0]),
+            )
         else:
             board.start_writing_at(point)
             size, self._color, self._layer = board.brush.text_size, board.brush.rgba, id_of(board.ensure_layer())
             baseline = board.on_canvas(board.snapped(point + (0, _HALF_X_HEIGHT * size)))
-            self._look = Text.parse(text="", position=baseline, size=size * board.pixel, angle=-board.view.angle)
+            self._look = Text.parse(
+                text="",
+                position=baseline,
+                size=size * board.pixel,
+                angle=-board.view.angle,
+                font=board.brush.font or None,
+            )
         self.saved, self._is_restyled = self._look.text, False
+        self.fault = ""  # why what was last saved, though between dollar signs, is no formula
 
     def restyle(self, color: Rgba | None, size: float | None) -> None:
         self._look, self._is_restyled = self._look._replace(size=size or self._look.size), True
         self._color = color or self._color
 
+    def flip(self, field: str) -> None:
+        """Turn "bold" or "italic" on or off, for the whole text."""
+        self._look, self._is_restyled = self._look._replace(**{field: not getattr(self._look, field)}), True  # type: ignore[arg-type]
+
     def show(self, words: str) -> None:
         """Show these words as a draft, in place of the saved text."""
         self._look, draft = self._look._replace(text=words), Document()
-        add_items(draft.layers[0], self._items(words))
+        add_items(draft.layers[0], self._items(self._look))
         add = partial(add_one_layer, history_of(draft), history_of(draft).layout.layers[0])
         self._board.viewport.show_draft(Draft({self._layer: add}, self._ids), [self._last_box, draft.bounds])
         self._last_box = draft.bounds
@@ -57,15 +74,19 @@ class Writing:
         document, history = self._board.document, history_of(self._board.document)
         if (words == self.saved and not self._is_restyled) or not (words.strip() or len(self._ids)):
             return
+        items = self._items(self._finished(words))
         with document.edit():
-            document.update(self._ids, text=words)
+            if len(self._ids):
+                items.records["id"], items.records["layer"] = self._ids, self._layer
+                with history.editing():
+                    history.add(items, None)
             is_under_eraser = remains_of(history, rows_of(history, self._ids), self._board.pixel)
-            if is_under_eraser or self._is_restyled or not words.strip():
+            if is_under_eraser or not words.strip():
                 document.delete(self._ids)
                 self._ids = self._ids[:0]
             if words.strip() and not len(self._ids):
                 with history.editing():
-                    self._ids = history.add(self._items(words), self._layer)
+                    self._ids = history.add(items, self._layer)
         self.saved, self._is_restyled = words, False
         self.show(self._look.text)
 
@@ -114,17 +135,16 @@ class Writing:
 
     def _lines(self) -> list[tuple[int, Array, float]]:
         """For each: its first index, the x before each of its characters and after the last, and its top."""
-        look, lines, start = self._look, [], 0
-        text = look.text + "\n" if look.text.endswith("\n") else look.text  # so that the empty last line is set too
-        for line, left, top in look._replace(text=text).lines():
-            start, words = max(look.text.find(line.text, start), start), line.text
-            edges = [*[glyph.x for glyph in line.glyphs], line.width]
-            befores = {glyph.cluster: edges[at + line.backward] for at, glyph in reversed(list(enumerate(line.glyphs)))}
-            known = sorted((befores | {len(words): 0 if line.backward else line.width}).items())
-            lines.append((start, left + look.size * np.interp(range(len(words) + 1), *np.transpose(known)), top))
-            start += len(words) + look.text.startswith("\n", start + len(words))
-        return lines
+        return self._look.character_edges()
 
-    def _items(self, words: str) -> Items:
-        look = self._look._replace(text=words)
+    def _finished(self, words: str) -> Text:
+        look, self.fault = self._look._replace(text=words), ""
+        if found := _FORMULA.fullmatch(words.strip()):
+            try:
+                return look._replace(text=found[2], formula=True).checked()
+            except ValueError as error:
+                self.fault = f"That stays text: {str(error).replace('tex ', 'the formula ', 1)}."
+        return look
+
+    def _items(self, look: Text) -> Items:
         return outlined(look, corners_of([look])[0], self._color)

@@ -48,6 +48,7 @@ class Text(NamedTuple):
     halo_width: float | None = None
     offset: tuple[float, ...] = (0.0, 0.0)
     language: str | None = None
+    formula: bool = False  # its text is LaTeX's mathematics
 
     @classmethod
     def parse(cls, **given: Any) -> "Text":
@@ -70,6 +71,7 @@ class Text(NamedTuple):
             angle=number(own.angle, "angle"),
             bold=flag(own.bold, "bold"),
             italic=flag(own.italic, "italic"),
+            formula=flag(own.formula, "formula"),
             align=choice(own.align, "align", ("left", "center", "right")),
             valign=choice(own.valign, "valign", ("baseline", "top", "middle", "bottom")),
             wrap=None if own.wrap is None else positive(own.wrap, "wrap"),
@@ -110,7 +112,7 @@ class Text(NamedTuple):
     @property
     def is_portable(self) -> bool:
         """Does it take the same room on every machine?"""
-        return self.font is None and self.text.isascii()
+        return self.formula or (self.font is None and self.text.isascii())
 
     def font_here(self) -> "Font":
         """The text's font if this machine has it, or else the default one."""
@@ -129,6 +131,29 @@ class Text(NamedTuple):
         ((_, labels),), (x, y) = _set([self]), self.position
         top = self.font_here().measure("", 1)[1]
         return [(line, x + left * self.size, y + (base + top) * self.size) for line, left, base in labels.lines(0)]
+
+    def character_edges(self) -> list[tuple[int, Array, float]]:
+        """For each line: its first index, the x before each of its characters and after the last, and its top."""
+        lines, start = [], 0
+        text = self.text + "\n" if self.text.endswith("\n") else self.text  # so that the empty last line is set too
+        for line, left, top in self._replace(text=text).lines():
+            start, words = max(self.text.find(line.text, start), start), line.text
+            edges = [*[glyph.x for glyph in line.glyphs], line.width]
+            befores = {glyph.cluster: edges[at + line.backward] for at, glyph in reversed(list(enumerate(line.glyphs)))}
+            known = sorted((befores | {len(words): 0 if line.backward else line.width}).items())
+            lines.append((start, left + self.size * np.interp(range(len(words) + 1), *np.transpose(known)), top))
+            start += len(words) + self.text.startswith("\n", start + len(words))
+        return lines
+
+    def checked(self) -> "Text":
+        """The same text. Raises ValueError if it is a formula that cannot be set."""
+        if self.formula:
+            _formula_label(self)
+        return self
+
+    def as_typed(self) -> "Text":
+        """A formula as its source between dollar signs; any other text as it is."""
+        return self._replace(text=f"${self.text}$", formula=False) if self.formula else self
 
     def font_height(self) -> float:
         """The height of a line's room, in ems."""
@@ -188,6 +213,11 @@ def _set(texts: Sequence[Text]) -> Iterator[tuple[list[int], "Labels"]]:
 
     groups: dict[tuple[Any, ...], list[int]] = {}
     for index, text in enumerate(texts):
+        if text.formula:
+            with contextlib.suppress(ValueError):  # a newer version's formula shows as its source
+                label = _formula_label(text)
+                yield [index], label
+                continue
         key = text.font, text.bold, text.italic, text.align, text.valign, text.leading, text.language
         groups.setdefault(key, []).append(index)
     for which in groups.values():
@@ -198,6 +228,13 @@ def _set(texts: Sequence[Text]) -> Iterator[tuple[list[int], "Labels"]]:
         shifts = [list(map(text._in_ems, text.offset)) for text in own] if any(any(text.offset) for text in own) else []
         limits = np.array(wraps) if min(wraps) < math.inf else None
         yield which, Labels([text.text for text in own], setting, limits, np.reshape(shifts, (-1, 2)))
+
+
+def _formula_label(text: Text) -> "Labels":
+    from inkplane.picture.rows.texts import setting_of
+    from inkplane.text.formula_label import FormulaLabel  # only documents with formulas need their library
+
+    return FormulaLabel(text.text, setting_of(None, text.align, text.valign), tuple(map(text._in_ems, text.offset)))
 
 
 def missing_fonts(texts: Sequence[Text]) -> list[str]:

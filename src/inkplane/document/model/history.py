@@ -290,7 +290,11 @@ class History:
 
 
 def _appearance(layout: Layout) -> object:
-    return layout.paper, layout.pages, [layer._replace(name="") for layer in layout.layers if layer.visible]
+    return (
+        layout.paper[:2],
+        layout.pages,
+        [layer._replace(name="", locked=False) for layer in layout.layers if layer.visible],
+    )
 
 
 def _nothing(_: int) -> None:

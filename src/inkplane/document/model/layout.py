@@ -10,13 +10,24 @@ from inkplane.document.kinds.image import Photo
 from inkplane.document.model.assets import check_name
 from inkplane.document.model.records import FARTHEST, MAX_ID
 from inkplane.document.model.ruling import Rules, check_page_ruling, check_ruling
-from inkplane.inputs.arguments import Bounds, choice, fraction, number, rectangle
+from inkplane.inputs.arguments import Bounds, choice, fraction, number, positive, rectangle
 from inkplane.inputs.color import Rgba, one_color
 from inkplane.items.effects import BLENDS, REACH
 
 MAX_LAYERS = 10_000
 MAX_PAGES = 100_000
 MAX_NAME = 1000
+
+
+class Place(NamedTuple):
+    """A view that has been given a name."""
+
+    name: str
+    x: float
+    y: float
+    zoom: float
+    angle: float
+
 
 # Each of the next three has `unknown`: the keys of a later version as JSON, which are written back as they came.
 
@@ -26,6 +37,7 @@ class Paper(NamedTuple):
 
     background: Rgba = (1.0, 1.0, 1.0, 1.0)
     ruling: str | None = None
+    places: tuple[Place, ...] = ()
     unknown: str = "{}"
 
 
@@ -38,6 +50,7 @@ class LayerState(NamedTuple):
     opacity: float = 1.0
     blur: float = 0.0
     blend: str | None = None
+    locked: bool = False
     unknown: str = "{}"
 
     @property
@@ -180,7 +193,8 @@ def parse_change(text: bytes, before: Layout, is_whole: bool = False) -> LayoutC
         else:
             splices = _splice(facts.pop("layers"), _layer), _splice(facts.pop("pages"), _page)
             layers = splices[0].insert
-        paper = Paper(one_color(facts.pop("background")), check_ruling(facts.pop("ruling", None)), json.dumps(facts))
+        look = one_color(facts.pop("background")), check_ruling(facts.pop("ruling", None))
+        paper = Paper(*look, tuple(map(_place, facts.pop("places", ()))), json.dumps(facts))
     except (TypeError, KeyError, AttributeError, RecursionError) as error:
         raise ValueError(repr(error)) from None
     for new, most in ((layers, MAX_LAYERS), (splices[1].insert, MAX_PAGES)):
@@ -212,10 +226,17 @@ def _layer(facts: Any) -> LayerState:
     id, name, visible, opacity = (facts.pop(key) for key in ("id", "name", "visible", "opacity"))
     if (type(name), type(visible)) != (str, bool):
         raise ValueError("a layer is out of range")
-    effects = check_blur(facts.pop("blur", 0)), check_blend(facts.pop("blend", None))
+    effects = check_blur(facts.pop("blur", 0)), check_blend(facts.pop("blend", None)), bool(facts.pop("locked", False))
     return LayerState(
         _id(id), name, visible, fraction(opacity, "opacity"), *effects, json.dumps(facts) if facts else "{}"
     )
+
+
+def _place(facts: Any) -> Place:
+    name, x, y, zoom, angle = Place(**facts)
+    if type(name) is not str:
+        raise ValueError("a place is out of range")
+    return Place(name, number(x, "x"), number(y, "y"), positive(zoom, "zoom"), number(angle, "angle"))
 
 
 def _page(facts: Any) -> Page:

@@ -39,7 +39,7 @@ def nearest_rules(history: History, point: Array) -> Array:
 
 def add_paper(history: History, picture: Picture, sight: Sight) -> None:
     """Add the ruling and the pages that are in sight. The background color is left to the caller."""
-    background, ruling, _ = history.layout.paper
+    background, ruling = history.layout.paper[:2]
     if ruling:
         add_ruling(picture, ruling, None, None, background, sight.box, sight.zoom)
     for page in pages_in(history, sight.box) if history.layout.pages else ():

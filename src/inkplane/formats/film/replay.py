@@ -48,16 +48,17 @@ def _film(file: BinaryIO, kind: type[Clip], document: Document, request: Request
     if not max(across, down) <= _LARGEST_SIDE:
         raise ValueError(f"size comes to {across:.6g} by {down:.6g}; a film has at most {_LARGEST_SIDE} pixels a side")
     pixels, replay = (max(round(across), 1), max(round(down), 1)), Replay(document)
-    if not replay.duration / speed <= _LONGEST:
+    start = request.start and replay.moment_of(Replay(request.thing), request.start)
+    if not (replay.duration - start) / speed <= _LONGEST:
         raise ValueError(f"at this speed the film would last over {_LONGEST // 3600} hours")
     camera, paper = (
-        None if region else CameraWork(replay, pixels),
+        None if region else CameraWork(replay, pixels, start),
         None if background is None else one_color(background),
     )
     viewport = Viewport(replay.document, *pixels, renderer=request.renderer, background=paper, strict=True)
-    clip, count = kind(file, pixels, fps), math.ceil((replay.duration / speed + _HOLD) * fps)
+    clip, count = kind(file, pixels, fps), math.ceil(((replay.duration - start) / speed + _HOLD) * fps)
     for index in range(count):
-        seconds = index / fps * speed
+        seconds = start + index / fps * speed
         viewport.show_draft(*replay.seek(seconds))
         viewport.update(camera.view_at(seconds) if camera else View.fit(region or (), pixels))
         if has_changed := any(viewport.take_changes()):

@@ -177,6 +177,8 @@ class _Writer:
 
     def _text(self, item: Item, look: Any) -> Iterator[str]:
         assert isinstance(look, Text)
+        self.changed["formula"] += look.formula
+        look = look.as_typed()
         self.changed["link"] += look.link is not None
         self.changed["halo"] += look.halo is not None
         family = look.font_family() or "Sans"
