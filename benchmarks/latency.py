@@ -77,9 +77,7 @@ def reading(events):
     for _ in range(400):
         frames.append(timed(lambda: bar.setValue(bar.value() + 40)))
         time.sleep(max(16.7 - frames[-1], 0) / 1000)
-    print(
-        f"1,000 pages: the sidebar opens in {opening:.0f} ms; 95% of its frames take {np.percentile(frames, 95):.1f} ms."
-    )
+    print(f"1,000 pages: the sidebar opens in {opening:.0f} ms; 95% of frames take {np.percentile(frames, 95):.1f} ms.")
     press("Ctrl+F")
     finder, pen = window.guide.finder, Pen(window.view)
     from pypdfium2 import PdfDocument
@@ -94,9 +92,7 @@ def reading(events):
     finder.search()
     pen.press((path := scribble())[0])
     moves = [timed(lambda point=point: pen.move(point)) for point in path[:150]]
-    print(
-        f"While it {'runs' if finder.count.text() else 'ran'}, 95% of the pen's samples take {np.percentile(moves, 95):.1f} ms.\n"
-    )
+    print(f"Meanwhile, 95% of the pen's samples take {np.percentile(moves, 95):.1f} ms.\n")
     finder.leave()
     window.hide()
 
