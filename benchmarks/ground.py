@@ -72,6 +72,19 @@ def frames_to_redraw(tiles, smooth, interlace):
     return f"{np.median(waits):.0f} ({max(waits)})"
 
 
+def with_a_sky_and_split(tiles):
+    """As shares of the time of one view with a sky of one color."""
+    from inkplane.demos.race import panorama
+
+    surface, (width, height) = ip.Surface(*SIZE), SIZE
+    halves = [Ground(tiles, camera(), box=(left, 0, left + width // 2, height)) for left in (0, width // 2)]
+    things = {"plain": Ground(tiles, camera()), "sky": Ground(tiles, camera(), sky=panorama()), "split": halves}
+    for ground in (things["plain"], things["sky"], *halves):
+        ground.sky, ground.camera.pitch = ground.sky or "skyblue", 12
+    ms = best_ms({name: lambda thing=thing: (surface.clear(), surface.draw(thing)) for name, thing in things.items()})
+    return ms["sky"] / ms["plain"], ms["split"] / ms["plain"]
+
+
 if __name__ == "__main__":
     print_machine()
     tiles, side = track(), 96 * CELL
@@ -89,3 +102,4 @@ if __name__ == "__main__":
         ),
     )
     print(f"\nA map of 1024 by 1024 tiles of 32 pixels, at its peak: {huge_map_megabytes():.0f} MB.")
+    print("With a panorama, {:.2f} times the time; as two views, {:.2f}.".format(*with_a_sky_and_split(tiles)))

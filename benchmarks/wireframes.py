@@ -18,9 +18,9 @@ def torus(along=400, around=125):
     return Mesh(points.reshape(-1, 3), np.stack(corners, axis=-1).reshape(-1, 4))
 
 
-def ours(mesh, hidden_lines):
+def ours(mesh, **options):
     camera, surface, angles = Camera((7, 0, 5), up=(0, 0, 1), fov=32), ip.Surface(WIDTH, HEIGHT), itertools.count()
-    wire, out = Wireframe(mesh, camera, hidden_lines=hidden_lines), surface.pixels()
+    wire, out = Wireframe(mesh, camera, **options), surface.pixels()
 
     def frame():
         rotation((0, 0, 1), next(angles), out=mesh.transform)
@@ -31,14 +31,17 @@ def ours(mesh, hidden_lines):
     return frame
 
 
-def theirs(mesh):
+def theirs(mesh, lit=False):
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
-    from mpl_toolkits.mplot3d.art3d import Line3DCollection
+    from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection
 
     canvas, angles = FigureCanvasAgg(Figure((WIDTH / 72, HEIGHT / 72), dpi=72)), itertools.count()
     axes = canvas.figure.add_axes((0, 0, 1, 1), projection="3d")
-    axes.add_collection3d(Line3DCollection(mesh.vertices[mesh.edges], colors="black", linewidths=1, clip_on=False))
+    if lit:
+        axes.add_collection3d(Poly3DCollection(mesh.vertices[mesh.faces], facecolors="teal", shade=True, clip_on=False))
+    else:
+        axes.add_collection3d(Line3DCollection(mesh.vertices[mesh.edges], colors="black", linewidths=1, clip_on=False))
     axes.set_box_aspect((2.8, 2.8, 0.8), zoom=1.75)  # as large on the screen as ours
     axes.set_axis_off()
 
@@ -54,7 +57,7 @@ if __name__ == "__main__":
     print_machine()
     mesh = torus()
     assert len(mesh.edges) == 100_000
-    frames = {"all lines": ours(mesh, False), "hidden lines": ours(mesh, True), "matplotlib": theirs(mesh)}
+    frames = {"all lines": ours(mesh), "hidden lines": ours(mesh, hidden_lines=True), "matplotlib": theirs(mesh)}
     ms = best_ms(frames)
     print_table(
         ["torus", "ms", "times matplotlib's speed", "pixels inked"],
@@ -63,3 +66,6 @@ if __name__ == "__main__":
             for name, frame in frames.items()
         ),
     )
+    mesh = torus(500, 200)
+    ms = best_ms({"ours": ours(mesh, fill="teal", edges="none"), "matplotlib": theirs(mesh, lit=True)})
+    print(f"\n100,000 lit faces take {ms['ours']:.1f} ms, {ms['matplotlib'] / ms['ours']:.0f} times matplotlib's speed.")

@@ -24,11 +24,13 @@ def read_backs(surface):
 signal.signal(signal.SIGINT, signal.default_int_handler)
 picture = ip.Picture()
 picture.stroke([(20, 110), (280, 180)], width=9, color=(1, 0, 0, 0.5))
-pressed, clicks, wheel, surfaces = [], [], 0, set()
+pressed, released, typed, clicks, wheel, surfaces = [], [], "", [], 0, set()
 for frame in ip.frames(300, 200, title="under test", **{options}):
     if frame.index == 0:
         frame.surface.draw(picture)
     pressed += frame.pressed
+    released += frame.released
+    typed += frame.typed
     clicks += frame.mouse.pressed
     wheel += frame.mouse.wheel
     surfaces.add(id(frame.surface))
@@ -36,6 +38,7 @@ for frame in ip.frames(300, 200, title="under test", **{options}):
         keys=sorted(frame.keys), pressed=pressed, at=frame.mouse.position, buttons=sorted(frame.mouse.buttons),
         clicks=clicks, wheel=wheel, size=frame.surface.size, shape=frame.surface._shape,
         read_backs=read_backs(frame.surface), index=frame.index, time=frame.time, surfaces=len(surfaces),
+        released=released, typed=typed,
     )
     with open("next.json", "w") as file:
         json.dump(state, file)
@@ -56,6 +59,14 @@ def start(screen, tmp_path):
     for program in programs:
         program.process.kill()
         program.process.communicate()
+
+
+def test_released_keys_typed_text_and_full_screen(start):
+    program = start({"fullscreen": True})
+    program.reaches(lambda state: state["size"] == [1280, 900])
+    program.xdotool("key", "shift+a", "b", "space", "Return", "ctrl+c", "Left")
+    state = program.reaches(lambda state: "left" in state["released"])
+    assert (state["typed"], {"a", "shift", "enter"} <= set(state["released"])) == ("Ab ", True)
 
 
 def shows_the_stroke(program, ratio=1, mean_error=None):
@@ -117,7 +128,7 @@ def test_without_a_window_the_error_names_to(trouble, tmp_path, monkeypatch):
         "no plugin": ({"QT_QPA_PLATFORM": "nonesuch"}, "nonesuch"),
         "no library": ({"QT_QPA_PLATFORM": "xcb", "PYTHONPATH": os.fspath(tmp_path)}, "libEGL"),
     }[trouble]
-    result = python("-m", "inkplane", "demo", "fountain", check=False, **environment)
+    result = python("-m", "inkplane", "demo", "galton", check=False, **environment)
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1
     assert "to=" in line

@@ -5,6 +5,8 @@ import itertools
 import json
 import struct
 
+import re
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -121,7 +123,8 @@ def test_it_refuses_a_view_but_exports(tmp_path):
     with pytest.raises(ValueError, match="takes no view"):
         ip.render(Wireframe(cube()), view=ip.View())
     ip.export(Wireframe(cube(), hidden_lines=True), tmp_path / "cube.svg")
-    assert (tmp_path / "cube.svg").read_text().count("<path") == 9
+    paths = re.findall(r'<path[^>]* d="([^"]*)"', (tmp_path / "cube.svg").read_text())
+    assert (len(paths), sum(len(re.findall(r"[\d.]+", path)) // 2 - 1 for path in paths)) == (2, 9)
 
 
 @pytest.mark.parametrize("scale", [0, 1e-300, 1e9, 1e300])

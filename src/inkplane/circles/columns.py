@@ -11,10 +11,15 @@ from inkplane.inputs.color import color_table, copy_colors
 from inkplane.jit import kernel
 
 LARGEST, SMALLEST = 1e15, 1e-15  # products of a few such numbers stay finite
-COLUMN_OF = dict(zip(("positions", "velocities", "radius", "mass", "color", "selected"), range(6), strict=True))
+COLUMN_OF = {
+    name: at
+    for at, name in enumerate(("positions", "velocities", "angles", "spins", "radius", "mass", "color", "selected"))
+}
 _RULES = (
     "positions must be finite, and within 1e15",
     "velocities must be finite, and within 1e15",
+    "angles must be finite",
+    "spins must be finite, and within 1e40",
     "radius must be from 1e-15 to 1e9",
     "mass must be 1e-30 or more; infinity pins a circle",
 )
@@ -49,10 +54,14 @@ def _first_fault(state: State) -> tuple[int, int]:
         for column, pairs in enumerate((state.positions, state.velocities)):
             if not (abs(pairs[row, 0]) <= LARGEST and abs(pairs[row, 1]) <= LARGEST):
                 return column, row
-        if not SMALLEST <= state.radii[row] <= 1e9:
+        if not abs(state.angles[row]) < math.inf:
             return 2, row
-        if not state.masses[row] >= SMALLEST**2:
+        if not abs(state.spins[row]) <= 1e40:
             return 3, row
+        if not SMALLEST <= state.radii[row] <= 1e9:
+            return 4, row
+        if not state.masses[row] >= SMALLEST**2:
+            return 5, row
     return -1, 0
 
 
@@ -64,9 +73,9 @@ def topmost(state: State, x: float, y: float) -> int:
     return -1
 
 
-def rows_of(state: State, ids: Array) -> Array:
+def rows_of(state: State, ids: Array, name: str = "ids") -> Array:
     rows = state.ids.searchsorted(ids)
     unknown = ids[state.ids[np.minimum(rows, len(state.ids) - 1)] != ids] if len(state.ids) else ids
     if len(unknown):
-        raise ValueError(f"ids holds {unknown[0]}, which is no circle's")
+        raise ValueError(f"{name} holds {unknown[0]}, which is no circle's")
     return rows

@@ -10,9 +10,17 @@ from inkplane.jit import Matrix, Vector
 REMEMBERED = 8  # contacts a circle: at most six neighbours as large as itself, and two walls
 CONTACTS_A_CIRCLE = 8  # past this, as when many start at one place, the rest wait for a later step
 
-# `b` is negative for a wall. The normal points from a to b, and `gap` is negative where they overlap.
+MOST_TOUCHES = 2**17  # that are kept between two readings
+FIRST_WALL = -5  # a contact's `b`: from -1 for the sides of the box, and from here down for walls
+
+# The normal points from a to b, and `gap` is negative where they overlap. `allowed` is how fast they may close.
 CONTACT = np.dtype(
-    [("a", "i4"), ("b", "i4"), *[(name, "f8") for name in ("nx", "ny", "gap", "share_a", "share_b", "push", "rub")]]
+    [
+        *[(name, "i4") for name in ("a", "b")],
+        *[(name, "f8") for name in ("nx", "ny", "gap", "share_a", "share_b", "push", "rub")],
+        ("allowed", "f4"),
+        ("is_old", "i4"),
+    ]
 )
 MEMORY = np.dtype([("other", "i8"), ("step", "i8"), ("push", "f4"), ("rub", "f4")])
 SORTED = np.dtype([("x", "f8"), ("y", "f8"), ("radius", "f8"), ("row", "i8")])
@@ -23,6 +31,8 @@ class State(NamedTuple):
 
     positions: Matrix[np.float64]
     velocities: Matrix[np.float64]
+    angles: Vector[np.float64]
+    spins: Vector[np.float64]
     radii: Vector[np.float64]
     masses: Vector[np.float64]
     colors: Matrix[np.float32]
@@ -41,6 +51,7 @@ class Rules(NamedTuple):
     gravity_x: float
     gravity_y: float
     restitution: float
+    friction: float
     dt: float
 
 
@@ -52,6 +63,22 @@ class Scratch(NamedTuple):
     ends: Vector[np.int32]  # of each cell's run in `members`
     members: Annotated[Array, 1, SORTED]
     contacts: Annotated[Array, 1, CONTACT]
+    rims: Vector[np.float64]  # the speed of each circle's edge about its centre
+    starts: Matrix[np.float64]  # where each was before the step, and how far it was from any wall at least
+    pressing: Vector[np.int32]  # the contacts that are solved for, in their order
+
+
+class Touches(NamedTuple):
+    """The ids of the latest pairs that began to touch, in a ring."""
+
+    pairs: Matrix[np.int64]
+    total: Vector[np.int64]  # one number: how many there have been
+
+    def take(self) -> Array:
+        """Each pair once, the earliest first. They are then forgotten."""
+        count, self.total[0] = self.total.item(), 0
+        pairs = self.pairs.take(np.arange(max(count - len(self.pairs), 0), count), axis=0, mode="wrap")
+        return pairs[np.sort(np.unique(pairs[:, 0] + 1j * pairs[:, 1], return_index=True)[1])]
 
 
 def new_state(count: int) -> State:
@@ -59,6 +86,8 @@ def new_state(count: int) -> State:
     return State(
         np.zeros((count, 2)),
         np.zeros((count, 2)),
+        np.zeros(count),
+        np.zeros(count),
         np.zeros(count),
         np.zeros(count),
         np.zeros((count, 4), np.float32),
@@ -75,4 +104,7 @@ def new_scratch(count: int) -> Scratch:
         np.zeros(8 * count + 64, np.int32),
         np.zeros(count, SORTED),
         np.zeros(CONTACTS_A_CIRCLE * count + 1024, CONTACT),
+        np.zeros(count),
+        np.zeros((count, 3)),
+        np.zeros(CONTACTS_A_CIRCLE * count + 1025, np.int32),
     )

@@ -22,7 +22,7 @@ class Snapshots:
         self._lock = threading.Lock()
 
     def publish(self, state: State, edition: int) -> None:
-        """One caller at a time. Within an edition only positions and velocities change."""
+        """One caller at a time. Within an edition only positions, velocities, angles and spins change."""
         with self._lock:
             copy = next((each for each in self._copies if each is not self._latest and not each.readers), None)
             if not copy:
@@ -31,7 +31,7 @@ class Snapshots:
         if len(copy.room.ids) < count:
             copy.room = new_state(count * 5 // 4)
         copy.state = copy.room.first(count)
-        for column in range(2 if copy.edition == edition else len(state)):
+        for column in range(4 if copy.edition == edition else len(state)):
             copy.state[column][:] = state[column]
         with self._lock:
             copy.edition, self._latest = edition, copy

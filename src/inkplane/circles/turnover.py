@@ -43,6 +43,14 @@ class Turnover:
             self._rows += count
             self.count += count
 
+    def take_ids(self, count: int) -> Array | None:
+        """For what is no circle. None while circles wait to be added, whose ids must be the latest."""
+        with self.lock:
+            if self._arrivals:
+                return None
+            self._next_id += count
+            return np.arange(self._next_id - count, self._next_id)
+
     def remove(self, ids: Array) -> None:
         """Remove the circles with these ids, a flat array. If one is no circle's, raise ValueError and remove none."""
         with self.lock:
@@ -116,6 +124,7 @@ def _close_gaps(state: State, memory: Matrix[np.int64], is_gone: Vector[np.bool_
             for channel in range(4):
                 state.colors[kept, channel] = state.colors[row, channel]
             state.radii[kept], state.masses[kept] = state.radii[row], state.masses[row]
+            state.angles[kept], state.spins[kept] = state.angles[row], state.spins[row]
             state.selected[kept], state.ids[kept] = state.selected[row], state.ids[row]
             for word in range(memory.shape[1]):
                 memory[kept, word] = memory[row, word]

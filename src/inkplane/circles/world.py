@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkplane.circles import columns, physics
-from inkplane.circles.layout import MEMORY, REMEMBERED, Rules, State, new_scratch, new_state
+from inkplane.circles.fixtures import Fixtures, checked_walls
+from inkplane.circles.layout import MEMORY, MOST_TOUCHES, REMEMBERED, Rules, State, Touches, new_scratch, new_state
 from inkplane.circles.snapshots import Snapshots
 from inkplane.circles.turnover import Turnover
 from inkplane.inputs.arguments import (
@@ -29,6 +30,7 @@ from inkplane.items.view import View
 from inkplane.picture.picture import Picture
 
 _MOST_LAG = 0.1  # seconds that the thread will catch up on; past that the world runs slow instead
+_FRICTION = 0.3
 _HIGHLIGHT, _HIGHLIGHT_PIXELS = "#4c97ff", 3
 
 
@@ -50,7 +52,10 @@ def _column(name: str, meaning: str) -> property:
 
 
 class Circles:
-    """Circles in a box of `size`, from (0, 0). `size`, `gravity` and `restitution` are attributes that may change.
+    """Circles in a box of `size`, from (0, 0). `size`, `gravity`, `restitution` and `friction` are attributes that may
+    change.
+
+    A `friction` of None is 0 at restitution 1, and otherwise 0.3. With friction, circles spin and roll.
 
     The arrays are in the order of `ids`. They are writable, and valid until the next `add` or `remove`.
     While `running`, each is a read-only copy from the latest whole step, and `set` makes changes.
@@ -58,6 +63,8 @@ class Circles:
 
     positions = _column("positions", "(N, 2)")
     velocities = _column("velocities", "(N, 2), in units a second")
+    angles = _column("angles", "(N,), in degrees, clockwise")
+    spins = _column("spins", "(N,), in degrees a second")
     radii = _column("radii", "(N,)")
     masses = _column("masses", "(N,)")
     colors = _column("colors", "(N, 4), RGBA in 0..1")
@@ -71,13 +78,15 @@ class Circles:
         gravity: ArrayLike = (0, 0),
         restitution: float = 1.0,
         time_step: float = 1 / 120,
+        friction: float | None = None,
     ) -> None:
-        self.size, self.gravity, self.restitution = size, gravity, restitution
+        self.size, self.gravity, self.restitution, self.friction = size, gravity, restitution, friction
         self._time_step = positive(time_step, "time_step")
         self._rules()
         self._room = self._state = new_state(0)
         self._memory, self._scratch = np.zeros((0, REMEMBERED), MEMORY), new_scratch(0)
-        self._turnover = Turnover()
+        self._turnover, self._fixtures = Turnover(), Fixtures()
+        self._touches = Touches(np.empty((MOST_TOUCHES, 2), np.int64), np.zeros(1, np.int64))
         self._steps = self._edition = 0
         self._owed = 0.0  # steps
         self._thread: threading.Thread | None = None
@@ -96,6 +105,15 @@ class Circles:
     def bounds(self) -> Bounds:
         return 0, 0, *extent(self.size, "size")
 
+    @property
+    def contacts(self) -> Array:
+        """(K, 2): the ids, lower first, of circles and walls that began to touch since this was last read.
+
+        Each pair comes once. Only the latest 131,072 beginnings are kept.
+        """
+        with self._changing(only_motion=True):
+            return self._touches.take()
+
     def add(
         self,
         positions: ArrayLike,
@@ -113,9 +131,33 @@ class Circles:
         self._turnover.add(new)
         return new.ids.copy()
 
+    def add_walls(self, starts: ArrayLike, ends: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> Array:
+        """Add fixed segments with round ends, each (N, 2), that nothing passes. Their ids are among the circles'."""
+        segments, colors = checked_walls(starts, ends, radius, color)
+        while True:
+            with self._changing():
+                if (ids := self._turnover.take_ids(len(segments))) is not None:
+                    self._fixtures.add_walls(segments, colors, ids)
+                    return ids
+
+    def link(
+        self, first: ArrayLike, second: ArrayLike, *, length: ArrayLike | None = None, stiffness: ArrayLike = math.inf
+    ) -> None:
+        """Join circles, by their ids, with rods; or with springs, whose force is `stiffness` times their stretch.
+
+        With no `length`, it is their distance now. A link goes when either of its circles does.
+        """
+        with self._changing():
+            self._fixtures.link(self._state, first, second, length, stiffness)
+
     def remove(self, ids: ArrayLike) -> None:
-        """Remove one circle or many. Raises ValueError, and removes none, if an id is no circle's."""
-        self._turnover.remove(whole_numbers(ids, "ids").reshape(-1))
+        """Remove circles or walls, one or many. Raises ValueError, and removes none, if an id is neither's."""
+        wanted, walls = whole_numbers(ids, "ids").reshape(-1), self._fixtures.wall_ids
+        is_wall = walls.take(walls.searchsorted(wanted), mode="clip") == wanted if len(walls) else None
+        self._turnover.remove(wanted if is_wall is None else wanted[~is_wall])
+        if is_wall is not None and is_wall.any():
+            with self._changing():
+                self._fixtures.remove_walls(wanted)
 
     def set(
         self,
@@ -127,6 +169,8 @@ class Circles:
         mass: ArrayLike | None = None,
         color: Colors | None = None,
         selected: ArrayLike | None = None,
+        angles: ArrayLike | None = None,
+        spins: ArrayLike | None = None,
     ) -> None:
         """Change these circles, between two steps. Each argument is one value or one per id."""
         with self._changing():
@@ -140,6 +184,8 @@ class Circles:
                 mass=mass,
                 color=color,
                 selected=selected,
+                angles=angles,
+                spins=spins,
             )
             columns.check(part)
             for column, values in zip(self._state, part, strict=True):
@@ -172,7 +218,10 @@ class Circles:
             if self._thread:
                 raise RuntimeError("the world is already running")
             columns.check(self._state)
-            physics.step(new_state(0), self._memory, self._scratch, self._rules(), 0)  # loaded before time runs
+            none = new_state(0)  # so that the kernel is loaded before time runs
+            physics.step(
+                none, self._memory, self._scratch, self._rules(), *Fixtures().for_a_step(none), self._touches, 0
+            )
             self._snapshots.publish(self._state, self._edition)
             self._thread = thread
         try:
@@ -187,6 +236,9 @@ class Circles:
             raise errors[0]
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        segments, colors, _ = self._fixtures.drawn
+        if len(segments):
+            picture.lines(segments[:, :2], segments[:, :2] + segments[:, 2:4], width=2 * segments[:, 4], color=colors)
         with self._reading() as state:
             picture.discs(state.positions, radius=state.radii, color=state.colors)
             if state.selected.any():
@@ -198,7 +250,11 @@ class Circles:
         size, gravity = extent(self.size, "size"), finite(self.gravity, "gravity", 2)
         if max(*size, *map(abs, gravity), self._time_step) > columns.LARGEST:
             raise ValueError("size, gravity and time_step must be within 1e15")
-        return Rules(*size, gravity[0], gravity[1], fraction(self.restitution, "restitution"), self._time_step)
+        restitution = fraction(self.restitution, "restitution")
+        friction = _FRICTION * (restitution < 1) if self.friction is None else number(self.friction, "friction")
+        if not 0 <= friction <= columns.LARGEST:
+            raise ValueError(f"friction must be from 0 to 1e15, not {friction}")
+        return Rules(*size, gravity[0], gravity[1], restitution, friction, self._time_step)
 
     def _rows(self, ids: ArrayLike) -> Array:
         return columns.rows_of(self._state, whole_numbers(ids, "ids").reshape(-1))
@@ -247,7 +303,10 @@ class Circles:
             columns.check(self._state)
             if len(self._scratch.waiting) != len(self._room.ids):
                 self._scratch = new_scratch(len(self._room.ids))
-            physics.step(self._state, self._memory, self._scratch, self._rules(), self._steps + 2)
+            fixed = self._fixtures.for_a_step(self._state)
+            physics.step(
+                self._state, self._memory, self._scratch, self._rules(), *fixed, self._touches, self._steps + 2
+            )
             self._steps += 1
 
     def _run(self, stop: threading.Event, errors: list[Exception]) -> None:

@@ -9,7 +9,7 @@ from inkplane.cli.options import Seconds, Up, checked_by
 from inkplane.formats.film.clip import clip_kind
 
 _TAKE_FILES = "circles", "wireframe", "mode7"
-DEMOS = "fountain", "glow", "poster", "spirograph", "stamps", *_TAKE_FILES
+DEMOS = "galton", "glow", "poster", "race", "spirograph", "stamps", *_TAKE_FILES
 _SECONDS_IN_A_FILE = 6
 
 

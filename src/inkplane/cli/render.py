@@ -20,7 +20,7 @@ from inkplane.formats.handouts import fitting_scale
 from inkplane.formats.load import load
 from inkplane.formats.request import BLANK_PAGE, on_page
 from inkplane.images.image import Image
-from inkplane.inputs.arguments import Bounds
+from inkplane.inputs.arguments import Bounds, choice
 from inkplane.inputs.color import one_color
 from inkplane.mode7.tilemap import TileMap, whole_bounds
 from inkplane.picture.picture import Picture
@@ -29,6 +29,7 @@ from inkplane.surface.choice import check_renderer
 from inkplane.surface.encode import IMAGE_FORMATS
 from inkplane.surface.surface import Thing
 from inkplane.wireframe import Wireframe
+from inkplane.wireframe.drawable import EDGES
 from inkplane.wireframe.mesh import load_upright
 
 _MARGIN = 0.03  # of the drawing's geometric mean side
@@ -86,6 +87,17 @@ def render(
         ),
     ] = False,
     up: Up = None,
+    fill: Annotated[
+        str | None, typer.Option(metavar="COLOR", help="Give a mesh lit faces.", callback=checked_by(one_color))
+    ] = None,
+    edges: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHICH",
+            help="Of a mesh: all, outline or none.",
+            callback=checked_by(lambda given: choice(given, "edges", EDGES)),
+        ),
+    ] = None,
     history: Annotated[
         bool, typer.Option("--history", help="In a .inkplane or a film, keep everything, as it happened.")
     ] = False,
@@ -108,11 +120,14 @@ def render(
         )
     if flat and not is_map(file):
         raise typer.BadParameter("--flat is for a map")
-    if up and not is_mesh(file):
-        raise typer.BadParameter("--up is for a mesh")
+    for name, given in (("up", up), ("fill", fill), ("edges", edges)):
+        if given and not is_mesh(file):
+            raise typer.BadParameter(f"--{name} is for a mesh")
     thing: Thing
     if is_mesh(file):
-        thing = on_page(Wireframe(load_upright(file, up), hidden_lines=True), _PAGE)
+        wireframe = Wireframe(load_upright(file, up), hidden_lines=True, fill=fill, edges=edges or "all")
+        across = (box[2] - box[0]) if box else _PAGE[0]
+        thing = on_page(wireframe, _PAGE, scale or (width or _SHORTEST) / across, kind)
     elif is_map(file) and (flat or region):
         thing = TileMap.load(file, objects=True)
         box = box or whole_bounds(thing)

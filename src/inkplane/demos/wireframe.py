@@ -1,4 +1,4 @@
-"""A knot, or your own mesh. Drag to orbit, wheel to zoom, WASD to fly, H for hidden lines."""
+"""A knot, or your own mesh. Drag to orbit, wheel to zoom, WASD to fly, H for hidden lines, L for lit faces."""
 
 import numpy as np
 
@@ -6,11 +6,12 @@ import inkplane as ip
 from inkplane.navigation.orbit import Orbit
 from inkplane.navigation.steering import Steering
 from inkplane.wireframe import Mesh, Wireframe
+from inkplane.wireframe.drawable import EDGES
 from inkplane.wireframe.mesh import load_upright
 
 HINT = (
     "Drag: orbit. Right drag: pan. Wheel: zoom. F: fit. W A S D Q E: fly. "
-    "H: hidden lines. C: cull. O: orthographic. U: up axis."
+    "H: hidden lines. L: lit. G: edges. C: cull. O: orthographic. U: up axis."
 )
 
 
@@ -34,6 +35,9 @@ def main(to: str | None = None, seconds: float | None = None, file: str | None =
     for frame in ip.frames(1280, 720, title=file or "Wireframe", to=to, seconds=seconds):
         turning = not (steering.follow(frame) or frame.keys) and turning
         wire.hidden_lines ^= "h" in frame.pressed
+        if "l" in frame.pressed:
+            wire.fill = None if wire.fill else "#4c7fb8"
+        wire.edges = EDGES[(EDGES.index(wire.edges) + ("g" in frame.pressed)) % (3 if wire.fill else 2)]
         wire.cull ^= "c" in frame.pressed
         camera.fov = 45 - camera.fov if "o" in frame.pressed else camera.fov
         camera.up = np.roll(camera.up, 1) if "u" in frame.pressed else camera.up

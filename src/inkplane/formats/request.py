@@ -10,10 +10,12 @@ from inkplane.inputs.arguments import Bounds
 from inkplane.inputs.color import Color
 from inkplane.items.camera import HasCamera
 from inkplane.items.strokes import union
+from inkplane.items.target import device_scale, is_for_vectors, setting
 from inkplane.items.view import View
 from inkplane.picture.picture import Drawable, Picture
 from inkplane.surface.surface import Thing, parts_of
 
+_VECTOR_PIXELS = 2400  # along a page, at least, in which what hides what is judged for SVG and PDF
 BLANK_PAGE = (0.0, 0.0, 800.0, 600.0)
 
 
@@ -59,14 +61,22 @@ class Request(NamedTuple):
         if any(isinstance(part, HasCamera) for part in parts_of(thing)):
             region = region or BLANK_PAGE
             page = max(math.ceil(region[2]), 1), max(math.ceil(region[3]), 1)
-            thing = [on_page(part, page) if isinstance(part, HasCamera) else part for part in parts_of(thing)]
+            thing = [
+                on_page(part, page, self.scale, self.suffix) if isinstance(part, HasCamera) else part
+                for part in parts_of(thing)
+            ]
         return thing, [Sheet(region or _all_of(thing))]
 
 
-def on_page(thing: Drawable, size: tuple[int, int]) -> Picture:
-    """What a drawable with a camera shows on a surface of `size`, as a picture that takes any view."""
-    picture = Picture()
-    thing.add_to(picture, View((size[0] / 2, size[1] / 2)), size)
+def on_page(thing: Drawable, size: tuple[int, int], scale: float = 1, suffix: str = ".png") -> Picture:
+    """What a drawable with a camera shows on a surface of `size`, as a picture that takes any view.
+
+    It is for a file with this suffix, and `scale` pixels to a unit.
+    """
+    picture, is_vectors = Picture(), suffix in (".svg", ".pdf")
+    detail = max(scale, _VECTOR_PIXELS / max(size)) if is_vectors else scale
+    with setting(device_scale, (detail, detail)), setting(is_for_vectors, is_vectors):
+        thing.add_to(picture, View((size[0] / 2, size[1] / 2)), size)
     return picture
 
 

@@ -206,7 +206,7 @@ def _renumber_outlines(
         if old != known:
             known, before = old, 0
             for chunk in chunks:
-                if chunk[SOURCE_ITEM] <= old:
+                if chunk[SOURCE_ITEM] <= old < len(items.shapes):  # part of a picture has poses that it does not use
                     number = outlines[old, NEW_NUMBER] + before - chunk[FIRST_ITEM]
                 before += chunk[END_ITEM] - chunk[FIRST_ITEM]
         poses[pose, POSE_OUTLINE] = number

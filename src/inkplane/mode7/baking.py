@@ -41,6 +41,7 @@ class Grid(NamedTuple):
     lattice: Lattice
     block: Block  # their cells
     tiles: dict[int, Tile]
+    repeats: bool = False  # its cells go on for ever
 
 
 class TooVaried(ValueError):
@@ -91,7 +92,7 @@ class Baked:
         """Bake again all that a changed block of the layers' cells can reach."""
         left, top, right, bottom = self._grid.lattice.bounds(block)
         reach = self._reach + max(abs(each) for layer in self._layers for each in layer.offset)
-        self._restack((left - reach, top - reach, right + reach, bottom + reach))
+        self._restack(self.box if self._grid.repeats else (left - reach, top - reach, right + reach, bottom + reach))
 
     def cells(self, seconds: float) -> Cells:
         if not self._textures:
@@ -169,9 +170,16 @@ class Baked:
 
     def _cells_near(self, layer: TileLayer, low: Array, high: Array) -> tuple[Array, Array]:
         """Those that are not empty, the hindmost first, and their corners."""
-        lattice, (first_column, first_row, _, _), _ = self._grid
-        block = np.subtract(lattice.block_near((*low, *high)), (first_column, first_row) * 2).clip(0)
-        window = layer.tiles[block[1] : block[3], block[0] : block[2]]
+        lattice, (first_column, first_row, _, _), _, repeats = self._grid
+        block = np.subtract(lattice.block_near((*low, *high)), (first_column, first_row) * 2)
+        if repeats:
+            columns, rows = (
+                np.arange(*block[axis::2]) % count for axis, count in enumerate(lattice.period(self._grid.block)[0])
+            )
+            window = layer.tiles[np.ix_(rows % len(layer.tiles), columns % layer.tiles.shape[1])]
+        else:
+            block = block.clip(0)
+            window = layer.tiles[block[1] : block[3], block[0] : block[2]]
         ys, xs = window.nonzero()
         lefts, tops = lattice.corners(xs + block[0] + first_column, ys + block[1] + first_row)
         order = lattice.overlap_order(lefts, tops)

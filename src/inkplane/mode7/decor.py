@@ -66,4 +66,4 @@ class ObjectLayer:
         scale = np.full(2, (size / image.size).min()) if tile.keeps_shape else size / image.size
         arm = complex(*(0.5 - np.array(tile.anchor)) * size + np.multiply(tile.offset, scale))
         middle = complex(*thing.position) + arm * cmath.rect(1, math.radians(thing.angle))
-        picture.sprites(image, [(middle.real, middle.imag)], angle=thing.angle, scale=[scale])
+        picture.sprites(image, [(middle.real, middle.imag)], angle=thing.angle, scale=[scale], opacity=thing.opacity)

@@ -47,6 +47,18 @@ class Lattice(NamedTuple):
         lefts, tops = self.corners(*np.meshgrid(*ends))
         return int(lefts.min()), int(tops.min()), int(lefts.max()) + self.size[0], int(tops.max()) + self.size[1]
 
+    def period(self, block: Block) -> tuple[tuple[int, int], tuple[int, int]]:
+        """If a block repeats for ever: after how many columns and rows, and after how many pixels across and down.
+
+        A diamond is first made square, and a count that is staggered is made even, by going on with its first cells.
+        """
+        counts = [block[2] - block[0], block[3] - block[1]]
+        if self.orientation == "isometric":
+            return (max(counts), max(counts)), (max(counts) * self.size[0], max(counts) * self.size[1])
+        counts[self.stagger_axis] += counts[self.stagger_axis] % 2 * (self.orientation != "orthogonal")
+        xs, ys = self.corners(np.array([0, counts[0]]), np.array([0, counts[1]]))
+        return (counts[0], counts[1]), (int(xs[1] - xs[0]), int(ys[1] - ys[0]))
+
     def block_near(self, box: Bounds) -> Block:
         """A block that holds every cell whose top left lies in the box, and maybe more."""
         xs, ys = np.meshgrid(box[::2], box[1::2])

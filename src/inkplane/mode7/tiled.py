@@ -117,7 +117,8 @@ class _Reader:
             self._left_out.append(f"the image layer {name} ({error})")
             return []
         across, down = (layer.get(key) in (True, "1") for key in ("repeatx", "repeaty"))
-        return [ImageLayer(above, Image(tinted(image, tint)), (layer["offsetx"], layer["offsety"]), (across, down))]
+        x, y = (layer[f"offset{axis}"] + _place(layer.get(axis) or 0) for axis in "xy")  # old files have x and y
+        return [ImageLayer(above, Image(tinted(image, tint)), (x, y), (across, down))]
 
     def _add_tileset(self, node: Node) -> None:
         first, folder = int(node["firstgid"]), self._folder
@@ -182,7 +183,7 @@ class _Reader:
             width, height = width or tile.box[2] - tile.box[0], height or tile.box[3] - tile.box[1]
         kind = inherited.pop("class", "")
         return MapObject(
-            str(node.get("name", "")),
+            str(node.get("name") or ""),
             str(node.get("class") or node.get("type") or kind),
             layer["name"],
             (at.real, at.imag),
@@ -193,6 +194,7 @@ class _Reader:
             layer["visible"] and _shows(node),
             inherited | properties_of(node),
             "tile" if cell else shape,
+            min(max(_place(node.get("opacity", 1)), 0), 1),
         )
 
     def _template(self, path: Path) -> Node:
@@ -208,7 +210,7 @@ def _flattened(node: Node, group: Node) -> Iterator[Node]:
     """The layers, bottom first, each with what its groups add."""
     for layer in node.get("layers", []):
         own = layer | {axis: _place(layer.get(axis, 0)) + group.get(axis, 0) for axis in ("offsetx", "offsety")}
-        own["name"], own["visible"] = str(layer.get("name", "")), _shows(layer) and group.get("visible", True)
+        own["name"], own["visible"] = str(layer.get("name") or ""), _shows(layer) and group.get("visible", True)
         own["opacity"] = min(max(_place(layer.get("opacity", 1)), 0), 1) * group.get("opacity", 1)
         own["tint"] = tuple(np.multiply(_tint_of(layer.get("tintcolor", "#ffffff")), group.get("tint", 1)).tolist())
         own["mode"] = layer.get("mode") or group.get("mode", "normal")

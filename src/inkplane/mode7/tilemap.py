@@ -164,26 +164,22 @@ class TileMap:
         self._bake()
 
     def _bake(self) -> None:
-        self._baked: dict[tuple[Box, int], list[Part]] = {}  # by the box, and the amount of decor
+        self._baked: dict[tuple[Box, int, bool], list[Part]] = {}  # by the box, the amount of decor, and `repeats`
         self._parts(is_flat=True)
 
-    def _parts(self, is_flat: bool) -> list[Part]:
-        """Bottom first. As ground it has no objects, and ends at its bounds, so that it can repeat."""
+    def _parts(self, is_flat: bool, repeats: bool = False) -> list[Part]:
+        """Bottom first. As ground it has no objects, and ends at its bounds; or if it `repeats`, after one period."""
         decor = [each for each in self._decor if is_flat or isinstance(each, ImageLayer)]
-        box = self._flat_box if is_flat else self._bounds
-        if (box, len(decor)) not in self._baked:
+        box, grid = self._flat_box if is_flat else self._bounds, self._grid
+        if repeats and grid.lattice.orientation != "orthogonal":
+            (left, top, _, _), (across, down) = box, grid.lattice.period(grid.block)[1]
+            box, grid = (left, top, left + across, top + down), grid._replace(repeats=True)
+        if (key := (box, len(decor), grid.repeats)) not in self._baked:
             parts, first = list[Part](), 0
             for each in decor:
-                parts, first = [*parts, *self._baked_layers(self._layers[first : each.above], box), each], each.above
-            self._baked[box, len(decor)] = [*parts, *self._baked_layers(self._layers[first:], box)]
-        return self._baked[box, len(decor)]
-
-    def _baked_layers(self, layers: list[TileLayer], box: Box) -> list[Baked]:
-        shown = [layer for layer in layers if layer.visible]
-        try:
-            return [Baked(shown, self._grid, box, _MOST_TOGETHER)] if shown else []
-        except TooVaried:
-            return [Baked([layer], self._grid, box, _MOST_APART) for layer in shown]
+                parts, first = [*parts, *_baked(self._layers[first : each.above], grid, box), each], each.above
+            self._baked[key] = [*parts, *_baked(self._layers[first:], grid, box)]
+        return self._baked[key]
 
     def _follow(self, block: Block) -> None:
         try:
@@ -212,6 +208,14 @@ class TileMap:
         return int(layer)
 
 
+def _baked(layers: list[TileLayer], grid: Grid, box: Box) -> list[Baked]:
+    shown = [layer for layer in layers if layer.visible]
+    try:
+        return [Baked(shown, grid, box, _MOST_TOGETHER)] if shown else []
+    except TooVaried:
+        return [Baked([layer], grid, box, _MOST_APART) for layer in shown]
+
+
 def whole_bounds(tiles: TileMap) -> Bounds:
     """Of the flat map as Tiled exports it: with room for offsets, and for image layers that do not repeat."""
     boxes = [
@@ -222,11 +226,11 @@ def whole_bounds(tiles: TileMap) -> Bounds:
     return union([tiles._flat_box, *boxes]) or tiles.bounds
 
 
-def planes_of(tiles: TileMap) -> list[tuple[Cells, Bounds, int | None]]:
+def planes_of(tiles: TileMap, repeats: bool = False) -> list[tuple[Cells, Bounds, int | None]]:
     """As ground, bottom first: cells, where they lie, and what lies past that unless it is the ground's choice."""
     planes: list[tuple[Cells, Bounds, int | None]] = []
     with tiles._lock:
-        for part in tiles._parts(is_flat=False):
+        for part in tiles._parts(is_flat=False, repeats=repeats):
             if isinstance(part, Baked):
                 planes.append((part.cells(number(tiles.time, "time")), part.box, None))
             elif isinstance(part, ImageLayer):

@@ -46,6 +46,7 @@ class MapObject:
     visible: bool
     properties: dict[str, Any] = field(default_factory=dict)
     shape: str = "rectangle"
+    opacity: float = 1.0
 
 
 class Tile(NamedTuple):

@@ -4,7 +4,7 @@ A single call packs a command, and a bulk call writes rows. Arguments that are w
 """
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
 
 import numpy as np
@@ -537,6 +537,11 @@ class Picture:
 
     def _repr_png_(self) -> bytes:
         return png_of(self)
+
+
+def clipped(picture: Picture, box: Bounds | None) -> AbstractContextManager[Any]:
+    """What the block adds shows only in the box, if there is one."""
+    return nullcontext() if box is None else picture.layer(clip=box)
 
 
 def builder_of(picture: Picture) -> Builder:

@@ -25,13 +25,24 @@ class Frame:
     keys: set[str] = field(default_factory=set)  # held: "a", "left", "space"
     pressed: set[str] = field(default_factory=set)  # down since the last frame, even if up again
     mouse: Mouse = field(default_factory=Mouse)
+    released: set[str] = field(default_factory=set)  # up since the last frame, even if down again
+    typed: str = ""  # the characters since the last frame, as the keyboard's layout gives them, repeats included
 
 
 def forget_events(frame: Frame) -> None:
     """Clear what happened during a frame. Keys and buttons that are held stay held."""
     frame.pressed.clear()
+    frame.released.clear()
+    frame.typed = ""
     frame.mouse.pressed.clear()
     frame.mouse.wheel = 0.0
+
+
+def hold_keys(frame: Frame, held: set[str]) -> None:
+    """Record which keys are down. Those that no longer are count as released."""
+    frame.released |= frame.keys - held
+    frame.keys &= held
+    frame.keys |= held
 
 
 def move_mouse(mouse: Mouse, position: tuple[float, float], held: set[str]) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from PySide6.QtCore import QEvent
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
-from inkplane.window.frame import Frame, move_mouse
+from inkplane.window.frame import Frame, hold_keys, move_mouse
 from inkplane.window.overlay import Overlay
 from inkplane.window.pacing import Pacer
 from inkplane.window.qt import BUTTONS, SurfaceWindow, application, key_name, set_title
@@ -15,12 +15,14 @@ from inkplane.window.qt import BUTTONS, SurfaceWindow, application, key_name, se
 class Window(SurfaceWindow):
     """The Qt window of the frame loop. It shows the frame's surface, and records input in the frame."""
 
-    def __init__(self, frame: Frame, pacer: Pacer, title: str) -> None:
+    def __init__(self, frame: Frame, pacer: Pacer, title: str, fullscreen: bool = False) -> None:
         super().__init__(frame.surface.renderer)
         self._frame = frame
         self._held: dict[int, str] = {}  # by physical key, since Shift can change a key's name while it is down
         set_title(self, title)
         self.resize(*frame.surface.size)
+        if fullscreen:
+            self.setWindowState(Qt.WindowState.WindowFullScreen)
         self._overlay = Overlay(self, pacer)
 
     def present(self) -> None:
@@ -36,9 +38,14 @@ class Window(SurfaceWindow):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._held.clear()  # their releases will go elsewhere
-        self._frame.keys.clear()
+        hold_keys(self._frame, set())
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self._frame.typed += event.commitString()  # what dead keys and Compose come to
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.type() == QEvent.Type.KeyPress and event.text().isprintable():
+            self._frame.typed += event.text()
         if event.isAutoRepeat():
             return
         name, physical = key_name(event.key()), event.nativeScanCode() or event.key()
@@ -49,8 +56,7 @@ class Window(SurfaceWindow):
                 self._overlay.setVisible(self._overlay.isHidden())
         else:
             self._held.pop(physical, None)
-        self._frame.keys.clear()
-        self._frame.keys.update(self._held.values())
+        hold_keys(self._frame, set(self._held.values()))
 
     keyReleaseEvent = keyPressEvent
 

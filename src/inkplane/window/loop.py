@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from inkplane.files import PathLike
 from inkplane.formats.film.clip import clip_kind
-from inkplane.inputs.arguments import positive
+from inkplane.inputs.arguments import flag, positive
 from inkplane.surface.surface import Surface, check_scale
 from inkplane.window.display import TO_A_FILE, checking_display, has_desktop
 from inkplane.window.frame import Frame
@@ -31,14 +31,17 @@ def frames(
     renderer: str | None = None,
     to: PathLike | None = None,
     seconds: float | None = None,
+    fullscreen: bool = False,
 ) -> Generator[Frame, None, None]:
     """Frames to draw on, shown in a window until it closes, Ctrl+C is pressed or `seconds` have passed.
 
     In a notebook they play under the cell, with the extra `notebook`, and the interrupt button ends them.
     With `to`, a .gif, .mp4 or .png, there is no window: time steps evenly for `seconds`, into that
-    file. `fps=None` is uncapped. `render_scale` is pixels drawn to each one shown.
+    file. `fps=None` is uncapped. `render_scale` is pixels drawn to each one shown. With `fullscreen`, a window fills
+    the screen.
     """
     scale = check_scale(render_scale, "render_scale")
+    fills = flag(fullscreen, "fullscreen")
     rate = None if fps is None else positive(fps, "fps")
     length = math.inf if seconds is None else positive(seconds, "seconds")
     frame = Frame(Surface(width, height, scale=scale, renderer=renderer))
@@ -60,7 +63,7 @@ def frames(
             from inkplane.window.frame_window import Window, opened
         if notebook_shell():
             say_what_to_install("It plays in a window.")
-        loop = play(frame, lambda pacer: opened(lambda: Window(frame, pacer, str(title))), rate, scale, length)
+        loop = play(frame, lambda pacer: opened(lambda: Window(frame, pacer, str(title), fills)), rate, scale, length)
     _unfinished.add(loop)
     return loop
 

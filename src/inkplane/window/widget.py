@@ -6,7 +6,7 @@ from IPython.display import display
 from jupyter_rfb import RemoteFrameBuffer
 
 from inkplane.surface.surface import Surface
-from inkplane.window.frame import Frame, move_mouse
+from inkplane.window.frame import Frame, hold_keys, move_mouse
 from inkplane.window.notebook import still_of
 
 Event = dict[str, Any]
@@ -48,8 +48,7 @@ class SurfaceWidget(RemoteFrameBuffer):  # type: ignore[misc]
     def take(self, event: Event) -> None:
         kind, frame = event["type"], self.frame
         if "modifiers" in event:  # they may have gone down before the widget had the keyboard
-            frame.keys -= _MODIFIERS
-            frame.keys |= set(map(key_name, event["modifiers"]))
+            hold_keys(frame, frame.keys - _MODIFIERS | set(map(key_name, event["modifiers"])))
         if kind == "resize":
             self._measured = (max(round(event["width"]), 1), max(round(event["height"]), 1)), event["ratio"]
         elif kind in ("pointer_down", "pointer_move", "pointer_up"):
@@ -64,7 +63,11 @@ class SurfaceWidget(RemoteFrameBuffer):  # type: ignore[misc]
                 scrolled = event["dx"]
             frame.mouse.wheel -= scrolled * self._measured[1] / _NOTCH  # jupyter-rfb divided by the ratio
         elif kind in ("key_down", "key_up"):
-            self._key(key_name(event.get("key", "unidentified")), kind == "key_down")
+            key, before = event.get("key", "unidentified"), set(frame.keys)
+            self._key(key_name(key), kind == "key_down")
+            frame.released |= before - frame.keys
+            is_shortcut = "meta" in frame.keys or ("ctrl" in frame.keys and "alt" not in frame.keys)
+            frame.typed += key if kind == "key_down" and len(key) == 1 and not is_shortcut else ""
         elif kind == "close":
             self.closed = True
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkplane.inputs.arguments import Array, finite, number, positive
+from inkplane.inputs.arguments import Array, extent, finite, number, numbers, positive
 from inkplane.wireframe.matrices import look_at
 
 DEFAULT_FOV = 45
@@ -21,6 +21,14 @@ class Lens(NamedTuple):
     near: float
     width: float
     height: float
+    middle_x: float
+    middle_y: float
+
+    def in_pixels(self, detail: float) -> "Lens":
+        """With so many pixels to a unit. The screen is rounded up to whole ones, and two at least."""
+        width, height = (float(max(math.ceil(side * detail - 1e-6), 2)) for side in (self.width, self.height))
+        middle = self.middle_x * detail, self.middle_y * detail
+        return Lens(self.focal_length * detail, self.perspective, self.near, width, height, *middle)
 
 
 @dataclass
@@ -38,11 +46,21 @@ class Camera:
     fov: float = DEFAULT_FOV
     span: float | None = None
     near: float | None = None
+    _fits_width = False  # on a tall surface, `fov` is then horizontal
 
     def __post_init__(self) -> None:
         self._optics((1, 1))
 
-    def _optics(self, size: tuple[int, int]) -> tuple[Array, Lens]:
+    def to_screen(self, points: ArrayLike, size: ArrayLike) -> Array:
+        """Where points of the world, shape (..., 3), lie on a surface of `size`; NaN for those behind the camera."""
+        (matrix, lens), given = self._optics(extent(size, "size")), numbers(points, "points")
+        if given.shape[-1:] != (3,):
+            raise ValueError(f"points must have shape (..., 3), not {given.shape}")
+        seen = given @ matrix[:3, :3].T + matrix[:3, 3]
+        depths = np.where(seen[..., 2:] >= lens.near, seen[..., 2:] if lens.perspective else 1, np.nan)
+        return seen[..., :2] * lens.focal_length / depths + (lens.middle_x, lens.middle_y)
+
+    def _optics(self, size: tuple[float, float]) -> tuple[Array, Lens]:
         """The matrix from the world to what it sees, and its lens."""
         matrix = look_at(self.position, self.target, self.up) * np.array([[1], [-1], [-1], [1]])
         distance, fov = (
@@ -55,4 +73,5 @@ class Camera:
         if not fov:
             span = span * distance if self.span is None else positive(self.span, "span")
         near = distance / 1000 if self.near is None else positive(self.near, "near")
-        return matrix, Lens(size[1] / span, bool(fov), near, float(size[0]), float(size[1]))
+        shown = min(size) if self._fits_width else size[1]
+        return matrix, Lens(shown / span, bool(fov), near, float(size[0]), float(size[1]), size[0] / 2, size[1] / 2)

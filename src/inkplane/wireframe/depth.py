@@ -1,8 +1,8 @@
-"""A scratch map of how near the surface is at each pixel.
+"""From facets to pixels: a map of how near the surface is, which hides lines; and a picture of lit faces.
 
-nearness  grows toward the camera, and is linear across a triangle on the screen: 1/z, or -z if orthographic.
-
-Each triangle is pushed back by what its nearness changes over a pixel, so that it never hides its own edges.
+In the map each triangle is pushed back by what its nearness changes over a pixel, so that it never hides its own edges.
+The picture takes four samples of each pixel, on a turned grid: each lies on a *line* of its own, a quarter of a pixel
+high.
 """
 
 import math
@@ -10,102 +10,140 @@ import math
 import numpy as np
 
 from inkplane.inputs.arguments import Array
-from inkplane.jit import Matrix, inlined, kernel, unsigned
-from inkplane.wireframe.camera import Lens
+from inkplane.jit import Matrix, Vector, inlined, kernel, single, unsigned
+from inkplane.jit.lanes import bits_of, floats_of, load, reserve, splat, splat_int, store, where_below
+from inkplane.wireframe.facets import BAND, WORD, Sorted
 
-Point = tuple[float, float, float]
+LINES = 4
+SPARE = 16  # elements after a line, since spans are written in whole vectors
+_SHIFTS = 0.375, 0.875, 0.125, 0.625  # of each line's sample, across its pixel
 _ROUNDING = 1e-6  # of nearness, for float32
+LANES = np.arange(16, dtype=np.float32)
 
 
 @inlined
-def point_of(seen: Array, vertex: int) -> Point:
-    """One row of an array of vertices, as a tuple."""
-    return seen[unsigned(vertex), 0], seen[unsigned(vertex), 1], seen[unsigned(vertex), 2]
+def _held(value: float, low: float, high: float) -> float:
+    return min(value, high) if value > low else low
 
 
 @inlined
-def between(a: Point, b: Point, share: float) -> Point:
-    """The point that is `share` of the way from `a` to `b`."""
-    return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share, a[2] + (b[2] - a[2]) * share
-
-
-@inlined
-def at_near_plane(front: Point, behind: Point, lens: Lens) -> Point:
-    """Where the edge between two points, one on each side of the near plane, crosses it."""
-    x, y, _ = between(front, behind, (lens.near - front[2]) / (behind[2] - front[2]))
-    return x, y, lens.near
-
-
-@inlined
-def on_screen(point: Point, lens: Lens) -> Point:
-    """A point in the camera's space as pixels x and y, and a nearness that is linear on the screen."""
-    nearness = 1 / point[2] if lens.perspective else -point[2]
-    scale = lens.focal_length * nearness if lens.perspective else lens.focal_length
-    return lens.width / 2 + point[0] * scale, lens.height / 2 + point[1] * scale, nearness
-
-
-@inlined
-def faces_camera(a: Point, b: Point, c: Point, lens: Lens, handedness: float) -> bool:
-    """Is the front of this triangle seen? `handedness` is -1 for a mesh that is mirrored, else 1."""
-    ux, uy, uz, vx, vy, vz = b[0] - a[0], b[1] - a[1], b[2] - a[2], c[0] - a[0], c[1] - a[1], c[2] - a[2]
-    away = ux * vy - uy * vx
-    if lens.perspective:
-        away = (uy * vz - uz * vy) * a[0] + (uz * vx - ux * vz) * a[1] + away * a[2]
-    return away * handedness < 0
+def _slopes(facet: Array) -> tuple[float, float, float, float, float]:
+    """Of its nearness, across and down; and of x along its long, its upper and its lower side."""
+    ax, ay, an, bx, by, bn, cx, cy, cn, _ = facet
+    per_area = 1 / ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax))
+    per_x, per_y = (bn - an) * (cy - ay) - (cn - an) * (by - ay), (cn - an) * (bx - ax) - (bn - an) * (cx - ax)
+    long, upper, lower = (cx - ax) / max(cy - ay, 1e-9), (bx - ax) / max(by - ay, 1e-9), (cx - bx) / max(cy - by, 1e-9)
+    return per_x * per_area, per_y * per_area, long, upper, lower
 
 
 @kernel
-def add_surface(
-    seen: Matrix[np.float64], triangles: Matrix[np.int32], lens: Lens, culling: float, nearest: Matrix[np.float32]
-) -> None:
-    """`culling` is 0, or the mesh's handedness to leave out its back faces."""
-    for row in range(len(triangles)):
-        a, b, c = (
-            point_of(seen, triangles[row, 0]),
-            point_of(seen, triangles[row, 1]),
-            point_of(seen, triangles[row, 2]),
-        )
-        if max(a[2], b[2], c[2]) < lens.near or (culling and not faces_camera(a, b, c, lens, culling)):
-            continue
-        if min(a[2], b[2], c[2]) >= lens.near:
-            _fill(on_screen(a, lens), on_screen(b, lens), on_screen(c, lens), nearest)
-            continue
-        for _ in range(2):
-            if not (a[2] >= lens.near > c[2]):
-                a, b, c = b, c, a
-        last = on_screen(at_near_plane(a, c, lens), lens)
-        if b[2] >= lens.near:
-            _fill(on_screen(b, lens), on_screen(at_near_plane(b, c, lens), lens), last, nearest)
-        else:
-            b = at_near_plane(a, b, lens)
-        _fill(on_screen(a, lens), on_screen(b, lens), last, nearest)
+def map_depths(
+    facets: Sorted, nearest: Matrix[np.float32], lanes: Vector[np.float32], tickets: Vector[np.int64]
+) -> bool:
+    """Take a band and fill its rows of `nearest`, which have SPARE more columns than the screen.
+
+    True when none is left.
+    """
+    steps, width = load(lanes, 0), float(nearest.shape[1] - SPARE)
+    for _ in range(8):  # then Python may see Ctrl+C
+        band = reserve(tickets, 1)
+        if band >= len(facets.starts) - 1:
+            return True
+        first, stop = band * BAND, min((band + 1) * BAND, len(nearest))
+        for row in range(first, stop):
+            for column in range(nearest.shape[1]):
+                nearest[unsigned(row), column] = -np.inf
+        for member in facets.members[facets.starts[band] : facets.starts[band + 1]]:
+            facet = facets.facets[unsigned(member)]
+            (ax, ay, an, bx, by, bn, _, cy, cn, _), (per_x, per_y, long, upper, lower) = facet, _slopes(facet)
+            base = an - abs(per_x) - abs(per_y) - _ROUNDING * min(abs(an), abs(bn), abs(cn)) + (0.5 - ax) * per_x
+            for row in range(math.ceil(_held(ay - 0.501, first, stop)), math.floor(_held(cy + 0.501, first, stop))):
+                y = min(max(row + 0.5, ay), cy)
+                one, other = ax + (y - ay) * long, bx + (y - by) * (upper if y < by else lower)
+                left, right = (
+                    math.ceil(_held(min(one, other) - 0.501, 0.0, width)),
+                    math.floor(_held(max(one, other) + 0.501, 0.0, width)),
+                )
+                start = base + (row + 0.5 - ay) * per_y
+                while left < right:
+                    at = row * nearest.shape[1] + left
+                    old, own = load(nearest, at), steps * single(per_x) + single(start + left * per_x)
+                    store(
+                        nearest,
+                        at,
+                        where_below(steps, splat(single(right - left)), where_below(old, own, own, old), old),
+                    )
+                    left += 16
+    return False
+
+
+@kernel
+def paint_faces(
+    facets: Sorted,
+    texels: Matrix[np.uint32],
+    depths: Matrix[np.float32],
+    words: Matrix[np.uint32],
+    lanes: Vector[np.float32],
+    tickets: Vector[np.int64],
+) -> bool:
+    """Take a band and fill its rows of `texels`, as `map_depths` does. `depths` and `words` have a band's lines."""
+    steps, width = load(lanes, 0), float(texels.shape[1])
+    for _ in range(4):
+        band = reserve(tickets, 1)
+        if band >= len(facets.starts) - 1:
+            return True
+        members, low, high = facets.members[facets.starts[band] : facets.starts[band + 1]], width, 0.0
+        for member in members:
+            ax, _, _, bx, _, _, cx, _, _, _ = facets.facets[unsigned(member)]
+            low, high = min(low, ax, bx, cx), max(high, ax, bx, cx)
+        columns = int(_held(low, 0.0, width)), math.ceil(_held(high, 0.0, width))
+        for line in range(len(depths)):
+            for column in range(columns[0], columns[1], 16):
+                store(depths, line * depths.shape[1] + column, splat(-np.inf))
+                store(words, line * depths.shape[1] + column, splat_int(0))
+        first, stop = band * BAND * LINES, min((band + 1) * BAND, len(texels)) * LINES
+        for member in members:
+            facet = facets.facets[unsigned(member)]
+            (ax, ay, an, bx, by, _, _, cy, _, _), (per_x, per_y, long, upper, lower) = facet, _slopes(facet)
+            color = floats_of(splat_int(np.int32(np.int64(facet[WORD]))))
+            for line in range(
+                math.ceil(_held(ay * LINES - 0.5, first, stop)), math.ceil(_held(cy * LINES - 0.5, first, stop))
+            ):
+                y, shift = (line + 0.5) / LINES, _SHIFTS[line & LINES - 1]
+                one, other = ax + (y - ay) * long, ax + (y - ay) * upper if y < by else bx + (y - by) * lower
+                left, right = (
+                    math.ceil(_held(min(one, other) - shift, 0.0, width)),
+                    math.ceil(_held(max(one, other) - shift, 0.0, width)),
+                )
+                start = an + (y - ay) * per_y + (shift - ax) * per_x
+                while left < right:
+                    at = (line - first) * depths.shape[1] + left
+                    old, own = load(depths, at), steps * single(per_x) + single(start + left * per_x)
+                    own = where_below(steps, splat(single(right - left)), own, old)
+                    store(depths, at, where_below(old, own, own, old))
+                    store(words, at, bits_of(where_below(old, own, color, floats_of(load(words, at)))))
+                    left += 16
+        for row in range(first // LINES, stop // LINES):
+            _resolve(words[row * LINES - first :], columns, texels[row])
+    return False
 
 
 @inlined
-def _pixels(low: float, high: float, count: int) -> tuple[int, int]:
-    """Those whose centres lie between two places, which are not NaN."""
-    return math.ceil(min(max(low - 0.501, 0.0), count)), math.floor(min(max(high + 0.501, 0.0), count))
-
-
-@inlined
-def _fill(a: Point, b: Point, c: Point, nearest: Array) -> None:
-    a, b = (a, b) if a[1] <= b[1] else (b, a)
-    b, c = (b, c) if b[1] <= c[1] else (c, b)
-    a, b = (a, b) if a[1] <= b[1] else (b, a)
-    area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
-    if not 1e-9 < abs(area) < 1e100:
-        return
-    per_x = ((b[2] - a[2]) * (c[1] - a[1]) - (c[2] - a[2]) * (b[1] - a[1])) / area
-    per_y = ((c[2] - a[2]) * (b[0] - a[0]) - (b[2] - a[2]) * (c[0] - a[0])) / area
-    base = a[2] - abs(per_x) - abs(per_y) - _ROUNDING * min(abs(a[2]), abs(b[2]), abs(c[2])) + (0.5 - a[0]) * per_x
-    long = (c[0] - a[0]) / max(c[1] - a[1], 1e-9)
-    upper, lower = (b[0] - a[0]) / max(b[1] - a[1], 1e-9), (c[0] - b[0]) / max(c[1] - b[1], 1e-9)
-    top, bottom = _pixels(a[1], c[1], len(nearest))
-    for row in range(top, bottom):
-        y = min(max(row + 0.5, a[1]), c[1])
-        one, other = a[0] + (y - a[1]) * long, b[0] + (y - b[1]) * (upper if y < b[1] else lower)
-        left, right = _pixels(min(one, other), max(one, other), nearest.shape[1])
-        start, line = base + (row + 0.5 - a[1]) * per_y, nearest[unsigned(row)]
-        while left < right:  # a `for` would be vectorised, which costs more than it saves on a few pixels
-            line[unsigned(left)] = max(line[unsigned(left)], start + left * per_x)
-            left += 1
+def _resolve(lines: Array, columns: tuple[int, int], out: Array) -> None:
+    """The mean of each pixel's samples, with straight alpha."""
+    for column in range(len(out)):
+        out[column] = 0
+    for column in range(columns[0], columns[1]):
+        alpha = red = green = blue = single(0)
+        for line in range(LINES):
+            word = lines[line, unsigned(column)]
+            share = single(np.int32(word >> 24))
+            alpha, red = alpha + share, red + share * single(np.int32(word & 255))
+            green, blue = (
+                green + share * single(np.int32(word >> 8 & 255)),
+                blue + share * single(np.int32(word >> 16 & 255)),
+            )
+        scale, half = single(1) / max(alpha, single(1)), single(0.5)
+        mean = np.int32(red * scale + half) | np.int32(green * scale + half) << 8 | np.int32(blue * scale + half) << 16
+        level = np.int32(alpha * single(1 / LINES) + half)
+        out[unsigned(column)] = mean | level << 24 if level else 0

@@ -24,6 +24,7 @@ class Topology(NamedTuple):
     edges: Matrix[np.int32]  # (E, 2)
     triangles: Matrix[np.int32]  # (T, 3)
     sides: Matrix[np.int32]  # (T, 3): the edge along each side, or E for a diagonal
+    owners: Vector[np.int32]  # (T,): the polygon of each
     loose: Vector[np.bool_]  # (E + 1,): on no triangle
     dots: Matrix[np.int32]  # (D, 2): each as an edge from a vertex to itself
 
@@ -55,7 +56,19 @@ def topology_of(vertices: Array, polygons: Polygons) -> Topology:
     loose = np.ones(len(keys) + 1, bool)
     loose[sides] = False
     edges, dots = np.c_[keys >> 32, keys & 0xFFFFFFFF], corners[offsets[:-1][lengths == 1], None].repeat(2, axis=1)
-    return Topology(edges.astype(np.int32), corners[places].astype(np.int32), sides, loose, dots.astype(np.int32))
+    owners = np.arange(len(lengths), dtype=np.int32).repeat(np.diff(firsts))
+    return Topology(
+        edges.astype(np.int32), corners[places].astype(np.int32), sides, owners, loose, dots.astype(np.int32)
+    )
+
+
+def wings_of(topology: Topology) -> Array:
+    """(E, 2): for an edge with just two triangles, the corner of each that is not on it; for any other, -1."""
+    sides, opposite = topology.sides.ravel(), np.roll(topology.triangles, 1, axis=1).ravel()
+    order, counts = sides.argsort(), np.bincount(sides, minlength=len(topology.loose))[:-1]
+    wings, firsts = np.full((len(counts), 2), -1, np.int32), offsets_of(counts)[:-1]
+    wings[counts == 2] = opposite[order[firsts[counts == 2, None] + [0, 1]]]
+    return wings
 
 
 @kernel

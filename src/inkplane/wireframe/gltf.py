@@ -1,7 +1,11 @@
-"""The geometry of a glTF 2 scene, as JSON (.gltf) or binary (.glb). Skins and morphs stay at rest."""
+"""The geometry of a glTF 2 scene, as JSON (.gltf) or binary (.glb).
+
+Skins keep their joints' poses, and morphs stay at rest.
+"""
 
 import base64
 import functools
+import itertools
 import json
 import warnings
 from collections.abc import Iterator
@@ -28,7 +32,7 @@ Node = dict[str, Any]
 def read_gltf(data: bytes, path: Path) -> tuple[Array, Polygons]:
     """Vertices in the scene's space. Raises Unreadable, or ValueError if the file is damaged."""
     try:
-        facts, inner = _split_glb(data) if data.startswith(b"glTF") else (json.loads(text_of(data)), b"")
+        facts, inner = _split_glb(data) if data.startswith(b"glTF") else (_parsed(text_of(data)), b"")
         if not str(facts["asset"]["version"]).startswith("2"):
             raise Unreadable("is not glTF 2")
         if packed := [name for name in facts.get("extensionsRequired", []) if "compression" in name]:
@@ -40,39 +44,72 @@ def read_gltf(data: bytes, path: Path) -> tuple[Array, Polygons]:
         raise ValueError(f"it lacks or misspells something ({error})") from None
 
 
+def _parsed(text: str | bytes) -> Node:
+    """The standard lets a whole number be written as 1.0 or 1e2."""
+    return json.loads(
+        text, parse_float=lambda word: int(own) if abs(own := float(word)) < 2**53 and own.is_integer() else own
+    )
+
+
 def _split_glb(data: bytes) -> tuple[Node, bytes]:
     end = 20 + int.from_bytes(data[12:16], "little")
-    return json.loads(data[20:end].rstrip(b"\0")), data[end + 8 :]
+    return _parsed(data[20:end].rstrip(b"\0")), data[end + 8 :]
 
 
 class _Scene:
     def __init__(self, facts: Node, inner: bytes, folder: Path) -> None:
         self._facts, self._inner, self._folder = facts, inner, folder
+        self._parents = {
+            child: at for at, node in enumerate(facts.get("nodes", [])) for child in node.get("children", [])
+        }
+        self._world_matrix_of = functools.cache(self._find_world_matrix)
         self._buffer, self._mesh = functools.cache(self._read_buffer), functools.cache(self._read_mesh)
 
     def geometry(self) -> tuple[Array, Polygons]:
         placed = list(self._placed_meshes())
-        primitives = [each for index, _ in placed for each in self._facts["meshes"][index]["primitives"]]
+        primitives = [each for index, _, _ in placed for each in self._facts["meshes"][index]["primitives"]]
         accessors = [
             each.get(key) for one in primitives for each, key in ((one, "indices"), (one["attributes"], "POSITION"))
         ]
         if sum(abs(self._facts["accessors"][each]["count"]) for each in accessors if each is not None) > _MOST_NUMBERS:
             raise Unreadable(f"has more than the limit of {_MOST_NUMBERS:,} vertices and corners")
         vertices, corners, lengths, first = [np.empty((0, 3))], [np.empty(0, int)], [np.empty(0, int)], 0
-        for index, matrix in placed:
-            for points, faces in self._mesh(index):
+        for index, own, skin in placed:
+            for points, faces, attributes in self._mesh(index):
+                matrix = own
+                if skin is not None and "JOINTS_0" in attributes:  # then only its joints place it
+                    points, matrix = self._skinned(points, attributes, self._facts["skins"][skin]), np.eye(4)
                 vertices.append(points @ matrix[:3, :3].T + matrix[:3, 3])
                 corners.append(first + (faces[:, ::-1] if np.linalg.det(matrix) < 0 else faces).reshape(-1))
                 lengths.append(np.full(len(faces), faces.shape[1]))
                 first += len(points)
         return np.concatenate(vertices), Polygons(np.concatenate(corners), offsets_of(np.concatenate(lengths)))
 
-    def _placed_meshes(self) -> Iterator[tuple[int, Array]]:
+    def _skinned(self, points: Array, attributes: Node, skin: Node) -> Array:
+        joints = np.array([self._world_matrix_of(joint) for joint in skin["joints"]])
+        if "inverseBindMatrices" in skin:
+            joints = joints @ self._accessor(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4)[: len(joints)].mT
+        placed, total, points = (
+            np.zeros((len(points), 3)),
+            np.zeros((len(points), 1)),
+            np.c_[points, np.ones(len(points))],
+        )
+        for number in itertools.takewhile(lambda number: f"JOINTS_{number}" in attributes, itertools.count()):
+            which, weights = (self._accessor(attributes[f"{name}_{number}"], 4).T for name in ("JOINTS", "WEIGHTS"))
+            for own, weight in zip(which.astype(int) * (weights != 0), weights[..., None], strict=True):
+                placed, total = placed + weight * np.einsum("vij,vj->vi", joints[own, :3], points), total + weight
+        return np.where(total != 0, placed / total, points[:, :3])
+
+    def _find_world_matrix(self, index: int) -> Array:
+        own = _matrix_of(self._facts["nodes"][index])
+        return self._world_matrix_of(self._parents[index]) @ own if index in self._parents else own
+
+    def _placed_meshes(self) -> Iterator[tuple[int, Array, int | None]]:
         nodes, scenes = self._facts.get("nodes", []), self._facts.get("scenes")
         if not nodes:
-            yield from ((index, np.eye(4)) for index in range(len(self._facts.get("meshes", []))))
+            yield from ((index, np.eye(4), None) for index in range(len(self._facts.get("meshes", []))))
             return
-        parentless = set(range(len(nodes))) - {child for node in nodes for child in node.get("children", [])}
+        parentless = set(range(len(nodes))) - self._parents.keys()
         roots = scenes[self._facts.get("scene", 0)].get("nodes", []) if scenes else sorted(parentless)
         waiting, visits = [(index, np.eye(4)) for index in roots], 0
         while waiting:
@@ -83,10 +120,10 @@ class _Scene:
             matrix = outer @ _matrix_of(node)
             waiting += [(child, matrix) for child in node.get("children", [])]
             if "mesh" in node:
-                yield node["mesh"], matrix
+                yield node["mesh"], matrix, node.get("skin")
 
-    def _read_mesh(self, index: int) -> list[tuple[Array, Array]]:
-        """Each primitive's vertices, and its faces as rows of one, two or three indices."""
+    def _read_mesh(self, index: int) -> list[tuple[Array, Array, Node]]:
+        """Each primitive's vertices, its faces as rows of one, two or three indices, and its attributes."""
         parts = []
         for primitive in self._facts["meshes"][index]["primitives"]:
             if "POSITION" in primitive["attributes"]:
@@ -95,7 +132,7 @@ class _Scene:
                 order = order.reshape(-1).astype(np.int64)
                 if order.size and not 0 <= order.min() <= order.max() < len(points):
                     raise ValueError(f"a face names a vertex that is not among its {len(points)}")
-                parts.append((points, _faces(order, primitive.get("mode", _TRIANGLES))))
+                parts.append((points, _faces(order, primitive.get("mode", _TRIANGLES)), primitive["attributes"]))
         return parts
 
     def _accessor(self, index: int, columns: int) -> Array:

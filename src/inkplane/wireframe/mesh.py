@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from inkplane.files import PathLike
 from inkplane.inputs.arguments import Array, numbers, whole_numbers
 from inkplane.items.strokes import offsets_of
-from inkplane.wireframe.faces import Polygons, topology_of
+from inkplane.wireframe.faces import Polygons, topology_of, wings_of
 from inkplane.wireframe.matrices import matrix_of
 from inkplane.wireframe.readers import read_mesh
 
@@ -60,6 +61,15 @@ class Mesh:
         edges.flags.writeable = False
         return edges
 
+    @property
+    def faces(self) -> Array | list[list[int]]:
+        """A copy of its polygons, as `Mesh` takes them: (F, K), or a list of lists if their lengths differ."""
+        corners, offsets = self._polygons
+        if len(lengths := np.unique(np.diff(offsets))) == 1:
+            return corners.reshape(len(offsets) - 1, lengths[0]).copy()
+        flat = corners.tolist()
+        return [flat[start:stop] for start, stop in pairwise(offsets.tolist())]
+
     def placed(self, transform: ArrayLike) -> "Mesh":
         """The same vertices and edges, shared, under a transform of their own."""
         twin = copy.copy(self)
@@ -73,8 +83,13 @@ class Mesh:
         if polygons.corners.size and not 0 <= polygons.corners.min() <= polygons.corners.max() < len(self._vertices):
             raise ValueError(f"faces must be indices from 0 to {len(self._vertices) - 1}")
         self._topology = topology_of(self._vertices, polygons)
-        self._face_count = int((np.diff(polygons.offsets) > 2).sum())
+        self._polygons = Polygons(*[np.array(each, np.int64) for each in polygons])
+        self._known_wings: list[Array] = []  # shared with its twins
         self.transform: Array = np.eye(4)
+
+    def _wings(self) -> Array:
+        self._known_wings[:] = self._known_wings or [wings_of(self._topology)]
+        return self._known_wings[0]
 
 
 def check_up(up: str) -> str:
@@ -91,7 +106,7 @@ def load_upright(path: PathLike, up: str | None) -> Mesh:
 
 def face_count(mesh: Mesh) -> int:
     """Of its polygons as they were given, loose edges left out."""
-    return mesh._face_count
+    return int((np.diff(mesh._polygons.offsets) > 2).sum())
 
 
 def _polygons(faces: ArrayLike | Sequence[Sequence[int]]) -> Polygons:

@@ -8,8 +8,20 @@ import numpy as np
 from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
 from inkplane.wireframe.camera import Lens
-from inkplane.wireframe.depth import Point, at_near_plane, between, faces_camera, on_screen, point_of
+from inkplane.wireframe.depth import SPARE
 from inkplane.wireframe.faces import Topology
+from inkplane.wireframe.projection import (
+    Point,
+    at_near_plane,
+    between,
+    crossed,
+    dot,
+    faces_camera,
+    less,
+    on_screen,
+    point_of,
+    sight_to,
+)
 
 # Pixels. A hidden edge peeps out this far where it meets a visible one, so shorter pieces are dropped.
 _STUB = 4
@@ -31,6 +43,29 @@ def mark_front_edges(
 
 
 @kernel
+def keep_outlines(
+    seen: Matrix[np.float64],
+    edges: Matrix[np.int32],
+    wings: Matrix[np.int32],
+    lens: Lens,
+    flattest: float,
+    wanted: Vector[np.bool_],
+) -> None:
+    """Clear `wanted` where two faces meet that lie on either side as seen, and fold by a cosine of `flattest` or more.
+
+    It does not matter which way their corners run.
+    """
+    for edge in range(len(edges)):
+        if wings[edge, 0] >= 0:
+            a = point_of(seen, edges[edge, 0])
+            along, sight = less(point_of(seen, edges[edge, 1]), a), sight_to(a, lens)
+            one = crossed(along, less(point_of(seen, wings[edge, 0]), a))
+            other = crossed(less(point_of(seen, wings[edge, 1]), a), along)
+            is_folded = dot(one, other) < (flattest - 1e-12) * math.sqrt(dot(one, one)) * math.sqrt(dot(other, other))
+            wanted[edge] &= is_folded or dot(one, sight) * dot(other, sight) < 0
+
+
+@kernel
 def find_pieces(
     seen: Matrix[np.float64],
     edges: Matrix[np.int32],
@@ -38,9 +73,13 @@ def find_pieces(
     lens: Lens,
     margin: float,
     nearest: Matrix[np.float32],
+    placing: tuple[float, float, float],
     out: Annotated[Array, 3, np.float64],
 ) -> int:
-    """Gives their number, which may be more than `out` holds. With an empty `nearest`, nothing is hidden."""
+    """Gives their number, which may be more than `out` holds. With an empty `nearest`, nothing is hidden.
+
+    `placing` is where the lens's first pixel lies on the surface, and the size of one.
+    """
     count = 0
     for edge in range(len(edges)):
         a, b = point_of(seen, edges[edge, 0]), point_of(seen, edges[edge, 1])
@@ -59,6 +98,10 @@ def find_pieces(
         enters, leaves = max(enters_x, enters_y, 0.0), min(leaves_x, leaves_y, 1.0)
         if enters <= leaves:
             count = _emit_unhidden(out, count, between(a, b, enters), between(a, b, leaves), nearest)
+    for piece in range(min(count, len(out)) if placing != (0.0, 0.0, 1.0) else 0):
+        for end in range(2):
+            for axis in range(2):
+                out[piece, end, axis] = placing[axis] + out[piece, end, axis] * placing[2]
     return count
 
 
@@ -97,7 +140,7 @@ def _emit_unhidden(out: Array, count: int, a: Point, b: Point, nearest: Array) -
 def _shows(point: Point, nearest: Array) -> bool:
     """It does unless the surface is nearer at all four pixels around it."""
     x, y = (
-        unsigned(int(min(max(point[0] - 0.5, 0.0), nearest.shape[1] - 2))),
+        unsigned(int(min(max(point[0] - 0.5, 0.0), nearest.shape[1] - SPARE - 2))),
         unsigned(int(min(max(point[1] - 0.5, 0.0), nearest.shape[0] - 2))),
     )
     one = unsigned(1)

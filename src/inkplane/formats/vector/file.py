@@ -14,6 +14,7 @@ from inkplane.formats.vector.page import Page, shortfalls
 from inkplane.formats.vector.placed import is_pdf_page
 from inkplane.inputs.arguments import Bounds
 from inkplane.items.contents import Contents
+from inkplane.items.target import is_for_vectors, setting
 from inkplane.items.view import View, box_under
 from inkplane.picture.picture import Picture, builder_of
 from inkplane.showing.pictures import Frame, what_shows
@@ -101,7 +102,8 @@ class _Sheets:
                 )
                 if type(part) is Picture and len(self._parts) == 1 and not self._request.view:
                     return what_shows(part, frame)
-                part.add_to(own := Picture(), *seen)
+                with setting(is_for_vectors, True):
+                    part.add_to(own := Picture(), *seen)
                 self._on_screen(own).add_to(together, *seen)
                 continue
             shown = what_shows(self._on_screen(self._scene_of(history, sheet)), frame, has_covers=True)

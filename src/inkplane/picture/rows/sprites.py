@@ -42,7 +42,7 @@ def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
         raise ValueError(
             f"scale must be one value or have shape ({count},), ({count}, 2) or (1, 2), not {scales.shape}"
         )
-    boxes = None if cells is None else _cell_boxes(cells, count)
+    boxes = None if cells is None else cell_boxes(cells, count)
     tints = color_table("white" if tint is None else tint, count, "tint")
     if not count:
         return
@@ -84,7 +84,8 @@ def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
         count_into(rows.details, items.counts.sprites, 1)
 
 
-def _cell_boxes(cells: ArrayLike, count: int) -> Array:
+def cell_boxes(cells: ArrayLike, count: int) -> Array:
+    """A caller's `source` as (1, 4) or (count, 4). Their values are not yet checked."""
     boxes = numbers(cells, "source")
     if boxes.shape not in ((4,), (1, 4), (count, 4)) and (count or boxes.size):
         raise ValueError(f"source must be one box or have shape ({count}, 4), not {boxes.shape}")
