@@ -60,7 +60,12 @@ def with_friction_and_walls(count, is_pile):
     peers = {cell: pymunk_copy(world, cell, zip(starts, ends, strict=True)) for cell in (0, 8, 16)}
     ms = best_ms({"ours": world.step} | peers)
     ours = ms.pop("ours")
-    return [f"{'a pile' if is_pile else 'a gas'} of {count:,}", f"{ours:.2f}", f"{min(ms.values()):.1f}", f"{min(ms.values()) / ours:.1f}"]
+    return [
+        f"{'a pile' if is_pile else 'a gas'} of {count:,}",
+        f"{ours:.2f}",
+        f"{min(ms.values()):.1f}",
+        f"{min(ms.values()) / ours:.1f}",
+    ]
 
 
 def beside_pymunk():

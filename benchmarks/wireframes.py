@@ -68,4 +68,6 @@ if __name__ == "__main__":
     )
     mesh = torus(500, 200)
     ms = best_ms({"ours": ours(mesh, fill="teal", edges="none"), "matplotlib": theirs(mesh, lit=True)})
-    print(f"\n100,000 lit faces take {ms['ours']:.1f} ms, {ms['matplotlib'] / ms['ours']:.0f} times matplotlib's speed.")
+    print(
+        f"\n100,000 lit faces take {ms['ours']:.1f} ms, {ms['matplotlib'] / ms['ours']:.0f} times matplotlib's speed."
+    )

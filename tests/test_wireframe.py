@@ -3,9 +3,8 @@
 import base64
 import itertools
 import json
-import struct
-
 import re
+import struct
 
 import numpy as np
 import PIL.Image

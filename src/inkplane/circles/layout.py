@@ -14,12 +14,13 @@ MOST_TOUCHES = 2**17  # that are kept between two readings
 FIRST_WALL = -5  # a contact's `b`: from -1 for the sides of the box, and from here down for walls
 
 # The normal points from a to b, and `gap` is negative where they overlap. `allowed` is how fast they may close.
+# A rub changes their rims by `turn_a` and `turn_b` times as much, and `grip` times their slip is the rub that stops it.
 CONTACT = np.dtype(
     [
         *[(name, "i4") for name in ("a", "b")],
-        *[(name, "f8") for name in ("nx", "ny", "gap", "share_a", "share_b", "push", "rub")],
-        ("allowed", "f4"),
-        ("is_old", "i4"),
+        *[(name, "f8") for name in ("nx", "ny", "gap", "share_a", "share_b", "push", "rub", "turn_a", "turn_b")],
+        *[(name, "f4") for name in ("allowed", "grip")],
+        ("is_old", "i8"),
     ]
 )
 MEMORY = np.dtype([("other", "i8"), ("step", "i8"), ("push", "f4"), ("rub", "f4")])

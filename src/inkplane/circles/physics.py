@@ -35,8 +35,7 @@ _EASE = 0.5
 _SWELL = 1.0  # of an overlap, a second: easing alone spreads through a deep pile too slowly
 _RESTING_STEPS = 8  # slower than gravity gives in so many steps, nothing bounces
 _ROLLING = 0.003  # resistance, as a share of the push: about a ball's on a hard floor
-_PACKED = 0.05  # and between two that both move, without which a pile creeps
-_SETTLING = 0.7  # a second, of such a circle's speed along gravity, or a deep pile would heave for a minute
+_SLOW_RIM = 0.25  # of the resting speed
 _DEEPEST = 0.1  # of its radius, that a sweep lets a circle into a wall, so that the next step finds the contact
 _MOST_SLIDES = 4  # along walls in one step
 
@@ -66,6 +65,9 @@ def step(
     _recall(state, memory, contacts, walls, number)
     start_links(state, links, rules)
     if not elastic:
+        _wedge(
+            scratch.rims, scratch.cells[: len(state.radii)], contacts, resting * _SLOW_RIM if rules.friction else 0.0
+        )
         _support(state, scratch.rims, contacts, scratch.pressing, links, rules)
     for _ in range(_ROUNDS if elastic else 0):
         hold_rods(state, links, rules)
@@ -174,15 +176,16 @@ def _shove(vectors: Array, contact: Contact, along: float, across: float) -> Non
 @inlined
 def _strike(state: State, rims: Array, contact: Contact, push: float, rub: float) -> None:
     _shove(state.velocities, contact, push, rub)
-    rims[unsigned(contact.a)] -= 2 * rub * contact.share_a
+    rims[unsigned(contact.a)] -= rub * contact.turn_a
     if contact.b >= 0:
-        rims[unsigned(contact.b)] -= 2 * rub * contact.share_b
+        rims[unsigned(contact.b)] -= rub * contact.turn_b
 
 
 @apart
 def _bounce(state: State, rims: Array, contacts: Array, rules: Rules, walls: Walls, resting: float) -> None:
     for contact in contacts:
         _measure(state, contact, rules, walls)
+        contact.turn_a, contact.turn_b = 2 * contact.share_a, 2 * contact.share_b
         if contact.gap < 0:
             closing, across = _closing(state, rims, contact)
             push = closing * (1 + rules.restitution)
@@ -237,6 +240,23 @@ def _note(touches: Touches, one: int, other: int) -> None:
 
 
 @apart
+def _wedge(rims: Array, loads: Array, contacts: Array, slowest: float) -> None:
+    """A circle that three others press on, and that hardly turns, does not turn at all. Or a pile would flow."""
+    loads[:] = 0
+    for contact in contacts:
+        loads[unsigned(contact.a)] += contact.push > 0
+        if contact.b >= 0:
+            loads[unsigned(contact.b)] += contact.push > 0
+    for row in range(len(loads) if slowest else 0):
+        loads[row] *= abs(rims[row]) < slowest
+        rims[row] *= loads[row] < 3
+    for contact in contacts:
+        contact.turn_a *= not slowest or loads[unsigned(contact.a)] < 3
+        contact.turn_b *= not slowest or loads[unsigned(max(contact.b, 0))] < 3
+        contact.grip = 1 / (1 + contact.turn_a + contact.turn_b)
+
+
+@apart
 def _support(state: State, rims: Array, contacts: Array, pressing: Array, links: Array, rules: Rules) -> None:
     weighted, friction = rules.gravity_x != 0 or rules.gravity_y != 0, rules.friction
     swell, per_dt = _SWELL if weighted else 0.0, 1 / rules.dt
@@ -255,18 +275,13 @@ def _support(state: State, rims: Array, contacts: Array, pressing: Array, links:
             contact = contacts[unsigned(at)]
             along, across = _closing(state, rims, contact)
             push = max(contact.push + along - contact.allowed, 0.0) * ((contact.gap <= 0) | (contact.push != 0))
-            rub = min(max(contact.rub + across * (1 / 3), -friction * push), friction * push)
+            rub = min(max(contact.rub + across * contact.grip, -friction * push), friction * push)
             _strike(state, rims, contact, push - contact.push, rub - contact.rub)
             contact.push, contact.rub = push, rub
         hold_rods(state, links, rules)
-    gravity = rules.gravity_x, rules.gravity_y
-    drag = min(_SETTLING * rules.dt, 0.1) / max(gravity[0] ** 2 + gravity[1] ** 2, 1e-300)
     for at in pressing[: count if friction else 0]:
         contact = contacts[unsigned(at)]
-        is_packed, velocity = contact.share_a * contact.share_b * contact.push > 0, state.velocities[unsigned(contact.a)]
-        sinking = (velocity[0] * gravity[0] + velocity[1] * gravity[1]) * drag * is_packed
-        velocity[0], velocity[1] = velocity[0] - sinking * gravity[0], velocity[1] - sinking * gravity[1]
-        most = 2 * (_PACKED if is_packed else _ROLLING) * contact.push
+        most = 2 * _ROLLING * contact.push
         _brake(rims, contact.a, most * contact.share_a)
         if contact.b >= 0:
             _brake(rims, contact.b, most * contact.share_b)

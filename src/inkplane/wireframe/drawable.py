@@ -15,6 +15,7 @@ from inkplane.items.columns import SMOOTH
 from inkplane.items.growable import with_room
 from inkplane.items.target import device_scale, is_for_vectors
 from inkplane.items.view import View, refuse_view
+from inkplane.jit.lanes import aligned_zeros
 from inkplane.jit.machine import core_count
 from inkplane.jit.workers import for_each, share_out
 from inkplane.picture.picture import Picture, builder_of, clipped
@@ -149,19 +150,20 @@ class Wireframe(HasCamera):
         return transform(matrix, mesh._vertices, out=self._seen[: len(mesh._vertices)])
 
     def _depth_map(self, facets: Sorted, lens: Lens) -> Array:
-        if self._nearest.shape != (shape := (int(lens.height), int(lens.width) + depth.SPARE)):
-            self._nearest = np.empty(shape, np.float32)
+        if self._nearest.shape != (shape := (-(-int(lens.height) // 4), 16 * depth.blocks_across(lens.width))):
+            self._nearest = aligned_zeros(math.prod(shape), np.float32).reshape(shape)
         share_out(lambda _, tickets: depth.map_depths(facets, self._nearest, depth.LANES, tickets), core_count())
         return self._nearest
 
     def _add_faces(self, picture: Picture, facets: Sorted, lens: Lens, box: Bounds, detail: float) -> None:
-        size, shape = (int(lens.width), int(lens.height)), (BAND * depth.LINES, int(lens.width) + depth.SPARE)
-        if not self._samples or self._samples[0][0].shape != shape:
-            self._samples = [(np.zeros(shape, np.float32), np.zeros(shape, np.uint32)) for _ in range(core_count())]
-        texels = new_texels(*size, blank=False)
-        rows, samples = texels[: math.prod(size)].reshape(size[::-1]), self._samples
+        size, length = (int(lens.width), int(lens.height)), 4 * BAND * depth.SAMPLES * depth.blocks_across(lens.width)
+        if not self._samples or len(self._samples[0][0]) != length:
+            self._samples = [
+                (aligned_zeros(length, np.float32), aligned_zeros(length, np.uint32)) for _ in range(core_count())
+            ]
+        texels, samples = new_texels(*size, blank=False), self._samples
         share_out(
-            lambda worker, tickets: depth.paint_faces(facets, rows, *samples[worker], depth.LANES, tickets),
+            lambda worker, tickets: depth.paint_faces(facets, size, texels, *samples[worker], depth.LANES, tickets),
             len(samples),
         )
         middle = box[0] + size[0] / 2 / detail, box[1] + size[1] / 2 / detail

@@ -27,7 +27,7 @@ from inkplane.wireframe.projection import (
     sight_to,
 )
 
-BAND = 8  # rows of pixels, whose samples stay in the second cache
+BAND = 16  # rows of pixels, whose samples stay in the second cache
 WORD, FIELDS = 9, 10
 _AMBIENT = 0.3  # of a face's color, where the light does not reach it
 _TRIANGLES_A_JOB = 8192

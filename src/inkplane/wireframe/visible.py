@@ -8,7 +8,7 @@ import numpy as np
 from inkplane.inputs.arguments import Array
 from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
 from inkplane.wireframe.camera import Lens
-from inkplane.wireframe.depth import SPARE
+from inkplane.wireframe.depth import place_in
 from inkplane.wireframe.faces import Topology
 from inkplane.wireframe.projection import (
     Point,
@@ -97,7 +97,7 @@ def find_pieces(
         enters_y, leaves_y = _within(a[1], b[1], -margin, lens.height + margin)
         enters, leaves = max(enters_x, enters_y, 0.0), min(leaves_x, leaves_y, 1.0)
         if enters <= leaves:
-            count = _emit_unhidden(out, count, between(a, b, enters), between(a, b, leaves), nearest)
+            count = _emit_unhidden(out, count, between(a, b, enters), between(a, b, leaves), lens, nearest)
     for piece in range(min(count, len(out)) if placing != (0.0, 0.0, 1.0) else 0):
         for end in range(2):
             for axis in range(2):
@@ -123,12 +123,12 @@ def _emit(out: Array, count: int, a: Point, b: Point) -> int:
 
 
 @inlined
-def _emit_unhidden(out: Array, count: int, a: Point, b: Point, nearest: Array) -> int:
+def _emit_unhidden(out: Array, count: int, a: Point, b: Point, lens: Lens, nearest: Array) -> int:
     """Look once a pixel along the edge."""
     steps = math.ceil(min(max(abs(b[0] - a[0]), abs(b[1] - a[1]), 1.0), 1e5))
     share, first = 1 / steps, 0
     for step in range(steps + 1):
-        if step < steps and _shows(between(a, b, (step + 0.5) * share), nearest):
+        if step < steps and _shows(between(a, b, (step + 0.5) * share), lens, nearest):
             continue
         if step - first >= min(_STUB, steps):
             count = _emit(out, count, between(a, b, first * share), between(a, b, step * share))
@@ -137,11 +137,9 @@ def _emit_unhidden(out: Array, count: int, a: Point, b: Point, nearest: Array) -
 
 
 @inlined
-def _shows(point: Point, nearest: Array) -> bool:
+def _shows(point: Point, lens: Lens, nearest: Array) -> bool:
     """It does unless the surface is nearer at all four pixels around it."""
-    x, y = (
-        unsigned(int(min(max(point[0] - 0.5, 0.0), nearest.shape[1] - SPARE - 2))),
-        unsigned(int(min(max(point[1] - 0.5, 0.0), nearest.shape[0] - 2))),
-    )
-    one = unsigned(1)
-    return point[2] >= min(nearest[y, x], nearest[y, x + one], nearest[y + one, x], nearest[y + one, x + one])
+    x, y = int(min(max(point[0] - 0.5, 0.0), lens.width - 2)), int(min(max(point[1] - 0.5, 0.0), lens.height - 2))
+    flat, blocks = nearest.flat, nearest.shape[1] >> 4
+    upper = min(flat[place_in(blocks, x, y)], flat[place_in(blocks, x + 1, y)])
+    return bool(point[2] >= min(upper, flat[place_in(blocks, x, y + 1)], flat[place_in(blocks, x + 1, y + 1)]))
