@@ -1,22 +1,33 @@
 # make run     the paint app; with no display, the sample drawing
-# make test    lint, types, import layers and tests
+# make check   lint, types, import layers and the quick tests
+# make test    those, and all the tests
+# make docs    the manual as a site, in out/manual
 # make test-platforms   the kernels on ARM64 under QEMU, and on Windows under Wine
 # make bench   speed and error beside the peers
 # Each sets up what it needs in .venv.
 
 PYTHON ?= python3
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BUILD_KERNELS := $(BIN)/python -m inkplane.jit.build
 WINDOW_PACKAGES := xvfb xdotool openbox fontconfig fonts-dejavu-core libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
 	libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
-.PHONY: run test test-platforms lint bench clean
+QUICK_TESTS := pixels picture commands paths text effects shapes density pick document arranging circles wireframe mode7 release rooms
+
+.PHONY: run check docs test test-platforms lint bench clean
 
 run: .venv/has-video
 	@$(BUILD_KERNELS)
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/inkplane; else \
 		echo "There is no display, so here is the sample drawing instead."; \
 		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
+
+check: lint
+	$(BUILD_KERNELS)
+	$(BIN)/pytest -n 2 -m "not gpu" $(QUICK_TESTS:%=tests/test_%.py)
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build --strict
 
 test: lint .venv/oldest-matplotlib
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \

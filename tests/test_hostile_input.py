@@ -41,6 +41,9 @@ def test_any_finite_numbers_are_drawn(strokes, view, scale):
     for index, rows in enumerate(map(np.array, strokes)):
         picture.stroke(rows[:, :2], width=rows[:, 2], color=(1, 0.5, 0, 0.5), erase=index % 4 == 3)
     draw_and_check(picture, view, scale)
+    view = view or ip.View()
+    picture.disc(view.center, radius=3, color="lime", units="screen")  # nothing before it may spoil the rest
+    assert ip.render(picture, (9, 9), view=view)[4, 4].tolist() == [0, 255, 0, 255] or not 1e-100 < view.zoom < 1e100
     assert picture.bounds is None or np.isfinite(picture.bounds).all()
 
 

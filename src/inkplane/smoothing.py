@@ -44,6 +44,7 @@ class Smoother:
         self._count: int | None = 0  # of rows; None until they are worked out again
 
     def add(self, x: float, y: float, pressure: float = 1) -> None:
+        """Take the next sample, with its pressure from 0 to 1."""
         place, pressure = complex(*finite((x, y), "x and y", 2)), fraction(pressure, "pressure")
         self._count = None
         # Some tablets report full pressure for a sample before the real one.

@@ -103,6 +103,7 @@ class Circles:
 
     @property
     def bounds(self) -> Bounds:
+        """Its box, as (left, top, right, bottom)."""
         return 0, 0, *extent(self.size, "size")
 
     @property
@@ -236,6 +237,7 @@ class Circles:
             raise errors[0]
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        """Add the walls and the circles of the latest whole step to a picture."""
         segments, colors, _ = self._fixtures.drawn
         if len(segments):
             picture.lines(segments[:, :2], segments[:, :2] + segments[:, 2:4], width=2 * segments[:, 4], color=colors)

@@ -66,6 +66,7 @@ class Ground(HasCamera):
         self._uprights.clear()
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        """Add what the camera sees on a surface of `size`. The view must be the default one."""
         refuse_view(view, size, "a Ground")
         if not isinstance(self.camera, Camera):
             raise TypeError(f"camera must be an inkplane.mode7.Camera, not {self.camera!r:.60}")

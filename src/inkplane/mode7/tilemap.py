@@ -74,6 +74,7 @@ class TileMap:
 
     @property
     def tile_size(self) -> tuple[int, int]:
+        """The width and height of a cell, in map pixels."""
         return self._grid.lattice.size
 
     @property

@@ -37,10 +37,12 @@ class Sprite:
 
     @property
     def x(self) -> float:
+        """Steps to the right of the stage's middle."""
         return self._x
 
     @property
     def y(self) -> float:
+        """Steps above the stage's middle."""
         return self._y
 
     @property
@@ -50,30 +52,37 @@ class Sprite:
 
     @property
     def down(self) -> bool:
+        """Whether the pen is down."""
         return self._down
 
     @property
     def diameter(self) -> float:
+        """The pen's width, from 1 to 1200."""
         return self._diameter
 
     @property
     def color(self) -> float:
+        """The pen's hue, from 0 to 100."""
         return self._ink.color
 
     @property
     def saturation(self) -> float:
+        """The pen's saturation, from 0 to 100."""
         return self._ink.saturation
 
     @property
     def brightness(self) -> float:
+        """The pen's brightness, from 0 to 100."""
         return self._ink.brightness
 
     @property
     def transparency(self) -> float:
+        """The pen's transparency, from 0 to 100."""
         return self._ink.transparency
 
     @property
     def shade(self) -> float:
+        """Scratch 2's shade of the pen, from 0 to 200."""
         return self._ink.shade
 
     @property
@@ -84,6 +93,7 @@ class Sprite:
     # Motion.
 
     def goto(self, x: Any, y: Any) -> None:
+        """Move to (x, y), drawing a line if the pen is down."""
         # The hot path of every pen program, so it calls nothing that it can avoid.
         if type(x) is not float or x != x:
             x = to_number(x)
@@ -101,19 +111,24 @@ class Sprite:
         self._x, self._y = x, y
 
     def move(self, steps: Any) -> None:
+        """Go so many steps in the sprite's direction."""
         distance, radians = to_number(steps), (90 - self._direction) * math.pi / 180
         self.goto(self._x + distance * math.cos(radians), self._y + distance * math.sin(radians))
 
     def set_x(self, x: Any) -> None:
+        """Go level to this x."""
         self.goto(x, self._y)
 
     def set_y(self, y: Any) -> None:
+        """Go straight up or down to this y."""
         self.goto(self._x, y)
 
     def change_x(self, steps: Any) -> None:
+        """Go so many steps to the right."""
         self.goto(self._x + to_number(steps), self._y)
 
     def change_y(self, steps: Any) -> None:
+        """Go so many steps up."""
         self.goto(self._x, self._y + to_number(steps))
 
     def drag_to(self, x: Any, y: Any) -> None:
@@ -123,15 +138,18 @@ class Sprite:
         self._down = down
 
     def point_in_direction(self, degrees: Any) -> None:
+        """Face so many degrees clockwise from up."""
         direction = to_number(degrees)
         if math.isfinite(direction):
             self._direction = wrap(direction, -179, 360)
             self._posed()
 
     def turn_right(self, degrees: Any) -> None:
+        """Turn clockwise by so many degrees."""
         self.point_in_direction(self._direction + to_number(degrees))
 
     def turn_left(self, degrees: Any) -> None:
+        """Turn anticlockwise by so many degrees."""
         self.point_in_direction(self._direction - to_number(degrees))
 
     def set_rotation_style(self, style: str) -> None:
@@ -151,6 +169,7 @@ class Sprite:
             self._shown[self] = None
 
     def set_sprite_size(self, percent: Any) -> None:
+        """Show the costume at this percentage of its size."""
         least, most = 0.0, _LARGEST_PERCENT
         if self._layer.fencing and self._costume and min(self._costume.size):
             width, height = self._costume.size
@@ -160,6 +179,7 @@ class Sprite:
         self._posed()
 
     def change_sprite_size(self, percent: Any) -> None:
+        """Add to the costume's percentage."""
         self.set_sprite_size(self._percent + to_number(percent))
 
     def set_effect(self, effect: str, value: Any) -> None:
@@ -170,15 +190,19 @@ class Sprite:
             self._effects[name], self._look = clamp(amount, *limits), None
 
     def change_effect(self, effect: str, value: Any) -> None:
+        """Add to an effect that `set_effect` takes."""
         self.set_effect(effect, self._effects.get(str(effect).lower(), 0) + to_number(value))
 
     def set_ghost(self, value: Any) -> None:
+        """Fade the sprite, from 0 for solid to 100 for unseen."""
         self.set_effect("ghost", value)
 
     def clear_effects(self) -> None:
+        """Set every effect back to 0."""
         self._effects, self._look = dict.fromkeys(EFFECTS, 0.0), None
 
     def show(self) -> None:
+        """Let the costume be seen on the stage."""
         self._visible = True
 
     def hide(self) -> None:
@@ -194,12 +218,15 @@ class Sprite:
         self._fence = fence
 
     def pen_up(self) -> None:
+        """Raise the pen, so that moves draw nothing."""
         self._down = False
 
     def erase_all(self) -> None:
+        """Clear all that any sprite has drawn or stamped."""
         self._layer.erase()
 
     def stamp(self) -> None:
+        """Print the costume on the pen layer, as it looks now."""
         self._mark(self._layer.marks, self._layer.scale)
         if self._layer.marks.full:
             self._layer.drawn()
@@ -214,14 +241,17 @@ class Sprite:
             self._set_pen(self._ink.with_parameter(parameter, to_number(value)), self._diameter)
 
     def change_param(self, parameter: str, value: Any) -> None:
+        """Add to a parameter that `set_param` takes."""
         if parameter in PARAMETERS:
             changed = getattr(self._ink, parameter) + to_number(value)
             self._set_pen(self._ink.with_parameter(parameter, changed), self._diameter)
 
     def set_size(self, diameter: Any) -> None:
+        """Set the pen's width, which is kept from 1 to 1200."""
         self._set_pen(self._ink, clamp(to_number(diameter), 1.0, 1200.0))
 
     def change_size(self, diameter: Any) -> None:
+        """Add to the pen's width."""
         self.set_size(self._diameter + to_number(diameter))
 
     def set_hue(self, hue: Any) -> None:
@@ -229,12 +259,15 @@ class Sprite:
         self._set_pen(self._ink._replace(transparency=0.0).with_hue(to_number(hue) / 2), self._diameter)
 
     def change_hue(self, hue: Any) -> None:
+        """Add to the hue, on Scratch 2's scale."""
         self._set_pen(self._ink.with_hue(self._ink.color + to_number(hue) / 2), self._diameter)
 
     def set_shade(self, shade: Any) -> None:
+        """Set Scratch 2's shade, from 0 to 200."""
         self._set_pen(self._ink.with_shade(to_number(shade)), self._diameter)
 
     def change_shade(self, shade: Any) -> None:
+        """Add to Scratch 2's shade."""
         self._set_pen(self._ink.with_shade(self._ink.shade + to_number(shade)), self._diameter)
 
     # Clones.

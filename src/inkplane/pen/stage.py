@@ -40,10 +40,12 @@ class Stage(HasTexture):
 
     @property
     def size(self) -> tuple[int, int]:
+        """(width, height) in steps."""
         return self._layer.width, self._layer.height
 
     @property
     def bounds(self) -> Bounds:
+        """Its box on the canvas, from (0, 0)."""
         return 0, 0, *self.size
 
     def sprite(self, costume: Costume | CostumeSource | None = None) -> Sprite:
@@ -51,6 +53,7 @@ class Stage(HasTexture):
         return Sprite(self._layer, self._shown, costume)
 
     def erase_all(self) -> None:
+        """Clear all that any sprite has drawn or stamped."""
         self._layer.erase()
 
     def pixels(self) -> Array:
@@ -62,6 +65,7 @@ class Stage(HasTexture):
         self._as_seen().save(path)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
+        """Add the pen layer and the visible sprites to a picture."""
         texture, scale = texture_of(self), self._layer.scale
         builder_of(picture).sprites(
             Sprites(texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)
