@@ -9,11 +9,13 @@ import pytest
 import inkplane
 
 NAMED_TUPLE = {"_asdict", "_field_defaults", "_fields", "_make", "_replace"}
-THIRD_PARTY = {"_getvalue", "_library_class"} | {"_update_methods", "_vertices", "_codes"}  # Numba's, and matplotlib's
+NUMBA = {"_getvalue", "_library_class"}
+MATPLOTLIB = {"_update_methods", "_ImageBase", "_vertices", "_codes", "_path", "_transform"}
+MATPLOTLIB |= {"_cliprect", "_clippath", "_capstyle", "_joinstyle", "_snap"}  # of a graphics context
 
 
 def is_private(name: str) -> bool:
-    return name.startswith("_") and not name.endswith("__") and name not in NAMED_TUPLE | THIRD_PARTY
+    return name.startswith("_") and not name.endswith("__") and name not in NAMED_TUPLE | NUMBA
 
 
 def on_self(node: ast.Attribute) -> bool:
@@ -70,6 +72,7 @@ def violations(root: Path) -> list[str]:
 
 def test_no_package_uses_the_underscored_names_of_another():
     found = violations(Path(inkplane.__file__).parent)
+    found = [each for each in found if not (each.startswith("mpl/") and each.split()[-1] in MATPLOTLIB)]
     assert [each for each in found if not each.endswith("_default_root")] == []  # tkinter's, with no public name
 
 

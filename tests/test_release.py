@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import center_of_mass
 
 from front_ends import RELEASES
 from public_api import flag_defaults, public_lines
@@ -97,6 +98,12 @@ def test_each_front_end_draws_what_it_drew(release, name, drawn_now):
     now, then = pixels_in(drawn_now, name), pixels_in(FOLDERS[release], name)
     if name == "document":  # its dots of width 1.5 held up to a quarter too much ink
         assert 1 <= (255 - then[..., :3]).sum() / (255 - now[..., :3]).sum() < 1.25
+    if name == "circles":  # the two on the left glance off each other, and now spin; their momentum is as it was
+        ink_now, ink_then = now[:, :120, 3], then[:, :120, 3]
+        assert ink_now.sum() == pytest.approx(ink_then.sum(), rel=0.002)
+        assert center_of_mass(ink_now) == pytest.approx(center_of_mass(ink_then), abs=0.05)
+        assert np.abs(ink_now - ink_then).sum() < 0.3 * ink_then.sum()  # each is within 3.3 pixels of its place
+        now, then = now[:, 120:], then[:, 120:]
     assert np.abs(now - then).max() <= (14 if name == "document" else 1)
 
 
