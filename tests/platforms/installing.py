@@ -9,6 +9,7 @@ from interpreter import ROOT, Failure, call
 CONSTRAINTS = ROOT / "constraints.txt"
 # All that program.py needs.
 PACKAGES = (
+    "backports.zstd",
     "cachetools",
     "fontpkg-noto-sans",
     "llvmlite",
@@ -18,7 +19,7 @@ PACKAGES = (
     "pyclipper",
     "pypng",
     "platformdirs",
-    "python-bidi",
+    "pyicu-wheels",
     "uharfbuzz",
     "xxhash",
 )
