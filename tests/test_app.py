@@ -242,6 +242,9 @@ def test_no_notice_takes_ink_and_the_smallest_screen_holds_every_control(launch)
     panels = "[each for each in window.children() if each.objectName() == 'panel' and each.isVisible()]"
     fits = "window.rect().contains(own.geometry()) and own.height() >= own.minimumSizeHint().height()"
     assert app.ask(f"[{fits} for own in {panels}]") == [True] * 8
+    app.key("F9")  # the sidebar leaves less room still
+    app.until("window.view.width() < 760 and window.brush_panel.geometry().right() < window.view.width()")
+    app.until("window.brush_panel.width() >= window.brush_panel.minimumSizeHint().width()")
 
 
 @x11

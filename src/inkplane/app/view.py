@@ -59,6 +59,7 @@ class BoardView(QWidget):
     will_edit = Signal()  # a gesture that needs the present document is about to start
     gesture_ended = Signal(object)
     changed = Signal()  # the view or the brush has
+    resized = Signal(int)  # to this width
     refused = Signal(str)
     tapped = Signal(object)  # where, with the hand or the tool for reading
     asked_for_menu = Signal()  # by a right click
@@ -207,6 +208,7 @@ class BoardView(QWidget):
         return QTransform(-1, 0, 0, 1, self.width(), 0) if self.mirrored else QTransform()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit(self.width())
         self.refresh()
 
     # Input.

@@ -383,6 +383,7 @@ class MainWindow(QWidget):
             editor.connect(self._edited)
         for mover in (self.view.changed, self.brush_panel.changed, self.timeline.moved):
             mover.connect(self._changed)
+        self.view.resized.connect(lambda width: self.brush_panel.show_sliders(width >= _SMALLEST.width()))
         self.view.asked_for_menu.connect(self._show_menu_at_hand)
         self.view.tapped.connect(lambda point: self._carry_out(partial(self.guide.tap, point)))
         self.session.closing.connect(self.guide.stop_finding)

@@ -53,6 +53,11 @@ class BrushPanel(Panel):
         setattr(self._brush, name, value)
         self.changed.emit()
 
+    def show_sliders(self, shown: bool) -> None:
+        """Show or hide the sliders, which do not fit beside the sidebar of a small window. Their figures stay."""
+        self._size.setVisible(shown)
+        self._opacity.setVisible(shown)
+
     def choose(self, color: str) -> None:
         self.set("color", color)
         self.color_chosen.emit()
