@@ -54,9 +54,9 @@ class BrushPanel(Panel):
         self.changed.emit()
 
     def show_sliders(self, shown: bool) -> None:
-        """Show or hide the sliders, which do not fit beside the sidebar of a small window. Their figures stay."""
-        self._size.setVisible(shown)
-        self._opacity.setVisible(shown)
+        """Show or hide the sliders, which do not fit beside the sidebar of a small window."""
+        for control in (self._size, self._opacity, *self._labels):
+            control.setVisible(shown)
 
     def choose(self, color: str) -> None:
         self.set("color", color)
