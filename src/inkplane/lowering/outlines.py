@@ -42,7 +42,7 @@ def outline_strokes(trace: Array, count: int, style: Any, scope: Scope, work: Wo
     out, first, made = work.outlined, 0, 0
     while first < count:
         stop = run_from(trace, first, count)
-        run = trace[first : _without_repeats(trace, first, stop)]
+        run = trace[first : without_repeats(trace, first, stop)]
         closed = stop < count and trace[stop, RADIUS] == CLOSED and len(run) > 2
         first, start = stop + 1, made
         if not len(run) or not run[0, RADIUS] or (len(run) == 1 and style.cap == BUTT):
@@ -58,7 +58,7 @@ def outline_strokes(trace: Array, count: int, style: Any, scope: Scope, work: Wo
 
 
 @inlined
-def _without_repeats(trace: Array, first: int, stop: int) -> int:
+def without_repeats(trace: Array, first: int, stop: int) -> int:
     """Leave out points that repeat the one before. Gives the new stop."""
     kept = min(first + 1, stop)
     for row in range(first + 1, stop):
@@ -110,7 +110,7 @@ def _find_miters(run: Array, style: Any, detail: float, bends: Array) -> None:
 
 
 @inlined
-def _heading(a: Array, b: Array) -> tuple[complex, float]:
+def heading_of(a: Array, b: Array) -> tuple[complex, float]:
     """The direction from one row to another as a complex number of size 1, and the distance."""
     length = size_of(place_of(b) - place_of(a))
     return scaled(place_of(b) - place_of(a), 1 / length), length
@@ -123,15 +123,15 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
     row, step, end = (last, -1, 0) if backward else (0, 1, last)
     if last and not closed:
         made, row = (
-            put(out, made, place_of(run[row]) + _left_of(_heading(run[row], run[row + step])[0], radius), 0.0, 0.0),
+            put(out, made, place_of(run[row]) + left_of(heading_of(run[row], run[row + step])[0], radius), 0.0, 0.0),
             row + step,
         )
     while row != end:
         own, miter = run[unsigned(row)], complex(work.bends[0, unsigned(row)], work.bends[1, unsigned(row)])
         if math.isnan(miter.real):
             (before, one), (after, other) = (
-                _heading(run[row - step if 0 < row < last else end - step], own),
-                _heading(own, run[row + step]),
+                heading_of(run[row - step if 0 < row < last else end - step], own),
+                heading_of(own, run[row + step]),
             )
             join = ROUND if own[ARC] > 0 else style.join
             made = _add_join(
@@ -142,8 +142,8 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
         row += step
     if closed:
         return made
-    here, heading = place_of(run[end]), _heading(run[end - step], run[end])[0] if last else complex(step, 0.0)
-    side, beyond = _left_of(heading, radius), scaled(heading, radius)
+    here, heading = place_of(run[end]), heading_of(run[end - step], run[end])[0] if last else complex(step, 0.0)
+    side, beyond = left_of(heading, radius), scaled(heading, radius)
     if style.cap == SQUARE:
         return put(out, put(out, made, here + side + beyond, 0.0, 0.0), here - side + beyond, 0.0, 0.0)
     made = put(out, made, here + side, 0.0, 0.0)
@@ -154,7 +154,7 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
 
 
 @inlined
-def _left_of(heading: complex, radius: float) -> complex:
+def left_of(heading: complex, radius: float) -> complex:
     """The step of length `radius` to the left of a heading."""
     return complex(heading.imag * radius, -heading.real * radius)
 
@@ -173,7 +173,7 @@ def _add_join(
     made: int,
 ) -> int:
     """`room` is the length of the shorter segment."""
-    out, arrives, leaves = work.outlined, _left_of(before, radius), _left_of(after, radius)
+    out, arrives, leaves = work.outlined, left_of(before, radius), left_of(after, radius)
     cos, sin = before.real * after.real + before.imag * after.imag, before.real * after.imag - before.imag * after.real
     outer = (sin > 0) | ((sin == 0) & (cos < 0))
     is_slight = radius * (1 - cos) * scope.detail < SAG / 2 * (1 + cos)  # so that a miter looks the same

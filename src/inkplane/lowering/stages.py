@@ -29,6 +29,7 @@ from inkplane.items.transform import IDENTITY, Affine, composed, map_sprite, mat
 from inkplane.jit import Matrix, Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import reserve
 from inkplane.jit.search import count_below
+from inkplane.lowering.caps import add_caps
 from inkplane.lowering.curves import NO_PEN, Pen, trace_item
 from inkplane.lowering.dashes import Pattern, average_tone, cut_dashes, is_too_fine, least_rows, period_of
 from inkplane.lowering.emit import emit, emit_as_it_is, emit_clip, open_layer
@@ -264,6 +265,12 @@ def _lower_item(items: Items, extents: Extents, item: int, scope: Scope, work: W
         if not fits(work, count):
             return NOWHERE
     layer = signed(items.layers[item])
+    if outlined and style.join == ROUND and scope.purpose <= FOR_GPU and not tinted:
+        made = add_caps(trace, count, style, scope, work.outlined)
+        if made >= 0:
+            if made and fits(work, made):
+                emit(items, item, shape, layer, tone, work.outlined[:made], 0.0, scope, work, out)
+            return NOWHERE
     if outlined and scope.purpose != FOR_EXPORT:
         if tinted and scope.purpose != FOR_BOUNDS:  # a wider, round stroke in those colors, clipped to the outline
             layer = open_layer(layer, work, out)
