@@ -33,6 +33,7 @@ NEEDS_OUTLINE = -1
 _LEAST_CORNERED = 0.7  # pixels of radius. A narrower cap stays round, and only moves until its ink is the same
 _SAME_INK = math.pi / 4  # a half disc's area over its width, in radii
 _FEWEST_POINTS = 8  # in the average run. With fewer, an outline is as quick, and its corners are truer
+_THINNEST = 0.25  # pixels of radius. At 0.2 a round stroke holds 3% more ink than its outline
 _LONG_RUN = 4096  # points. An outline of so many is slow, so a butt end may bend with the line instead
 
 
@@ -44,7 +45,7 @@ def add_caps(trace: Array, count: int, style: Any, scope: Scope, out: Array) -> 
         runs += is_gap(trace, row)
         if trace[row, ARC] > 0 and not is_gap(trace, row):  # a curve's bends are slight, so its outline is quick
             return NEEDS_OUTLINE
-    if count < _FEWEST_POINTS * runs:
+    if count < _FEWEST_POINTS * runs or trace[0, RADIUS] * scope.detail < _THINNEST:
         return NEEDS_OUTLINE
     while first < count and made >= 0:
         stop = run_from(trace, first, count)
