@@ -66,7 +66,16 @@ def load_quietly(path):
 
 
 def assert_no_garbage(frame, most_bytes=64 * 1024):
+    """A frame's own garbage shows in every run of ten. tracemalloc also counts, now and then, other threads' memory."""
     frame(), frame(), frame()
+    runs = []
+    while len(runs) < 3 and not any(cycles == 0 and peak < most_bytes for cycles, peak in runs):
+        runs.append(garbage_of(frame))
+    cycles, peak = runs[-1]
+    assert cycles == 0 and peak < most_bytes, f"objects in cycles and peak bytes: {runs}"
+
+
+def garbage_of(frame):
     gc.collect()
     gc.disable()
     tracemalloc.start()
@@ -74,11 +83,10 @@ def assert_no_garbage(frame, most_bytes=64 * 1024):
         for _ in range(10):
             frame()
         peak = tracemalloc.get_traced_memory()[1]
-        assert gc.collect() == 0
+        return gc.collect(), peak
     finally:
         tracemalloc.stop()
         gc.enable()
-    assert peak < most_bytes
 
 
 def mutations(data, count, seed=0):

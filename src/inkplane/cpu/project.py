@@ -62,11 +62,6 @@ def project(items: Items, sight: Sight, segments: Segments, tracer: Tracer, tick
             point, stop = items.offsets[item], items.offsets[item + 1]
             shape = items.shapes[unsigned(item)]
             if shape == STROKE:
-                if not culls and low <= point < stop <= min(high, point + _PIECE):
-                    added = _project_ordinary(items, frame, segments, slot, item, point, stop)
-                    if added >= 0:
-                        slot = added
-                        continue
                 for piece in range(max(point, low), min(stop, high), _PIECE):
                     if not (culls and _misses(items, frame, piece, min(piece + _PIECE + 1, stop), top, bottom)):
                         slot = _project_piece(items, frame, segments, slot, item, piece, stop)
@@ -132,36 +127,6 @@ def _is_gap(items: Items, point: int) -> bool:
 
 
 @inlined
-def _project_ordinary(
-    items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int
-) -> int:
-    """The short way for a whole stroke. Gives the last slot; or -1 if it has tints, a gap, or a far or thin part.
-
-    Nor will it do for a line so short that it may be a dot.
-    """
-    style = items.style_table[unsigned(items.styles[unsigned(item)])]
-    least, b = 1.0 if style.softness else 0.5, to_screen(items, frame, unsigned(first))
-    if style.paint == TINTS or not abs(b[0]) + abs(b[1]) + b[2] < FAR:
-        return -1
-    if first + 1 == stop:
-        b = b[0], b[1], b[2] * shrunk_by(b, 0.0)
-        added = _add(frame, segments, slot, item, b, b)
-        if added < slot and b[2] < least:
-            segments.table[unsigned(added), STUB] = 1
-        return added
-    start, last = items.points[unsigned(first)], items.points[unsigned(stop - 1)]
-    if b[2] < least or (b[2] < LARGEST_DOT and max(abs(last[0] - start[0]), abs(last[1] - start[1])) * frame.zoom < 1):
-        return -1
-    for point in range(first + 1, stop):
-        prefetch(items.points, 2 * point + 128)
-        a, b = b, to_screen(items, frame, unsigned(point))
-        if not (b[2] >= least and abs(b[0]) + abs(b[1]) + b[2] < FAR):
-            return -1
-        slot = _add(frame, segments, slot, item, a, b)
-    return slot
-
-
-@inlined
 def _project_piece(items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int) -> int:
     """Add the segments that start in the piece from `first`, of a stroke ending at `stop`. Gives the last slot."""
     point, end = first, min(first + _PIECE, stop)
@@ -192,25 +157,27 @@ def _project_run(
     items: Items, frame: Frame, segments: Segments, slot: int, item: int, first: int, stop: int
 ) -> tuple[int, int]:
     """Add the segments from `first` up to a gap or `stop`. Gives the last slot used and the next point."""
-    start, end_slot = first, slot
+    start, end_slot, style = first, slot, items.style_table[unsigned(items.styles[unsigned(item)])]
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
-    a = to_screen(items, frame, unsigned(first))
-    style = items.style_table[items.styles[unsigned(item)]]
+    a = head = to_screen(items, frame, unsigned(first))
     thinnest, tinted = a[2], style.paint == TINTS
-    while True:
-        b = to_screen(items, frame, unsigned(end))
-        thinnest, before = min(thinnest, b[2]), slot
-        if fits(a, b):
+    while end < stop:
+        prefetch(items.points, 2 * end + 128)
+        b, before = to_screen(items, frame, unsigned(end)), slot
+        is_near = fits(a, b)
+        if is_near:
             slot = _add(frame, segments, slot, item, a, b)
+        elif _is_gap(items, end):
+            break
         else:
             slot = _add_far(items, frame, segments, slot, item, start, end)
         if tinted and slot < before:
-            _set_tints(items, frame, segments, slot, item, start, end, fits(a, b))
-        a, start, end = b, end, end + 1
-        if end >= stop or _is_gap(items, end):
-            break
+            _set_tints(items, frame, segments, slot, item, start, end, is_near)
+        a, start, end, thinnest = b, end, end + 1, min(thinnest, b[2])
     if thinnest < LARGEST_DOT and slot < end_slot:
-        _set_stubs(items, frame, segments, slot, end_slot, first, end, style.as_in_scratch)
+        may_be_dot = max(abs(a[0] - head[0]), abs(a[1] - head[1])) < 1
+        if may_be_dot or thinnest < (1.0 if style.softness else 0.5):
+            _set_stubs(items, frame, segments, slot, end_slot, first, end, style.as_in_scratch)
     return slot, end
 
 

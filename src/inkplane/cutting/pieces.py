@@ -10,6 +10,7 @@ from inkplane.items.boxes import NOWHERE, grown
 from inkplane.items.columns import CLIP, COS, HALO, IMAGE, LABEL, SHEAR, SOURCE, STROKE, TEXT, Items
 from inkplane.items.contents import Contents
 from inkplane.items.style import FLAT, MITER, ROUND, SQUARE, TINTS, Style
+from inkplane.items.traits import table_of
 from inkplane.jit import Matrix, Vector, kernel
 from inkplane.lowering.layout import FOR_GPU, Scope
 from inkplane.lowering.primitives import Primitives
@@ -29,7 +30,7 @@ class Piece(NamedTuple):
     gradient: int  # its row of the picture's `gradients`, if its style asks for one
     rows: Array  # a stroke's: see above. A fill's rings; an image's middle; a label's position
     clip: Array | None = None  # an area outside which a stroke must not show
-    sprite: Any = None  # an image's or a label's row of `sprites`
+    sprite: Any = None  # an image's row of `sprites`, or a label's of `labels`
     source: Any = None  # and what that shows
     rim: float = 0  # the ems by which a label's halo reaches past its letters, for both alike
 
@@ -65,6 +66,7 @@ def pieces_of(
         "offsets": items.offsets[item : item + 2],
         "layers": np.zeros(1, np.int32),
         "sprites": items.sprites[:0],
+        "labels": items.labels[:0],
     }
     if keeps_ends := keeps_ends and style.outlined:
         columns["style_table"] = table = items.style_table.copy()
@@ -112,17 +114,19 @@ def boxes_of(contents: Contents) -> Array:
     """(items, 4): each holds all of its item's ink. It is inside out or NaN if there is none."""
     items, boxes = contents.items, np.empty((len(contents.items.shapes), 4))
     _measure(items, reaches_of(contents), boxes)
-    if len(upright := np.flatnonzero(np.isin(items.shapes, (IMAGE, TEXT)))):
-        sprites, is_text = items.sprites[items.details[upright]], items.shapes[upright] == TEXT
-        own = np.tile([-0.5, -0.5, 0.5, 0.5], (len(upright), 1))
-        labels: list[Any] = contents.sources
-        which = sprites[is_text][:, [SOURCE, LABEL]].astype(int).tolist()
-        own[is_text] = np.reshape([labels[source].boxes[label] for source, label in which], (-1, 4))
-        own[is_text] += np.outer(_rims_of(items, upright[is_text]), [-1, -1, 1, 1])
-        with np.errstate(all="ignore"):
-            quads = quads_of(own, _axes_of(sprites.T).transpose(2, 0, 1), items.points[items.offsets[upright]])
-            half = abs(quads[:, 2:4]) + abs(quads[:, 4:])
-            boxes[upright] = np.c_[quads[:, :2] - half, quads[:, :2] + half]
+    for shape in (IMAGE, TEXT):
+        if len(which := np.flatnonzero(items.shapes == shape)):
+            rows, own = table_of(items, shape)[items.details[which]], np.tile([-0.5, -0.5, 0.5, 0.5], (len(which), 1))
+            if shape == TEXT:
+                sources: list[Any] = contents.sources
+                own[:] = [
+                    sources[source].boxes[label] for source, label in rows[:, [SOURCE, LABEL]].astype(int).tolist()
+                ]
+                own += np.outer(_rims_of(items, which), [-1, -1, 1, 1])
+            with np.errstate(all="ignore"):
+                quads = quads_of(own, _axes_of(rows.T).transpose(2, 0, 1), items.points[items.offsets[which]])
+                half = abs(quads[:, 2:4]) + abs(quads[:, 4:])
+                boxes[which] = np.c_[quads[:, :2] - half, quads[:, :2] + half]
     return boxes
 
 
@@ -142,7 +146,7 @@ def _axes_of(sprite: Array) -> Array:
 def _rims_of(items: Items, labels: Array) -> Array:
     """A halo is an item of its own, just before its letters."""
     before = np.where(items.shapes[np.maximum(labels - 1, 0)] == TEXT, np.maximum(labels - 1, 0), labels)
-    return np.maximum(items.sprites[items.details[labels], HALO], items.sprites[items.details[before], HALO])
+    return np.maximum(items.labels[items.details[labels], HALO], items.labels[items.details[before], HALO])
 
 
 def _piece(contents: Contents, item: int, is_original: bool) -> Piece:
@@ -158,7 +162,7 @@ def _piece(contents: Contents, item: int, is_original: bool) -> Piece:
         return piece._replace(rows=np.c_[rows, items.radii[own].clip(0), places, tints])
     if shape not in (IMAGE, TEXT):
         return piece
-    sprite = items.sprites[items.details[item]].copy()
+    sprite = table_of(items, shape)[items.details[item]].copy()
     rim = _rims_of(items, np.array([item]))[0] if shape == TEXT else 0
     return piece._replace(sprite=sprite, source=contents.sources[int(sprite[SOURCE])], rim=float(rim))
 

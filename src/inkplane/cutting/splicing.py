@@ -7,10 +7,11 @@ import numpy as np
 from inkplane.cutting.pieces import ITEM_COLUMNS, LAYER_COLUMNS, RADIUS, TINT, Piece
 from inkplane.images.texture import Texture, new_serial, new_texels
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import CLIP, FIRST_STOP, IMAGE, PATTERN, PLANE, POSE_OUTLINE, RAMP, SOURCE, STROKE, TEXT
+from inkplane.items.columns import CLIP, IMAGE, POSE_OUTLINE, SOURCE, STROKE, TEXT
 from inkplane.items.contents import Contents
 from inkplane.items.strokes import offsets_of, point_indices
 from inkplane.items.style import STYLE, TINTS, Style
+from inkplane.items.traits import sources_used
 from inkplane.picture.picture import Picture, builder_of
 
 _NO_PIXELS = Texture(new_texels(1, 1), (1, 1))
@@ -43,9 +44,7 @@ def picture_of(contents: Contents, flat: bool = False) -> Picture:
         own, alone = contents.items, {name: getattr(contents.items, name)[:1] for name in LAYER_COLUMNS}
         contents = changed_items(contents, layers=np.zeros_like(own.layers), **alone)._replace(names={})
     items, sources = contents.items, list(contents.sources)
-    shown = items.sprites[items.details[np.isin(items.shapes, (IMAGE, TEXT))], SOURCE].astype(int)
-    shown = np.r_[shown, items.gradients[items.gradients[:, RAMP] == PATTERN, FIRST_STOP]]
-    for unused in np.setdiff1d(np.arange(len(sources)), shown).tolist() if PLANE not in contents.shapes else ():
+    for unused in np.setdiff1d(np.arange(len(sources)), sources_used(items)).tolist():
         sources[unused] = _NO_PIXELS  # a renderer would make the pixels of each
     builder_of(picture := Picture()).extend(contents._replace(sources=sources))
     return picture
@@ -82,7 +81,8 @@ def spliced(contents: Contents, kept: Array, pieces: dict[int, list[Piece]]) -> 
         return contents if kept.all() else selected(contents, np.flatnonzero(kept))
     items, kept = contents.items, kept.copy()
     kept[list(pieces)] = False
-    styles, sources, sprites = dict[Style, int](), list(contents.sources), [items.sprites]
+    styles, sources = dict[Style, int](), list(contents.sources)
+    tables = {IMAGE: [items.sprites], TEXT: [items.labels]}
     listed, parents = list[tuple[int, int, Piece]](), list[int]()  # each with its item's place, and its layer
     for item, own in pieces.items():
         for piece in own:
@@ -95,17 +95,19 @@ def spliced(contents: Contents, kept: Array, pieces: dict[int, list[Piece]]) -> 
     details, radii, tints = [], [np.empty(0)], [np.empty((0, 4))]
     for _, _, piece in listed:
         styles.setdefault(piece.style, len(contents.styles) + len(styles))
-        details.append(0 if piece.sprite is None else len(items.sprites) + len(sprites) - 1)
+        table = tables.get(piece.shape)
+        details.append(len(table[0]) + len(table) - 1 if table else 0)
         radii.append(piece.rows[:, RADIUS] if piece.shape == STROKE else np.zeros(len(piece.rows)))
         if piece.style.paint == TINTS:
             tints.append(piece.rows[:, TINT:] if piece.shape == STROKE else np.ones((len(piece.rows), 4)))
-        if piece.sprite is not None:
-            sprites.append(piece.sprite[None].copy())
-            sprites[-1][0, SOURCE], radii[-1][:] = len(sources), np.hypot(*abs(piece.axes).sum(axis=0)) / 2
+        if table:
+            table.append(piece.sprite[None].copy())
+            table[-1][0, SOURCE], radii[-1][:] = len(sources), np.hypot(*abs(piece.axes).sum(axis=0)) / 2
             sources.append(piece.source)
     contents = changed_items(
         restyled(contents, [*contents.styles, *styles]),
-        sprites=np.concatenate(sprites),
+        sprites=np.concatenate(tables[IMAGE]),
+        labels=np.concatenate(tables[TEXT]),
         parents=np.r_[items.parents, parents].astype(np.int32),
         opacities=np.r_[items.opacities, np.ones(len(parents), np.float32)],
         depths=np.r_[items.depths, items.depths[parents] + 1],

@@ -15,7 +15,7 @@ from inkplane.items.columns import (
     HEIGHT,
     IMAGE,
     PLANE,
-    PLANE_ROWS,
+    PLANE_FIELDS,
     SAMPLING,
     SHEAR,
     SOURCE,
@@ -23,8 +23,9 @@ from inkplane.items.columns import (
     Items,
 )
 from inkplane.items.growable import with_room
-from inkplane.items.strokes import box_around, offsets_of, point_indices, union
+from inkplane.items.strokes import box_around, point_indices, union
 from inkplane.items.style import GRADIENT, TINTS
+from inkplane.items.traits import table_of
 from inkplane.jit import Vector, kernel, unsigned
 from inkplane.jit.machine import core_count
 from inkplane.jit.workers import share_out
@@ -41,8 +42,8 @@ class Encoded(NamedTuple):
 
 
 def most_extra_bytes(deepest: int) -> int:
-    """For one point of a picture whose layers nest so deep: a sprite in a layer of its own, and a color."""
-    return _SPRITE.itemsize + 4 * (1 + 2 * deepest) + 16
+    """For one point of a picture whose layers nest so deep: a plane in a layer of its own, and a color."""
+    return 4 * PLANE_FIELDS + 4 * (1 + 2 * deepest) + 16
 
 
 def _owners_of(items: Items, start: int, end: int) -> slice:
@@ -55,7 +56,7 @@ def digest(items: Items, start: int, end: int) -> int:
     owners = _owners_of(items, start, end)
     offsets, shapes, layers = items.offsets[owners.start : owners.stop + 1], items.shapes[owners], items.layers[owners]
     points, tree = slice(offsets[0], offsets[-1]), slice(layers.max() + 1)
-    sprites = items.sprites[_detail_rows(items.details[owners], shapes)[0]] if len(items.sprites) else items.sprites
+    sprites, planes = _rows_of(items, owners, IMAGE), _rows_of(items, owners, PLANE)
     result = xxhash.xxh3_128(repr((owners, start, end, len(sprites))).encode())
     for array in (
         offsets,
@@ -66,6 +67,7 @@ def digest(items: Items, start: int, end: int) -> int:
         items.points[points],
         items.radii[points],
         sprites,
+        planes,
     ):
         result.update(array.reshape(-1).data)
     result.update(items.style_table["as_in_scratch"][: items.styles[owners].max() + 1].tobytes())
@@ -112,10 +114,11 @@ class Encoder:
         bounds = union([tuple(box) for box in boxes if box[0] <= box[2]])
 
         extras = layer_paths.reshape(-1)
-        if len(items.sprites):
-            details, firsts = _detail_rows(items.details[owners], items.shapes[owners])
-            rows["sprite"] = first_extra + len(extras) + _SPRITE.itemsize // 4 * firsts
-            extras = np.concatenate([extras, _sprites(items.sprites[details])])
+        for shape, words_of in (IMAGE, _sprite_words), (PLANE, _plane_words):
+            if len(table := _rows_of(items, owners, shape)):
+                words = words_of(table)
+                firsts = first_extra + len(extras) + np.arange(0, len(words), len(words) // len(table))
+                rows["sprite"][items.shapes[owners] == shape], extras = firsts, np.concatenate([extras, words])
         if len(items.tints) or len(items.gradients):
             extras = np.concatenate([extras, _paints(items, job, first_extra + len(extras) - 4 * first_point)])
         if not origin and len(fills := np.flatnonzero(np.isin(items.shapes[owners], (FILL, CLIP)))):
@@ -164,10 +167,10 @@ def _paints(items: Items, job: Job, first_tint: int) -> Array:
     return tints.reshape(-1).view(np.uint32)
 
 
-def _detail_rows(details: Array, shapes: Array) -> tuple[Array, Array]:
-    """These items' rows of `sprites`, and where each item's start among them."""
-    counts = (shapes == IMAGE) + (shapes == PLANE) * PLANE_ROWS
-    return point_indices(details, counts), offsets_of(counts)[:-1]
+def _rows_of(items: Items, owners: slice | Array, shape: int) -> Array:
+    """Give the rows in this shape's table of those of these items that have the shape."""
+    table = table_of(items, shape)
+    return table[items.details[owners][items.shapes[owners] == shape]] if len(table) else table
 
 
 def _paths(items: Items, layers: Array) -> Array:
@@ -180,8 +183,12 @@ def _paths(items: Items, layers: Array) -> Array:
     return paths
 
 
-def _sprites(table: Array) -> Array:
+def _sprite_words(table: Array) -> Array:
     rows = np.empty(len(table), _SPRITE)
     rows["pose"] = table[:, COS : HEIGHT + 1]
     rows["rest"] = table[:, [SOURCE, SAMPLING, *range(SHEAR, SPRITE_FIELDS)]].clip(-1e30, 1e30)
     return rows.view(np.uint32)
+
+
+def _plane_words(table: Array) -> Array:
+    return table.clip(-1e30, 1e30).astype(np.float32).reshape(-1).view(np.uint32)

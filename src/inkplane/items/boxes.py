@@ -2,7 +2,7 @@
 
 import math
 
-from inkplane.inputs.arguments import Bounds
+from inkplane.inputs.arguments import Array, Bounds
 from inkplane.jit import inlined
 
 NOWHERE = math.inf, math.inf, -math.inf, -math.inf
@@ -28,10 +28,30 @@ def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
     return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)
 
 
+def _intersection(one: Bounds, other: Bounds) -> Bounds:
+    """Give what lies in both boxes. It is inside out if nothing does."""
+    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+
+
+intersection = inlined(_intersection)
+
+
 def common(one: Bounds, other: Bounds) -> Bounds | None:
-    """What lies in both boxes, if anything does."""
-    box = max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+    """Give what lies in both boxes, or None if that has no area."""
+    box = _intersection(one, other)
     return box if box[0] < box[2] and box[1] < box[3] else None
+
+
+@inlined
+def box_in(row: Array) -> Bounds:
+    """Give the first four numbers of a row as a box."""
+    return row[0], row[1], row[2], row[3]
+
+
+@inlined
+def store_box(row: Array, box: Bounds) -> None:
+    """Write a box into the first four numbers of a row."""
+    row[0], row[1], row[2], row[3] = box
 
 
 def widened(box: Bounds, across: float, down: float) -> Bounds:

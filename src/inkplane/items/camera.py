@@ -8,6 +8,16 @@ from inkplane.inputs.arguments import Bounds, rectangle
 class HasCamera:
     """The base of drawables that see through their own camera: they fill the size given, and have no bounds to fit."""
 
+    _steering: str | None = None
+
+    def __init_subclass__(cls, steering: str | None = None) -> None:
+        cls._steering = steering or cls._steering
+
+
+def steering_of(drawable: object) -> str | None:
+    """Say how a viewer moves this drawable's camera: "orbit", "hover", or None if it has no such camera."""
+    return drawable._steering if isinstance(drawable, HasCamera) else None
+
 
 def box_of(box: Any, size: tuple[int, int]) -> Bounds:
     """A drawable's `box`, or for None all of a surface of `size`. Raises ValueError unless it has an area."""

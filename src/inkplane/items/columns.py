@@ -12,12 +12,12 @@ from inkplane.jit import Matrix, Vector
 STROKE = 0  # discs, and those swept between neighbours
 FILL = 1  # rings, each of which ends on its first point; radii are 0
 IMAGE = 2  # its middle, and a radius that reaches its corners; its row of `sprites`. Its color multiplies its pixels
-PLANE = 3  # a point, and a radius that reaches everywhere; its first row of `sprites`
+PLANE = 3  # a point, and a radius that reaches everywhere; its row of `planes`
 OUTLINE = 4  # as a fill, but it only lends its rings to copies, and never shows itself
 COPY = 5  # a fill of an outline: where its origin goes, and a scale; its row of `poses`
 EDGE = 6  # a stroke around the copy just before it: the same point and pose, and half its width
 CLIP = 7  # as a fill, but it never shows: the rest of its layer shows only inside it
-TEXT = 8  # its position; its row of `sprites`, whose source is a `Labels` and whose rectangle is the em
+TEXT = 8  # its position; its row of `labels`
 MASKS = 9  # only from lowering, in device pixels: two corners, and then each mask's, with its start for a radius
 RING = 10  # its centre twice, with its outer radius and its hole's. Only plain, small, and on the CPU's square pixels
 EFFECT = 11  # the marker of a layer with an effect (see effects.py). No renderer sees one
@@ -46,8 +46,10 @@ SOURCE, SAMPLING, COS, SIN, WIDTH, HEIGHT, SHEAR = range(7)
 MOSAIC, CELLS_X, CELLS_Y, WHIRL, FISHEYE, HUE, BRIGHTNESS, SPRITE_FIELDS = range(7, 15)
 NEAREST, SMOOTH, SMOOTH_IF_SHRUNK, ABUTTING = range(4)  # the last is smooth, but with the outline of the first
 
-# For text, in place of the effects: which of the labels, a halo's radius in ems, and whether it hides overlaps.
-LABEL, HALO, SPARING = MOSAIC, CELLS_X, CELLS_Y
+# A label's row. Its SOURCE is a `Labels`, and from COS to SHEAR it places its em as a sprite's does its image.
+# The others are: which of those labels it is, a halo's radius in ems, and whether it hides overlaps.
+LABEL = 1
+HALO, SPARING, LABEL_FIELDS = range(SHEAR + 1, SHEAR + 4)
 HALO_RADIUS = 0.125  # unless another is given
 FARTHEST_EM = 1e9  # halos and offsets stop there, which only a size of next to nothing comes to
 
@@ -55,19 +57,14 @@ FARTHEST_EM = 1e9  # halos and offsets stop there, which only a size of next to 
 MASK_LEFT, MASK_TOP, MASK_WIDTH, MASK_HEIGHT, MASK_HEAD = range(5)
 MASK_BORDER = 3
 
-# A plane takes three such rows, whose sources are its `Cells` (see plane.py). Its own fields lie where
-# the effects would: three rows of a matrix, the texel that they count from, what lies past the edge,
-# a cell's size, the fog's premultiplied color and depths, and whether all of it is opaque.
-PLANE_ROWS = 3
-PLANE_U, PLANE_V, PLANE_W, ORIGIN_U, ORIGIN_V, BEYOND, CELL_WIDTH, CELL_HEIGHT = 0, 3, 6, 9, 10, 11, 12, 13
-FOG, FOG_START, FOG_END, SOLID = 14, 18, 19, 20
+# A plane's row: the sources of its three `Cells` (see rows/plane.py), whether it is smooth, three rows of a matrix,
+# the texel that they count from, what lies past the edge, a cell's size, the fog's premultiplied color and depths,
+# and whether all of it is opaque.
+MEANS, CELL_TABLE, SLOTS, IS_SMOOTH = range(4)
+PLANE_U, PLANE_V, PLANE_W, ORIGIN_U, ORIGIN_V, BEYOND, CELL_WIDTH, CELL_HEIGHT = 4, 7, 10, 13, 14, 15, 16, 17
+FOG, FOG_START, FOG_END, SOLID, PLANE_FIELDS = 18, 22, 23, 24, 25
 REPEAT, CLAMP, NOTHING = 0, 1, 2
 MOST_TAPS = 4
-
-
-def plane_field(field: int) -> tuple[int, int]:
-    """Where a field of a plane lies among its rows of `sprites`: which row, and which column."""
-    return field // (SPRITE_FIELDS - MOSAIC), MOSAIC + field % (SPRITE_FIELDS - MOSAIC)
 
 
 class Items(NamedTuple):
@@ -88,6 +85,8 @@ class Items(NamedTuple):
     details: Vector[np.int32]  # (N,): as its shape says, else 0
 
     sprites: Matrix[np.float64]  # (M, SPRITE_FIELDS)
+    labels: Matrix[np.float64]  # (W, LABEL_FIELDS)
+    planes: Matrix[np.float64]  # (Q, PLANE_FIELDS)
     poses: Matrix[np.float64]  # (K, POSE_FIELDS)
     tints: Matrix[np.float32]  # (T, 4): a color for each point of an item
     gradients: Matrix[np.float64]  # (G, GRADIENT_FIELDS)
@@ -105,6 +104,8 @@ class Counts(NamedTuple):
     points: int = 0
     items: int = 0
     sprites: int = 0
+    labels: int = 0
+    planes: int = 0
     poses: int = 0
     tints: int = 0
     gradients: int = 0
@@ -135,6 +136,8 @@ def no_items() -> Items:
         layers=np.empty(0, np.int32),
         details=np.empty(0, np.int32),
         sprites=np.empty((0, SPRITE_FIELDS)),
+        labels=np.empty((0, LABEL_FIELDS)),
+        planes=np.empty((0, PLANE_FIELDS)),
         poses=np.empty((0, POSE_FIELDS)),
         tints=np.empty((0, 4), np.float32),
         gradients=np.empty((0, GRADIENT_FIELDS)),

@@ -16,7 +16,6 @@ from inkplane.items.columns import (
     GRADIENT_X,
     HEIGHT,
     IMAGE,
-    OUTLINE,
     PLANE,
     PLANE_U,
     PLANE_V,
@@ -28,8 +27,8 @@ from inkplane.items.columns import (
     WIDTH,
     Counts,
     Items,
-    plane_field,
 )
+from inkplane.items.traits import DETAIL_TABLE, HAS_PEN, IS_PLACED, detail_tables
 from inkplane.items.view import turn
 from inkplane.jit import inlined, kernel
 
@@ -37,7 +36,6 @@ Affine = tuple[float, float, float, float, float, float]
 IDENTITY: Affine = 1.0, 0.0, 0.0, 1.0, 0.0, 0.0
 NO_OFFSET = 0, 0
 _LARGEST_FACTOR = 1e100
-_field = inlined(plane_field)
 
 
 def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affine:
@@ -138,7 +136,7 @@ def sprite_matrix(sprite: Array) -> Affine:
 
 @inlined
 def map_sprite(sprite: Array, affine: Affine) -> float:
-    """Apply an affine map to a row of the sprites, in place. Gives the radius that then reaches its corners."""
+    """Apply an affine map to a sprite's or a label's row, in place. Gives the radius that then reaches its corners."""
     # By its directions, so that one of no size stays finite.
     cos, sin, shear = sprite[COS], sprite[SIN], sprite[SHEAR]
     a, b, c, d, _, _ = composed(affine, (cos - shear * sin, sin + shear * cos, -sin, cos, 0.0, 0.0))
@@ -166,28 +164,27 @@ def map_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> tuple[bo
     inverse, factor, fits, pose = (d / size, -b / size, -c / size, a / size, 0.0, 0.0), math.sqrt(abs(size)), True, -1
     for item in range(old.items, new.items):
         shape, detail, on_screen = items.shapes[item], items.details[item], items.style_table[items.styles[item]].screen
-        for point in range(items.offsets[item], items.offsets[item + 1] if shape != OUTLINE else 0):
+        for point in range(items.offsets[item], items.offsets[item + 1] if IS_PLACED[shape] else 0):
             x, y = items.points[point, 0], items.points[point, 1]
             if not math.isnan(x + y):
                 items.points[point, 0], items.points[point, 1] = x, y = moved(affine, x, y)
                 fits &= math.isfinite(x) & math.isfinite(y)
-            if items.radii[point] > 0 and not on_screen and shape != COPY and shape != PLANE:
+            if items.radii[point] > 0 and not on_screen and HAS_PEN[shape]:
                 items.radii[point] *= factor
                 fits &= math.isfinite(items.radii[point])
         if shape in (IMAGE, TEXT) and not on_screen:
-            items.radii[items.offsets[item]] = radius = map_sprite(items.sprites[detail], affine)
+            items.radii[items.offsets[item]] = radius = map_sprite(
+                detail_tables(items)[DETAIL_TABLE[shape]][detail], affine
+            )
             fits &= radius < 1e300
         elif shape == COPY and not on_screen and detail > pose:  # copies that share a pose follow one another
             pose = detail
             put_matrix(items.poses[pose], POSE_A, composed(affine, matrix_at(items.poses[pose], POSE_A)))
         elif shape == PLANE:
-            rows = items.sprites[detail:]
+            plane = items.planes[detail]
             for first in (PLANE_U, PLANE_V, PLANE_W):
-                x, y = rows[_field(first)], rows[_field(first + 1)]
-                rows[_field(first)], rows[_field(first + 1)] = (
-                    x * inverse[0] + y * inverse[1],
-                    x * inverse[2] + y * inverse[3],
-                )
+                x, y = plane[first], plane[first + 1]
+                plane[first], plane[first + 1] = x * inverse[0] + y * inverse[1], x * inverse[2] + y * inverse[3]
     for row in items.gradients[old.gradients : new.gradients]:
         row[GRADIENT_X], row[GRADIENT_X + 1] = x, y = moved(affine, row[GRADIENT_X], row[GRADIENT_X + 1])
         put_matrix(row, GRADIENT_A, composed(matrix_at(row, GRADIENT_A), inverse))

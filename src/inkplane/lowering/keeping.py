@@ -9,8 +9,6 @@ from inkplane.inputs.arguments import Array, Bounds
 from inkplane.items.boxes import EVERYWHERE, NOWHERE, holds
 from inkplane.items.columns import (
     CLIP,
-    COPY,
-    EDGE,
     FILL,
     PLANE,
     TEXT,
@@ -18,6 +16,7 @@ from inkplane.items.columns import (
 )
 from inkplane.items.contents import Contents
 from inkplane.items.style import STANDARD_STYLES
+from inkplane.items.traits import TRAITS
 from inkplane.items.view import Placement, turn
 from inkplane.jit import kernel
 from inkplane.lowering.extents import NO_EXTENTS, Extents, extents_of
@@ -30,11 +29,13 @@ from inkplane.records import changed
 _MARGIN = 0.25  # of the view on each side, so that a pan, once it has begun, goes some way before it lowers again
 _MANY_POINTS = 10_000  # below it, reading them all takes some microseconds
 _EXPORT_DETAIL = 4.0  # for color glyphs: 384 pixels to the inch
+_UNKNOWN_TO_CPU = {shape for shape, traits in TRAITS.items() if not traits.cpu_draws}
+_UNKNOWN_TO_GPU = {shape for shape, traits in TRAITS.items() if not traits.gpu_draws}
 
 
 def needs_lowering(contents: Contents, purpose: int) -> bool:
     """Has the picture anything that this consumer cannot take as it is? The CPU flattens the curves of fills itself."""
-    items, unknown = contents.items, {EDGE, TEXT} if purpose == FOR_CPU else {COPY, EDGE, CLIP, TEXT}
+    items, unknown = contents.items, _UNKNOWN_TO_CPU if purpose == FOR_CPU else _UNKNOWN_TO_GPU
     if unknown & contents.shapes or (purpose == FOR_GPU and len(items.tints)):
         return True
     if len(contents.styles) == len(STANDARD_STYLES) or not items.style_table["lowered"].any():

@@ -32,6 +32,9 @@ POINTS, ITEMS, TINTS_USED, LAYERS, SPRITES, TRACE_ROWS, SHAPES_MADE, TALLIES = r
 # A chunk's row: who lowered it, its first item in the picture, and its items and points among that worker's primitives.
 WORKER, SOURCE_ITEM, FIRST_ITEM, END_ITEM, FIRST_POINT, END_POINT, CHUNK_FIELDS = range(7)
 
+# A layer's row of `Work.boxes`: the box of its own items, and from here that of its clip and mask.
+WINDOW = 4
+
 # What becomes of text: outlines and images; or it stays; or it stays, with outlines of halos and images of emoji.
 AS_OUTLINES, AS_TEXT, AS_TEXT_AND_IMAGES = range(3)
 
@@ -56,7 +59,7 @@ class Work(NamedTuple):
     outlines: Matrix[np.float64]  # if there are copies, a row for each item (see stages.py). Threads share it
     clips: Vector[np.int64]  # the clips and effects in force: their items
     tally: Vector[np.int64]
-    boxes: Matrix[np.float64]  # for FOR_BOUNDS, a row for each layer: the box of its own items, and that of its clip
+    boxes: Matrix[np.float64]  # for FOR_BOUNDS, a row for each layer
 
 
 class Lettering(NamedTuple):
@@ -69,7 +72,7 @@ class Lettering(NamedTuple):
     places: Matrix[np.float64]
     spans: Matrix[np.int64]
     firsts: Vector[np.int64]  # for each source, its first label
-    hidden: Vector[np.uint8]  # for each row of the sprites
+    hidden: Vector[np.uint8]  # for each row of the items' `labels`
     colored: bool  # some glyph may be an image
     form: int
     device: Affine  # from a place less `center` to device pixels
@@ -94,6 +97,7 @@ class Lowered(NamedTuple):
     layers: Vector[np.int32]
     details: Vector[np.int32]
     sprites: Matrix[np.float64]
+    labels: Matrix[np.float64]
     poses: Matrix[np.float64]
     tints: Matrix[np.float32]
     parents: Vector[np.int32]

@@ -64,12 +64,12 @@ _OFF_TIES = 1 / 1024  # so that round positions fall the same way whatever the v
 def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Lettering, work: Work, out: Lowered) -> Bounds:
     """Turn a text item's glyphs in view into primitives. When the purpose is to measure, give its box."""
     row, point = items.details[item], items.offsets[item]
-    sprite, x, y = out.sprites[row], items.points[point, 0], items.points[point, 1]
+    own, x, y = out.labels[row], items.points[point, 0], items.points[point, 1]
     if style.screen:
-        map_sprite(sprite, upright(scope))
-    a, b, c, d, _, _ = sprite_matrix(sprite)
-    label, affine = text.firsts[int(sprite[SOURCE])] + int(sprite[LABEL]), (a, b, c, d, x, y)
-    halo = sprite[HALO] * math.sqrt(abs(sprite[WIDTH])) * math.sqrt(abs(sprite[HEIGHT]))
+        map_sprite(own, upright(scope))
+    a, b, c, d, _, _ = sprite_matrix(own)
+    label, affine = text.firsts[int(own[SOURCE])] + int(own[LABEL]), (a, b, c, d, x, y)
+    halo = own[HALO] * math.sqrt(abs(own[WIDTH])) * math.sqrt(abs(own[HEIGHT]))
     box = _box_under(affine, text.label_boxes[label], halo)
     if text.hidden[row] or not (box[0] < box[2] and box[1] < box[3]) or misses(box, scope.box, 0.0):
         return NOWHERE
@@ -99,9 +99,9 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
 @inlined
 def _shares_its_angle(items: Items, row: int) -> bool:
     """Is it upright, or turned as a label near it in the picture is? The very next may be its own halo."""
-    sine = items.sprites[row, SIN]
-    before, after = items.sprites[max(row - 2, 0), SIN], items.sprites[min(row + 2, len(items.sprites) - 1), SIN]
-    return abs(sine * items.sprites[row, COS]) < 1e-9 or sine in (before, after)
+    sine = items.labels[row, SIN]
+    before, after = items.labels[max(row - 2, 0), SIN], items.labels[min(row + 2, len(items.labels) - 1), SIN]
+    return abs(sine * items.labels[row, COS]) < 1e-9 or sine in (before, after)
 
 
 @inlined
@@ -214,7 +214,7 @@ def _emit_images(
         if point >= 0 and row < len(out.sprites):
             sprite, new = out.sprites[row], work.tally[ITEMS] - 1
             for field in range(len(sprite)):
-                sprite[field] = out.sprites[items.details[item], field] * (field <= SHEAR)
+                sprite[field] = out.labels[items.details[item], field] if field <= SHEAR else 0.0
             sprite[SOURCE], sprite[SAMPLING] = number, SMOOTH
             sprite[WIDTH], sprite[HEIGHT] = sprite[WIDTH] * (own[2] - own[0]), sprite[HEIGHT] * (own[3] - own[1])
             out.points[point, 0], out.points[point, 1] = moved(placed, (own[0] + own[2]) / 2, (own[1] + own[3]) / 2)

@@ -13,17 +13,17 @@ _FARTHEST_CELL = 2.0**40
 
 
 def hidden_rows(items: Items, text: Lettering, unit: tuple[float, float]) -> Array:
-    """A flag for each row of the sprites: is it a label that is left out because it overlaps another?"""
-    hidden = np.zeros(len(items.sprites), np.uint8)
-    if not items.sprites[:, SPARING].any():
+    """A flag for each row of `labels`: is it left out because it overlaps another?"""
+    hidden = np.zeros(len(items.labels), np.uint8)
+    if not items.labels[:, SPARING].any():
         return hidden
     which = np.flatnonzero(items.shapes == TEXT)
-    which = which[items.sprites[items.details[which], SPARING] != 0]
+    which = which[items.labels[items.details[which], SPARING] != 0]
     # A halo comes just before its label, and goes with it.
-    which = which[items.sprites[items.details[which], HALO] == 0]
-    for call in np.split(which, np.flatnonzero(items.sprites[items.details[which], LABEL] == 0))[1:]:
+    which = which[items.labels[items.details[which], HALO] == 0]
+    for call in np.split(which, np.flatnonzero(items.labels[items.details[which], LABEL] == 0))[1:]:
         rows = items.details[call]
-        halo = items.sprites[items.details[call - 1], HALO] * ((call > 0) & (items.shapes[call - 1] == TEXT))
+        halo = items.labels[items.details[call - 1], HALO] * ((call > 0) & (items.shapes[call - 1] == TEXT))
         with np.errstate(all="ignore"):
             boxes = _boxes(items, call, text, halo, complex(*unit))
         heads, flags = np.full(2 ** len(call).bit_length(), -1, np.int64), np.zeros(len(call), np.uint8)
@@ -34,7 +34,7 @@ def hidden_rows(items: Items, text: Lettering, unit: tuple[float, float]) -> Arr
 
 def _boxes(items: Items, call: Array, text: Lettering, halo: Array, unit: complex) -> Array:
     """Upright, in the units that their sizes are in."""
-    rows, places = items.sprites[items.details[call]], items.points[items.offsets[call]].view(complex)[:, 0]
+    rows, places = items.labels[items.details[call]], items.points[items.offsets[call]].view(complex)[:, 0]
     own = text.label_boxes[text.firsts[int(rows[0, SOURCE])] + rows[:, LABEL].astype(int)]
     turn = rows[:, COS] + 1j * rows[:, SIN]
     across, down = turn * (1 + 1j * rows[:, SHEAR]) * rows[:, WIDTH], 1j * turn * rows[:, HEIGHT]

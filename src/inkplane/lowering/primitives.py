@@ -50,7 +50,7 @@ from inkplane.lowering.typecase import NO_LETTERING, Typecase, color_glyphs
 from inkplane.records import changed
 
 _MOST_POINTS = 2**27  # 3 GB
-_COPIED = "sprites", "poses", "parents", "opacities", "depths"
+_COPIED = "sprites", "labels", "poses", "parents", "opacities", "depths"
 _MOST_IN_FORCE = 6 * MAX_DEPTH  # a clip, four effects and a stencil at each depth
 _POINTS_A_WORKER = 8000  # a third of a millisecond, beside which joining the chunks is little
 _CHUNKS_PER_THREAD = 8
@@ -125,10 +125,10 @@ class Primitives:
             if not self._make_room(items, benches, totals):
                 break
         if len(benches) > 1:
-            self._join(benches, chunks, totals)
+            self._join(items, benches, chunks, totals)
         if len(items.poses):
             _renumber_outlines(items, benches[0].work.outlines, chunks, self._room.poses)
-        lengths = _lengths(totals, len(items.poses))
+        lengths = _lengths(totals, items)
         self._used = Lowered(*[array[:length] for array, length in zip(self._room, lengths, strict=True)])
         self._shapes = shapes_in(reduce(or_, [tally[SHAPES_MADE] for tally in tallies]))
         self.source, self._serial = (contents.revision, scope), new_serial()
@@ -141,7 +141,7 @@ class Primitives:
         assert self.source
         given, shrunk = contents.items, min(math.hypot(*self.source[1].unit), 1)
         return Contents(
-            Items(*self._used[:-3], given.gradients, given.numbers, given.style_table, *self._used[-3:]),
+            changed(given, **self._used._asdict()),
             contents.styles,
             contents.sources + [source for source, _ in self._color_glyphs],
             [size * shrunk for size in contents.smallest] + [size for _, size in self._color_glyphs],
@@ -155,7 +155,7 @@ class Primitives:
 
     def _make_room(self, items: Items, benches: list[Bench], tally: list[int]) -> bool:
         """For all that this tally counts, on any one bench. Gives True if there was too little."""
-        lengths, is_short, old = _lengths(tally, len(items.poses)), False, self._room
+        lengths, is_short, old = _lengths(tally, items), False, self._room
         for bench in benches:
             is_short |= bench.make_room(tally[TRACE_ROWS])
             if len(benches) > 1 and (tally[POINTS] > len(bench.room.radii) or tally[ITEMS] > len(bench.room.shapes)):
@@ -189,8 +189,8 @@ class Primitives:
 
         share_out(work, len(benches))
 
-    def _join(self, benches: list[Bench], chunks: Array, totals: list[int]) -> None:
-        room = self._room = _with_rooms(self._room, _lengths(totals, 0)[:OWN_COLUMNS])
+    def _join(self, items: Items, benches: list[Bench], chunks: Array, totals: list[int]) -> None:
+        room = self._room = _with_rooms(self._room, _lengths(totals, items)[:OWN_COLUMNS])
 
         for_each(lambda worker: _copy_chunks(benches[worker].room, worker, chunks, room), len(benches))
 
@@ -244,10 +244,11 @@ def _traces(rows: int) -> tuple[Array, Array, Array, Array]:
     return traced, dashed, outlined, np.zeros((3, rows + 32), np.float32)
 
 
-def _lengths(tally: list[int], poses: int) -> list[int]:
+def _lengths(tally: list[int], items: Items) -> list[int]:
     """Of each array of `Lowered`."""
     points, count = tally[POINTS], tally[ITEMS]
-    return [points, points, count + 1, *[count] * 6, tally[SPRITES], poses, tally[TINTS_USED], *[tally[LAYERS]] * 3]
+    tables = tally[SPRITES], len(items.labels), len(items.poses), tally[TINTS_USED]
+    return [points, points, count + 1, *[count] * 6, *tables, *[tally[LAYERS]] * 3]
 
 
 def _with_rooms(room: Lowered, lengths: list[int]) -> Lowered:

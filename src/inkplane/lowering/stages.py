@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from inkplane.inputs.arguments import Array, Bounds
-from inkplane.items.boxes import EVERYWHERE, NOWHERE, grown, misses
+from inkplane.items.boxes import EVERYWHERE, NOWHERE, box_in, grown, intersection, misses, store_box
 from inkplane.items.columns import (
     CLIP,
     COPY,
@@ -48,6 +48,7 @@ from inkplane.lowering.layout import (
     RADIUS,
     SHAPES_MADE,
     SOURCE_ITEM,
+    WINDOW,
     WORKER,
     Lettering,
     Lowered,
@@ -80,8 +81,9 @@ def lower(
 ) -> None:
     """Take chunks of the items until none is left, and fill their rows of `chunks`.
 
-    `out` starts with copies of the sprites, poses and layers, and `work.tally` counts the first and the last. Only text
-    and colors for each point add to those tables, or to the masks; so worker 0 first takes all chunks that have any.
+    `out` starts with copies of the sprites, labels, poses and layers, and `work.tally` counts the first and the last.
+    Only text and colors for each point add to those tables, or to the masks; so worker 0 first takes all chunks that
+    have any.
 
     The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
     nothing is written, but `work.boxes`.
@@ -138,24 +140,18 @@ def _lower_chunk(
     window, clips = EVERYWHERE, 0
     for item in range(first if len(items.parents) > 1 and first < stop else 0):
         if items.shapes[unsigned(item)] == CLIP and _is_within(items, first, item):
-            work.clips[clips], clips = item, clips + 1
+            clips = _enter(items, item, scope, work, clips)
     for item in range(first, stop):
         if items.shapes[item] in (CLIP, EFFECT):  # only FOR_BOUNDS meets effects
-            work.clips[clips], clips = item, clips + 1
+            clips = _enter(items, item, scope, work, clips)
             window = _window_of(items, scope, work, clips)
         else:
             if items.shapes[item] == TEXT:
                 box = lower_text(items, item, items.style_table[items.styles[item]], scope, text, work, out)
             else:
                 box = _lower_item(items, extents, item, scope, work, out)
-            left, top, right, bottom = (
-                max(box[0], window[0]),
-                max(box[1], window[1]),
-                min(box[2], window[2]),
-                min(box[3], window[3]),
-            )
-            if scope.purpose == FOR_BOUNDS and left <= right and top <= bottom:
-                _take_in(work.boxes[items.layers[item]], (left, top, right, bottom))
+            if scope.purpose == FOR_BOUNDS:
+                _take_in(work.boxes[items.layers[item]], intersection(box, window))
         # A clip comes after the rest of its layer, since that is where the GPU must meet it first.
         while clips and (item + 1 == len(items.shapes) or not _is_within(items, item + 1, work.clips[clips - 1])):
             clips -= 1
@@ -165,7 +161,9 @@ def _lower_chunk(
 
 @inlined
 def _take_in(row: Array, box: Bounds) -> None:
-    row[0], row[1], row[2], row[3] = min(row[0], box[0]), min(row[1], box[1]), max(row[2], box[2]), max(row[3], box[3])
+    """Enlarge the box at the start of a row to hold another, unless that is inside out."""
+    if box[0] <= box[2] and box[1] <= box[3]:
+        store_box(row, grown(grown(box_in(row), box[0], box[1], 0.0), box[2], box[3], 0.0))
 
 
 @kernel
@@ -178,8 +176,7 @@ def gather_boxes(items: Items, boxes: Matrix[np.float64]) -> None:
     for layer in range(len(boxes) - 1, 0, -1):
         while marker >= 0 and (items.shapes[marker] != EFFECT or items.layers[marker] > layer):
             marker -= 1
-        own = boxes[layer]
-        left, top, right, bottom = own[0], own[1], own[2], own[3]
+        left, top, right, bottom = box_in(boxes[layer])
         if marker >= 0 and items.layers[marker] == layer:
             kind, point = items.details[marker], items.offsets[marker]
             x, y = (
@@ -190,27 +187,24 @@ def gather_boxes(items: Items, boxes: Matrix[np.float64]) -> None:
             left, top = left + min(x - reach, 0.0), top + min(y - reach, 0.0)
             right, bottom = right + max(x + reach, 0.0), bottom + max(y + reach, 0.0)
             if kind == STENCIL:  # it cuts its mask as a clip would
-                window = boxes[items.parents[layer], 4:]
-                window[0], window[1] = max(window[0], left), max(window[1], top)
-                window[2], window[3] = min(window[2], right), min(window[3], bottom)
+                window = boxes[items.parents[layer], WINDOW:]
+                store_box(window, intersection(box_in(window), (left, top, right, bottom)))
                 continue
-        left, top, right, bottom = max(left, own[4]), max(top, own[5]), min(right, own[6]), min(bottom, own[7])
-        if left <= right and top <= bottom:
-            _take_in(boxes[items.parents[layer]], (left, top, right, bottom))
+        _take_in(boxes[items.parents[layer]], intersection((left, top, right, bottom), box_in(boxes[layer, WINDOW:])))
 
 
 @inlined
 def _lower_item(items: Items, extents: Extents, item: int, scope: Scope, work: Work, out: Lowered) -> Bounds:
-    """Gives its box if that is the purpose."""
+    """Emit the primitives of one item that is no text or clip. For FOR_BOUNDS emit nothing, and give its box."""
     shape, first, style = signed(items.shapes[item]), items.offsets[item], items.style_table[items.styles[item]]
     scale = size_of(complex(scope.unit[0], scope.unit[1])) if style.screen else 1.0
     if first == items.offsets[item + 1] or (scope.purpose == FOR_BOUNDS and (style.blend == ERASE or shape == PLANE)):
         return NOWHERE
     source, affine, radius = item, IDENTITY, -1.0
-    if shape == RING:
+    if shape in (RING, PLANE):
         emit_as_it_is(items, item, work, out)
         return NOWHERE
-    if shape in (IMAGE, PLANE):
+    if shape == IMAGE:
         return _lower_image(items, item, style, scope, work, out)
     if shape == OUTLINE:
         if not work.outlines[item, _LARGEST_SCALE]:
@@ -362,18 +356,25 @@ def _lower_clip(items: Items, clip: int, scope: Scope, work: Work, out: Lowered)
         emit_clip(signed(items.layers[clip]), work.traced[: _trace_clip(items, clip, scope, work)], scope, work, out)
 
 
-@helper
+@inlined
+def _enter(items: Items, clip: int, scope: Scope, work: Work, clips: int) -> int:
+    """Put a clip or an effect in force, and give how many then are. For FOR_BOUNDS, note a clip's box."""
+    work.clips[clips] = clip
+    if scope.purpose == FOR_BOUNDS and items.shapes[clip] == CLIP:
+        store_box(
+            work.boxes[items.layers[clip], WINDOW:], _box_around(work.traced[: _trace_clip(items, clip, scope, work)])
+        )
+    return clips + 1
+
+
+@inlined
 def _window_of(items: Items, scope: Scope, work: Work, clips: int) -> Bounds:
-    """For FOR_BOUNDS, what the boxes of the clips inside the innermost effect have in common. They are noted too."""
-    left, top, right, bottom = EVERYWHERE
+    """For FOR_BOUNDS, give what the boxes of the clips inside the innermost effect have in common."""
+    window = EVERYWHERE
     for clip in work.clips[: clips if scope.purpose == FOR_BOUNDS else 0]:
-        if items.shapes[clip] == EFFECT:
-            left, top, right, bottom = EVERYWHERE
-            continue
-        box, own = _box_around(work.traced[: _trace_clip(items, clip, scope, work)]), work.boxes[items.layers[clip]]
-        own[4], own[5], own[6], own[7] = box
-        left, top, right, bottom = max(left, box[0]), max(top, box[1]), min(right, box[2]), min(bottom, box[3])
-    return left, top, right, bottom
+        own = box_in(work.boxes[items.layers[clip], WINDOW:])
+        window = EVERYWHERE if items.shapes[clip] == EFFECT else intersection(window, own)
+    return window
 
 
 @inlined

@@ -18,7 +18,7 @@ from inkplane.picture.rows.plane import Cells, Fog, Plane
 _EDGES = {"repeat": REPEAT, "clamp": CLAMP, "nothing": NOTHING}
 
 
-class Ground(HasCamera):
+class Ground(HasCamera, steering="hover"):
     """A `TileMap`, an `ip.Image` or an `ip.Surface`, filling the surface through a camera.
 
     `edge` is what lies past it: "repeat", "clamp" or "nothing". `sky` is a color, or an image that goes once round the

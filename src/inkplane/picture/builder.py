@@ -116,11 +116,12 @@ class Builder:
         *,
         shapes: Sequence[int] = (),
         images: int = 0,
+        labels: int = 0,
         sources: Sources = (),
         tints: int = 0,
     ) -> AbstractContextManager[Mixed]:
         """Room for so many points and items, to fill in the block. `shapes` are those among them besides strokes."""
-        return mixed_room(self._items, Counts(points, items, images, tints=tints), shapes, sources)
+        return mixed_room(self._items, Counts(points, items, images, labels, tints=tints), shapes, sources)
 
     def style_number(self, style: Style) -> int:
         """The number by which rows written through `mixed` name this style. It holds until the picture is cleared."""

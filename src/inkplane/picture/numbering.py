@@ -63,7 +63,7 @@ def _number(items: Items, edges: Vector[np.uint8], first: int, numbers: Vector[n
             number, run = max(count - max(run, 1), 0), max(run - 1, 0)
         else:
             number = count
-            count += shape != TEXT or not items.sprites[items.details[item], HALO]
+            count += shape != TEXT or not items.labels[items.details[item], HALO]
         if len(numbers):
             numbers[item] = number
     return count

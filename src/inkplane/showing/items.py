@@ -110,6 +110,6 @@ def _have_opacity(contents: Contents) -> Array:
         seen = np.array(seen) | (items.gradients[:, RAMP] == PATTERN)
         shows[is_shaded] &= np.array(seen)[items.paints[is_shaded]]
     labels = np.flatnonzero(items.shapes[:-1] == TEXT)
-    halos = labels[(items.sprites[items.details[labels], HALO] > 0) & (items.shapes[labels + 1] == TEXT)]
+    halos = labels[(items.labels[items.details[labels], HALO] > 0) & (items.shapes[labels + 1] == TEXT)]
     shows[halos + 1] |= shows[halos]  # letters with no color still go with their halo
     return shows

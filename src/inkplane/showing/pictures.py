@@ -84,9 +84,9 @@ def _plain(contents: Contents, frame: Frame) -> Contents:
     """Lowered so far that lowering it again changes nothing but text, curves, dashes and caps."""
     contents = for_export(contents, frame.region, AS_TEXT)
     styles = [_plain_style(style, frame.pixel) for style in contents.styles]
-    sprites = contents.items.sprites.copy()
-    sprites[contents.items.details[contents.items.shapes == TEXT], SPARING] = 0
-    return changed_items(restyled(contents, styles), sprites=sprites)
+    labels = contents.items.labels.copy()
+    labels[:, SPARING] = 0
+    return changed_items(restyled(contents, styles), labels=labels)
 
 
 def _plain_style(style: Style, pixel: float) -> Style:
@@ -140,7 +140,7 @@ def _with_huge_letters_outlined(remains: Remains) -> Contents | None:
     """
     items, region, boxes = remains.contents.items, remains.region, remains.boxes
     which = np.flatnonzero(remains.kept & (items.shapes == TEXT))
-    rows = items.sprites[items.details[which]]
+    rows = items.labels[items.details[which]]
     leaves = (boxes[which, :2] < region[:2]).any(axis=1) | (boxes[which, 2:] > region[2:]).any(axis=1)
     formulas = np.array([getattr(source, "is_formula", False) for source in remains.contents.sources], bool)
     which = which[leaves & (abs(rows[:, HEIGHT]) > _LARGEST_EM * remains.pixel) | formulas[rows[:, SOURCE].astype(int)]]

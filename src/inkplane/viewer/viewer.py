@@ -8,8 +8,8 @@ from pathlib import Path
 from inkplane.errors import InkplaneError
 from inkplane.formats.render import is_document
 from inkplane.inputs.color import Rgba
+from inkplane.items.camera import steering_of
 from inkplane.items.view import View
-from inkplane.lazy import is_instance
 from inkplane.navigation.flat import Flat
 from inkplane.navigation.navigator import Navigator
 from inkplane.navigation.steering import Steering
@@ -124,11 +124,12 @@ class Viewer:
 def _navigator_for(parts: list[Drawable]) -> Navigator:
     """The first part with a camera decides. Its code is loaded only if there is one."""
     for part in parts:
-        if is_instance(part, "inkplane.wireframe.drawable", "Wireframe"):
+        steering = steering_of(part)
+        if steering == "orbit":
             from inkplane.navigation.orbit import Orbit
 
             return Orbit(part.camera)  # type: ignore[attr-defined]
-        if is_instance(part, "inkplane.mode7.ground", "Ground"):
+        if steering == "hover":
             from inkplane.navigation.hover import Hover
 
             return Hover(part.camera)  # type: ignore[attr-defined]

@@ -36,7 +36,7 @@ _MOST_PIXELS = 2**26  # past which depths are judged more coarsely than the devi
 _EDGES_A_JOB = 4096
 
 
-class Wireframe(HasCamera):
+class Wireframe(HasCamera, steering="orbit"):
     """A mesh, or a list of them. `width` and `color` are one value, or one for each mesh.
 
     `hidden_lines` leaves out what surfaces hide. `cull` leaves out faces that point away, which is

@@ -36,10 +36,13 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.columns import (
     BEYOND,
     CELL_HEIGHT,
+    CELL_TABLE,
     CELL_WIDTH,
     FOG,
     FOG_END,
     FOG_START,
+    IS_SMOOTH,
+    MEANS,
     MOST_TAPS,
     NOTHING,
     ORIGIN_U,
@@ -48,10 +51,8 @@ from inkplane.items.columns import (
     PLANE_V,
     PLANE_W,
     REPEAT,
-    SAMPLING,
+    SLOTS,
     SOLID,
-    SOURCE,
-    plane_field,
 )
 from inkplane.jit import Callback, helper, inlined, signed, unsigned
 from inkplane.jit.lanes import (
@@ -70,7 +71,6 @@ from inkplane.jit.lanes import (
     where_below,
 )
 
-_field = inlined(plane_field)
 _FARTHEST = 2.0**22  # texels from the origin; float32 still counts whole ones there
 _LEAST_NEARNESS = 1e-12
 
@@ -86,7 +86,7 @@ class Linear(NamedTuple):
 class Patch(NamedTuple):
     """The plane as one tile sees it."""
 
-    rows: Array
+    plane: Array
     u: Linear
     v: Linear
     w: Linear  # nearness
@@ -111,11 +111,11 @@ class Sheet(NamedTuple):
 
 
 @inlined
-def _linear(rows: Array, first: int, frame: Frame, x: float, y: float) -> Linear:
+def _linear(plane: Array, first: int, frame: Frame, x: float, y: float) -> Linear:
     """(x, y) is the tile's middle, in canvas units from the item's point."""
-    per_x, per_y = rows[_field(first)], rows[_field(first + 1)]
+    per_x, per_y = plane[first], plane[first + 1]
     return Linear(
-        _tamed(per_x * x + per_y * y + rows[_field(first + 2)]),
+        _tamed(per_x * x + per_y * y + plane[first + 2]),
         _tamed((frame.cos * per_x - frame.sin * per_y) / frame.zoom),
         _tamed((frame.sin * per_x + frame.cos * per_y) / frame.zoom),
     )
@@ -132,12 +132,12 @@ def _at(linear: Linear, x: Lanes, y: Lanes) -> Lanes:
 
 
 @helper
-def _sheet(textures: Textures, rows: Array, level: int) -> Sheet:
+def _sheet(textures: Textures, plane: Array, level: int) -> Sheet:
     """Levels go down through a map's cells until each is one texel, and then on through its image."""
     source, width, height, first = (
-        int(rows[0, SOURCE]),
-        int(rows[_field(CELL_WIDTH)]),
-        int(rows[_field(CELL_HEIGHT)]),
+        int(plane[MEANS]),
+        int(plane[CELL_WIDTH]),
+        int(plane[CELL_HEIGHT]),
         0,
     )
     image = level_of(textures, source, signed(0))
@@ -146,15 +146,15 @@ def _sheet(textures: Textures, rows: Array, level: int) -> Sheet:
         level, first, width, height = level - 1, first + width * height, (width + 1) >> 1, (height + 1) >> 1
     if width * height > 1:
         table, cells = (
-            level_of(textures, int(rows[1, SOURCE]), signed(0)),
-            level_of(textures, int(rows[2, SOURCE]), signed(0)),
+            level_of(textures, int(plane[CELL_TABLE]), signed(0)),
+            level_of(textures, int(plane[SLOTS]), signed(0)),
         )
         slot_length, size = cells.width, (image.width * width, image.height * height)
     else:
         table = cells = level_of(textures, source, min(level, textures.levels.shape[1] - 1))
         first, slot_length, width, height, size = 0, 0, cells.width, cells.height, (cells.width, cells.height)
     ratio = size[0] / full[0], size[1] / full[1]
-    u, v = rows[_field(ORIGIN_U)] * ratio[0], rows[_field(ORIGIN_V)] * ratio[1]
+    u, v = plane[ORIGIN_U] * ratio[0], plane[ORIGIN_V] * ratio[1]
     return Sheet(
         cells.texels,
         first,
@@ -257,15 +257,15 @@ def _footprint(patch: Patch, frame: Frame, block: int) -> tuple[float, int, floa
 
 
 @inlined
-def _fogged(color: Rgba, rows: Array, depth: Lanes) -> Rgba:
-    start, end = rows[_field(FOG_START)], rows[_field(FOG_END)]
+def _fogged(color: Rgba, plane: Array, depth: Lanes) -> Rgba:
+    start, end = plane[FOG_START], plane[FOG_END]
     fog = vmin(vmax((depth - start) * (1 / (end - start)), 0.0), 1.0)
     clear, fog = 1.0 - fog, fog * color[3]
     return (
-        color[0] * clear + fog * rows[_field(FOG)],
-        color[1] * clear + fog * rows[_field(FOG + 1)],
-        color[2] * clear + fog * rows[_field(FOG + 2)],
-        color[3] * clear + fog * rows[_field(FOG + 3)],
+        color[0] * clear + fog * plane[FOG],
+        color[1] * clear + fog * plane[FOG + 1],
+        color[2] * clear + fog * plane[FOG + 2],
+        color[3] * clear + fog * plane[FOG + 3],
     )
 
 
@@ -283,7 +283,7 @@ def _places(patch: Patch, block: int) -> tuple[Lanes, Lanes, Lanes]:
 @inlined
 def _put(patch: Patch, scratch: Scratch, block: int, color: Rgba, nearness: Lanes, shown: Lanes) -> None:
     if patch.foggy:
-        color = _fogged(color, patch.rows, 1.0 / vmax(nearness, _LEAST_NEARNESS))
+        color = _fogged(color, patch.plane, 1.0 / vmax(nearness, _LEAST_NEARNESS))
     if len(patch.out):
         store(patch.out, block * 16, pack(color[0] + 0.5, color[1] + 0.5, color[2] + 0.5, splat(255.0)))
     else:
@@ -293,7 +293,7 @@ def _put(patch: Patch, scratch: Scratch, block: int, color: Rgba, nearness: Lane
 @helper
 def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> None:
     """In three short loops: the middle one, a texel at a time, beats any gather into lanes."""
-    edge, cells, places = patch.rows[_field(BEYOND)], scratch.spare[:TILE_PIXELS], scratch.spare[TILE_PIXELS:]
+    edge, cells, places = patch.plane[BEYOND], scratch.spare[:TILE_PIXELS], scratch.spare[TILE_PIXELS:]
     for block in range(64):
         us, vs, _ = _places(patch, block)
         x, y = (
@@ -327,11 +327,11 @@ def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> N
 
 @helper
 def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scratch, among: Mask) -> None:
-    edge, level, coarse_level = patch.rows[_field(BEYOND)], 0, -1
+    edge, level, coarse_level = patch.plane[BEYOND], 0, -1
     pixels_to_horizon = 1 / max(
         math.hypot(patch.w.per_x * frame.pixel_width, patch.w.per_y * frame.pixel_height), 1e-30
     )
-    fine = coarse = _sheet(textures, patch.rows, signed(0))
+    fine = coarse = _sheet(textures, patch.plane, signed(0))
     enlarged = True
     for corner in (0, 7, 56, 63):
         enlarged &= _footprint(patch, frame, corner)[:2] == (0, 1)
@@ -348,9 +348,9 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
         wanted, taps, step_u, step_v = _footprint(patch, frame, block)
         coarse_share, color = wanted - int(wanted), nothing
         if int(wanted) != level:
-            level, fine = int(wanted), _sheet(textures, patch.rows, int(wanted))
+            level, fine = int(wanted), _sheet(textures, patch.plane, int(wanted))
         if coarse_share and coarse_level != level + 1:
-            coarse_level, coarse = level + 1, _sheet(textures, patch.rows, level + 1)
+            coarse_level, coarse = level + 1, _sheet(textures, patch.plane, level + 1)
         for tap in range(taps):
             tap_u, tap_v = us + (tap - (taps - 1) / 2) * step_u, vs + (tap - (taps - 1) / 2) * step_v
             color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
@@ -363,32 +363,32 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
 def paint_plane(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
     """The painter (see shade.py) of a plane in perspective, such as Mode 7's ground."""
     items, frame, grid, target = draw.items, draw.frame, draw.grid, draw.target
-    rows, point = items.sprites[items.details[item] :], items.points[items.offsets[item]]
+    plane, point = items.planes[items.details[item]], items.points[items.offsets[item]]
     middle_x, middle_y = TILE / 2 * frame.pixel_width, TILE / 2 * frame.pixel_height
     dx, dy = (2 * column + 1) * middle_x - frame.middle_x, (2 * row + 1) * middle_y - frame.middle_y
     canvas_x = (frame.cos * dx + frame.sin * dy) / frame.zoom + (frame.center_x - point[0])
     canvas_y = (frame.cos * dy - frame.sin * dx) / frame.zoom + (frame.center_y - point[1])
-    u = _linear(rows, signed(PLANE_U), frame, canvas_x, canvas_y)
-    v = _linear(rows, signed(PLANE_V), frame, canvas_x, canvas_y)
-    w = _linear(rows, signed(PLANE_W), frame, canvas_x, canvas_y)
+    u = _linear(plane, signed(PLANE_U), frame, canvas_x, canvas_y)
+    v = _linear(plane, signed(PLANE_V), frame, canvas_x, canvas_y)
+    w = _linear(plane, signed(PLANE_W), frame, canvas_x, canvas_y)
     swing = abs(w.per_x) * middle_x + abs(w.per_y) * middle_y
     rest = among if w.middle + swing > 0 else NO_BLOCKS
     scratch.report[0], scratch.report[1] = rest, NO_BLOCKS
     if not rest:
         return False
 
-    foggy = (w.middle - swing) * rows[_field(FOG_START)] < 1 and rows[_field(FOG_END)] > 0
+    foggy = (w.middle - swing) * plane[FOG_START] < 1 and plane[FOG_END] > 0
     direct, tile = (
-        bare and rows[_field(SOLID)] != 0 and w.middle - swing > _LEAST_NEARNESS,
+        bare and plane[SOLID] != 0 and w.middle - swing > _LEAST_NEARNESS,
         row * frame.columns + column,
     )
     out = target.pixels[tile * TILE_PIXELS : (tile + direct) * TILE_PIXELS]
     middle = _singles(middle_x, middle_y)
-    patch = Patch(rows, u, v, w, grid, middle[0], middle[1], foggy, out)
-    if rows[0, SAMPLING]:
+    patch = Patch(plane, u, v, w, grid, middle[0], middle[1], foggy, out)
+    if plane[IS_SMOOTH]:
         _paint_smooth(patch, frame, draw.textures, scratch, rest)
     else:
-        _paint_crisp(patch, _sheet(draw.textures, rows, signed(0)), scratch, rest)
+        _paint_crisp(patch, _sheet(draw.textures, plane, signed(0)), scratch, rest)
     if direct:
         target.stored[tile], target.fractional[tile] = ALL_BLOCKS, NO_BLOCKS
     return direct

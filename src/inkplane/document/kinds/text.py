@@ -17,7 +17,17 @@ from inkplane.document.model.records import FARTHEST, QUAD
 from inkplane.errors import InkplaneError
 from inkplane.inputs.arguments import Array, choice, finite, flag, language_tag, number, positive
 from inkplane.inputs.color import Rgba, one_color
-from inkplane.items.columns import COS, FARTHEST_EM, HALO_RADIUS, HEIGHT, LABEL, SIN, SOURCE, SPRITE_FIELDS, WIDTH
+from inkplane.items.columns import (
+    COS,
+    FARTHEST_EM,
+    HALO_RADIUS,
+    HEIGHT,
+    LABEL,
+    LABEL_FIELDS,
+    SIN,
+    SOURCE,
+    WIDTH,
+)
 from inkplane.items.style import Blending, Style, style_of
 
 if TYPE_CHECKING:
@@ -182,17 +192,17 @@ def corners_of(texts: Sequence[Text]) -> Array:
     return np.ascontiguousarray(corners).view(np.float64).reshape(-1, QUAD, 2)
 
 
-def sprites_of(texts: Sequence[Text], turns: Array, shifts: Array) -> tuple[Array, Array, list["Labels"]]:
-    """For a picture, under these poses: the positions as complex numbers, rows of sprites, and their sources."""
-    (origins, ems), sprites, sources = _frames(texts), np.zeros((len(texts), SPRITE_FIELDS)), list["Labels"]()
+def labels_of(texts: Sequence[Text], turns: Array, shifts: Array) -> tuple[Array, Array, list["Labels"]]:
+    """Give the texts under these poses: their positions as complex numbers, rows of `labels`, and their sources."""
+    (origins, ems), rows, sources = _frames(texts), np.zeros((len(texts), LABEL_FIELDS)), list["Labels"]()
     with np.errstate(all="ignore"):
         origins, ems = np.nan_to_num(origins * turns + shifts), np.nan_to_num(ems * turns)
-        sprites[:, WIDTH] = sprites[:, HEIGHT] = np.minimum(abs(ems), FARTHEST)
-    sprites[:, COS], sprites[:, SIN] = np.cos(np.angle(ems)), np.sin(np.angle(ems))
+        rows[:, WIDTH] = rows[:, HEIGHT] = np.minimum(abs(ems), FARTHEST)
+    rows[:, COS], rows[:, SIN] = np.cos(np.angle(ems)), np.sin(np.angle(ems))
     for which, labels in _set(texts):
-        sprites[which, SOURCE], sprites[which, LABEL] = len(sources), np.arange(len(which))
+        rows[which, SOURCE], rows[which, LABEL] = len(sources), np.arange(len(which))
         sources.append(labels)
-    return origins, sprites, sources
+    return origins, rows, sources
 
 
 def _plain(position: Any) -> Any:

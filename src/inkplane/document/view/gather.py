@@ -28,7 +28,7 @@ from inkplane.document.model.table import Table
 from inkplane.document.view.rasters import Sight
 from inkplane.images.texture import Texture
 from inkplane.inputs.arguments import Array
-from inkplane.items.columns import FILL, HALO, HEIGHT, IMAGE, SOURCE, SPRITE_FIELDS, STROKE, TEXT, WIDTH
+from inkplane.items.columns import FILL, HALO, HEIGHT, IMAGE, LABEL_FIELDS, SOURCE, SPRITE_FIELDS, STROKE, TEXT, WIDTH
 from inkplane.items.strokes import offsets_of
 from inkplane.items.style import ERASE, ERASER, FLAT, PLAIN, TINTS
 from inkplane.jit import Vector, inlined, kernel, unsigned
@@ -65,16 +65,22 @@ def add_rows(history: History, picture: Picture, rows: Array, sight: Sight, most
     rows, lengths, forms = rows.repeat(copies), lengths.repeat(copies), forms.repeat(copies)
     styled, upright = np.flatnonzero(forms < _DOT), np.flatnonzero((forms == records.TEXT) | (forms == records.IMAGE))
     styles = _style_numbers(table, builder, rows[styled])
-    places, sprites, colors, sources = _sprites_of(history, rows[upright], forms[upright], sight)
+    places, sprites, labels, colors, sources = _upright_rows(history, rows[upright], forms[upright], sight)
     shapes = [_SHAPES[kind] for kind in np.unique(forms[styled]).tolist()]
     tinted = styled[(forms[styled] == records.STROKE) & (table.records["flags"][rows[styled]] & HAS_OPACITIES != 0)]
     tint_starts = offsets_of(lengths[tinted])
     with builder.mixed(
-        int(lengths.sum()), len(rows), shapes=shapes, images=len(upright), sources=sources, tints=int(tint_starts[-1])
+        int(lengths.sum()),
+        len(rows),
+        shapes=shapes,
+        images=len(sprites),
+        labels=len(labels),
+        sources=sources,
+        tints=int(tint_starts[-1]),
     ) as room:
         room.paints[tinted] = tint_starts[:-1]
         _fill(table.columns, rows, lengths, forms, room)
-        room.styles[styled], room.sprites[:] = styles, sprites
+        room.styles[styled], room.sprites[:], room.labels[:] = styles, sprites, labels
         room.points[room.ends[upright] - 1] = np.c_[places.real, places.imag]
         room.colors[upright] = np.where(np.isnan(colors), room.colors[upright], colors)
 
@@ -102,35 +108,34 @@ def _style_numbers(table: Table, builder: Builder, rows: Array) -> Array:
     return np.array(found, np.int32)[which]
 
 
-def _sprites_of(history: History, rows: Array, forms: Array, sight: Sight) -> tuple[Array, Array, Array, list[Any]]:
-    """For texts and pictures: their places, their sprites, their colors (NaN for the record's), and their sources."""
+def _upright_rows(
+    history: History, rows: Array, forms: Array, sight: Sight
+) -> tuple[Array, Array, Array, Array, list[Any]]:
+    """Give the places of texts and pictures, their rows of each table, colors (NaN for the record's) and sources."""
     table, sources = history.table, list[Any]()
-    places, sprites, colors = (
-        np.empty(len(rows), complex),
-        np.empty((len(rows), SPRITE_FIELDS)),
-        np.full((len(rows), 4), np.nan),
-    )
+    places, colors = np.empty(len(rows), complex), np.full((len(rows), 4), np.nan)
+    sprites, labels = np.empty((0, SPRITE_FIELDS)), np.empty((0, LABEL_FIELDS))
     if len(texts := np.flatnonzero(forms == records.TEXT)):
         looks: list[Any] = table.looks_of(rows[texts])
-        places[texts], sprites[texts], labels = text.sprites_of(looks, *table.poses_of(rows[texts]))
-        sources += [(each, math.inf) for each in labels]
+        places[texts], labels, shaped = text.labels_of(looks, *table.poses_of(rows[texts]))
+        sources += [(each, math.inf) for each in shaped]
         for halo in np.flatnonzero(np.diff(rows[texts]) == 0).tolist():
-            sprites[texts[halo], HALO], colors[texts[halo]] = looks[halo].rim, looks[halo].halo
+            labels[halo, HALO], colors[texts[halo]] = looks[halo].rim, looks[halo].halo
     if len(photos := np.flatnonzero(forms == records.IMAGE)):
         corners = table.strokes(rows[photos]).points.view(complex).reshape(-1, QUAD)
-        places[photos], sprites[photos] = image.sprites_of(corners)
+        places[photos], sprites = image.sprites_of(corners)
         pictures, whole = list[Any](table.looks_of(rows[photos])), dict[Any, Any]()
-        for at, look, box in zip(
-            photos.tolist(), pictures, table.summaries[rows[photos], : BOTTOM + 1].tolist(), strict=True
+        for at, sprite, look, box in zip(
+            photos.tolist(), sprites, pictures, table.summaries[rows[photos], : BOTTOM + 1].tolist(), strict=True
         ):
-            size = float(sprites[at, WIDTH]), float(sprites[at, HEIGHT])
+            size = float(sprite[WIDTH]), float(sprite[HEIGHT])
             if source := image.source_of(history.assets, look, size, tuple(box), sight):
                 source, colors[at] = source if sight.rasters else whole.setdefault(look, source), 1
             else:  # until it is ready, its mean color
                 source = _white()
-            sprites[at, SOURCE] = len(sources)
+            sprite[SOURCE] = len(sources)
             sources.append((source, min(size[0] / source.size[0], size[1] / source.size[1])))
-    return places, sprites, colors, sources
+    return places, sprites, labels, colors, sources
 
 
 def _white() -> Texture:

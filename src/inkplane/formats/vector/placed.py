@@ -1,7 +1,7 @@
 """Sprites as a vector format places them."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple, Protocol, TypeGuard
 
 import PIL.Image
 
@@ -12,12 +12,9 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.columns import COS, NEAREST, SAMPLING, SHEAR, SOURCE, Items
 from inkplane.items.contents import Contents
 from inkplane.items.style import NORMAL
+from inkplane.items.traits import table_of
 from inkplane.items.transform import IDENTITY
-from inkplane.lazy import is_instance
 from inkplane.showing.effects import Composite, Vectors
-
-if TYPE_CHECKING:
-    from inkplane.document.view.pdf_pages import StoredPage
 
 # For each of EXIF's orientations but the first: from a stored JPEG's unit square to the one that is shown.
 _ORIENTATIONS = {
@@ -30,6 +27,14 @@ _ORIENTATIONS = {
     8: (0, -1, 1, 0, 0, 1),
 }
 _DETAIL = 4  # pixels to a page unit, 384 to the inch, for what can be drawn at any size
+
+
+class PdfPageSource(TextureSource, Protocol):
+    """An image's source that is a page of a stored PDF, so that a writer may take the page in place of its pixels."""
+
+    assets: Any  # the document's
+    asset: Any  # which of them
+    index: int  # of the page
 
 
 class Images(NamedTuple):
@@ -52,7 +57,7 @@ class Placed(NamedTuple):
 
 def matrix_of(items: Items, item: int, origin: tuple[float, ...], scale: float) -> tuple[float, ...]:
     """For an image or text: from the unit square to the page, with (0, 0) at its position."""
-    cos, sin, width, height, shear = items.sprites[items.details[item], COS : SHEAR + 1].tolist()
+    cos, sin, width, height, shear = table_of(items, items.shapes[item])[items.details[item], COS : SHEAR + 1].tolist()
     (x, y), width, height = items.points[items.offsets[item]].tolist(), width * scale, height * scale
     axes = (cos - shear * sin) * width, (sin + shear * cos) * width, -sin * height, cos * height
     return *axes, (x - origin[0]) * scale, (y - origin[1]) * scale
@@ -82,15 +87,15 @@ def image_of(sprite: Placed, scale: float) -> PIL.Image.Image:
     return PIL.Image.frombytes("RGBA", texture.size, pixels.tobytes())
 
 
-def is_pdf_page(source: TextureSource) -> TypeGuard["StoredPage"]:
+def is_pdf_page(source: TextureSource) -> TypeGuard[PdfPageSource]:
     """Is this image's source a page of a document's PDF? Asking imports no PDF library."""
-    return is_instance(source, "inkplane.document.view.pdf_pages", "StoredPage")
+    return hasattr(source, "assets")
 
 
 def jpeg_of(sprite: Placed, scale: float) -> Jpeg | None:
     """If an image is a document's JPEG, or a part of one: that, in grey or RGB, without its metadata."""
     source: Any = sprite.source
-    if is_instance(source, "inkplane.document.kinds.image", "StoredPicture"):
+    if hasattr(source, "jpeg"):
         return jpeg if (jpeg := source.jpeg()) and jpeg.mode in ("RGB", "L") else None
     if getattr(source, "is_photograph", False):
         return Jpeg(jpeg_bytes(image_of(sprite, scale)), source.size, "RGB")

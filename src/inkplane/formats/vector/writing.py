@@ -38,8 +38,8 @@ def halos_of(contents: Contents) -> dict[int, int]:
     """For each text item whose halo is a text item too, that one."""
     items, found, waiting = contents.items, dict[int, int](), dict[tuple[object, ...], int]()
     labels = np.flatnonzero(items.shapes == TEXT)
-    for item in labels.tolist() if items.sprites[items.details[labels], HALO].any() else ():
-        row, source = items.sprites[items.details[item]], _labels_of(contents, item)
+    for item in labels.tolist() if items.labels[items.details[labels], HALO].any() else ():
+        row, source = items.labels[items.details[item]], _labels_of(contents, item)
         key = source.strings[int(row[LABEL])], *items.points[items.offsets[item]].tolist(), row[WIDTH]
         if row[HALO]:
             waiting[key] = item
@@ -52,10 +52,10 @@ def written(writing: Writing, origin: tuple[float, ...], scale: float) -> Iterat
     """Each line of these texts on the page, bottom first, leaving out those that are blank or cannot be written."""
     contents, items = writing.contents, writing.contents.items
     for item in writing.which.tolist():
-        row, (a, b, c, d, e, f) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)
+        row, (a, b, c, d, e, f) = items.labels[items.details[item]], matrix_of(items, item, origin, scale)
         labels, blend = _labels_of(contents, item), contents.styles[items.styles[item]].blend
         color, rim = (0, 0, 0, 0) if row[HALO] else tuple(items.colors[item].tolist()), writing.halos.get(item, item)
-        radius = float(items.sprites[items.details[rim], HALO])
+        radius = float(items.labels[items.details[rim], HALO])
         halo = tuple(items.colors[rim].tolist()) if radius else None
         typeface = labels.setting.typeface
         for line, x, y in (cell for whole in labels.lines(int(row[LABEL])) for cell in _cells(*whole)):
@@ -78,6 +78,6 @@ def _cells(line: Line, x: float, y: float) -> Iterator[tuple[Line, float, float]
 
 
 def _labels_of(contents: Contents, item: int) -> Labels:
-    labels = contents.sources[int(contents.items.sprites[contents.items.details[item], SOURCE])]
+    labels = contents.sources[int(contents.items.labels[contents.items.details[item], SOURCE])]
     assert isinstance(labels, Labels)
     return labels

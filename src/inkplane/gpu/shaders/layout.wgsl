@@ -53,7 +53,6 @@ const SPRITE_SOURCE = 8u;
 const SPRITE_SAMPLING = 9u;
 const SPRITE_SHEAR = 10u;
 const SPRITE_EFFECTS = 11u;
-const SPRITE_WORDS = SPRITE_FIELDS + 4u;
 
 const SWEPT = 0u;   // a: x, y, radius, stub.  b: dx, dy, dr, slant.  c: (dx, dy) / length squared
 const VAST = 1u;    // a: direction, then the nearest centre along and across it, from the screen's middle.

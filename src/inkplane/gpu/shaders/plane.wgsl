@@ -11,8 +11,11 @@ struct Sheet {
 }
 
 fn plane_field(plane: u32, field: u32) -> f32 {
-    const ACROSS = SPRITE_FIELDS - MOSAIC;
-    return effect(plane + field / ACROSS * SPRITE_WORDS, MOSAIC + field % ACROSS);
+    return extra(plane + field);
+}
+
+fn plane_level(plane: u32, source: u32) -> u32 {
+    return u32(plane_field(plane, source)) * LEVELS;
 }
 
 fn plane_pair(plane: u32, field: u32) -> vec2f {
@@ -30,7 +33,7 @@ fn plane_values(shape: Shape, plane: u32, place: vec3f) -> vec3f {
 }
 
 fn sheet_of(plane: u32, level: u32) -> Sheet {
-    let count = vec2f(levels[first_level(plane)].size);
+    let count = vec2f(levels[plane_level(plane, MEANS)].size);
     let full = vec2u(plane_pair(plane, CELL_WIDTH));
     var cell = full;
     var first = 0u;
@@ -40,10 +43,10 @@ fn sheet_of(plane: u32, level: u32) -> Sheet {
         cell = (cell + 1u) / 2u;
     }
     if cell.x * cell.y > 1u {
-        let slots = levels[first_level(plane + 2u * SPRITE_WORDS)];
+        let slots = levels[plane_level(plane, SLOTS)];
         return Sheet(slots, first, true, vec2f(cell), count * vec2f(cell), select(vec2f(cell) / vec2f(full), vec2f(1.0), cell == full));
     }
-    let image = levels[first_level(plane) + min(left, LEVELS - 1u)];
+    let image = levels[plane_level(plane, MEANS) + min(left, LEVELS - 1u)];
     let size = vec2f(image.size);
     return Sheet(image, 0u, false, size, size, select(size / (count * vec2f(full)), vec2f(1.0), level == 0u));
 }
@@ -59,7 +62,7 @@ fn sheet_texel(plane: u32, sheet: Sheet, place: vec2f) -> vec4f {
     }
     let at = vec2u(clamp(wrapped, vec2f(0.0), sheet.size - 1.0));
     let cell = vec2u(sheet.cell);
-    let table = levels[first_level(plane + SPRITE_WORDS)];
+    let table = levels[plane_level(plane, CELL_TABLE)];
     let slot = atlas_word(atlas_place(table.address + at.y / cell.y * table.size.x + at.x / cell.x));
     let index = slot * sheet.level.size.x + sheet.first + at.y % cell.y * cell.x + at.x % cell.x;
     return color_at(sheet.level.address + index);
@@ -105,7 +108,7 @@ fn plane_color(shape: Shape, plane: u32, place: vec2f) -> vec4f {
     let depth = 1.0 / max(values.z, 1e-12);
     let offset = clamp(values.xy * depth, vec2f(-4194304.0), vec2f(4194304.0));
     var color = vec4f(0.0);
-    if extra(plane + SPRITE_SAMPLING) != 0.0 {
+    if plane_field(plane, IS_SMOOTH) != 0.0 {
         color = smooth_plane(shape, plane, place, offset);
     } else if values.z > 0.0 {
         color = sheet_texel(plane, sheet_of(plane, 0u), floor(offset) + plane_pair(plane, ORIGIN_U));

@@ -8,6 +8,7 @@ import numpy as np
 from inkplane.inputs.arguments import Array
 from inkplane.items import columns
 from inkplane.items.columns import CLIP, EFFECT, FILL, GRADIENT_FIELDS, IMAGE, STROKE, TEXT, Counts, Items
+from inkplane.items.traits import DETAIL_TABLE, detail_tables
 from inkplane.items.transform import IDENTITY, Affine, map_rows
 from inkplane.jit import Vector, inlined, kernel, signed, unsigned
 from inkplane.picture.commands.layout import (
@@ -45,7 +46,8 @@ from inkplane.picture.rows.rects import ROUNDED_POINTS, put_box, put_rounded_box
 from inkplane.picture.rows.rings import most_ring_points, put_rings
 
 # A tally starts as `Counts` does. Then come the open layer, a bit for each shape added, and whether rows overflowed.
-POINTS, ITEMS, SPRITES, POSES, TINT_ROWS, GRADIENTS, NUMBERS, STYLES, LAYERS, LAYER, SHAPE_BITS, FAULT = range(12)
+POINTS, ITEMS, SPRITES, LABELS, PLANES, POSES, TINT_ROWS, GRADIENTS, NUMBERS, STYLES, LAYERS = range(11)
+LAYER, SHAPE_BITS, FAULT = range(LAYERS + 1, LAYERS + 4)
 
 
 class Run(NamedTuple):
@@ -69,7 +71,8 @@ def measure(numbers: Vector[np.float64], most: Vector[np.int64]) -> None:
             most[ITEMS], most[POINTS], most[POSES] = most[ITEMS] + 2, most[POINTS] + 2, most[POSES] + 1
         elif kind < ITEM_KINDS:
             most[ITEMS] += 1
-            most[SPRITES] += kind in (SPRITE, LABEL)
+            most[SPRITES] += kind == SPRITE
+            most[LABELS] += kind == LABEL
             given = length // (3 if kind in (STROKE_PATH, FILL_PATH) else 2)
             own = most_ring_points(given) if kind in (FILL_POINTS, FILL_PATH) else given
             if kind != EDGE:
@@ -143,7 +146,9 @@ def execute(run: Run, at: int, part: Part) -> int:
 
 @inlined
 def _counts_in(tally: Array) -> Counts:
-    return Counts(tally[0], tally[1], tally[2], tally[3], tally[4], tally[5], tally[6], tally[7], tally[8])
+    return Counts(
+        tally[0], tally[1], tally[2], tally[3], tally[4], tally[5], tally[6], tally[7], tally[8], tally[9], tally[10]
+    )
 
 
 @inlined
@@ -184,10 +189,10 @@ def _put_item(run: Run, at: int, given: Array, paint: int, widths: int, is_clip:
     elif kind == ELLIPSE:
         point = put_ellipse(room.points, room.radii, point, (given[0], given[1], given[2], given[3], given[4]))
     else:
-        shape, detail = IMAGE if kind == SPRITE else TEXT, tally[SPRITES]
-        room.points[point, 0], room.points[point, 1] = given[0], given[1]
-        room.radii[point] = _put_sprite(room.sprites[detail], kind, given, radius, run.labels)
-        point, tally[SPRITES] = point + 1, detail + 1
+        shape, table = (IMAGE, SPRITES) if kind == SPRITE else (TEXT, LABELS)
+        detail, room.points[point, 0], room.points[point, 1] = tally[table], given[0], given[1]
+        room.radii[point] = _put_row(detail_tables(room)[DETAIL_TABLE[shape]][detail], kind, given, radius, run.labels)
+        point, tally[table] = point + 1, detail + 1
     room.offsets[item + unsigned(1)], room.shapes[item], room.styles[item] = point, shape, numbers[at + STYLE]
     room.paints[item], room.layers[item], room.details[item] = paint, tally[LAYER], detail
     for channel in range(4):
@@ -196,16 +201,16 @@ def _put_item(run: Run, at: int, given: Array, paint: int, widths: int, is_clip:
 
 
 @inlined
-def _put_sprite(sprite: Array, kind: int, given: Array, halo: float, labels: Array) -> float:
-    """Gives the radius of its point."""
+def _put_row(row: Array, kind: int, given: Array, halo: float, labels: Array) -> float:
+    """Fill a sprite's or a label's row, and give the radius of its point."""
     radians = math.radians(np.fmod(given[4], 360))
-    sprite[:] = 0
-    sprite[columns.COS], sprite[columns.SIN] = math.cos(radians), math.sin(radians)
-    sprite[columns.WIDTH], sprite[columns.HEIGHT] = given[5], given[-1]
+    row[:] = 0
+    row[columns.COS], row[columns.SIN] = math.cos(radians), math.sin(radians)
+    row[columns.WIDTH], row[columns.HEIGHT] = given[5], given[-1]
     if kind == LABEL:
-        sprite[columns.SOURCE], sprite[columns.LABEL], sprite[columns.HALO] = labels[int(given[2])], given[3], halo
+        row[columns.SOURCE], row[columns.LABEL], row[columns.HALO] = labels[int(given[2])], given[3], halo
         return 0.0
-    sprite[columns.SOURCE], sprite[columns.SAMPLING] = given[2], given[3]
+    row[columns.SOURCE], row[columns.SAMPLING] = given[2], given[3]
     return math.hypot(given[5], given[6]) / 2
 
 

@@ -25,7 +25,8 @@ class Mixed(NamedTuple):
     shapes: Vector[np.uint8]  # STROKE unless it is set to FILL, IMAGE, TEXT or RING
     colors: Matrix[np.float32]
     styles: Vector[np.int32]  # PLAIN unless it is set to ERASER, EVENODD, or a number from the builder's `style_number`
-    sprites: Matrix[np.float64]  # for each image or text in turn. SOURCE counts in the sources that were given
+    sprites: Matrix[np.float64]  # for each image in turn. SOURCE counts in the sources that were given
+    labels: Matrix[np.float64]  # likewise, for each text
     tints: Matrix[np.float32]  # a color for each point of the items whose style asks for that
     paints: Vector[np.int32]  # for each such item, its first among these tints
 
@@ -43,25 +44,27 @@ def mixed_room(items: ItemList, counts: Counts, shapes: Sequence[int], sources: 
                 rows.colors,
                 rows.styles,
                 rows.sprites,
+                rows.labels,
                 rows.tints,
                 rows.paints,
             )
             rows.offsets[1:] += rows.offsets[0]
             if counts.tints:
                 rows.paints[:] += items.counts.tints
-            if counts.sprites:
+            if counts.sprites or counts.labels:
                 indices = np.array([items.source_index(*source) for source in sources], np.int32)
-                _link_images(rows, indices, items.counts.sprites)
+                _link_rows(rows, indices, items.counts.sprites, items.counts.labels)
         items.counts = changed(items.counts, points=min(items.counts.points, int(rows.offsets[-1])))
 
 
 @kernel
-def _link_images(rows: Items, sources: Vector[np.int32], first_sprite: int) -> None:
-    count = 0
+def _link_rows(rows: Items, sources: Vector[np.int32], first_sprite: int, first_label: int) -> None:
+    """Give each image and label its row, in turn, and make that row's source count in the picture's."""
+    sprites = labels = 0
     for item, shape in enumerate(rows.shapes):
         if shape in (IMAGE, TEXT):
-            sprite = rows.sprites[count]
-            sprite[SOURCE] = sources[int(sprite[SOURCE])]
-            rows.radii[rows.offsets[item] - rows.offsets[0]] = math.hypot(sprite[WIDTH], sprite[HEIGHT]) / 2
-            rows.details[item] = first_sprite + count
-            count += 1
+            row = rows.sprites[sprites] if shape == IMAGE else rows.labels[labels]
+            row[SOURCE] = sources[int(row[SOURCE])]
+            rows.radii[rows.offsets[item] - rows.offsets[0]] = math.hypot(row[WIDTH], row[HEIGHT]) / 2
+            rows.details[item] = first_sprite + sprites if shape == IMAGE else first_label + labels
+            sprites, labels = sprites + (shape == IMAGE), labels + (shape == TEXT)

@@ -9,22 +9,17 @@ import numpy as np
 from inkplane.images.texture import new_serial
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import (
-    COPY,
-    EDGE,
     FIRST_STOP,
-    IMAGE,
     PATTERN,
-    PLANE,
     POSE_OUTLINE,
     RAMP,
-    SOURCE,
-    TEXT,
     Counts,
     Items,
     no_items,
 )
 from inkplane.items.contents import Contents
 from inkplane.items.style import GRADIENT, TINTS
+from inkplane.items.traits import DETAIL_TABLE, SOURCE_FIELDS, detail_tables
 from inkplane.jit import Vector, inlined, unsigned
 from inkplane.picture.rows.item_list import ItemList
 from inkplane.records import changed
@@ -58,10 +53,10 @@ NO_PART = Part(-1, no_items(), np.empty(0, np.int32), np.empty(0, np.int32), 0)
 def frozen_of(contents: Contents, copies: bool) -> Frozen:
     """With `copies`, it stays valid after the picture has changed."""
     items, extent = contents.items, math.inf
-    tables = items.radii, items.shapes, items.sprites, items.poses, items.tints, items.gradients, items.numbers
+    tables = items.radii, items.shapes, *[getattr(items, name) for name in Counts._fields[2:-2]]
     if copies:
         contents = changed(contents, items=Items(*[array.copy() for array in items]), owner=None)
-        sizes = np.concatenate([items.points, items.radii, items.sprites, items.gradients], None)
+        sizes = np.concatenate([items.points, items.radii, items.sprites, items.labels, items.gradients], None)
         extent = float(np.fmax.reduce(abs(sizes), initial=0))
     counts, depth = _pack_counts(*map(len, tables), 0, len(items.parents) - 1), int(items.depths.max())
     return Frozen(contents, counts, depth, extent, not any(style.seam or style.dash for style in contents.styles))
@@ -86,6 +81,8 @@ def put_part(part: Part, room: Items, at: Counts, layer: int) -> None:
     _copy_rows(other.shapes, room.shapes, at.items)
     _copy_rows(other.colors, room.colors, at.items)
     _copy_rows(other.sprites, room.sprites, at.sprites)
+    _copy_rows(other.labels, room.labels, at.labels)
+    _copy_rows(other.planes, room.planes, at.planes)
     _copy_rows(other.poses, room.poses, at.poses)
     _copy_rows(other.tints, room.tints, at.tints)
     _copy_rows(other.gradients, room.gradients, at.gradients)
@@ -96,10 +93,12 @@ def put_part(part: Part, room: Items, at: Counts, layer: int) -> None:
         room.layers[item] = first_layer + other.layers[own] if other.layers[own] else layer
         paint = other.style_table[style].paint
         room.paints[item] = other.paints[own] + at.tints * (paint == TINTS) + at.gradients * (paint == GRADIENT)
-        first_detail = at.sprites if shape in (IMAGE, PLANE, TEXT) else at.poses if shape in (COPY, EDGE) else 0
-        room.details[item] = first_detail + other.details[own]
-    for row in range(len(other.sprites)):
-        room.sprites[at.sprites + row, SOURCE] = part.sources[int(other.sprites[row, SOURCE])]
+        table, detail = DETAIL_TABLE[shape], other.details[own]
+        first = (at.sprites, at.labels, at.planes, at.poses)[table] if table >= 0 else 0
+        room.details[item] = first + detail
+        for field in range(SOURCE_FIELDS[shape]):
+            source = detail_tables(other)[table][detail, field]
+            detail_tables(room)[table][first + detail, field] = part.sources[int(source)]
     for row in range(len(other.poses)):
         room.poses[at.poses + row, POSE_OUTLINE] += at.items
     for row in range(len(other.gradients)):

@@ -8,7 +8,7 @@ import numpy as np
 from inkplane.images.texture import Texture
 from inkplane.inputs.arguments import Bounds
 from inkplane.inputs.color import Rgba
-from inkplane.items.columns import MOSAIC, NOTHING, PLANE, PLANE_ROWS, REPEAT, SAMPLING, SOURCE, Counts
+from inkplane.items.columns import NOTHING, PLANE, REPEAT, Counts
 from inkplane.picture.rows.item_list import ItemList
 
 _EVERYWHERE = 1e300
@@ -52,7 +52,7 @@ class Plane(NamedTuple):
 
 
 def add_plane(items: ItemList, plane: Plane) -> None:
-    """Append a plane as one item, with the rows of `sprites` that describe it."""
+    """Append a plane as one item, with the row of `planes` that describes it."""
     cells, bounds, point, position, rays, smooth, edge, fog = plane
     matrix, origin = list[float](), list[float]()  # the same for texels, from a whole one
     for axis, side in enumerate(cells.size):
@@ -77,10 +77,9 @@ def add_plane(items: ItemList, plane: Plane) -> None:
         end,
         solid,
     )
-    with items.adding(Counts(1, 1, PLANE_ROWS), PLANE) as rows:
+    with items.adding(Counts(1, 1, planes=1), PLANE) as rows:
         rows.points[0], rows.radii[0], rows.offsets[1] = point, _EVERYWHERE, rows.offsets[0] + 1
-        rows.colors[0], rows.details[0] = 1, items.counts.sprites
-        rows.sprites[:, :MOSAIC], rows.sprites[:, MOSAIC:] = 0, np.reshape(fields, (PLANE_ROWS, -1))
-        rows.sprites[0, SAMPLING] = smooth
-        for row, texture in enumerate(cells[:PLANE_ROWS]):
-            rows.sprites[row, SOURCE] = items.source_index(texture, 0 if smooth and not row else np.inf)  # type: ignore[arg-type]
+        rows.colors[0], rows.details[0] = 1, items.counts.planes
+        means = items.source_index(cells.means, 0 if smooth else np.inf)
+        others = [items.source_index(texture, np.inf) for texture in (cells.table, cells.slots)]
+        rows.planes[0] = means, *others, smooth, *fields

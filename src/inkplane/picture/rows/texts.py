@@ -91,18 +91,21 @@ def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
         return
     labels, radians = Labels(strings, setting, wraps, shifts), np.radians(np.fmod(angles.astype(float), 360))
     with items.lock, ExitStack() as stack:
-        halo_style, added = items.style_index(style), paint.counts(Counts(*[each * count] * 3))
+        halo_style, added = (
+            items.style_index(style),
+            paint.counts(Counts(each * count, each * count, labels=each * count)),
+        )
         rows = stack.enter_context(items.adding(added, TEXT, style=style._replace(paint=paint.kind)))
         paint.write(rows, items, rows.paints[each - 1 :: each])
-        rows.points.reshape(count, each, 2)[:], rows.radii[:], rows.sprites[:] = positions[:, None], 0, 0
+        rows.points.reshape(count, each, 2)[:], rows.radii[:], rows.labels[:] = positions[:, None], 0, 0
         check_no_infinity(rows.points, "positions")
         copy_colors(colors, rows.colors[each - 1 :: each], "color")
         if halos is not None:
             copy_colors(halos, rows.colors[::2], "halo")
             rows.styles[::2] = halo_style
-            rows.sprites[::2, HALO] = np.maximum(rims, 1e-9)  # with none at all it would be taken for the letters
+            rows.labels[::2, HALO] = np.maximum(rims, 1e-9)  # with none at all it would be taken for the letters
             rows.colors[::2, 3] *= rims > 0
-        for table in rows.sprites.reshape(count, each, -1).swapaxes(0, 1):
+        for table in rows.labels.reshape(count, each, -1).swapaxes(0, 1):
             table[:, COS], table[:, SIN], table[:, WIDTH], table[:, HEIGHT] = (
                 np.cos(radians),
                 np.sin(radians),
@@ -112,7 +115,7 @@ def add_texts(items: ItemList, texts: Texts, style: Style) -> None:
             table[:, SOURCE], table[:, SPARING] = items.source_index(labels, np.inf), sparing
             count_into(table[:, LABEL], 0, 1)
         count_into(rows.offsets, items.counts.points, 1)
-        count_into(rows.details, items.counts.sprites, 1)
+        count_into(rows.details, items.counts.labels, 1)
 
 
 def _shifts_of(offset: Any, ems: Array) -> Array:

@@ -17,23 +17,19 @@ from inkplane.items.columns import (
     HEIGHT,
     IMAGE,
     MAX_DEPTH,
-    OUTLINE,
     PATTERN,
-    PLANE,
-    PLANE_ROWS,
     POSE_OUTLINE,
     RAMP,
     SMOOTH,
-    SOURCE,
     SPRITE_FIELDS,
     STOP_COUNT,
     STOP_FIELDS,
-    TEXT,
     WIDTH,
     Items,
 )
 from inkplane.items.contents import Contents
 from inkplane.items.style import GRADIENT, NORMAL, TINTS, Style
+from inkplane.items.traits import DETAIL_TABLE, IS_PLACED, SOURCE_FIELDS, detail_tables
 from inkplane.jit import Matrix, Vector, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import copy_rows
 from inkplane.records import changed
@@ -153,7 +149,7 @@ def _assemble(items: Items, plan: Matrix[np.float64], out: Items) -> bool:
 
 @inlined
 def _shift(items: Items, old: int, new: int, across: float, down: float, out: Items) -> None:
-    for point in range(out.offsets[new], out.offsets[new + 1] * (items.shapes[old] != OUTLINE)):
+    for point in range(out.offsets[new], out.offsets[new + 1] * IS_PLACED[items.shapes[old]]):
         out.points[unsigned(point), 0] += across
         out.points[unsigned(point), 1] += down
     if items.style_table[items.styles[old]].paint == GRADIENT:
@@ -214,9 +210,12 @@ def _digest(
             while known < items.layers[item]:
                 known += 1
                 digest = _with(_with(digest, items.parents[known] - root), _bits(items.opacities[known]))
-            if shape in (IMAGE, TEXT, PLANE):
-                for row in items.sprites[detail : detail + (PLANE_ROWS if shape == PLANE else 1)]:
-                    digest = _with_all(_with(digest, sources[int(row[SOURCE])]), row[SOURCE + 1 :])
+            fields = SOURCE_FIELDS[shape]
+            if fields:
+                row = detail_tables(items)[DETAIL_TABLE[shape]][detail]
+                for source in row[:fields]:
+                    digest = _with(digest, sources[int(source)])
+                digest = _with_all(digest, row[fields:])
             elif shape in (COPY, EDGE):
                 digest = _with_all(digest, items.poses[detail, :POSE_OUTLINE])
             elif shape == EFFECT:

@@ -9,22 +9,15 @@ from inkplane.items.columns import (
     COPY,
     EDGE,
     EFFECT,
-    FIRST_STOP,
-    IMAGE,
-    PATTERN,
-    PLANE,
-    PLANE_ROWS,
     POSE_OUTLINE,
-    RAMP,
-    SOURCE,
     SPARING,
-    TEXT,
     Items,
 )
 from inkplane.items.contents import Contents
 from inkplane.items.effects import MASK, STENCIL
 from inkplane.items.strokes import offsets_of
 from inkplane.items.style import ERASE, GRADIENT, NORMAL, STANDARD_STYLES
+from inkplane.items.traits import with_own_rows
 from inkplane.records import changed
 
 
@@ -132,14 +125,8 @@ def _with_layers(own: Items, layers: Layers, items: Items, shown: Array) -> Item
 
 
 def _with_sources(own: Items) -> tuple[Items, list[int]]:
-    """With only the rows of sprites and gradients that are in use; and the sources that those now count in."""
-    lengths = (own.shapes == IMAGE) + (own.shapes == TEXT) * 1 + (own.shapes == PLANE) * PLANE_ROWS
-    firsts, shaded = offsets_of(lengths), np.flatnonzero(own.style_table["paint"][own.styles] == GRADIENT)
-    sprites = own.sprites[np.repeat(own.details - firsts[:-1], lengths) + np.arange(firsts[-1])]
-    sprites[firsts[:-1][own.shapes == TEXT], SPARING] = 0
-    own.details[lengths > 0], gradients = firsts[:-1][lengths > 0], own.gradients[own.paints[shaded]]
-    own.paints[shaded], patterns = np.arange(len(shaded)), gradients[:, RAMP] == PATTERN
-    sources = np.unique(np.concatenate([sprites[:, SOURCE], gradients[patterns, FIRST_STOP]]))
-    sprites[:, SOURCE] = sources.searchsorted(sprites[:, SOURCE])
-    gradients[patterns, FIRST_STOP] = sources.searchsorted(gradients[patterns, FIRST_STOP])
-    return changed(own, sprites=sprites, gradients=gradients), sources.astype(int).tolist()
+    """Give the items with only the rows of their tables that are in use, and the sources that those now count in."""
+    shaded = np.flatnonzero(own.style_table["paint"][own.styles] == GRADIENT)
+    own, sources = with_own_rows(changed(own, gradients=own.gradients[own.paints[shaded]]))
+    own.paints[shaded], own.labels[:, SPARING] = np.arange(len(shaded)), 0
+    return own, sources.tolist()

@@ -95,14 +95,9 @@ def _measure(items: Items, text: Lettering, boxes: Matrix[np.float64]) -> None:
             outline = boxes[int(items.poses[items.details[item], POSE_OUTLINE])]
             reach = _reach_of(_pose_of(items, item), outline) + (reach if shape == EDGE else 0.0)
         elif shape == TEXT:
-            sprite = items.sprites[items.details[item]]
-            affine, label = (
-                sprite_matrix(sprite),
-                text.label_boxes[text.firsts[int(sprite[SOURCE])] + int(sprite[LABEL])],
-            )
-            reach = _reach_of(affine, label) + sprite[HALO] * math.sqrt(
-                abs(affine[0] * affine[3] - affine[1] * affine[2])
-            )
+            row = items.labels[items.details[item]]
+            affine, label = sprite_matrix(row), text.label_boxes[text.firsts[int(row[SOURCE])] + int(row[LABEL])]
+            reach = _reach_of(affine, label) + row[HALO] * math.sqrt(abs(affine[0] * affine[3] - affine[1] * affine[2]))
         elif shape == PLANE:
             box, reach = EVERYWHERE, 0.0
         margin, own = 0.0 if style.screen or shape == OUTLINE else reach, boxes[item]
