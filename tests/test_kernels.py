@@ -27,11 +27,15 @@ def grown(value):
     return value * 2
 """
 KERNELS = """
+from typing import NamedTuple
 import numpy as np
 from constants import STEP
 from helpers import grown
 from inkplane.jit import Callback, Vector, kernel
-from inkplane.jit.lanes import below, call_back, lend, load
+from inkplane.jit.lanes import below, call_back, load
+
+class Held(NamedTuple):
+    array: Vector[np.float32]
 
 @kernel
 def first(value: int) -> int:
@@ -46,12 +50,12 @@ def zeros_from(array: Vector[np.float32], at: int) -> int:
     return below(load(array, at), 1.0)
 
 @Callback
-def peek(arrays: tuple[Vector[np.float32]], at: int) -> bool:
-    return arrays[0][at] == 0
+def peek(held: Held, at: int) -> bool:
+    return held.array[at] == 0
 
 @kernel
-def ask(address: int, array: Vector[np.float32], at: int) -> bool:
-    return call_back(address, (lend((array,)), at))
+def ask(address: int, held: Held, at: int) -> bool:
+    return call_back(address, (held, at))
 
 @kernel
 def allocate(count: int) -> float:
@@ -175,10 +179,13 @@ def test_a_build_keeps_what_is_sound_and_removes_what_is_stale(tmp_path):
 def test_bounds_checks_reach_vector_loads_and_name_a_callback(project):
     before = "array = np.zeros(20, np.float32)"
     checked = {"NUMBA_BOUNDSCHECK": "1", "check": False}
-    assert project.run("zeros_from(array, 4), ask(peek.address, array, 19)", before, **checked).stdout == "65535 True\n"
+    assert (
+        project.run("zeros_from(array, 4), ask(peek.address, Held(array), 19)", before, **checked).stdout
+        == "65535 True\n"
+    )
     said = project.run("zeros_from(array, 5)", before, **checked).stderr
     assert "IndexError: in the kernel zeros_from: index is out of bounds" in said
-    said = project.run("ask(peek.address, array, 20)", before, **checked).stderr
+    said = project.run("ask(peek.address, Held(array), 20)", before, **checked).stderr
     assert "IndexError: in the kernel ask: a check failed in peek" in said
 
 

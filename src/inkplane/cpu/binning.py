@@ -24,7 +24,6 @@ from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
     call_back,
     count_bits,
-    lend,
     load_columns,
     lowest_bit,
     prefetch,
@@ -73,16 +72,15 @@ def _pick(lows: Array, highs: Array, first: int, end: int, value: int, found: Ar
 @kernel
 def bin_rows(draw: Draw, scratch: Scratch, rows: Vector[np.int64], tickets: Vector[np.int64]) -> bool:
     """Take rows until none is left, and make list k that of rows[k]."""
-    lent = lend(draw), lend(scratch)
     while True:
         index = reserve(tickets, 1)
         if index >= len(rows):
             return True
-        bin_row(draw, scratch, lent, index, rows[index])
+        bin_row(draw, scratch, index, rows[index])
 
 
 @helper
-def bin_row(draw: Draw, scratch: Scratch, lent: tuple[int, int], index: int, row: int) -> None:
+def bin_row(draw: Draw, scratch: Scratch, index: int, row: int) -> None:
     """Fill one of the lists with the row's segments and spans, and the columns that each reaches."""
     frame, segments, lists, found = draw.frame, draw.segments, draw.lists, scratch.near
     slots, count = lists.slots[index], signed(0)
@@ -111,7 +109,7 @@ def bin_row(draw: Draw, scratch: Scratch, lent: tuple[int, int], index: int, row
         store(lists.rights[index], at, truncate(right) - 1)
     lists.counts[index] = count
     if draw.painters[SPANS]:
-        call_back(draw.painters[SPANS], (lent[0], lent[1], index, row))
+        call_back(draw.painters[SPANS], (draw, scratch, index, row))
 
 
 @inlined

@@ -47,7 +47,7 @@ def hand_back(scratch: Scratch, depth: int) -> Mask:
 
 @helper
 def change_layer(
-    draw: Draw, scratch: Scratch, lent: tuple[int, int], old: int, new: int, column: int, row: int, live: Mask
+    draw: Draw, scratch: Scratch, old: int, new: int, column: int, row: int, live: Mask
 ) -> tuple[Mask, Mask]:
     """Leave layers up to the common parent, then enter down to `new`. Gives the live and the changed blocks."""
     items, changed, steps = draw.items, NO_BLOCKS, 0
@@ -68,7 +68,7 @@ def change_layer(
                 hold(scratch, depth, lowest_bit(rest), splat(1 - opacity))
                 rest &= rest - ONE
         if draw.segments.clips[layer, STUB]:
-            call_back(draw.painters[CLIP], (lent[0], lent[1], layer, column, row))
+            call_back(draw.painters[CLIP], (draw, scratch, layer, column, row))
             changed |= scratch.report[0]
     return live & ~changed | translucent_blocks(scratch.blocks, changed), changed
 

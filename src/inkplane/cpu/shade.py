@@ -65,7 +65,6 @@ from inkplane.jit.lanes import (
     call_back,
     count_bits,
     int_in,
-    lend,
     load,
     lowest_bit,
     prefetch,
@@ -84,7 +83,7 @@ def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], ti
 
     Adds the blocks shaded to tally[0]: one for each distance worked out, and one for each blend.
     """
-    work, binned, lent = 0, -1, (lend(draw), lend(scratch))
+    work, binned = 0, -1
     scratch.filling.clip[0] = -1
     while work < _SPELL:
         job = reserve(tickets, 1)
@@ -92,10 +91,10 @@ def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], ti
             return True
         row, listed = draw.jobs[job, 0], draw.jobs[job, 3] if draw.jobs[job, 3] >= 0 else worker
         if draw.jobs[job, 3] < 0 and row != binned:
-            bin_row(draw, scratch, lent, listed, row)
+            bin_row(draw, scratch, listed, row)
         binned, count, shaded = row, draw.lists.counts[listed], 0
         for column in range(draw.jobs[job, 1], draw.jobs[job, 2] if count else 0):
-            changed, blocks = _shade_tile(draw, scratch, lent, listed, column, row)
+            changed, blocks = _shade_tile(draw, scratch, listed, column, row)
             if changed:
                 if draw.isolated:
                     hand_back(scratch, signed(0))
@@ -110,9 +109,7 @@ def shade(draw: Draw, scratch: Scratch, worker: int, tally: Vector[np.int64], ti
 
 
 @inlined
-def _shade_tile(
-    draw: Draw, scratch: Scratch, lent: tuple[int, int], listed: int, column: int, row: int
-) -> tuple[Mask, int]:
+def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int) -> tuple[Mask, int]:
     """Gives the blocks changed, and the number shaded."""
     items, frame, target, grid = draw.items, draw.frame, draw.target, draw.grid
     blocks, owners, colors = scratch.blocks, scratch.owners, items.colors
@@ -129,7 +126,7 @@ def _shade_tile(
         return NO_BLOCKS, shaded
     start = signed(0)
     if count and _is_fill(draw, scratch.picked[0]):  # they need no batch
-        fills = lent[0], lent[1], listed, start, count, True, layer, column, row, live, live
+        fills = draw, scratch, listed, start, count, True, layer, column, row, live, live
         if call_back(draw.painters[FILL], fills):
             return NO_BLOCKS, signed(64)
         changed, live, start = scratch.report[0], ~scratch.report[1], signed(scratch.report[3])
@@ -150,15 +147,15 @@ def _shade_tile(
             item = unsigned(owners[unsigned(entry)])
             like = unsigned(0) if draw.uniform else item  # spares two misses of the cache
             if items.layers[like] != layer:
-                live, dimmed = change_layer(draw, scratch, lent, layer, signed(items.layers[item]), column, row, live)
+                live, dimmed = change_layer(draw, scratch, layer, signed(items.layers[item]), column, row, live)
                 layer = signed(items.layers[item])
                 changed |= dimmed
             if boxes >> Mask(entry) & ONE:
                 near, untouched = scratch.near[entry] & live, ~(changed | blended | scratch.closed[0])
                 if scratch.batch[unsigned(STUB * BATCH_ROOM + entry)] != PAINTED:
                     fills = (
-                        lent[0],
-                        lent[1],
+                        draw,
+                        scratch,
                         listed,
                         first + entry,
                         first + size,
@@ -175,7 +172,7 @@ def _shade_tile(
                 elif near:
                     finished = call_back(
                         draw.painters[items.shapes[item]],
-                        (lent[0], lent[1], item, column, row, near, untouched == ALL_BLOCKS),
+                        (draw, scratch, item, column, row, near, untouched == ALL_BLOCKS),
                     )
                 else:
                     continue
@@ -190,9 +187,7 @@ def _shade_tile(
             if not style.simple:
                 start = entry
                 entry = _end_of_kind(draw, scratch, start, min(start + lowest_bit(boxes >> Mask(start)), size)) - 1
-                call_back(
-                    draw.painters[BRUSHES], (lent[0], lent[1], first, start, entry + 1, plains, column, row, live)
-                )
+                call_back(draw.painters[BRUSHES], (draw, scratch, first, start, entry + 1, plains, column, row, live))
                 blended, shaded = blended | scratch.report[0], shaded + count_bits(scratch.report[0])
                 continue
             erases, lone = style.blend == ERASE, narrows & lasts
@@ -247,7 +242,7 @@ def _shade_tile(
             if not (live | gathered) and not holds_transmittance(scratch, signed(items.depths[layer])):
                 break
     if layer:
-        change_layer(draw, scratch, lent, layer, signed(0), column, row, live)
+        change_layer(draw, scratch, layer, signed(0), column, row, live)
     return changed, shaded
 
 

@@ -32,9 +32,9 @@ class Kernel:
 
 
 class Callback:
-    """Marks a function that kernels call with `lanes.call_back`. It takes whole numbers and tuples, and gives a bool.
+    """Marks a function that kernels call with `lanes.call_back`. It takes whole numbers, and gives a bool.
 
-    A tuple is passed as the address that `lanes.lend` gave for it.
+    It can also take the named tuples of arrays that Python gave to the kernel.
     """
 
     def __init__(self, function: Callable[..., bool]) -> None:

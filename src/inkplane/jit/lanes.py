@@ -176,11 +176,6 @@ def int_in(field: Any) -> int:
 
 
 @_intrinsic
-def lend(fields: tuple[Any, ...]) -> int:
-    """The address of a copy on the stack, which is cheaper to pass to a callback than a hundred fields."""
-
-
-@_intrinsic
 def call_back(address: Any, arguments: tuple[Any, ...]) -> bool:
     """Call the `Callback` at this address. Nothing checks that the arguments are those that it declares."""
 

@@ -3,6 +3,7 @@
 Call it only in a process that does nothing else: it sets Numba up its own way, and teaches it our types.
 """
 
+import gc
 import os
 from importlib import import_module
 
@@ -14,6 +15,7 @@ from inkplane.jit.store import Name
 def compile_kernel(names: list[Name]) -> list[bytes]:
     """An object file for each name. They differ only in their levels."""
     _configure_numba(names[0].checked)
+    gc.disable()  # Numba keeps nearly all that it makes, and searching that for cycles took a quarter of the time
     from inkplane.jit.compiler.objects import emit_object, to_llvm
 
     module, _, function = names[0].kernel.rpartition(".")

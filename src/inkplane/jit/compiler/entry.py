@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from inkplane.jit.compiler.by_address import ByAddress, contiguous_array, store_fields
 from inkplane.jit.compiler.numba_types import numba_type
 from inkplane.jit.kernels import ARRAY_TYPE, FIRST_DTYPE, RAISE_FAULT, TYPE_ERROR
 from inkplane.jit.signature import ArrayKind, Kind, TupleKind
@@ -54,8 +55,8 @@ def callback_entry(compiled: Any, arguments: TupleKind, symbol: str) -> ir.Modul
     entry = ir.Function(module, convention.get_function_type(types.boolean, words), symbol)
     builder = ir.IRBuilder(entry.append_basic_block())
     values = [
-        builder.load(builder.inttoptr(word, context.get_value_type(kind).as_pointer()))
-        if isinstance(kind, types.BaseTuple)
+        builder.inttoptr(word, _OBJECT)
+        if isinstance(kind, ByAddress)
         else context.cast(builder, word, types.intp, kind)
         for word, kind in zip(convention.get_arguments(entry), compiled.signature.args, strict=True)
     ]
@@ -96,7 +97,10 @@ class _Unpacker:
             self.unpack(part, self._api.tuple_getitem(value, index), f"{place}.{name}")
             for index, (name, part) in enumerate(kind.parts.items())
         ]
-        return self._context.make_tuple(self._builder, numba_type(kind), parts)
+        own = numba_type(kind)
+        if isinstance(own, ByAddress):
+            return store_fields(self._context, self._builder, own, parts)
+        return self._context.make_tuple(self._builder, own, parts)
 
     def _array(self, kind: ArrayKind, value: Any, place: str) -> Any:
         builder, api = self._builder, self._api
@@ -111,15 +115,9 @@ class _Unpacker:
 
         lengths = self._field(value, _SHAPE, _WORD.as_pointer())
         shape = [builder.load(builder.gep(lengths, [_INT(axis)])) for axis in range(kind.axes)]
-        strides = [_WORD(kind.dtype.itemsize)]  # not NumPy's, which are arbitrary along an axis of length 1
-        for length in reversed(shape[1:]):
-            strides.insert(0, builder.mul(length, strides[0]))
-        array = self._context.make_array(numba_type(kind))(self._context, builder)
-        data = self._field(value, _DATA, array.data.type)
-        self._context.populate_array(
-            array, data=data, shape=shape, strides=strides, itemsize=kind.dtype.itemsize, meminfo=None
-        )
-        return array._getvalue()
+        own = numba_type(kind)
+        data = self._field(value, _DATA, self._context.get_data_type(own.dtype).as_pointer())
+        return contiguous_array(self._context, builder, own, data, shape)
 
     def _field(self, array: Any, offset: int, kind: Any) -> Any:
         address = cgutils.pointer_add(self._builder, array, object.__basicsize__ + offset, kind.as_pointer())

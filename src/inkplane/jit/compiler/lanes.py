@@ -9,6 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from inkplane.jit.compiler.by_address import ByAddress
 from inkplane.jit.compiler.picking import PICK_LANES
 
 WIDTH = 16
@@ -321,19 +322,16 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def lend(_: Any, fields: Any) -> Any:
-    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.ptrtoint(cgutils.alloca_once_value(builder, values[0]), cgutils.intp_t)
-
-    return types.intp(fields), lower
-
-
-@intrinsic
 def call_back(_: Any, address: Any, arguments: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         convention, kinds = context.call_conv, [types.intp] * len(arguments)
         given = zip(cgutils.unpack_tuple(builder, values[1]), arguments, strict=True)
-        words = [context.cast(builder, value, kind, types.intp) for value, kind in given]
+        words = [
+            builder.ptrtoint(value, cgutils.intp_t)
+            if isinstance(kind, ByAddress)
+            else context.cast(builder, value, kind, types.intp)
+            for value, kind in given
+        ]
         callee = builder.inttoptr(values[0], convention.get_function_type(types.boolean, kinds).as_pointer())
         status, result = convention.call_function(builder, callee, types.boolean, kinds, words)
         if context.enable_boundscheck:  # nothing else can fail

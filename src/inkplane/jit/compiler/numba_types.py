@@ -11,16 +11,19 @@ from numba.core.registry import cpu_target
 from numba.extending import typeof_impl
 
 from inkplane.jit.compiler import lanes
+from inkplane.jit.compiler.by_address import ByAddress
+from inkplane.jit.compiler.pipeline import KEPT_APART, Pipeline
 from inkplane.jit.functions import Helper, Intrinsic
-from inkplane.jit.signature import ArrayKind, Kind, TupleKind
-
-KEPT_APART: set[tuple[str, str]] = set()  # the module and name of each helper met so far that must not be inlined
+from inkplane.jit.signature import ArrayKind, Kind, TupleKind, dtypes_in
 
 
 def numba_type(kind: Kind) -> Any:
     """Numba's type for a kind from signature.py."""
     if isinstance(kind, TupleKind):
-        return types.BaseTuple.from_types([numba_type(part) for part in kind.parts.values()], kind.named_tuple)
+        fields = {name: numba_type(part) for name, part in kind.parts.items()}
+        if kind.named_tuple and dtypes_in(kind):
+            return ByAddress(kind.named_tuple, fields)
+        return types.BaseTuple.from_types(list(fields.values()), kind.named_tuple)
     if isinstance(kind, ArrayKind):
         return types.Array(numba.from_dtype(kind.dtype), kind.axes, "C")
     return numba.from_dtype(np.dtype(kind))
@@ -31,7 +34,13 @@ def dispatcher_of(function: Callable[..., Any], inline: bool) -> Any:
     """The function under Numba, with no runtime and no wrappers. Nothing is compiled yet."""
     # No fastmath: it would delete the NaN tests. No runtime: kernels never allocate or count references.
     return numba.njit(
-        function, forceinline=inline, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
+        function,
+        forceinline=inline,
+        error_model="numpy",
+        _nrt=False,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        pipeline_class=Pipeline,
     )
 
 

@@ -1,17 +1,15 @@
 """Numba to LLVM IR, once; and LLVM IR to an object file, for each level."""
 
+import functools
 import re
-from typing import Any
 
 import xxhash
 from llvmlite import binding as llvm
-from numba.core.codegen import JITCodeLibrary
-from numba.core.itanium_mangler import mangle_identifier
-from numba.core.registry import cpu_target
 
 from inkplane.jit.compiler.entry import callback_entry, python_entry
-from inkplane.jit.compiler.numba_types import KEPT_APART, dispatcher_of, numba_type
+from inkplane.jit.compiler.numba_types import dispatcher_of, numba_type
 from inkplane.jit.compiler.picking import picking_for
+from inkplane.jit.compiler.pipeline import set_up_numba
 from inkplane.jit.kernels import Callback, Kernel
 from inkplane.jit.machine import target_machine
 from inkplane.jit.signature import arguments_of
@@ -20,36 +18,19 @@ _NUMBAS_OWN = "numba", "NRT", "_Z", "PyExc_"  # Numba gives the last another mea
 _LONG_NAME = re.compile(r"_ZN[\w.$]{500,}")
 
 
-class _PlainLibrary(JITCodeLibrary):
-    """Numba would optimise each helper with all that it calls, and make machine code that nobody runs."""
-
-    def add_ir_module(self, ir_module: Any) -> None:
-        starts = tuple(mangle_identifier(f"{module}.{name}")[:-1] + "B" for module, name in KEPT_APART)
-        for function in ir_module.functions:
-            if not function.is_declaration and function.name.removeprefix("_Z").startswith(starts):
-                function.attributes.add("noinline")
-        super().add_ir_module(ir_module)
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
 def to_llvm(marked: Kernel | Callback, symbol: str) -> list[str]:
-    """Two modules: the function with all that it calls, and its entry, named `symbol`."""
-    codegen = cpu_target.target_context.codegen()
-    codegen._library_class, codegen.set_env = _PlainLibrary, lambda *_: None
+    """Give modules of LLVM IR: first the function's entry, named `symbol`, and then it and all that it calls."""
+    set_up_numba()
     is_callback, arguments = isinstance(marked, Callback), arguments_of(marked.function)
     dispatcher, signature = dispatcher_of(marked.function, inline=is_callback), numba_type(arguments).types
     dispatcher.compile(signature)
     compiled = dispatcher.overloads[signature]
     with compiled.target_context.push_code_library(compiled.library):
         entry = (callback_entry if is_callback else python_entry)(compiled, arguments, symbol)
-    return [_with_short_names(text) for text in (compiled.library.get_llvm_str(), str(entry))]
+    return [str(entry), *[text for library in compiled.library.with_callees() for text in library.texts]]
 
 
+@functools.cache
 def _with_short_names(text: str) -> str:
     """Numba spells out every type in a name. LLVM's parser cuts labels at 1024 letters, which can make two alike."""
     return _LONG_NAME.sub(lambda name: f"{name[0][:80]}_{xxhash.xxh3_128_hexdigest(name[0].encode())}", text)
@@ -58,7 +39,7 @@ def _with_short_names(text: str) -> str:
 def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
     """An object file whose only visible name is `symbol`."""
     context, machine = llvm.create_context(), target_machine(level)
-    module, *others = (llvm.parse_assembly(text, context) for text in (*modules, picking_for(level)))
+    module, *others = (llvm.parse_assembly(_with_short_names(text), context) for text in (*modules, picking_for(level)))
     for other in others:
         module.link_in(other)
     for value in (*module.functions, *module.global_variables):
