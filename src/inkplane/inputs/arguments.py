@@ -76,7 +76,7 @@ def one_place(value: Any, name: str) -> tuple[float, ...]:
         try:
             x, y = value.tolist() if kind is _ARRAY else value
             if math.hypot(x, y) < math.inf:
-                return float(x), float(y)
+                return (x, y) if type(x) is type(y) is float else (float(x), float(y))
         except (TypeError, ValueError, ArithmeticError):
             pass
     return finite(value, name, 2)

@@ -60,7 +60,7 @@ def _checked_color(value: Color, name: str) -> Rgba:
 
 
 @functools.lru_cache(maxsize=4096)
-def named_color(text: str, name: str) -> Rgba:
+def named_color(text: str, name: str = "color") -> Rgba:
     """As `one_color` for a string. It is remembered."""
     return tuple(_named(text, name)[0].tolist())
 

@@ -85,7 +85,7 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
             max(math.hypot(seen[0], seen[1]), math.hypot(seen[2], seen[3])),
             seen[0] * seen[3] - seen[1] * seen[2],
         )
-        small = text.size[0] > 0 and size <= _LARGEST_MASKED and abs(area) > 1e-6 and _shares_its_angle(items, row)
+        small = text.size[0] > 0 and size <= _LARGEST_MASKED and abs(area) > 1e-6 and shares_its_angle(items, row)
         look, device = (seen[0], seen[1], seen[2], seen[3], halo * text.detail), text.device
         masked = small and scope.purpose == FOR_CPU and style.paint == FLAT and look[4] <= _LARGEST_MASKED
         masked &= not halo or abs(abs(device[0] * device[3] - device[1] * device[2]) / text.detail**2 - 1) < 1e-6
@@ -97,8 +97,8 @@ def lower_text(items: Items, item: int, style: Any, scope: Scope, text: Letterin
 
 
 @inlined
-def _shares_its_angle(items: Items, row: int) -> bool:
-    """Is it upright, or turned as a label near it in the picture is? The very next may be its own halo."""
+def shares_its_angle(items: Items, row: int) -> bool:
+    """Say whether the label in this row is upright, or turned as one near it is. The very next may be its own halo."""
     sine = items.labels[row, SIN]
     before, after = items.labels[max(row - 2, 0), SIN], items.labels[min(row + 2, len(items.labels) - 1), SIN]
     return abs(sine * items.labels[row, COS]) < 1e-9 or sine in (before, after)

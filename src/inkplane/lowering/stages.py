@@ -60,7 +60,7 @@ from inkplane.lowering.layout import (
     size_of,
     upright,
 )
-from inkplane.lowering.lettering import lower_text
+from inkplane.lowering.lettering import lower_text, shares_its_angle
 from inkplane.lowering.outlines import outline_strokes
 
 _LARGEST_SCALE, NEW_NUMBER, _REACH, OUTLINE_FIELDS = range(4)  # of `work.outlines`
@@ -96,7 +96,7 @@ def lower(
         if chunk >= len(chunks):
             break
         first, stop = _first_of(items, chunk, len(chunks)), _first_of(items, chunk + 1, len(chunks))
-        if is_own == (may_add and _adds_to_tables(items, first, stop)):
+        if is_own == (may_add and _adds_to_tables(items, first, stop, scope, text)):
             row = chunks[chunk]
             row[WORKER], row[SOURCE_ITEM], row[FIRST_ITEM], row[FIRST_POINT] = (
                 worker,
@@ -117,12 +117,12 @@ def _first_of(items: Items, chunk: int, count: int) -> int:
 
 
 @inlined
-def _adds_to_tables(items: Items, first: int, stop: int) -> bool:
+def _adds_to_tables(items: Items, first: int, stop: int, scope: Scope, text: Lettering) -> bool:
     adds = False
     for item in range(first, stop):
-        adds |= (items.shapes[unsigned(item)] == TEXT) | (
-            items.style_table[unsigned(items.styles[unsigned(item)])].paint == TINTS
-        )
+        adds |= items.style_table[unsigned(items.styles[unsigned(item)])].paint == TINTS
+        if items.shapes[unsigned(item)] == TEXT:
+            adds |= text.colored or (scope.purpose == FOR_CPU and shares_its_angle(items, items.details[item]))
     return adds
 
 

@@ -4,7 +4,7 @@ import cmath
 import math
 import struct
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,20 +76,21 @@ class Path:
             raise ValueError(f"radius must be from 0 to 1e300, not {radius!r}")
         if size > _ORDINARY:
             self._extent = math.inf
-        angle, is_whole = math.radians(first % 360), not -360 < sweep < 360
-        begins, sweep = middle + cmath.rect(size, angle), math.copysign(360, sweep) if is_whole else sweep
+        ray, is_whole = cmath.rect(size, math.radians(first % 360)), not -360 < sweep < 360
+        begins, sweep = middle + ray, math.copysign(360, sweep) if is_whole else sweep
         if self._pen is None:
             self._start = self._pen = begins
         elif abs(self._pen - begins) > 1e-12 * size:
             self._add(_pack_1(begins.real, begins.imag, 0), begins, begins)
         if not (count := math.ceil(abs(sweep) / 90 - 1e-9)):
             return self
-        half, rows = math.radians(sweep) / 2 / count, b""
-        weight, self._has_curves = math.cos(half), True
-        for step in range(1, 2 * count, 2):
-            pull = middle + cmath.rect(size / weight, angle + step * half)
-            to = begins if is_whole and step == 2 * count - 1 else middle + cmath.rect(size, angle + (step + 1) * half)
-            rows += _pack_2(pull.real, pull.imag, -weight, to.real, to.imag, 0)
+        turn, rows, self._has_curves = cmath.rect(1, math.radians(sweep) / 2 / count), b"", True  # by half a piece
+        for left in range(count - 1, -1, -1):
+            ray *= turn
+            pull = middle + ray / turn.real
+            ray *= turn
+            to = begins if is_whole and not left else middle + ray
+            rows += _pack_2(pull.real, pull.imag, -turn.real, to.real, to.imag, 0)
         return self._add(rows, begins, to)
 
     def close(self) -> Self:
@@ -162,7 +163,11 @@ class Path:
             return NotImplemented
         return path_of(combined(packed_path(self)[0], packed_path(other)[0], operator))
 
-    def _place(self, point: ArrayLike, name: str) -> complex:
+    def _place(self, point: Any, name: str) -> complex:
+        if type(point) is tuple and len(point) == 2:  # the usual case, in half the time
+            x, y = point
+            if type(x) is type(y) is float and math.hypot(x, y) < _ORDINARY:
+                return complex(x, y)
         x, y = one_place(point, name)
         if abs(x) > _ORDINARY or abs(y) > _ORDINARY:
             self._extent = math.inf

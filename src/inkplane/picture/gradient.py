@@ -1,5 +1,6 @@
 """Gradients."""
 
+import functools
 import math
 import struct
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from inkplane.items.columns import GRADIENT_FIELDS, STOP_FIELDS
 from inkplane.picture.pattern import Pattern
 
 MOST_STOPS = 4096
-_SPELLINGS = frozenset({str, tuple, list, np.ndarray})
+_NAMES, _SPELLINGS = frozenset({str}), frozenset({str, tuple, list, np.ndarray})
 _pack_row, _pack_stop = (struct.Struct(f"{fields}d").pack for fields in (GRADIENT_FIELDS, STOP_FIELDS))
 
 
@@ -50,17 +51,24 @@ class Gradient:
 
     @classmethod
     def _make(cls, radial: bool, mapping: tuple[float, ...], colors: Colors, stops: ArrayLike | None) -> "Gradient":
-        is_listed = type(colors) in (list, tuple) and _SPELLINGS.issuperset(map(type, colors))  # type: ignore[arg-type]
-        given: Any = colors if is_listed else any_colors(colors, "colors").tolist()
-        if not 2 <= (count := len(given)) <= MOST_STOPS:
-            raise ValueError(f"colors must be 2 to {MOST_STOPS} colors, not {count}")
-        packed = [_pack_row(radial, count, 0, *mapping)]
-        for place, color in zip(_places(stops, count), given, strict=True):
-            red, green, blue, alpha = rgba_of(color, "colors")
-            packed.append(_pack_stop(place, red, green, blue, alpha))
+        is_named = stops is None and type(colors) in (list, tuple) and _NAMES.issuperset(map(type, colors))  # type: ignore[arg-type]
+        ramp = _named_stops(tuple(colors)) if is_named else _packed_stops(colors, stops)  # type: ignore[arg-type]
         gradient = object.__new__(cls)
-        gradient._packed, gradient._extent = b"".join(packed), abs(mapping[0]) + abs(mapping[1])
+        gradient._packed = _pack_row(radial, len(ramp) // (8 * STOP_FIELDS), 0, *mapping) + ramp
+        gradient._extent = abs(mapping[0]) + abs(mapping[1])
         return gradient
+
+
+def _packed_stops(colors: Any, stops: Any = None) -> bytes:
+    is_listed = type(colors) in (list, tuple) and _SPELLINGS.issuperset(map(type, colors))
+    given = colors if is_listed else any_colors(colors, "colors").tolist()
+    if not 2 <= (count := len(given)) <= MOST_STOPS:
+        raise ValueError(f"colors must be 2 to {MOST_STOPS} colors, not {count}")
+    places = _places(stops, count)
+    return b"".join([_pack_stop(place, *rgba_of(color, "colors")) for place, color in zip(places, given, strict=True)])
+
+
+_named_stops = functools.lru_cache(maxsize=256)(_packed_stops)  # a program places the same ramp many times
 
 
 def _places(stops: Any, count: int) -> Sequence[float]:

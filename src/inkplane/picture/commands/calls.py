@@ -220,7 +220,7 @@ class Calls(Queue):
     ) -> bool:
         spelling = type(color)
         if spelling is str:
-            red, green, blue, alpha = named_color(color, "color")
+            red, green, blue, alpha = named_color(color)
         elif spelling is tuple and len(color) == 4 and type(color[0]) is float:
             red, green, blue, alpha = color
             if not (0.0 <= red <= 1.0 and 0.0 <= green <= 1.0 and 0.0 <= blue <= 1.0 and 0.0 <= alpha <= 1.0):
@@ -232,13 +232,16 @@ class Calls(Queue):
             red, green, blue, alpha = rgba_of(color)
         if not (radius >= 0 and extent < self.safe_extent):
             return False
-        style = self.style_number(keywords, allowed, traits) if keywords or traits else PLAIN
-        length, packed = len(data), self.packed
-        if edge or (allowed is Sizing and "units" in keywords):
+        length, style = len(data), PLAIN
+        if keywords or edge:
             if edge and not 0 <= edge[1] < self.safe_extent:
                 return False
-            data += self._after(edge, keywords, allowed, traits)
-        packed += prefix + pack_8(kind, length >> 3, style, radius, red, green, blue, alpha), data
+            style = self.style_number(keywords, allowed, traits)
+            if edge or (allowed is Sizing and "units" in keywords):
+                data += self._after(edge, keywords, allowed, traits)
+        elif traits:
+            style = self.styles.get(traits) or self.style_number(keywords, allowed, traits)
+        self.packed.append(prefix + pack_8(kind, length >> 3, style, radius, red, green, blue, alpha) + data)
         self.size += length + 64
         if self.size > MOST_BYTES:
             self.flush()
