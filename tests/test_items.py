@@ -477,3 +477,11 @@ def test_a_program_with_only_strokes_loads_no_pdfium_and_no_harfbuzz():
         "import sys, inkplane as ip; d = ip.Document(); d.layers[0].stroke([(0, 0)]); ip.render(d); print(*sys.modules)"
     )
     assert not {"pypdfium2", "uharfbuzz"} & set(python("-c", script).stdout.split())
+
+
+def test_no_tuple_of_a_frame_has_twenty_parts():
+    """CPython 3.11 keeps each such tuple for reuse and never reuses it, so steady frames would set off the collector."""
+    from inkplane.cpu.layout import Draw, Scratch
+    from inkplane.items.columns import Items
+
+    assert not {len(each._fields) for each in (Items, Draw, Scratch)} & {19, 20}  # a call adds the class to them

@@ -145,7 +145,6 @@ class Draw(NamedTuple):
     uniform: bool  # all items have one layer and one style, so none need be looked up
     jobs: Matrix[np.int64]  # each a row, the first and the end column, and the row's list; -1 if that is not made yet
     textures: Textures
-    masks: Vector[np.float32]
     painters: Vector[np.int64]  # an address for each kind of item in the picture (see shade.py)
 
 

@@ -151,7 +151,6 @@ class CpuRenderer:
             not self._segments.mixed[0],
             jobs,
             locate(wanted, self._threads),
-            contents.masks,
             _painters_for(contents.shapes, is_simple, self._runs > 0),
         )
         if len(shared_rows):  # beforehand, since several threads will draw each of them

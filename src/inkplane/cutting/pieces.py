@@ -149,22 +149,32 @@ def _rims_of(items: Items, labels: Array) -> Array:
     return np.maximum(items.labels[items.details[labels], HALO], items.labels[items.details[before], HALO])
 
 
-def _piece(contents: Contents, item: int, is_original: bool) -> Piece:
+def whole_piece(contents: Contents, item: int) -> Piece:
+    """Give an item that is no copy as one piece, just as it is: with its style, and any control points."""
     items = contents.items
     own, style = slice(*items.offsets[item : item + 2]), contents.styles[items.styles[item]]
     rows, shape, paint = items.points[own].copy(), int(items.shapes[item]), int(items.paints[item])
-    plain = Style(style.blend, style.paint, style.evenodd, seam=style.seam, softness=style.softness)
-    piece = Piece(shape, plain, items.colors[item].copy(), paint, rows)
+    piece = Piece(shape, style, items.colors[item].copy(), paint, rows)
     if shape == STROKE:
-        count = len(rows)
-        tints = items.tints[paint : paint + count] if style.paint == TINTS else np.empty((count, 0))
-        places = np.arange(count) if is_original else np.full(count, np.nan)
-        return piece._replace(rows=np.c_[rows, items.radii[own].clip(0), places, tints])
+        tints = items.tints[paint : paint + len(rows)] if style.paint == TINTS else np.empty((len(rows), 0))
+        return piece._replace(rows=np.c_[rows, items.radii[own], np.arange(len(rows)), tints])
     if shape not in (IMAGE, TEXT):
         return piece
     sprite = table_of(items, shape)[items.details[item]].copy()
     rim = _rims_of(items, np.array([item]))[0] if shape == TEXT else 0
     return piece._replace(sprite=sprite, source=contents.sources[int(sprite[SOURCE])], rim=float(rim))
+
+
+def _piece(contents: Contents, item: int, is_original: bool) -> Piece:
+    """For an item that needs no more lowering. It keeps only those parts of its style that renderers read."""
+    piece = whole_piece(contents, item)
+    style = piece.style
+    if piece.shape == STROKE:
+        piece.rows[:, RADIUS] = piece.rows[:, RADIUS].clip(0)
+        piece.rows[:, PLACE] += 0 if is_original else np.nan
+    return piece._replace(
+        style=Style(style.blend, style.paint, style.evenodd, seam=style.seam, softness=style.softness)
+    )
 
 
 @kernel

@@ -97,6 +97,8 @@ class Items(NamedTuple):
     opacities: Vector[np.float32]
     depths: Vector[np.uint8]
 
+    masks: Vector[np.float32]  # of glyphs. Only lowering makes any
+
 
 class Counts(NamedTuple):
     """How many rows each table of `Items` has."""
@@ -115,7 +117,7 @@ class Counts(NamedTuple):
 
     def lengths(self) -> tuple[int, ...]:
         """The length of each array of `Items`, in the order of its fields."""
-        return *[self.points] * 2, self.items + 1, *[self.items] * 6, *self[2:-1], *[self.layers] * 3
+        return *[self.points] * 2, self.items + 1, *[self.items] * 6, *self[2:-1], *[self.layers] * 3, 0
 
 
 def shapes_in(bits: int) -> frozenset[int]:
@@ -146,4 +148,5 @@ def no_items() -> Items:
         parents=np.zeros(1, np.int32),
         opacities=np.ones(1, np.float32),
         depths=np.zeros(1, np.uint8),
+        masks=np.empty(0, np.float32),
     )

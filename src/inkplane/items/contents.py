@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from inkplane.images.texture import MAX_LEVELS, Enlarged, Texture, TextureSource
-from inkplane.inputs.arguments import Array
 from inkplane.items.columns import FIRST_STOP, GRADIENT_A, HEIGHT, IMAGE, PATTERN, RAMP, SOURCE, WIDTH, Items
 from inkplane.items.style import Style
 from inkplane.items.view import Placement
@@ -24,7 +23,6 @@ class Contents(NamedTuple):
     revision: int  # equal only for the same contents of the same picture
     lineage: int  # equal while items have only been added
     owner: object  # lives as long as the picture
-    masks: Array = np.empty(0, np.float32)  # what MASKS items count in
 
     def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
         """For each source, the texture to sample and how many of its mip levels are needed."""

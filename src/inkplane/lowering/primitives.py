@@ -141,7 +141,7 @@ class Primitives:
         assert self.source
         given, shrunk = contents.items, min(math.hypot(*self.source[1].unit), 1)
         return Contents(
-            changed(given, **self._used._asdict()),
+            changed(given, masks=self._typecase.lettering.masks, **self._used._asdict()),
             contents.styles,
             contents.sources + [source for source, _ in self._color_glyphs],
             [size * shrunk for size in contents.smallest] + [size for _, size in self._color_glyphs],
@@ -150,7 +150,6 @@ class Primitives:
             revision=self._serial,
             lineage=self._serial,
             owner=self,
-            masks=self._typecase.lettering.masks,
         )
 
     def _make_room(self, items: Items, benches: list[Bench], tally: list[int]) -> bool:

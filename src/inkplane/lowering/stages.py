@@ -82,8 +82,8 @@ def lower(
     """Take chunks of the items until none is left, and fill their rows of `chunks`.
 
     `out` starts with copies of the sprites, labels, poses and layers, and `work.tally` counts the first and the last.
-    Only text and colors for each point add to those tables, or to the masks; so worker 0 first takes all chunks that
-    have any.
+    Only small text, color glyphs and colors for each point add to those tables, or to the masks; so worker 0 first
+    takes all chunks that have any.
 
     The result is whole only if there was room for all that the tally then says. For FOR_BOUNDS
     nothing is written, but `work.boxes`.

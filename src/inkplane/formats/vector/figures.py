@@ -9,7 +9,7 @@ from inkplane.inputs.arguments import Array
 from inkplane.items.columns import FIRST_STOP, GRADIENT_A, GRADIENT_X, PATTERN, RAMP, STOP_COUNT, STOP_FIELDS
 from inkplane.items.contents import Contents
 from inkplane.items.strokes import Strokes, point_indices
-from inkplane.items.style import GRADIENT, TINTS, Style
+from inkplane.items.style import GRADIENT, Style
 
 _FARTHEST = 1e15
 
@@ -37,7 +37,6 @@ class Figures(NamedTuple):
     shapes: Array
     styles: list[Style]
     shadings: list[Shading | None]
-    tints: Array  # a color for each point, if any style asks for that
 
     def on_page(self, origin: tuple[float, ...], scale: float) -> "Figures":
         """The figures in page units: moved so that `origin` is (0, 0), and then scaled, with their pens and dashes."""
@@ -61,9 +60,7 @@ def figures_of(contents: Contents, which: Array) -> Figures:
     strokes = Strokes(items.points[own], 2 * items.radii[own], offsets, items.colors[which], np.zeros(len(which), bool))
     paints = zip(styles, items.paints[which].tolist(), strict=True)
     shadings = [_shading(contents, paint) if style.paint == GRADIENT else None for style, paint in paints]
-    tinted = len(items.tints) > 0 and any(style.paint == TINTS for style in set(styles))
-    tints = items.tints.take(point_indices(items.paints[which].astype(np.int64), lengths * tinted), 0, mode="clip")
-    return Figures(strokes, items.shapes[which], styles, shadings, tints)
+    return Figures(strokes, items.shapes[which], styles, shadings)
 
 
 def _shading(contents: Contents, gradient: int) -> Shading:

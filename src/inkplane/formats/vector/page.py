@@ -94,9 +94,9 @@ class Page:
     def batches(self, run: Run) -> Iterator[Figures]:
         """A run's strokes and fills in page units, simplified, a bounded number at a time."""
         for start in range(0, len(run.which), _BATCH):
-            figures = figures_of(run.contents, run.which[start : start + _BATCH])
-            yield simplified(figures.on_page(self._origin, self.scale))
-            self._progress(0 if run.erases else len(figures.shapes))
+            which = run.which[start : start + _BATCH]
+            yield figures_of(*simplified(run.contents, which)).on_page(self._origin, self.scale)
+            self._progress(0 if run.erases else len(which))
 
     def placed(self, images: Images) -> Iterator[Placed]:
         """Where these images lie on the page."""

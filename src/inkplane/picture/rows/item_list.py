@@ -1,8 +1,10 @@
 """The growing tables behind a picture. Only this package writes to them; the others go through builder.py."""
 
+import itertools
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -119,14 +121,17 @@ class ItemList:
     def _write_styles(self) -> None:
         if not (styles := self._new_styles):
             return
-        rows, dashes, old = [], list[float](), self.counts
-        for style in styles:
+        # Moving dashes make a style for every call, and those differ only in their last field, the offset.
+        kinds, rows, dashes, old = dict[tuple[Any, ...], int](), [], list[float](), self.counts
+        which = [kinds.setdefault(style[:-1], len(kinds)) for style in styles]
+        for style in itertools.starmap(Style, kinds):
             rows.append(style.row(old.numbers + len(dashes)))
             dashes += style.dash
-        new = changed(old, styles=old.styles + len(rows), numbers=old.numbers + len(dashes))
+        new = changed(old, styles=old.styles + len(styles), numbers=old.numbers + len(dashes))
         table = with_room(self._room.style_table, old.styles, new.styles)
         numbers = with_room(self._room.numbers, old.numbers, new.numbers)
-        table[old.styles : new.styles], numbers[old.numbers : new.numbers] = rows, dashes
+        table[old.styles : new.styles], numbers[old.numbers : new.numbers] = np.array(rows, table.dtype)[which], dashes
+        table["dash_offset"][old.styles : new.styles] = [style.dash_offset for style in styles]
         self._room, self._new_styles = changed(self._room, style_table=table, numbers=numbers), []
         self.commit(new, ())
 
