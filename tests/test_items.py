@@ -480,7 +480,7 @@ def test_a_program_with_only_strokes_loads_no_pdfium_and_no_harfbuzz():
 
 
 def test_no_tuple_of_a_frame_has_twenty_parts():
-    """CPython 3.11 keeps each such tuple for reuse and never reuses it, so steady frames would set off the collector."""
+    """CPython 3.11 keeps such tuples for reuse but never reuses them, so steady frames would wake the collector."""
     from inkplane.cpu.layout import Draw, Scratch
     from inkplane.items.columns import Items
 

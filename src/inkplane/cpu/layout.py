@@ -129,6 +129,7 @@ class Textures(NamedTuple):
 
     levels: Annotated[Array, 3, np.int64]  # (sources, levels, 3): address, width, height. The last level is repeated.
     reaches: Vector[np.float64]  # (sources,)
+    opaque: Vector[np.bool_]
 
 
 class Draw(NamedTuple):
@@ -167,6 +168,7 @@ class Scratch(NamedTuple):
     report: Vector[np.uint64]  # from a painter: two masks, a running count of edges walked, and where it stopped
     closed: Vector[np.uint64]  # one mask: the blocks that a painter has finished itself (see shade.py)
     spare: Vector[np.uint32]  # two for each pixel of the tile, for a painter
+    texels: Matrix[np.uint32]  # two small images, for the painter of planes
     coverage: Vector[np.float32]  # of the fill at hand, block by block
     sides: Vector[np.float32]  # a box's coverage of each column, and of each row
     filling: Filling
@@ -227,6 +229,7 @@ def new_scratch(columns: int, segments: int, runs: int) -> Scratch:
         path=np.zeros(DEPTHS, np.int32),
         report=np.zeros(8, Mask),
         spare=aligned_zeros(2 * TILE_PIXELS, np.uint32),
+        texels=np.zeros((2, 32768), np.uint32),
         closed=np.zeros(8, Mask),
         coverage=aligned_zeros(TILE_PIXELS, np.float32),
         sides=aligned_zeros(2 * TILE, np.float32),

@@ -151,20 +151,29 @@ class Wireframe(HasCamera, steering="orbit"):
         return transform(matrix, mesh._vertices, out=self._seen[: len(mesh._vertices)])
 
     def _depth_map(self, facets: Sorted, lens: Lens) -> Array:
-        if self._nearest.shape != (shape := (-(-int(lens.height) // 4), 16 * depth.blocks_across(lens.width))):
+        if self._nearest.shape != (shape := (BAND * (len(facets.starts) - 1), 4 * depth.blocks_across(lens.width))):
             self._nearest = aligned_zeros(math.prod(shape), np.float32).reshape(shape)
-        share_out(lambda _, tickets: depth.map_depths(facets, self._nearest, depth.LANES, tickets), core_count())
-        return self._nearest
+        nearest, samples = self._nearest, self._samples_for(lens)
+        share_out(lambda worker, tickets: depth.map_depths(facets, nearest, samples[worker][0], tickets), len(samples))
+        return nearest
+
+    def _samples_for(self, lens: Lens) -> list[tuple[Array, Array]]:
+        """Give each thread's blank depths and colors for one band."""
+        length = 4 * BAND * depth.SAMPLES * depth.blocks_across(lens.width)
+        if not self._samples or len(self._samples[0][0]) != length:
+            samples = [
+                (aligned_zeros(length, np.float32), aligned_zeros(length, np.float32)) for _ in range(core_count())
+            ]
+            for depths, _ in samples:
+                depths.fill(-np.inf)
+            self._samples = samples
+        return self._samples
 
     def _add_faces(self, picture: Picture, facets: Sorted, lens: Lens, box: Bounds, detail: float) -> None:
-        size, length = (int(lens.width), int(lens.height)), 4 * BAND * depth.SAMPLES * depth.blocks_across(lens.width)
-        if not self._samples or len(self._samples[0][0]) != length:
-            self._samples = [
-                (aligned_zeros(length, np.float32), aligned_zeros(length, np.uint32)) for _ in range(core_count())
-            ]
-        texels, samples = new_texels(*size, blank=False), self._samples
+        size = int(lens.width), int(lens.height)
+        texels, samples = new_texels(*size, blank=False), self._samples_for(lens)
         share_out(
-            lambda worker, tickets: depth.paint_faces(facets, size, texels, *samples[worker], depth.LANES, tickets),
+            lambda worker, tickets: depth.paint_faces(facets, size, texels, *samples[worker], tickets),
             len(samples),
         )
         middle = box[0] + size[0] / 2 / detail, box[1] + size[1] / 2 / detail

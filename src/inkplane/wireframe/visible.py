@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 
 from inkplane.inputs.arguments import Array
-from inkplane.jit import Matrix, Vector, inlined, kernel, unsigned
+from inkplane.jit import Matrix, Vector, inlined, kernel, signed, unsigned
+from inkplane.jit.lanes import below, floats_of, gather_squares, load, lowest_bit, truncate, vmax, vmin
 from inkplane.wireframe.camera import Lens
-from inkplane.wireframe.depth import place_in
 from inkplane.wireframe.faces import Topology
 from inkplane.wireframe.projection import (
     Point,
@@ -25,6 +25,7 @@ from inkplane.wireframe.projection import (
 
 # Pixels. A hidden edge peeps out this far where it meets a visible one, so shorter pieces are dropped.
 _STUB = 4
+_LANES = np.arange(16, dtype=np.float32) + 0.5
 
 
 @kernel
@@ -96,8 +97,9 @@ def find_pieces(
         enters_x, leaves_x = _within(a[0], b[0], -margin, lens.width + margin)
         enters_y, leaves_y = _within(a[1], b[1], -margin, lens.height + margin)
         enters, leaves = max(enters_x, enters_y, 0.0), min(leaves_x, leaves_y, 1.0)
-        if enters <= leaves:
-            count = _emit_unhidden(out, count, between(a, b, enters), between(a, b, leaves), lens, nearest)
+        a, b = between(a, b, enters), between(a, b, leaves)
+        if enters <= leaves and abs(a[0]) + abs(a[1]) + abs(b[0]) + abs(b[1]) < 1e30:  # or its digits are lost
+            count = _emit_unhidden(out, count, a, b, lens, nearest)
     for piece in range(min(count, len(out)) if placing != (0.0, 0.0, 1.0) else 0):
         for end in range(2):
             for axis in range(2):
@@ -124,22 +126,27 @@ def _emit(out: Array, count: int, a: Point, b: Point) -> int:
 
 @inlined
 def _emit_unhidden(out: Array, count: int, a: Point, b: Point, lens: Lens, nearest: Array) -> int:
-    """Look once a pixel along the edge."""
+    """Look once a pixel along the edge, at sixteen places at a time."""
     steps = math.ceil(min(max(abs(b[0] - a[0]), abs(b[1] - a[1]), 1.0), 1e5))
-    share, first = 1 / steps, 0
-    for step in range(steps + 1):
-        if step < steps and _shows(between(a, b, (step + 0.5) * share), lens, nearest):
-            continue
-        if step - first >= min(_STUB, steps):
-            count = _emit(out, count, between(a, b, first * share), between(a, b, step * share))
-        first = step + 1
+    share, first, shortest = 1 / steps, 0, min(_STUB, steps)
+    for start in range(0, steps + 1, 16):
+        hidden = _hidden(between(a, b, start * share), less(b, a), share, lens, nearest)
+        hidden |= 0xFFFF << min(steps - start, 16) & 0xFFFF  # past its end
+        while hidden:
+            lane = lowest_bit(np.uint64(hidden))
+            if start + lane - first >= shortest:
+                count = _emit(out, count, between(a, b, first * share), between(a, b, (start + lane) * share))
+            hidden += 1 << lane  # which clears that run of lanes, and sets the one after it
+            first, hidden = start + lowest_bit(np.uint64(hidden)), hidden & hidden - 1
     return count
 
 
 @inlined
-def _shows(point: Point, lens: Lens, nearest: Array) -> bool:
-    """It does unless the surface is nearer at all four pixels around it."""
-    x, y = int(min(max(point[0] - 0.5, 0.0), lens.width - 2)), int(min(max(point[1] - 0.5, 0.0), lens.height - 2))
-    flat, blocks = nearest.flat, nearest.shape[1] >> 4
-    upper = min(flat[place_in(blocks, x, y)], flat[place_in(blocks, x + 1, y)])
-    return bool(point[2] >= min(upper, flat[place_in(blocks, x, y + 1)], flat[place_in(blocks, x + 1, y + 1)]))
+def _hidden(start: Point, along: Point, share: float, lens: Lens, nearest: Array) -> int:
+    """Give a bit for each step from `start`, set where the surface is nearer at all four pixels around it."""
+    shares = load(_LANES, 0) * share
+    x, y = shares * along[0] + (start[0] - 0.5), shares * along[1] + (start[1] - 0.5)
+    x, y = vmin(vmax(x, 0.0), lens.width - 2), vmin(vmax(y, 0.0), lens.height - 2)
+    a, b, c, d = gather_squares(nearest, truncate(y) * nearest.shape[1] + truncate(x), nearest.shape[1])
+    least = vmin(vmin(floats_of(a), floats_of(b)), vmin(floats_of(c), floats_of(d)))
+    return signed(below(shares * along[2] + start[2], least))

@@ -4,6 +4,9 @@ nearness   one over a pixel's depth. It is linear on the screen, and negative ab
 footprint  the texels under a pixel: long toward the horizon, and short across.
 sheet      one mip level. An image is a sheet of a single cell.
 
+Filtering across a map's cells takes eight gathers where an image takes two. So the few cells under a tile are first
+copied side by side, into an image.
+
 A smooth plane takes up to MOST_TAPS samples along the footprint, between two mip levels. That keeps
 the distance sharp where one sample of a coarser level would smear it. A block shares one footprint.
 """
@@ -32,12 +35,14 @@ from inkplane.cpu.layout import (
     Textures,
 )
 from inkplane.cpu.target import pack
-from inkplane.inputs.arguments import Array
+from inkplane.inputs.arguments import Array, Bounds
+from inkplane.items.boxes import EVERYWHERE, NOWHERE, grown
 from inkplane.items.columns import (
     BEYOND,
     CELL_HEIGHT,
     CELL_TABLE,
     CELL_WIDTH,
+    CLAMP,
     FOG,
     FOG_END,
     FOG_START,
@@ -73,6 +78,7 @@ from inkplane.jit.lanes import (
 
 _FARTHEST = 2.0**22  # texels from the origin; float32 still counts whole ones there
 _LEAST_NEARNESS = 1e-12
+_TAP_REACH = MOST_TAPS + 2  # texels of a level, from a pixel's middle
 
 
 class Linear(NamedTuple):
@@ -108,6 +114,7 @@ class Sheet(NamedTuple):
     ratio: tuple[float, float]  # texels to one of the first level
     whole: tuple[float, float]  # the origin's texel, and how far into it
     part: tuple[float, float]
+    edge: float  # what lies past it
 
 
 @inlined
@@ -166,6 +173,63 @@ def _sheet(textures: Textures, plane: Array, level: int) -> Sheet:
         _singles(ratio[0], ratio[1]),
         _singles(np.floor(u), np.floor(v)),
         _singles(u - np.floor(u), v - np.floor(v)),
+        plane[BEYOND],
+    )
+
+
+@inlined
+def _texels_under(patch: Patch) -> Bounds:
+    """Give the box of the first level's texels, from the origin, that the tile shows. It is endless at the horizon."""
+    box, (u, v, w) = NOWHERE, (patch.u, patch.v, patch.w)
+    for corner in range(4):
+        x, y = patch.middle_x * (2 * (corner & 1) - 1), patch.middle_y * ((corner & 2) - 1)
+        nearness = w.middle + x * w.per_x + y * w.per_y
+        if not nearness > _LEAST_NEARNESS:
+            return EVERYWHERE
+        box = grown(
+            box,
+            (u.middle + x * u.per_x + y * u.per_y) / nearness,
+            (v.middle + x * v.per_x + y * v.per_y) / nearness,
+            0.0,
+        )
+    return box
+
+
+@inlined
+def _cells_under(sheet: Sheet, axis: int, low: float, high: float) -> tuple[float, float]:
+    """Give the first cell along an axis that taps between these texels can read, and how many cells that are."""
+    origin, per_cell = sheet.whole[axis] + sheet.part[axis], 1 / sheet.cell[axis]
+    first = np.floor((low * sheet.ratio[axis] + origin - _TAP_REACH) * per_cell)
+    return first, np.floor((high * sheet.ratio[axis] + origin + _TAP_REACH) * per_cell) + 1 - first
+
+
+@helper
+def _joined(sheet: Sheet, under: Bounds, room: Array) -> Sheet:
+    """Give a map's cells under a box as an image in `room`; or the sheet as it is, if they cannot be one."""
+    (left, columns), (top, rows) = (
+        _cells_under(sheet, signed(0), under[0], under[2]),
+        _cells_under(sheet, signed(1), under[1], under[3]),
+    )
+    width, height = int(sheet.cell[0]), int(sheet.cell[1])
+    across, down, stride = sheet.columns, int(sheet.size[1]) // height, columns * width + 16
+    is_inside = min(left, top) >= 0 and left + columns <= across and top + rows <= down
+    fits = stride * (rows * height + 1) < len(room) - 16 and abs(left * width) + abs(top * height) < _FARTHEST
+    if not (sheet.slot_length and fits and (is_inside or sheet.edge == REPEAT)):
+        return sheet
+    for row in range(int(rows)):
+        cells, column = (int(top) + row) % down * across, int(left) % across
+        for at in range(row * height * int(stride), row * height * int(stride) + int(columns) * width, width):
+            first = signed(sheet.table[unsigned(cells + column)]) * sheet.slot_length + sheet.first
+            for x in range(0, width, 16):  # what runs over is replaced by the next cell
+                for y in range(height):
+                    store(room, at + y * int(stride) + x, load(sheet.texels, first + y * width + x))
+            column = column + 1 if column + 1 < across else 0
+    size, whole = (
+        _singles(stride, rows * height),
+        _singles(sheet.whole[0] - left * width, sheet.whole[1] - top * height),
+    )
+    return Sheet(
+        room, signed(0), signed(0), sheet.table, across, size, size, sheet.ratio, whole, sheet.part, float(CLAMP)
     )
 
 
@@ -208,13 +272,13 @@ def _words(sheet: Sheet, x: Lanes, y: Lanes) -> Lanes:
 
 
 @inlined
-def _add_tap(total: Rgba, sheet: Sheet, edge: float, u: Lanes, v: Lanes, weight: float) -> Rgba:
+def _add_tap(total: Rgba, sheet: Sheet, u: Lanes, v: Lanes, weight: float) -> Rgba:
     u, v = u * sheet.ratio[0] + sheet.part[0] - 0.5, v * sheet.ratio[1] + sheet.part[1] - 0.5
     x, y = vfloor(u), vfloor(v)
     right, down = u - x, (v - y) * weight
     left, up = 1.0 - right, weight - down
     x, y = x + sheet.whole[0], y + sheet.whole[1]
-    width, height = sheet.size
+    (width, height), edge = sheet.size, sheet.edge
     if edge == NOTHING:
         left, right = _inside(x, width, left), _inside(x + 1.0, width, right)
         up, down = _inside(y, height, up), _inside(y + 1.0, height, down)
@@ -327,7 +391,8 @@ def _paint_crisp(patch: Patch, sheet: Sheet, scratch: Scratch, among: Mask) -> N
 
 @helper
 def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scratch, among: Mask) -> None:
-    edge, level, coarse_level = patch.plane[BEYOND], 0, -1
+    under, level, coarse_level = _texels_under(patch), -1, -1
+    fine_room, coarse_room = scratch.texels[0], scratch.texels[1]
     pixels_to_horizon = 1 / max(
         math.hypot(patch.w.per_x * frame.pixel_width, patch.w.per_y * frame.pixel_height), 1e-30
     )
@@ -336,11 +401,13 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
     for corner in (0, 7, 56, 63):
         enlarged &= _footprint(patch, frame, corner)[:2] == (0, 1)
     nothing = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
+    if enlarged:
+        fine = _joined(fine, under, fine_room)
     while among and enlarged:
         block = lowest_bit(among)
         among &= among - ONE
         us, vs, nearness = _places(patch, block)
-        _put(patch, scratch, block, summed(_add_tap(nothing, fine, edge, us, vs, 1.0)), nearness, splat(1.0))
+        _put(patch, scratch, block, summed(_add_tap(nothing, fine, us, vs, 1.0)), nearness, splat(1.0))
     while among:
         block = lowest_bit(among)
         among &= among - ONE
@@ -348,14 +415,14 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
         wanted, taps, step_u, step_v = _footprint(patch, frame, block)
         coarse_share, color = wanted - int(wanted), nothing
         if int(wanted) != level:
-            level, fine = int(wanted), _sheet(textures, patch.plane, int(wanted))
+            level, fine = int(wanted), _joined(_sheet(textures, patch.plane, int(wanted)), under, fine_room)
         if coarse_share and coarse_level != level + 1:
-            coarse_level, coarse = level + 1, _sheet(textures, patch.plane, level + 1)
+            coarse_level, coarse = level + 1, _joined(_sheet(textures, patch.plane, level + 1), under, coarse_room)
         for tap in range(taps):
             tap_u, tap_v = us + (tap - (taps - 1) / 2) * step_u, vs + (tap - (taps - 1) / 2) * step_v
-            color = _add_tap(color, fine, edge, tap_u, tap_v, (1 - coarse_share) / taps)
+            color = _add_tap(color, fine, tap_u, tap_v, (1 - coarse_share) / taps)
             if coarse_share:
-                color = _add_tap(color, coarse, edge, tap_u, tap_v, coarse_share / taps)
+                color = _add_tap(color, coarse, tap_u, tap_v, coarse_share / taps)
         _put(patch, scratch, block, summed(color), nearness, vmin(vmax(nearness * pixels_to_horizon + 0.5, 0.0), 1.0))
 
 

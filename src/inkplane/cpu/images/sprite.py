@@ -33,6 +33,7 @@ from inkplane.cpu.layout import (
     Scratch,
     Target,
 )
+from inkplane.cpu.target import pack
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import (
     ABUTTING,
@@ -206,30 +207,29 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
     lane_u = _offsets(u, lane_x, lane_y) + (0.0 if smooth else u.per_pixel / 1024)
     lane_v = _offsets(v, lane_x, lane_y) + (0.0 if smooth else v.per_pixel / 1024)
     first_texel = (int(v.whole + np.rint(v.offset)) - 16) * full.width + int(u.whole + np.rint(u.offset)) - 16
-    if (
-        aligned
-        and bare
-        and blend == NORMAL
-        and rest & inside == ALL_BLOCKS
-        and not recolored
-        and _untinted(tint)
-        and _opaque_tile(full, first_texel)
-    ):
-        _copy_tile(full, first_texel, draw.target, row * frame.columns + column)
+    tile, is_plain = row * frame.columns + column, blend == NORMAL and not (bent or recolored) and _untinted(tint)
+    covers = bare and is_plain and rest & inside == ALL_BLOCKS
+    if covers and aligned and _opaque_tile(full, first_texel):
+        _copy_tile(full, first_texel, draw.target, tile)
         return True
+
+    is_direct = covers and textures.opaque[source]  # nothing else shows here, so there is nothing to blend
     while rest:
         block = lowest_bit(rest)
         rest &= rest - ONE
         weight = splat(tint[3] / 255)
         if aligned and inside >> Mask(block) & ONE:
-            color = colors_of(
-                load_rows(full.texels, first_texel + (block >> 3) * 4 * full.width + (block & 7) * 4, full.width)
-            )
+            texels = load_rows(full.texels, first_texel + (block >> 3) * 4 * full.width + (block & 7) * 4, full.width)
+            if not below(0.0, to_float(texels >> 24)):  # large images, such as layers, are often mostly empty
+                painted &= ~(ONE << Mask(block))
+                continue
+            color = colors_of(texels)
         else:
             block_x, block_y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
             us = lane_u + block_x * u.per_x + block_y * u.per_y
             vs = lane_v + block_x * v.per_x + block_y * v.per_y
-            weight *= _outline(u, us, smooth and not abuts) * _outline(v, vs, smooth and not abuts)
+            if not is_direct:
+                weight *= _outline(u, us, smooth and not abuts) * _outline(v, vs, smooth and not abuts)
             if bent:
                 us, vs = distort(sprite, (us + u.whole) * (1 / full.width), (vs + v.whole) * (1 / full.height))
                 us, vs = us * full.width - u.whole, vs * full.height - v.whole
@@ -239,6 +239,10 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
                 color = _filtered(fine, u, v, us, vs)
                 if coarse_share:
                     color = mix(color, _filtered(coarse, u, v, us, vs), splat(coarse_share))
+        if is_direct:
+            words = pack(color[0] + 0.5, color[1] + 0.5, color[2] + 0.5, splat(255.0))
+            store(draw.target.pixels, tile * TILE_PIXELS + 16 * block, words)
+            continue
         if recolored:
             color = recolor(sprite, color)
         color = color[0] * tint[0], color[1] * tint[1], color[2] * tint[2], color[3]
@@ -246,5 +250,7 @@ def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int,
             opaque |= blend_premultiplied(scratch.blocks, block, color, weight)
         else:
             composite(draw, scratch, blend, signed(items.depths[items.layers[item]]), block, color, weight)
+    if is_direct:
+        draw.target.stored[tile], draw.target.fractional[tile] = ALL_BLOCKS, NO_BLOCKS
     scratch.report[0], scratch.report[1] = painted, opaque
-    return False
+    return bool(is_direct)

@@ -15,7 +15,7 @@ from inkplane.jit.lanes import Lanes, load, reserve, splat, store
 from inkplane.jit.workers import share_out
 
 _CENTERS = np.arange(16, dtype=np.float32) + 0.5
-_NO_TEXTURES = Textures(np.zeros((0, 0, 0), np.int64), np.zeros(0))
+_NO_TEXTURES = Textures(np.zeros((0, 0, 0), np.int64), np.zeros(0), np.zeros(0, bool))
 _TEXELS_A_WORKER = 20_000  # of the coarser level: some 100 microseconds
 
 
@@ -54,7 +54,8 @@ def locate(wanted: list[tuple[Texture, int]], threads: int) -> Textures:
     for row, (texture, count) in zip(table, wanted, strict=True):
         chain = _chains.get(texture) or _chains.setdefault(texture, _Chain(Level(texture.texels(), *texture.size)))
         row[:] = chain.table(count, threads)
-    return Textures(table, np.array([texture.reach for texture, _ in wanted]))
+    reaches, opaque = [each.reach for each, _ in wanted], [each.opaque for each, _ in wanted]
+    return Textures(table, np.array(reaches, float), np.array(opaque, bool))
 
 
 class Snapshots:
