@@ -11,6 +11,8 @@ from inkplane.circles.walls import FIELDS, Walls, walls_of
 from inkplane.inputs.arguments import Array, coordinates, one_or_each, whole_numbers
 from inkplane.inputs.color import color_table, copy_colors
 
+_MARGIN = 2.0  # mean radii: most circles, with their move in one step
+
 
 class Fixtures:
     """Change it only between two steps. `drawn` is replaced whole, so any thread may read that."""
@@ -24,6 +26,7 @@ class Fixtures:
         self._links: Array = np.empty(0, LINK)
         self._walls: Walls | None = None
         self._rows_are_for: State | None = None
+        self._grid_is_for: State | None = None
         self._linked: Array = np.empty(0, bool)
 
     @property
@@ -69,7 +72,10 @@ class Fixtures:
 
     def for_a_step(self, state: State) -> tuple[Walls, Array, Array]:
         """The walls with their grid, the links with their rows, and for each row whether it has a link, if any has."""
-        self._walls = self._walls or walls_of(self.drawn[0], self.drawn[2])
+        if not self._walls or (self._grid_is_for is not state and len(self.drawn[2])):
+            margin, self._grid_is_for = _MARGIN * float(state.radii.sum()) / max(len(state.radii), 1), state
+            if not (self._walls and margin / 2 <= self._walls.margin <= 2 * margin):
+                self._walls = walls_of(self.drawn[0], self.drawn[2], margin)
         if self._rows_are_for is not state and len(self._links):
             self._links, self._rows_are_for = with_rows(self._links, state.ids), state
             self._linked = np.zeros(len(state.ids) * bool(len(self._links)), bool)

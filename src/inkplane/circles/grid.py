@@ -10,8 +10,14 @@ A program may write to the arrays meanwhile, so every index that comes from a po
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from inkplane.circles.layout import Scratch, State
-from inkplane.jit import helper, inlined
+from inkplane.inputs.arguments import Array
+from inkplane.jit import helper, inlined, signed, single, unsigned
+from inkplane.jit.lanes import below, load, lowest_bit
+
+Disc = tuple[float, float, float]  # x, y and radius
 
 
 class Grid(NamedTuple):
@@ -23,35 +29,51 @@ class Grid(NamedTuple):
 
 
 @helper
-def find_pairs(state: State, scratch: Scratch, reach: float) -> int:
-    """List in `scratch.contacts` the pairs within `reach` times the sum of their radii. Gives their number."""
-    waiting, count = len(state.radii), 0
-    for row in range(waiting):
-        scratch.waiting[row] = row
-    while waiting and count < len(scratch.contacts) - 1:
-        grid, largest = _lay_grid(state, scratch, waiting, reach)
-        members = _sort_into(grid, state, scratch, waiting, largest, reach)
-        if not members:
-            break
-        waiting -= members
-        for at in range(members):
-            own = scratch.members[at]
-            cell = _cell(grid, own.x, own.y)
-            count = _meet(scratch, count, own.x, own.y, own.radius, own.row, at + 1, scratch.ends[cell + 1])
-            below = cell + grid.columns
-            count = _meet(
-                scratch, count, own.x, own.y, own.radius, own.row, scratch.ends[below - 2], scratch.ends[below + 1]
+def find_pairs(state: State, memory: Array, scratch: Scratch, reach: float) -> int:
+    """Make the bodies, and list in `scratch.contacts` the pairs within `reach` times the sum of their radii.
+
+    Gives their number.
+    """
+    total, count, first, early = len(state.radii), signed(0), signed(0), 0
+    for row in range(total):
+        scratch.waiting[unsigned(row)] = row
+    while first < total:
+        grid, largest = _lay_grid(state, scratch, total - first, reach)
+        stop = _sort_into(grid, state, memory, scratch, first, largest)
+        slack = 1e-6 * (grid.columns + grid.rows)  # cells, for float32
+        for at in range(first, stop):
+            body, discs = scratch.bodies[unsigned(at)], scratch.discs
+            discs[0, unsigned(at)], discs[1, unsigned(at)], discs[2, unsigned(at)] = _in_cells(
+                grid, body.x, body.y, body.radius * reach, slack
             )
-            if count == len(scratch.contacts) - 1:
-                return count
-        for row in scratch.waiting[:waiting]:
-            x, y, radius = state.positions[row, 0], state.positions[row, 1], state.radii[row] * reach
-            far = radius + largest * reach
-            first, last = _cell(grid, x - far, y - far), _cell(grid, x + far, y + far)
-            for start in range(first, last + 1, grid.columns):
-                end = start - start % grid.columns + last % grid.columns
-                count = _meet(scratch, count, x, y, radius, row, scratch.ends[start - 1], scratch.ends[end])
+        for at in range(first, stop):
+            body, ends = scratch.bodies[unsigned(at)], scratch.ends
+            own = scratch.discs[0, unsigned(at)], scratch.discs[1, unsigned(at)], scratch.discs[2, unsigned(at)]
+            cell, disc = _cell(grid, body.x, body.y), (body.x, body.y, body.radius)
+            under = unsigned(cell + grid.columns - 2)
+            count = _meet(scratch, count, at, own, disc, reach, at + 1, signed(ends[unsigned(cell + 1)]))
+            count = _meet(scratch, count, at, own, disc, reach, signed(ends[under]), signed(ends[under + unsigned(3)]))
+        for row in scratch.waiting[: total - stop]:
+            x, y, radius = disc = state.positions[row, 0], state.positions[row, 1], state.radii[row]
+            own, far = _in_cells(grid, x, y, radius * reach, slack), (radius + largest) * reach
+            own = own[0], own[1], single(own[2] + 1e-6 * (abs(own[0]) + abs(own[1]) + own[2]))
+            low, high = _cell(grid, x - far, y - far), _cell(grid, x + far, y + far)
+            for start in range(low, high + 1, grid.columns):
+                end = scratch.ends[start - start % grid.columns + high % grid.columns]
+                count = _meet(
+                    scratch, count, total + row, own, disc, reach, signed(scratch.ends[start - 1]), signed(end)
+                )
+        first, early = stop, count if stop < total else early
+    for contact in scratch.contacts[:early]:  # a circle that had no body yet went by its row, past the last body
+        if contact.a >= total:
+            contact.a = scratch.body_of[contact.a - total]
     return count
+
+
+@inlined
+def _in_cells(grid: Grid, x: float, y: float, radius: float, slack: float) -> tuple[float, float, float]:
+    across, down = (x - grid.left) * grid.per_unit, (y - grid.top) * grid.per_unit
+    return single(across), single(down), single(radius * grid.per_unit + slack)
 
 
 @inlined
@@ -88,35 +110,55 @@ def _cell(grid: Grid, x: float, y: float) -> int:
 
 
 @inlined
-def _sort_into(grid: Grid, state: State, scratch: Scratch, waiting: int, largest: float, reach: float) -> int:
-    """A counting sort of those that fit, by cell. The others move up in `waiting`. Gives the number that fit."""
-    ends, members, left_over = scratch.ends[: grid.columns * grid.rows], 0, 0
+def _sort_into(grid: Grid, state: State, memory: Array, scratch: Scratch, first: int, largest: float) -> int:
+    """Make those that fit into bodies from `first` on, by a counting sort, and give the next free one.
+
+    The others move up in `waiting`.
+    """
+    ends, waiting, left_over = scratch.ends[: grid.columns * grid.rows], len(state.radii) - first, 0
     ends[:] = 0
-    for at, row in enumerate(scratch.waiting[:waiting]):
-        fits = state.radii[row] <= largest
-        scratch.cells[at] = _cell(grid, state.positions[row, 0], state.positions[row, 1]) if fits else -1
-        if fits:
-            ends[scratch.cells[at]] += 1
-    for cell in range(len(ends)):
-        ends[cell], members = members, members + ends[cell]
     for at in range(waiting):
-        row, cell = scratch.waiting[at], scratch.cells[at]
+        row, cell = unsigned(scratch.waiting[unsigned(at)]), -1
+        if (
+            not state.radii[row] > largest or left_over == waiting - 1
+        ):  # one at least, whatever a program writes meanwhile
+            cell = _cell(grid, state.positions[row, 0], state.positions[row, 1])
+            ends[unsigned(cell)] += 1
+        scratch.cells[unsigned(at)], left_over = cell, left_over + (cell < 0)
+    stop, left_over = first, 0
+    for cell in range(len(ends)):
+        ends[unsigned(cell)], stop = stop, stop + ends[unsigned(cell)]
+    for at in range(waiting):
+        row, cell = unsigned(scratch.waiting[unsigned(at)]), scratch.cells[unsigned(at)]
         if cell < 0:
-            scratch.waiting[left_over] = row
-            left_over += 1
+            scratch.waiting[left_over], left_over = row, left_over + 1
             continue
-        member = scratch.members[ends[cell]]
-        member.x, member.y = state.positions[row, 0], state.positions[row, 1]
-        member.radius, member.row = state.radii[row] * reach, row
-        ends[cell] += 1
-    return members
+        place = unsigned(ends[unsigned(cell)])
+        ends[unsigned(cell)], scratch.body_of[row], scratch.spans[place] = place + unsigned(1), place, memory[row]
+        body = scratch.bodies[place]
+        body.x, body.y, body.radius = state.positions[row, 0], state.positions[row, 1], state.radii[row]
+        body.vx, body.vy, body.give = state.velocities[row, 0], state.velocities[row, 1], 1 / state.masses[row]
+        body.rim, body.id = math.radians(state.spins[row]) * body.radius, state.ids[row]
+    return stop
 
 
 @inlined
-def _meet(scratch: Scratch, count: int, x: float, y: float, radius: float, row: int, first: int, end: int) -> int:
-    for other in scratch.members[first:end]:
-        # Written whether or not it counts, which is cheaper than a mispredicted branch.
-        scratch.contacts[count].a, scratch.contacts[count].b = row, other.row
-        touches = (other.x - x) ** 2 + (other.y - y) ** 2 < (other.radius + radius) ** 2
-        count = min(count + touches, len(scratch.contacts) - 1)
+def _meet(scratch: Scratch, count: int, a: int, rough: Disc, exact: Disc, reach: float, first: int, stop: int) -> int:
+    """List the contacts of a circle with these bodies.
+
+    Sixteen at a time are tried roughly, and the few hits exactly.
+    """
+    line = scratch.discs.shape[1]
+    while count < len(scratch.contacts):
+        across, down = load(scratch.discs, first) - rough[0], load(scratch.discs, line + first) - rough[1]
+        apart = load(scratch.discs, 2 * line + first) + rough[2]
+        hits = signed(below(across * across + down * down, apart * apart)) & (1 << min(max(stop - first, 0), 16)) - 1
+        while hits and count < len(scratch.contacts):
+            b, hits = first + lowest_bit(np.uint64(hits)), hits & hits - 1
+            other, contact = scratch.bodies[unsigned(b)], scratch.contacts[unsigned(count)]
+            contact.a, contact.b = a, b
+            count += (other.x - exact[0]) ** 2 + (other.y - exact[1]) ** 2 < ((other.radius + exact[2]) * reach) ** 2
+        first += 16
+        if first >= stop:
+            break
     return count

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from inkplane.circles.layout import Rules, State
+from inkplane.circles.layout import Rules, Scratch, State
 from inkplane.inputs.arguments import Array
 from inkplane.jit import helper, inlined
 
@@ -38,47 +38,50 @@ def with_rows(links: Array, ids: Array) -> Array:
 
 
 @inlined
-def _measure(state: State, link: Link) -> float:
-    """Gives the sum of the ends' inverse masses."""
-    x, y = (
-        state.positions[link.b, 0] - state.positions[link.a, 0],
-        state.positions[link.b, 1] - state.positions[link.a, 1],
-    )
+def _measure(link: Link, x: float, y: float, give_a: float, give_b: float) -> None:
+    """(x, y) leads from its first end to its second."""
     link.distance = math.sqrt(x * x + y * y)
     link.nx, link.ny = (x / link.distance, y / link.distance) if link.distance > 1e-100 else (1.0, 0.0)
-    give_a, give_b = 1 / state.masses[link.a], 1 / state.masses[link.b]
     link.share_a, link.share_b = give_a / max(give_a + give_b, 1e-300), give_b / max(give_a + give_b, 1e-300)
-    return give_a + give_b
 
 
 @inlined
-def _pull(vectors: Array, link: Link, amount: float) -> None:
+def _pull(vectors: Array, a: int, b: int, link: Link, amount: float) -> None:
     for axis, along in enumerate((link.nx, link.ny)):
-        vectors[link.a, axis] += amount * along * link.share_a
-        vectors[link.b, axis] -= amount * along * link.share_b
+        vectors[a, axis] += amount * along * link.share_a
+        vectors[b, axis] -= amount * along * link.share_b
 
 
 @helper
-def start_links(state: State, links: Array, rules: Rules) -> None:
-    """Let the springs pull, and the rods as they did in the last step."""
+def start_links(scratch: Scratch, links: Array, rules: Rules) -> None:
+    """Let the springs pull on the bodies, and the rods as they did in the last step."""
     for link in links:
-        stiffness = _measure(state, link) * link.stiffness * rules.dt**2
+        a, b = scratch.bodies[scratch.body_of[link.a]], scratch.bodies[scratch.body_of[link.b]]
+        _measure(link, b.x - a.x, b.y - a.y, a.give, b.give)
+        stiffness = (a.give + b.give) * link.stiffness * rules.dt**2
         link.is_rod = not stiffness <= link.most
         if not link.is_rod:
             link.pull = stiffness * (link.distance - link.length) / rules.dt
-        _pull(state.velocities, link, link.pull)
+        x, y = link.pull * link.nx, link.pull * link.ny
+        a.vx, a.vy, b.vx, b.vy = (
+            a.vx + x * link.share_a,
+            a.vy + y * link.share_a,
+            b.vx - x * link.share_b,
+            b.vy - y * link.share_b,
+        )
 
 
 @helper
-def hold_rods(state: State, links: Array, rules: Rules) -> None:
-    """One round of bringing their pulls nearer to what keeps their lengths."""
+def hold_rods(scratch: Scratch, links: Array, rules: Rules) -> None:
+    """Bring their pulls one round nearer to what keeps their lengths, through the solver's changes of speed."""
     for link in links:
         if link.is_rod and link.share_a + link.share_b:
-            x = state.velocities[link.b, 0] - state.velocities[link.a, 0]
-            y = state.velocities[link.b, 1] - state.velocities[link.a, 1]
+            a, b, bodies, changes = scratch.body_of[link.a], scratch.body_of[link.b], scratch.bodies, scratch.changes
+            x = bodies[b].vx - bodies[a].vx + (changes[b, 0] - changes[a, 0])
+            y = bodies[b].vy - bodies[a].vy + (changes[b, 1] - changes[a, 1])
             along, across, most = x * link.nx + y * link.ny, y * link.nx - x * link.ny, link.distance / rules.dt
             change = along + most - math.sqrt(most * most - min(across * across, most * most / 4))
-            _pull(state.velocities, link, change)
+            _pull(changes, a, b, link, change)
             link.pull += change
 
 
@@ -87,5 +90,8 @@ def ease_rods(state: State, links: Array) -> None:
     """Take what is wrong with their lengths out of the positions, which adds no speed."""
     for link in links:
         if link.is_rod:
-            _measure(state, link)
-            _pull(state.positions, link, (link.distance - link.length) * _EASE)
+            a, b, places = link.a, link.b, state.positions
+            _measure(
+                link, places[b, 0] - places[a, 0], places[b, 1] - places[a, 1], 1 / state.masses[a], 1 / state.masses[b]
+            )
+            _pull(places, a, b, link, (link.distance - link.length) * _EASE)

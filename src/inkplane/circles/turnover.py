@@ -8,7 +8,7 @@ from inkplane.circles import columns
 from inkplane.circles.layout import State
 from inkplane.inputs.arguments import Array
 from inkplane.items.growable import with_room
-from inkplane.jit import Matrix, Vector, inlined, kernel
+from inkplane.jit import Vector, inlined, kernel
 from inkplane.jit.search import count_below
 
 MAX_CIRCLES = 2**24
@@ -72,14 +72,14 @@ class Turnover:
             for column, parts in zip(room, zip(*self._arrivals, strict=True), strict=True):
                 np.concatenate(parts, out=column[old:rows])
         if self.count < rows:
-            _close_gaps(room, memory.view(np.int64), self._is_gone[:rows])
+            _close_gaps(room, memory, self._is_gone[:rows])
         self._arrivals, self._rows, self._ids = [], self.count, room.ids[: self.count]
         return room, memory
 
     def preview(self, snapshot: State) -> State:
         """A copy with the changes made, of a snapshot taken since the last `apply`. Hold `lock`."""
         state = State(*map(np.concatenate, zip(snapshot, *self._arrivals, strict=True)))
-        _close_gaps(state, np.empty((self._rows, 0), np.int64), self._is_gone[: self._rows].copy())
+        _close_gaps(state, np.empty(self._rows, np.int64), self._is_gone[: self._rows].copy())
         return state.first(self.count)
 
 
@@ -110,7 +110,7 @@ def _row_of(known: Array, next_id: int, rows: int, id: int) -> int:
 
 
 @kernel
-def _close_gaps(state: State, memory: Matrix[np.int64], is_gone: Vector[np.bool_]) -> None:
+def _close_gaps(state: State, memory: Vector[np.int64], is_gone: Vector[np.bool_]) -> None:
     """Move the rows that stay towards the start, in order, and clear the marks."""
     kept = 0
     for row in range(len(is_gone)):
@@ -126,6 +126,5 @@ def _close_gaps(state: State, memory: Matrix[np.int64], is_gone: Vector[np.bool_
             state.radii[kept], state.masses[kept] = state.radii[row], state.masses[row]
             state.angles[kept], state.spins[kept] = state.angles[row], state.spins[row]
             state.selected[kept], state.ids[kept] = state.selected[row], state.ids[row]
-            for word in range(memory.shape[1]):
-                memory[kept, word] = memory[row, word]
+            memory[kept] = memory[row]
         kept += 1

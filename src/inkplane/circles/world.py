@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from inkplane.circles import columns, physics
 from inkplane.circles.fixtures import Fixtures, checked_walls
-from inkplane.circles.layout import MEMORY, MOST_TOUCHES, REMEMBERED, Rules, State, Touches, new_scratch, new_state
+from inkplane.circles.layout import MOST_TOUCHES, Rules, State, Touches, new_scratch, new_state
 from inkplane.circles.snapshots import Snapshots
 from inkplane.circles.turnover import Turnover
 from inkplane.inputs.arguments import (
@@ -84,7 +84,7 @@ class Circles:
         self._time_step = positive(time_step, "time_step")
         self._rules()
         self._room = self._state = new_state(0)
-        self._memory, self._scratch = np.zeros((0, REMEMBERED), MEMORY), new_scratch(0)
+        self._memory, self._scratch = np.zeros(0, np.int64), new_scratch(0)
         self._turnover, self._fixtures = Turnover(), Fixtures()
         self._touches = Touches(np.empty((MOST_TOUCHES, 2), np.int64), np.zeros(1, np.int64))
         self._steps = self._edition = 0
@@ -220,9 +220,7 @@ class Circles:
                 raise RuntimeError("the world is already running")
             columns.check(self._state)
             none = new_state(0)  # so that the kernel is loaded before time runs
-            physics.step(
-                none, self._memory, self._scratch, self._rules(), *Fixtures().for_a_step(none), self._touches, 0
-            )
+            physics.step(none, self._memory, self._scratch, self._rules(), *Fixtures().for_a_step(none), self._touches)
             self._snapshots.publish(self._state, self._edition)
             self._thread = thread
         try:
@@ -303,12 +301,10 @@ class Circles:
     def _step(self) -> None:
         with self._changing(only_motion=True):
             columns.check(self._state)
-            if len(self._scratch.waiting) != len(self._room.ids):
-                self._scratch = new_scratch(len(self._room.ids))
+            if len(self._scratch.waiting) < len(self._room.ids):
+                self._scratch = new_scratch(len(self._room.ids), self._scratch)
             fixed = self._fixtures.for_a_step(self._state)
-            physics.step(
-                self._state, self._memory, self._scratch, self._rules(), *fixed, self._touches, self._steps + 2
-            )
+            physics.step(self._state, self._memory, self._scratch, self._rules(), *fixed, self._touches)
             self._steps += 1
 
     def _run(self, stop: threading.Event, errors: list[Exception]) -> None:

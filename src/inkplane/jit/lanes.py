@@ -126,6 +126,16 @@ def load_columns(table: Array, rows: Array, index: Any) -> tuple[Lanes, ...]:
 
 
 @_intrinsic
+def gather_quads(table: Array, rows: Array, index: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Give the columns of those 16 rows, each of 4 float32, that the int32 `rows` lists from `index`."""
+
+
+@_intrinsic
+def scatter_quads(table: Array, rows: Array, index: Any, columns: tuple[Lanes, Lanes, Lanes, Lanes]) -> None:
+    """Write what `gather_quads` would give. Of a row that is listed twice, either may stay."""
+
+
+@_intrinsic
 def gather_words(array: Array, indices: Lanes) -> Lanes:
     """The word at each index."""
 

@@ -276,6 +276,47 @@ def load_columns(_: Any, table: Any, rows: Any, index: Any) -> Any:
     return types.Tuple([*[_FLOATS] * 7, _INTS])(table, rows, types.intp), lower
 
 
+def _quad_addresses(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
+    listed = builder.bitcast(_address(context, builder, kinds[1], values[1], values[2], WIDTH), _I32.as_pointer())
+    rows = [builder.zext(builder.load(builder.gep(listed, [_I32(lane)])), _I64) for lane in range(WIDTH)]
+    return [_address(context, builder, kinds[0], values[0], builder.shl(row, _I64(2)), 4) for row in rows]
+
+
+def _transposed_in_quarters(builder: Any, vectors: list[Any]) -> list[Any]:
+    """Take each quarter of four vectors as a matrix of 4 by 4, and transpose it."""
+    for gap, low in ((1, (0, 16, 1, 17)), (2, (0, 1, 16, 17))):
+        orders = [[quarter + lane + shift for quarter in range(0, WIDTH, 4) for lane in low] for shift in (0, 2)]
+        vectors = [_shuffled(builder, vectors[k & ~gap], vectors[k | gap], orders[bool(k & gap)]) for k in range(4)]
+    return [vectors[k] for k in (0, 2, 1, 3)]
+
+
+@intrinsic
+def gather_quads(_: Any, table: Any, rows: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = [builder.load(each, align=4) for each in _quad_addresses(context, builder, signature.args, values)]
+        parts = [parts[4 * quarter + vector] for vector in range(4) for quarter in range(4)]
+        for length in (8, WIDTH):
+            order = ir.VectorType(_I32, length)(list(range(length)))
+            parts = [
+                builder.shuffle_vector(low, high, order) for low, high in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        return context.make_tuple(builder, signature.return_type, _transposed_in_quarters(builder, parts))
+
+    return types.UniTuple(_FLOATS, 4)(table, rows, types.intp), lower
+
+
+@intrinsic
+def scatter_quads(_: Any, table: Any, rows: Any, index: Any, columns: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vectors = _transposed_in_quarters(builder, cgutils.unpack_tuple(builder, values[3]))
+        for lane, address in enumerate(_quad_addresses(context, builder, signature.args, values)):
+            vector, order = vectors[lane % 4], ir.VectorType(_I32, 4)([lane // 4 * 4 + field for field in range(4)])
+            builder.store(builder.shuffle_vector(vector, vector, order), address, align=4)
+        return context.get_dummy_value()
+
+    return types.none(table, rows, types.intp, columns), lower
+
+
 @intrinsic
 def spanning(_: Any, lows: Any, highs: Any, index: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
