@@ -6,7 +6,7 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def printable(text: str) -> str:
-    """With whatever could steer a terminal written as an escape, such as \\x1b. Line feeds stay."""
+    r"""Give the text, with whatever could steer a terminal written as an escape, such as \x1b. Line feeds stay."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

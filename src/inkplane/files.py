@@ -35,7 +35,10 @@ def faults_named(path: PathLike) -> Iterator[None]:
 
 
 def read_whole(path: PathLike, most_bytes: int) -> bytes:
-    """The bytes of a file. Raises Unreadable if it is empty, too large or no regular file; OSError on other faults."""
+    """Give the bytes of a file.
+
+    Raises Unreadable if it is empty, too large or no regular file; OSError on other faults.
+    """
     facts = os.stat(path)
     if not stat.S_ISREG(facts.st_mode):
         raise Unreadable("is a folder or a device")
@@ -47,21 +50,24 @@ def read_whole(path: PathLike, most_bytes: int) -> bytes:
 
 
 def text_of(data: bytes) -> str:
-    """UTF-8, or what a byte order mark says, with any kind of line end. Other bytes become U+FFFD."""
+    """Give bytes as text: UTF-8, or what a byte order mark says, with any kind of line end.
+
+    Other bytes become U+FFFD.
+    """
     encoding = "utf-16" if data.startswith(BYTE_ORDER_MARKS[1:]) else "utf-8-sig"
     return io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A new binary file, which takes the place of `path` only if the block ends well."""
+    """Give a new binary file, which takes the place of `path` only if the block ends well."""
     with replacing_path(path) as draft, draft.open("xb") as file:
         yield file
 
 
 @contextmanager
 def replacing_path(path: PathLike) -> Iterator[Path]:
-    """The name for a new file, which takes the place of `path` only if the block ends well."""
+    """Give the name for a new file, which takes the place of `path` only if the block ends well."""
     with faults_named(path), before_termination(remove_drafts):
         target = Path(os.path.realpath(path))  # write through a link, not over it
         if target.is_dir():
@@ -98,7 +104,7 @@ def sync_folder(path: Path) -> None:
 
 
 def free_name(folder: Path, stem: str, suffix: str) -> Path:
-    """A path in the folder at which there is no file yet: the stem itself, or else with "(2)", "(3)" and so on."""
+    """Give a path in the folder at which there is no file yet: the stem itself, or else with "(2)", "(3)" and so on."""
     names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
     return next(path for name in names if not (path := folder / f"{name}{suffix}").exists())
 

@@ -10,7 +10,10 @@ from typing import Any
 
 @contextmanager
 def stop_on_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl+C sets the event. A second raises KeyboardInterrupt, in case the frame never ends."""
+    """Let Ctrl+C end the block gently.
+
+    The first Ctrl+C sets the event. A second raises KeyboardInterrupt, in case the frame never ends.
+    """
     stop = threading.Event()
 
     def interrupted(*_: object) -> None:
@@ -26,7 +29,7 @@ def stop_on_interrupt() -> Iterator[threading.Event]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """For a short change that must not be left half made: Ctrl+C and SIGTERM take effect at the block's end."""
+    """Guard a short change that must not be left half made: Ctrl+C and SIGTERM take effect at the block's end."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -75,7 +78,7 @@ def on_termination(tidy: Callable[[], None]) -> Callable[[], None]:
 
 @contextmanager
 def before_termination(tidy: Callable[[], None]) -> Iterator[None]:
-    """As `on_termination`, for the length of a block."""
+    """Do as `on_termination` does, for the length of a block."""
     withdraw = on_termination(tidy)
     try:
         yield

@@ -6,7 +6,10 @@ import sys
 
 
 def start_python(code: str) -> subprocess.Popen[bytes]:
-    """With pipes for all three streams. It imports what this process would, and writes no bytecode."""
+    """Start Python on some code, with pipes for all three streams.
+
+    It imports what this process would, and writes no bytecode.
+    """
     environment, pipe = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, subprocess.PIPE
     return subprocess.Popen(
         [sys.executable, "-B", "-P", "-c", code], stdin=pipe, stdout=pipe, stderr=pipe, env=environment
@@ -14,7 +17,7 @@ def start_python(code: str) -> subprocess.Popen[bytes]:
 
 
 def run_python(code: str, given: bytes = b"", seconds: float | None = None) -> subprocess.CompletedProcess[bytes]:
-    """The same, to its end. Raises subprocess.TimeoutExpired after `seconds`."""
+    """Give the same, to its end. Raises subprocess.TimeoutExpired after `seconds`."""
     with start_python(code) as process:
         try:
             printed = process.communicate(given, seconds)

@@ -6,7 +6,10 @@ Record = TypeVar("Record", bound=NamedTuple)
 
 
 def changed(record: Record, **fields: Any) -> Record:
-    """As `_replace`, which parks a resized tuple on CPython's free lists each time, and so sets off the collector."""
+    """Give a record with other values in some fields.
+
+    `_replace` would park a resized tuple on CPython's free lists each time, and so set off the collector.
+    """
     values = list(map(fields.pop, record._fields, record))
     assert not fields, fields
     return tuple.__new__(type(record), values)

@@ -44,7 +44,7 @@ class Smoother:
         self._count: int | None = 0  # of rows; None until they are worked out again
 
     def add(self, x: float, y: float, pressure: float = 1) -> None:
-        """Take the next sample, with its pressure from 0 to 1."""
+        """Take the next sample, at (`x`, `y`), with its `pressure` from 0 to 1."""
         place, pressure = complex(*finite((x, y), "x and y", 2)), fraction(pressure, "pressure")
         self._count = None
         # Some tablets report full pressure for a sample before the real one.
@@ -129,7 +129,10 @@ class Smoother:
 def smooth(
     points: ArrayLike, pressures: ArrayLike = 1, *, strength: float = 2, pressure_curve: float = 1
 ) -> tuple[Array, Array]:
-    """A whole recorded stroke through a `Smoother`. Gives its points and pressures."""
+    """Give the points and pressures of a whole recorded stroke, smoothed.
+
+    `strength` and `pressure_curve` are as for a `Smoother`.
+    """
     path, smoother = coordinates(points, "points", "P"), Smoother(strength=strength, pressure_curve=pressure_curve)
     for (x, y), pressure in zip(
         path, np.broadcast_to(one_or_each(pressures, "pressures", len(path)), len(path)), strict=True

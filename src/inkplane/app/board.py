@@ -49,6 +49,7 @@ class Board(Flat):
         self.resize(size, ratio)
 
     def resize(self, size: tuple[int, int], ratio: float) -> None:
+        """Take a new size in units, with `ratio` device pixels to each."""
         self.size, self.ratio = size, ratio
         self.show(self.shown)
 
@@ -83,7 +84,7 @@ class Board(Flat):
         )
 
     def show_everything(self) -> None:
-        """All the ink, and all the pages, blank ones too."""
+        """Fit the view to all the ink, and all the pages, blank ones too."""
         box = union([self.document.bounds, *[page.box for page in self.document.pages]])
         view = View.fit(box, np.multiply(self.size, self.filled)) if box else View()
         self.look(view.center, view.zoom, 0)
@@ -94,7 +95,7 @@ class Board(Flat):
             self._marks.append(self.view)
 
     def go_back(self) -> None:
-        """To the view before the latest jump."""
+        """Return to the view before the latest jump."""
         self.view = self._marks.pop() if self._marks else self.view
 
     # Layers.
@@ -124,7 +125,7 @@ class Board(Flat):
         )
 
     def ensure_layer(self) -> Layer:
-        """The layer that is drawn on. One is added to the document if there is none."""
+        """Give the layer that is drawn on. One is added to the document if there is none."""
         layer = self.layer
         self._layer = self.document.add_layer() if layer is None else layer
         return self._layer
@@ -132,13 +133,19 @@ class Board(Flat):
     # Paper.
 
     def choose_visible_color(self, point: ArrayLike | None = None) -> None:
-        """For the paper at a point, or in the middle. Chalk on white would look like a dead pen."""
+        """Choose a pen color that shows on the paper at a point, or in the middle.
+
+        Chalk on white would look like a dead pen.
+        """
         paper = self._paper = self.paper_at(self.middle if point is None else point)
         if np.abs(np.subtract(self.brush.rgba[:3], paper[:3])).max() < 0.15:
             self.brush.color = BLACK if is_light(paper) else CHALK
 
     def start_writing_at(self, point: ArrayLike) -> None:
-        """The pen stays visible as it goes to another paper, unless its color has just been chosen."""
+        """Note that writing starts at a point.
+
+        The pen stays visible as it goes to another paper, unless its color has just been chosen.
+        """
         if self._paper not in (None, self.paper_at(point)):
             self.choose_visible_color(point)
         self._paper = self.paper_at(point)
@@ -148,10 +155,11 @@ class Board(Flat):
         self._paper = None
 
     def paper_at(self, point: ArrayLike) -> Rgba:
+        """Give the color of the paper at a point of the screen."""
         return color_at(history_of(self.document), self.on_canvas(point))
 
     def snapped(self, point: Array) -> Array:
-        """The point moved onto the paper's rules, if snapping is on and they are near; else the same point."""
+        """Give the point moved onto the paper's rules, if snapping is on and they are near; else the same point."""
         place = self.on_canvas(point)
         nearest = nearest_rules(history_of(self.document), place)
         is_near = self.brush.snaps & (np.abs(nearest - place) <= _SNAP * self.pixel)
@@ -160,7 +168,7 @@ class Board(Flat):
     # The selection.
 
     def pick(self, **query: Any) -> Array:
-        """The ids, bottom first, of the items that show, are not locked, and pass `Document.find`, on the canvas."""
+        """Give the ids, bottom first, of the items that show, are not locked, and pass `Document.find`."""
         ids, history = pick(self.document, self.pixel, **{"kinds": "all"} | query), history_of(self.document)
         locked = [id_of(layer) for layer in self.document.layers if layer.locked]
         return ids[~np.isin(history.table.records["layer"][rows_of(history, ids)], locked)] if locked else ids

@@ -26,7 +26,10 @@ _DETAIL, _MARGIN, _LARGEST_SIDE = 2, 8, 4096  # of the picture for other program
 
 
 def copy(board: Board) -> None:
-    """The selection. For another board, the items. For other programs, a picture; or the words, if it is all text."""
+    """Put the selection on the clipboard.
+
+    For another board, the items. For other programs, a picture; or the words, if it is all text.
+    """
     mime = QMimeData()
     with tempfile.TemporaryDirectory() as folder, editing.copy(board) as clipping:
         ids = clipping.find(kinds="all")
@@ -46,15 +49,20 @@ def copy(board: Board) -> None:
 
 
 def files_in(mime: QMimeData) -> list[Path]:
+    """Give the local files that pasted or dropped data names."""
     return [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]
 
 
 def can_paste(mime: QMimeData) -> bool:
+    """Say whether this data has items of ours, a picture or text."""
     return mime.hasFormat(OURS) or mime.hasImage() or mime.hasText() or any(map(mime.hasFormat, _PICTURES))
 
 
 def paste(board: Board, mime: QMimeData, about: Array) -> None:
-    """Items, a picture or words, centred on a point of the screen. Raises InkplaneError if they cannot be read."""
+    """Paste items, a picture or words, centred on a point of the screen.
+
+    Raises InkplaneError if they cannot be read.
+    """
     try:
         if mime.hasFormat(OURS):
             editing.paste(board, _document_in(bytes(mime.data(OURS).data())), about)

@@ -16,7 +16,7 @@ from inkplane.navigation.navigator import PAN_STEPS, TURN_STEP
 
 
 def commands_of(window: MainWindow) -> dict[str, list[Command]]:
-    """Everything that the window's menu and keys can do, in the menu's order, under the headings of the help."""
+    """Give everything that the window's menu and keys can do, in the menu's order, under the headings of the help."""
     topics = {"Drawings": _files, "Edit": _edits, "Paper": _papers, "Go": _moves, "View": _views, "Brush": _tools}
     return {name: listed(window) for name, listed in topics.items()}
 

@@ -10,7 +10,7 @@ from inkplane.surface.encode import png_bytes
 
 
 def emblem_png(side: int) -> bytes:
-    """The app's icon as a PNG, so many pixels a side."""
+    """Give the app's icon as a PNG, so many pixels a side."""
     picture, along = Picture(), np.linspace(0, 1, 80)
     picture.rect((4, 4, 96, 96), radius=22, color=BLACKBOARD)
     turn = 2 * np.pi * (along - 0.5)

@@ -11,7 +11,7 @@ _OFFSET = {"linux": 8, "win32": 0}.get(sys.platform)  # macOS itself falls back 
 
 
 def latin_key(event: QKeyEvent) -> int:
-    """The key of an event; or for a letter of another script, the one at that place on an American keyboard."""
+    """Give the key of an event; or for a letter of another script, the one at that place on an American keyboard."""
     is_other_letter = 0x24F < event.key() < 0x110000
     return (
         _LATIN.get(event.nativeScanCode() - _OFFSET, event.key())
@@ -21,6 +21,6 @@ def latin_key(event: QKeyEvent) -> int:
 
 
 def latin_shortcut(event: QKeyEvent) -> QKeySequence | None:
-    """The shortcut that an event would be on an American keyboard, if that is another than it is."""
+    """Give the shortcut that an event would be on an American keyboard, if that is another than it is."""
     key = latin_key(event)
     return None if key == event.key() else QKeySequence(QKeyCombination(event.modifiers(), Qt.Key(key)))

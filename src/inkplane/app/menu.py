@@ -49,7 +49,7 @@ _COLUMNS = ("Tools", "Drawing", "Brush"), ("Drawings", "Edit", "Paper"), ("Go", 
 
 
 def help_page(topics: dict[str, list[Command]]) -> str:
-    """The keys and gestures under their headings, as HTML."""
+    """Give the keys and gestures under their headings, as HTML."""
     rows = {"Tools": [(entry.key, entry.name) for entry in TOOLS.values()]}
     rows |= {
         name: [(each.keys.split()[0], each.name) for each in own if each.name and each.keys]
@@ -100,7 +100,7 @@ class MainMenu(QMenu):
         return [action for command, action in self._actions if command.name in names]
 
     def grey_out_in(self, menu: QMenu) -> None:
-        """While that menu shows, the commands that cannot run look so. Their keys always work."""
+        """Grey out the commands that cannot run, while that menu shows. Their keys always work."""
         menu.aboutToShow.connect(partial(self._enable, False))
         menu.aboutToHide.connect(partial(self._enable, True))
 

@@ -69,7 +69,7 @@ class PageEdges:
 
 
 def paint_selection(painter: QPainter, board: Board, outline: list[Array]) -> None:
-    """With its handles; and a gesture's outline."""
+    """Paint the selection's box with its handles, and a gesture's outline."""
     painter.setPen(QPen(ACCENT, 1.5, Qt.PenStyle.DashLine))
     painter.drawPolygon(_polygon(outline))
     if board.selection_box and not outline:
@@ -83,7 +83,7 @@ def paint_selection(painter: QPainter, board: Board, outline: list[Array]) -> No
 
 
 def paint_words(painter: QPainter, board: Board) -> None:
-    """What a search has found, and the words that are selected in a PDF."""
+    """Highlight what a search has found, and the words that are selected in a PDF."""
     painter.setPen(Qt.PenStyle.NoPen)
     for boxes, color in zip((board.found, board.found_here, board.word_boxes), _WORD_COLORS, strict=True):
         seen = board.box_in_view
@@ -94,7 +94,7 @@ def paint_words(painter: QPainter, board: Board) -> None:
 
 
 def paint_text_marks(painter: QPainter, boxes: list[Array]) -> None:
-    """The caret, or what is selected or being composed."""
+    """Paint the caret, or what is selected or being composed."""
     painter.setPen(QPen(ACCENT, 1.5))
     painter.setBrush(QColor(ACCENT.red(), ACCENT.green(), ACCENT.blue(), 70))
     for box in boxes:
@@ -103,6 +103,7 @@ def paint_text_marks(painter: QPainter, boxes: list[Array]) -> None:
 
 
 def ring_cursor(size: float, ratio: float) -> QCursor:
+    """Give a cursor that is a ring as wide as a brush of this size."""
     side, radius = math.ceil(max(size, 4) / 2) * 2 + 6, max(size, 4) / 2
     pixmap = QPixmap(round(side * ratio), round(side * ratio))
     pixmap.setDevicePixelRatio(ratio)

@@ -28,7 +28,7 @@ class Paper(NamedTuple):
 
 
 def set_color(board: Board, color: str) -> None:
-    """Of the endless paper, and of the pages that are only paper."""
+    """Set the color of the endless paper, and of the pages that are only paper."""
     with board.document.edit():
         board.document.background = one_color(color)
         _change_plain_pages(board, color=None)
@@ -36,14 +36,14 @@ def set_color(board: Board, color: str) -> None:
 
 
 def set_ruling(board: Board, ruling: str | None) -> None:
-    """Likewise."""
+    """Set the ruling of the endless paper, and of the pages that are only paper."""
     with board.document.edit():
         board.document.ruling = ruling
         _change_plain_pages(board, ruling=None, rules=None)
 
 
 def add_page(board: Board, paper: str | None = None) -> None:
-    """Below all else: "a4", "letter", or like the page in view. A board's first is what is on the screen."""
+    """Add a page below all else: "a4", "letter", or like the page in view. A board's first is what is on the screen."""
     history, like = history_of(board.document), page_in_view(board)
     if like is None and not paper:
         board.document.add_page(board.box_in_view)
@@ -56,14 +56,14 @@ def add_page(board: Board, paper: str | None = None) -> None:
 
 
 def add_pdf(board: Board, path: PathLike) -> None:
-    """And go to its first page. Raises InkplaneError if it cannot be read."""
+    """Add a PDF's pages below all else, and go to the first. Raises InkplaneError if it cannot be read."""
     first = len(board.document.pages)
     board.document.add_pdf(path)
     show_page(board, first)
 
 
 def insert_page(board: Board) -> None:
-    """A blank one, after the one in view."""
+    """Insert a blank page after the one in view."""
     if (index := page_in_view(board)) is None:
         add_page(board)
     else:
@@ -73,7 +73,7 @@ def insert_page(board: Board) -> None:
 
 
 def duplicate_page(board: Board) -> None:
-    """The one in view, with its ink."""
+    """Duplicate the page in view, with its ink."""
     if (index := page_in_view(board)) is not None:
         board.select([])
         page_order.duplicate_page(history_of(board.document), board.document.pages[index])
@@ -81,7 +81,7 @@ def duplicate_page(board: Board) -> None:
 
 
 def move_page(board: Board, old: int, new: int) -> None:
-    """From one index to another, with its ink."""
+    """Move a page from one index to another, with its ink."""
     if old != new:
         board.select([])
         board.document.move_page(board.document.pages[old], new)
@@ -89,7 +89,7 @@ def move_page(board: Board, old: int, new: int) -> None:
 
 
 def remove_page(board: Board) -> None:
-    """The one in view, with its ink."""
+    """Remove the page in view, with its ink."""
     if (index := page_in_view(board)) is not None:
         board.select([])
         board.document.remove_page(board.document.pages[index], items=True)
@@ -104,7 +104,7 @@ def jump_to_page(board: Board, index: int) -> None:
 
 
 def jump_to_pdf_page(board: Board, wanted: PdfPage, down: float) -> str:
-    """Likewise, to a share of the way down a PDF's page. Gives a note if that has been removed."""
+    """Jump to a share of the way down a PDF's page. Gives a note if that has been removed."""
     index = next((index for index, page in enumerate(board.document.pages) if page.pdf == wanted), None)
     if index is None:
         return "That page has been removed."
@@ -133,14 +133,14 @@ def read_on(board: Board, by: int) -> str:
 
 
 def page_in_view(board: Board) -> int | None:
-    """The index of the one nearest to the middle of the screen."""
+    """Give the index of the one nearest to the middle of the screen."""
     boxes, middle = history_of(board.document).page_boxes(), board.view.center
     gaps = np.maximum(boxes[:, :2] - middle, middle - boxes[:, 2:]).clip(0)
     return int(np.hypot(*gaps.T).argmin()) if len(boxes) else None
 
 
 def turn_page(board: Board, by: int) -> str:
-    """Gives a note for the user. With no pages, it moves by a screen."""
+    """Go on or back by so many pages, and give a note for the user. With no pages, it moves by a screen."""
     index, count = page_in_view(board), len(board.document.pages)
     if index is None:
         board.pan((0, -by * board.size[1] * board.filled))
@@ -150,7 +150,7 @@ def turn_page(board: Board, by: int) -> str:
 
 
 def show_page(board: Board, index: int, by_width: bool = False) -> None:
-    """A slide is shown whole, and a tall page from its top, as wide as the window."""
+    """Bring a page into view. A slide is shown whole, and a tall page from its top, as wide as the window."""
     left, top, right, bottom = board.document.pages[index].box
     zoom = max(board.size[0] - 2 * _SIDE_MARGIN, 1) / (right - left)
     whole = min(board.size[0] / (right - left), board.size[1] / (bottom - top))

@@ -21,6 +21,7 @@ from inkplane.interrupt import before_termination
 
 
 def application() -> QApplication:
+    """Give the process's Qt application, set up for the paint app."""
     if not QApplication.instance():
         QApplication(["inkplane"]).setStyle("Fusion")
         QApplication.setDesktopFileName("inkplane")

@@ -59,6 +59,7 @@ class TextEditor(QPlainTextEdit):
         self.setFocus()
 
     def end(self) -> None:
+        """Store what has been typed, and stop typing."""
         if self.writing:
             QApplication.inputMethod().commit()
             self._save()
@@ -78,7 +79,7 @@ class TextEditor(QPlainTextEdit):
             self._typed()
 
     def marks(self) -> list[Array]:
-        """On the screen: the boxes around what is selected or being composed, or else the caret."""
+        """Give the boxes on the screen around what is selected or being composed, or else the caret."""
         if not self.writing:
             return []
         cursor = self.textCursor()

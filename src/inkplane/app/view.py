@@ -96,18 +96,22 @@ class BoardView(QWidget):
         return np.array([self.width(), self.height()]) / 2 if self._pointer is None else self._pointer
 
     def on_board(self, place: QPointF) -> Array:
-        """A place in this widget, on the board's screen."""
+        """Give a place in this widget, on the board's screen."""
         return np.array([self.width() - place.x() if self.mirrored else place.x(), place.y()])
 
     def unmirrored(self, shift: ArrayLike) -> Array:
         return np.multiply(shift, (-1 if self.mirrored else 1, 1))
 
     def refresh(self) -> None:
-        """Samples that come before the frame is drawn all go into it. With nothing to do, no timer runs."""
+        """Ask for a frame.
+
+        Samples that come before the frame is drawn all go into it. With nothing to do, no timer runs.
+        """
         if not self._frame.isActive() or self._frame.interval():
             self._frame.start(0)
 
     def end_gesture(self) -> None:
+        """Finish the gesture that is under way, if there is one."""
         gesture, self.gesture = self.gesture, None
         self._still.stop()
         if gesture:
@@ -128,6 +132,7 @@ class BoardView(QWidget):
             self.refresh()
 
     def show_cursor(self) -> None:
+        """Set the cursor that suits the tool and the brush."""
         tool = Pan if self.space_held else self.tool
         name = None if tool is Type else getattr(tool, "brush_size", None)
         ring = (getattr(self.board.brush, name), self.devicePixelRatioF()) if self.board and name else None

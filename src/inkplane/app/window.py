@@ -152,7 +152,7 @@ class MainWindow(QWidget):
                 editing.delete(board)
 
     def paste(self, mime: QMimeData | None = None, point: Array | None = None) -> None:
-        """By default the clipboard, at the pointer. A drawing among its files is opened."""
+        """Paste some data, by default the clipboard's, at the pointer. A drawing among its files is opened."""
         mime, point = mime or QGuiApplication.clipboard().mimeData(), self.view.pointer if point is None else point
         board = self.session.board
         if not (board and mime):
@@ -167,7 +167,10 @@ class MainWindow(QWidget):
             self.say(str(error))
 
     def insert(self, path: Path, point: Array) -> None:
-        """A picture at a point, or a PDF's pages below all else. Any other file is opened. Raises InkplaneError."""
+        """Insert a picture at a point, or a PDF's pages below all else.
+
+        Any other file is opened. Raises InkplaneError.
+        """
         board, suffix = self.session.board, path.suffix.lower()
         if board and suffix == ".pdf" and board.document.path:
             paging.add_pdf(board, path)

@@ -26,7 +26,7 @@ _RULES = (
 
 
 def write(state: State, **values: Any) -> None:
-    """Into every row, or raise ValueError. A value of None is left out."""
+    """Write the values given into every row, or raise ValueError. A value of None is left out."""
     count = len(state.ids)
     for name, value in values.items():
         column = state[COLUMN_OF[name]]
@@ -43,6 +43,7 @@ def write(state: State, **values: Any) -> None:
 
 
 def check(state: State) -> None:
+    """Raise a ValueError that names the first circle with a value out of its range."""
     column, row = _first_fault(state)
     if column >= 0:
         raise ValueError(f"{_RULES[column]}, not {state[column][row].tolist()} (circle {state.ids[row]})")
@@ -67,6 +68,7 @@ def _first_fault(state: State) -> tuple[int, int]:
 
 @kernel
 def topmost(state: State, x: float, y: float) -> int:
+    """Give the id of the topmost circle at a point, or -1."""
     for row in range(len(state.ids) - 1, -1, -1):
         if math.hypot(state.positions[row, 0] - x, state.positions[row, 1] - y) <= state.radii[row]:
             return state.ids[row]
@@ -74,6 +76,7 @@ def topmost(state: State, x: float, y: float) -> int:
 
 
 def rows_of(state: State, ids: Array, name: str = "ids") -> Array:
+    """Give the rows of the circles with these ids, or raise a ValueError that calls them `name`."""
     rows = state.ids.searchsorted(ids)
     unknown = ids[state.ids[np.minimum(rows, len(state.ids) - 1)] != ids] if len(state.ids) else ids
     if len(unknown):

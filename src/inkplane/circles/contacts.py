@@ -36,7 +36,7 @@ def add_sides(bodies: Array, contacts: Array, count: int, rules: Rules) -> int:
 
 @apart
 def add_walls(bodies: Array, scratch: Scratch, count: int, walls: Walls, dt: float) -> int:
-    """As `add_sides`, for the walls. It also fills `scratch.rooms`.
+    """List the contacts with the walls, as `add_sides` does those with the box. It also fills `scratch.rooms`.
 
     Candidates are listed first, sixteen at a time, since a short loop for each circle would be mispredicted.
     """

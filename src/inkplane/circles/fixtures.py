@@ -35,18 +35,18 @@ class Fixtures:
         return self.drawn[2]
 
     def add_walls(self, segments: Array, colors: Array, ids: Array) -> None:
-        """From `checked_walls`, with ids above all others."""
+        """Add walls from `checked_walls`, with ids above all others."""
         old = self.drawn
         self.drawn, self._walls = (np.r_[old[0], segments], np.r_[old[1], colors], np.r_[old[2], ids]), None
 
     def remove_walls(self, ids: Array) -> None:
-        """Ids that are no wall's are passed over."""
+        """Remove the walls with these ids; ids that are no wall's are passed over."""
         segments, colors, own = self.drawn
         kept = ~np.isin(own, ids)
         self.drawn, self._walls = (segments[kept], colors[kept], own[kept]), None
 
     def link(self, state: State, first: Any, second: Any, length: Any, stiffness: Any) -> None:
-        """As `Circles.link`."""
+        """Join circles, as `Circles.link` does."""
         ends = whole_numbers(first, "first").reshape(-1), whole_numbers(second, "second").reshape(-1)
         if len(ends[0]) != len(ends[1]) and 1 not in map(len, ends):
             raise ValueError(f"second must be one id, or as many as first, {len(ends[0])}, not {len(ends[1])}")
@@ -71,7 +71,9 @@ class Fixtures:
         self._links, self._rows_are_for = np.concatenate([self._links, new]), None
 
     def for_a_step(self, state: State) -> tuple[Walls, Array, Array]:
-        """The walls with their grid, the links with their rows, and for each row whether it has a link, if any has."""
+        """Give the walls with their grid, the links with their rows, and for each row whether it has a link, if any
+        has.
+        """
         if not self._walls or (self._grid_is_for is not state and len(self.drawn[2])):
             margin, self._grid_is_for = _MARGIN * float(state.radii.sum()) / max(len(state.radii), 1), state
             if not (self._walls and margin / 2 <= self._walls.margin <= 2 * margin):
@@ -84,7 +86,7 @@ class Fixtures:
 
 
 def checked_walls(starts: Any, ends: Any, radius: Any, color: Any) -> tuple[Array, Array]:
-    """Their segments and their colors, or a ValueError that names the argument."""
+    """Give their segments and their colors, or raise a ValueError that names the argument."""
     starts, ends = (
         np.array(coordinates(each, name, "N"), float) for each, name in ((starts, "starts"), (ends, "ends"))
     )

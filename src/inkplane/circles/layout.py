@@ -45,6 +45,7 @@ class State(NamedTuple):
     ids: Vector[np.int64]
 
     def first(self, count: int) -> "State":
+        """Give views of the first so many rows."""
         return State(*[column[:count] for column in self])
 
 
@@ -95,14 +96,14 @@ class Touches(NamedTuple):
     total: Vector[np.int64]  # one number: how many there have been
 
     def take(self) -> Array:
-        """Each pair once, the earliest first. They are then forgotten."""
+        """Give each pair once, the earliest first. They are then forgotten."""
         count, self.total[0] = self.total.item(), 0
         pairs = self.pairs.take(np.arange(max(count - len(self.pairs), 0), count), axis=0, mode="wrap")
         return pairs[np.sort(np.unique(pairs[:, 0] + 1j * pairs[:, 1], return_index=True)[1])]
 
 
 def new_state(count: int) -> State:
-    """So many circles, with every value 0."""
+    """Give so many circles, with every value 0."""
     return State(
         np.zeros((count, 2)),
         np.zeros((count, 2)),

@@ -29,7 +29,7 @@ _EASE = 0.5
 
 
 def with_rows(links: Array, ids: Array) -> Array:
-    """Those whose circles are all among these ids, each with their rows."""
+    """Give those whose circles are all among these ids, each with their rows."""
     links = links[np.isin(links["first"], ids) & np.isin(links["second"], ids)]
     links["a"], links["b"] = ids.searchsorted(links["first"]), ids.searchsorted(links["second"])
     counts = np.bincount(np.r_[links["a"], links["b"]], np.tile(np.isfinite(links["stiffness"]), 2))

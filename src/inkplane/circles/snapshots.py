@@ -22,7 +22,10 @@ class Snapshots:
         self._lock = threading.Lock()
 
     def publish(self, state: State, edition: int) -> None:
-        """One caller at a time. Within an edition only positions, velocities, angles and spins change."""
+        """Make a copy of the state the one that readers get.
+
+        One caller at a time. Within an edition only positions, velocities, angles and spins change.
+        """
         with self._lock:
             copy = next((each for each in self._copies if each is not self._latest and not each.readers), None)
             if not copy:
@@ -38,6 +41,7 @@ class Snapshots:
 
     @contextmanager
     def reading(self) -> Iterator[State]:
+        """Give the latest state, which stays as it is until the block ends."""
         with self._lock:
             copy = self._latest
             copy.readers += 1

@@ -44,7 +44,7 @@ class Turnover:
             self.count += count
 
     def take_ids(self, count: int) -> Array | None:
-        """For what is no circle. None while circles wait to be added, whose ids must be the latest."""
+        """Give new ids for what is no circle. None while circles wait to be added, whose ids must be the latest."""
         with self.lock:
             if self._arrivals:
                 return None
@@ -77,7 +77,7 @@ class Turnover:
         return room, memory
 
     def preview(self, snapshot: State) -> State:
-        """A copy with the changes made, of a snapshot taken since the last `apply`. Hold `lock`."""
+        """Give a copy with the changes made, of a snapshot taken since the last `apply`. Hold `lock`."""
         state = State(*map(np.concatenate, zip(snapshot, *self._arrivals, strict=True)))
         _close_gaps(state, np.empty(self._rows, np.int64), self._is_gone[: self._rows].copy())
         return state.first(self.count)

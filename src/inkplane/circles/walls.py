@@ -112,7 +112,7 @@ def find_near(walls: Walls, left: float, top: float, right: float, bottom: float
 
 @inlined
 def toward(segment: Array, x: float, y: float) -> tuple[float, float]:
-    """From a point to the nearest one of a wall's segment."""
+    """Give the step from a point to the nearest one of a wall's segment."""
     x, y, length = x - segment[X], y - segment[Y], segment[ACROSS] ** 2 + segment[DOWN] ** 2
     share = min(max((x * segment[ACROSS] + y * segment[DOWN]) / length, 0.0), 1.0) if length else 0.0
     return share * segment[ACROSS] - x, share * segment[DOWN] - y
@@ -120,7 +120,7 @@ def toward(segment: Array, x: float, y: float) -> tuple[float, float]:
 
 @inlined
 def time_of_impact(segment: Array, reach: float, x: float, y: float, across: float, down: float) -> float:
-    """The share of a move at which a point comes within `reach` of a wall's segment, or nearer than it is; else 2."""
+    """Give the share of a move at which a point comes within `reach` of a wall, or nearer than it is; else 2."""
     to_x, to_y = toward(segment, x, y)
     square, soonest = to_x * to_x + to_y * to_y, 2.0
     if (square > (reach + abs(across) + abs(down)) ** 2) | (to_x * across + to_y * down <= 0):

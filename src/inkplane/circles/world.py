@@ -59,6 +59,8 @@ class Circles:
 
     The arrays are in the order of `ids`. They are writable, and valid until the next `add` or `remove`.
     While `running`, each is a read-only copy from the latest whole step, and `set` makes changes.
+
+    Time passes in whole steps of `time_step` seconds.
     """
 
     positions = _column("positions", "(N, 2)")
@@ -124,7 +126,10 @@ class Circles:
         mass: ArrayLike | None = None,
         color: Colors = "black",
     ) -> Array:
-        """Add a circle at each of `positions`, shape (N, 2), and give their ids. With no `mass`, it is the area."""
+        """Add a circle at each of `positions`, shape (N, 2), and give their ids.
+
+        `velocities`, `radius`, `mass` and `color` are one value, or one for each. With no `mass`, it is the area.
+        """
         places = coordinates(positions, "positions", "N")
         new = new_state(len(places))
         columns.write(new, positions=places, velocities=velocities, radius=radius, color=color)
@@ -133,7 +138,10 @@ class Circles:
         return new.ids.copy()
 
     def add_walls(self, starts: ArrayLike, ends: ArrayLike, *, radius: ArrayLike = 1, color: Colors = "black") -> Array:
-        """Add fixed segments with round ends, each (N, 2), that nothing passes. Their ids are among the circles'."""
+        """Add fixed segments from `starts` to `ends`, each (N, 2), that nothing passes, and give their ids.
+
+        They have round ends, and are twice `radius` thick. `radius` and `color` are one value, or one for each.
+        """
         segments, colors = checked_walls(starts, ends, radius, color)
         while True:
             with self._changing():
@@ -144,7 +152,9 @@ class Circles:
     def link(
         self, first: ArrayLike, second: ArrayLike, *, length: ArrayLike | None = None, stiffness: ArrayLike = math.inf
     ) -> None:
-        """Join circles, by their ids, with rods; or with springs, whose force is `stiffness` times their stretch.
+        """Join the circles with the ids `first` to those with the ids `second`, by rods.
+
+        With a finite `stiffness` they are springs, whose force is that times their stretch.
 
         With no `length`, it is their distance now. A link goes when either of its circles does.
         """
@@ -152,7 +162,7 @@ class Circles:
             self._fixtures.link(self._state, first, second, length, stiffness)
 
     def remove(self, ids: ArrayLike) -> None:
-        """Remove circles or walls, one or many. Raises ValueError, and removes none, if an id is neither's."""
+        """Remove the circles or walls with these `ids`. Raises ValueError, and removes none, if an id is neither's."""
         wanted, walls = whole_numbers(ids, "ids").reshape(-1), self._fixtures.wall_ids
         is_wall = walls.take(walls.searchsorted(wanted), mode="clip") == wanted if len(walls) else None
         self._turnover.remove(wanted if is_wall is None else wanted[~is_wall])
@@ -173,7 +183,11 @@ class Circles:
         angles: ArrayLike | None = None,
         spins: ArrayLike | None = None,
     ) -> None:
-        """Change these circles, between two steps. Each argument is one value or one per id."""
+        """Change the circles with these `ids` between two steps, as `Circles.add` would make them.
+
+        Each argument is one value, or one for each id. `angles`, `spins` and `selected` are as the arrays of those
+        names.
+        """
         with self._changing():
             rows = self._rows(ids)
             part = State(*[column[rows] for column in self._state])
@@ -193,7 +207,7 @@ class Circles:
                 column[rows] = values
 
     def at(self, x: float, y: float) -> int | None:
-        """The id of the topmost circle at this point."""
+        """Give the id of the topmost circle at the point (`x`, `y`), or None."""
         with self._reading() as state:
             id = columns.topmost(state, *finite((x, y), "x and y", 2))
         return None if id < 0 else id
@@ -235,7 +249,7 @@ class Circles:
             raise errors[0]
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add the walls and the circles of the latest whole step to a picture."""
+        """Add the walls and the circles of the latest whole step to `picture`, to be seen through `view` at `size`."""
         segments, colors, _ = self._fixtures.drawn
         if len(segments):
             picture.lines(segments[:, :2], segments[:, :2] + segments[:, 2:4], width=2 * segments[:, 4], color=colors)

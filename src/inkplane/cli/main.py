@@ -12,7 +12,7 @@ _COMMANDS = "paint", "render", "info", "demo", "turtle", "launcher"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Gives the exit status: 1 after a fault, 2 after wrong usage."""
+    """Run the command line, and give the exit status: 1 after a fault, 2 after wrong usage."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", InkplaneWarning)
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")

@@ -10,7 +10,7 @@ from inkplane.wireframe.mesh import check_up
 
 
 def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
-    """An option's callback, which makes a bad value wrong usage before any work is done."""
+    """Give an option's callback, which makes a bad value wrong usage before any work is done."""
 
     def callback(value: Any) -> Any:
         try:
@@ -24,7 +24,7 @@ def checked_by(check: Callable[[Any], object]) -> Callable[[Any], Any]:
 
 
 def above_zero(name: str) -> Callable[[Any], Any]:
-    """A Typer callback that refuses an option unless it is a positive number."""
+    """Give a Typer callback that refuses an option unless it is a positive number."""
     return checked_by(lambda value: positive(value, name))
 
 

@@ -8,7 +8,7 @@ _MOST_PAGES = 100_000
 
 
 def parse_pages(text: str) -> str | list[int] | None:
-    """The text of `--pages` as `ip.export` takes it, with indices from 0. Raises ValueError."""
+    """Give the text of `--pages` as `ip.export` takes it, with indices from 0. Raises ValueError."""
     if text.lower() in ("all", "none", *PAPER_SIZES):
         return None if text.lower() == "none" else text.lower()
     indices: list[int] = []

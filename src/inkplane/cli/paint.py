@@ -9,7 +9,7 @@ _ADVICE = "To make a picture of a file instead, use `inkplane render`"
 
 
 def open_window(file: Path | None, up: str | None = None) -> None:
-    """The app, or the viewer that suits the file. `up` is a mesh's upward axis."""
+    """Open the app, or the viewer that suits the file. `up` is a mesh's upward axis."""
     if file and not file.exists() and file.suffix.lower() != ".inkplane":
         raise InkplaneError(f"{file}: no such file or command")
     with checking_display(_ADVICE):

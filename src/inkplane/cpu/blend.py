@@ -50,7 +50,7 @@ def blend_premultiplied(blocks: Array, block: int, color: tuple[Lanes, Lanes, La
 
 @inlined
 def translucent_blocks(blocks: Array, among: Mask) -> Mask:
-    """Those of the blocks in which something further back could still show."""
+    """Give those of the blocks in which something further back could still show."""
     translucent = NO_BLOCKS
     while among:
         block = lowest_bit(among)

@@ -48,14 +48,16 @@ MOST_SMALL_CORNERS = 256  # a copy with more keeps its edges, as does one over s
 
 @inlined
 def unpack(fields: Array) -> tuple[int, int, int]:
-    """The form; and a fill's first chain and their number, its one chain's first point and edges, or a copy's point."""
+    """Give the form; and a fill's first chain and their number, its one chain's first point and edges, or a copy's
+    point.
+    """
     high, low, rest = int(-fields[AR]) - 1, int(-fields[BR]) - 1, int(fields[STUB])
     return rest & 7, high >> 12 << 23 | low, (high & 0xFFF) << 20 | rest >> 4
 
 
 @inlined
 def form_of(fields: Array) -> int:
-    """That of a box's row of the table."""
+    """Give the form of the box in a row of the table."""
     return int(fields[STUB]) & 7
 
 
@@ -159,9 +161,10 @@ def _wanders(items: Items, first: int, stop: int, mapping: Mapping, limit: float
 def add_copy(
     items: Items, frame: Frame, segments: Segments, slot: int, item: int, outline: Outline
 ) -> tuple[int, Outline, bool]:
-    """A small one keeps no edges: each tile makes them again. Any other is not added, and it gives False.
+    """Put a small copy of an outline in the slot before `slot`, and say whether it was small.
 
-    `outline` is the last one measured, which is most often this one's too.
+    A small one keeps no edges: each tile makes them again. Any other is not added, and it gives False. `outline` is the
+    last one measured, which is most often this one's too.
     """
     first, stop = corners_of(items, item)
     if stop - first < 4:

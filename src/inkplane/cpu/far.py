@@ -21,7 +21,7 @@ _LARGEST = 1e307  # sums and turns of such numbers stay finite
 
 @inlined
 def to_screen(items: Items, frame: Frame, point: int) -> Disc:
-    """One of the picture's points and its radius, on the screen. It may overflow; `fits` tells."""
+    """Give one of the picture's points and its radius, on the screen. It may overflow; `fits` tells."""
     x = (items.points[point, 0] - frame.center_x) * frame.zoom
     y = (items.points[point, 1] - frame.center_y) * frame.zoom
     return (
@@ -33,13 +33,13 @@ def to_screen(items: Items, frame: Frame, point: int) -> Disc:
 
 @inlined
 def relative(items: Items, frame: Frame, point: int, x: float, y: float) -> Disc:
-    """One of the picture's points and its radius, measured from screen position (x, y). It is always finite."""
+    """Give one of the picture's points and its radius, measured from screen position (x, y). It is always finite."""
     return seen_from(frame, (items.points[point, 0], items.points[point, 1], items.radii[point]), x, y)
 
 
 @inlined
 def seen_from(frame: Frame, disc: Disc, x: float, y: float) -> Disc:
-    """A disc of the canvas as seen from screen position (x, y), finite however large the zoom."""
+    """Give a disc of the canvas as seen from screen position (x, y), finite however large the zoom."""
     u, v, radius = disc[0] / 2 - frame.center_x / 2, disc[1] / 2 - frame.center_y / 2, disc[2]  # halves cannot overflow
     zoom = min(frame.zoom, _LARGEST / max(abs(u), abs(v), radius))
     u, v = u * zoom * 2, v * zoom * 2
@@ -54,7 +54,7 @@ def seen_from(frame: Frame, disc: Disc, x: float, y: float) -> Disc:
 def bring_near(
     items: Items, frame: Frame, first: int, last: int, x: float, y: float, reach: float, largest: float
 ) -> tuple[bool, Disc, Disc]:
-    """A segment that looks, within `reach` of (x, y), like the one between two points.
+    """Give a segment that looks, within `reach` of (x, y), like the one between two points.
 
     Gives whether it shows there at all, and its discs relative to (x, y). An edge of more than
     `largest` radius is moved in to that radius.

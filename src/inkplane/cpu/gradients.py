@@ -57,7 +57,7 @@ def _depth_of(full: Level, affine: Affine) -> float:
 
 @helper
 def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
-    """A gradient as one tile sees it, for `colors_in`."""
+    """Give a gradient as one tile sees it, for `colors_in`."""
     frame, own, numbers = draw.frame, draw.items.gradients[gradient], draw.items.numbers
     cos, sin = frame.cos / frame.zoom, frame.sin / frame.zoom
     x, y = column * TILE * frame.pixel_width - frame.middle_x, row * TILE * frame.pixel_height - frame.middle_y
@@ -82,7 +82,7 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
 
 @inlined
 def colors_in(draw: Draw, ramp: Ramp, block: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """A gradient's straight RGBA at a block's pixels."""
+    """Give a gradient's straight RGBA at a block's pixels."""
     x, y = load(GRID, LANE_X) + GRID[unsigned(BLOCK_X + block)], load(GRID, LANE_Y) + GRID[unsigned(BLOCK_Y + block)]
     place = x * ramp.u[1] + (y * ramp.u[2] + ramp.u[0])
     numbers = draw.items.numbers

@@ -26,7 +26,10 @@ from inkplane.jit.lanes import Lanes, call_back, load, lowest_bit, splat, store
 
 @inlined
 def hold(scratch: Scratch, depth: int, block: int, share: Lanes) -> None:
-    """The caller marks the block in `scratch.holding`."""
+    """Hold back a share of a block's transmittance from the layer at this depth.
+
+    The caller marks the block in `scratch.holding`.
+    """
     at = depth * TILE_PIXELS + block * 16
     store(scratch.held, at, load(scratch.held, at) + take_transmittance(scratch.blocks, block, share))
 

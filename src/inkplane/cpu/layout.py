@@ -185,13 +185,13 @@ class Scratch(NamedTuple):
 
 @functools.lru_cache(maxsize=64)
 def grid_of(pixel_width: float, pixel_height: float) -> Array:
-    """GRID in screen units."""
+    """Give GRID in screen units."""
     scales = np.array([pixel_width, pixel_height] * 3, np.float32).repeat([16, 16, 64, 64, TILE_PIXELS, TILE_PIXELS])
     return np.multiply(GRID, scales, out=aligned_zeros(len(GRID), np.float32))
 
 
 def new_target(tiles: int) -> Target:
-    """So many tiles, all transparent. The memory for fractions is not touched until there are some."""
+    """Give so many tiles, all transparent. The memory for fractions is not touched until there are some."""
     planes = [
         (aligned_zeros(tiles * TILE_PIXELS, np.uint32), np.zeros(tiles, Mask), np.zeros(tiles, np.uint32))
         for _ in range(2)
@@ -200,7 +200,10 @@ def new_target(tiles: int) -> Target:
 
 
 def new_lists(count: int, segments: int, runs: int) -> RowLists:
-    """For rows with up to so many segments and runs. Only as much of their memory is ever touched as they need."""
+    """Give so many lists, for rows with up to so many segments and runs.
+
+    Only as much of their memory is ever touched as they need.
+    """
     shape = count, segments + 2 * runs + OVERRUN  # a run adds at most two spans
     lefts, rights = np.zeros((2, *shape), np.int16)
     spans = np.zeros((*shape, SPAN_FIELDS) if runs else (0, 0, 0), np.int32)
@@ -208,7 +211,9 @@ def new_lists(count: int, segments: int, runs: int) -> RowLists:
 
 
 def new_scratch(columns: int, segments: int, runs: int) -> Scratch:
-    """For one thread, so many columns of tiles, and a draw of up to so many visible segments and runs."""
+    """Give the working memory for one thread, so many columns of tiles, and a draw of up to so many visible segments
+    and runs.
+    """
     blocks = aligned_zeros(64 * BLOCK_FLOATS, np.float32)
     blocks.reshape(64, BLOCK_FLOATS)[:, TRANSMITTANCE : TRANSMITTANCE + 16] = 1
     distances = aligned_zeros(65 * 16, np.float32)

@@ -58,7 +58,7 @@ _PAINTERS = {
 
 
 def describe() -> str:
-    """The processor, its vectors and its threads, in a line for people."""
+    """Give the processor, its vectors and its threads, in a line for people."""
     return f"{describe_processor()}, {core_count()} threads"
 
 
@@ -162,7 +162,7 @@ class CpuRenderer:
         )
 
     def wait(self) -> None:
-        """A draw is done when it returns."""
+        """Do nothing, since a draw is done when it returns."""
 
     def keep(self) -> None:
         self._kept = self._kept or new_target(len(self._target.flat))

@@ -51,7 +51,7 @@ _SIGNS = 0x80808080
 
 @inlined
 def pack(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
-    """Channels in 0..255, to which the caller has added a half."""
+    """Give RGBA8 words from channels in 0..255, to which the caller has added a half."""
     return truncate(red) | truncate(green) << 8 | truncate(blue) << 16 | truncate(alpha) << 24
 
 
@@ -91,13 +91,13 @@ def _parted(channels: Channels) -> tuple[Lanes, Lanes]:
 
 @inlined
 def pixels_behind(target: Target, tile: int, block: int) -> Channels:
-    """What a block holds now, premultiplied, in 0..255."""
+    """Give what a block holds now, premultiplied, in 0..255."""
     return _joined(_words(target, tile, target.stored[unsigned(tile)], block), _fractions(target, tile, block))
 
 
 @inlined
 def opaque_word(color: Rgba) -> int:
-    """The pixel of this color, whatever its alpha."""
+    """Give the pixel of this color, whatever its alpha."""
     return int(color[0] * 255 + 0.5) | int(color[1] * 255 + 0.5) << 8 | int(color[2] * 255 + 0.5) << 16 | 255 << 24
 
 
@@ -121,7 +121,7 @@ def close_blocks(target: Target, tile: int, blocks: Mask, word: int) -> None:
 
 @inlined
 def reflood_tile(target: Target, tile: int, blocks: Mask, word: int) -> None:
-    """As `close_blocks`; but if fewer blocks show the tile's flat color, those are stored in place of these."""
+    """Do as `close_blocks`; but if fewer blocks show the tile's flat color, store those in place of these."""
     at = unsigned(tile)
     others = ~(target.stored[at] | blocks)
     if count_bits(others) < count_bits(blocks) and not (others and target.flat_fractions[at]):

@@ -22,13 +22,18 @@ class Grid:
         self._step = max(max(box[2] - box[0], box[3] - box[1]) / _STEPS, 1e-300)
 
     def difference(self, area: Array, taken: Array = NO_AREA, evenodd: bool = False) -> Array:
-        """`evenodd` is the rule of `area`; any other area is filled by the non-zero rule."""
+        """Give an area less the areas `taken`.
+
+        `evenodd` is the rule of `area`; any other area is filled by the non-zero rule.
+        """
         return self._combine(pyclipper.CT_DIFFERENCE, area, taken, evenodd)
 
     def intersection(self, area: Array, other: Array, evenodd: bool = False) -> Array:
+        """Give what lies in both areas. `evenodd` is as in `difference`."""
         return self._combine(pyclipper.CT_INTERSECTION, area, other, evenodd)
 
     def grown(self, area: Array, distance: float) -> Array:
+        """Give an area moved outward by a distance, with mitered corners."""
         offset = pyclipper.PyclipperOffset()
         offset.AddPaths(self._paths(area), pyclipper.JT_MITER, pyclipper.ET_CLOSEDPOLYGON)
         return self._area(offset.Execute(min(distance / self._step, _STEPS)))
@@ -54,29 +59,29 @@ class Grid:
 
 
 def rings_of(points: Array) -> list[Array]:
-    """The runs between gaps. Further columns are kept."""
+    """Give the runs between gaps. Further columns are kept."""
     edges = np.flatnonzero(np.diff(np.r_[False, ~np.isnan(points[:, 0] + points[:, 1]), False])).tolist()
     return [points[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def area_of(rings: list[Array]) -> Array:
-    """One array of the points of these rings, with a gap after each."""
+    """Give one array of the points of these rings, with a gap after each."""
     return np.concatenate([NO_AREA, *[part for ring in rings for part in (ring, _GAP)]])
 
 
 def ring_of(box: Bounds) -> Array:
-    """A box as an area, wound as the outer rings that a `Grid` gives."""
+    """Give a box as an area, wound as the outer rings that a `Grid` gives."""
     return area_of([np.array(box)[[[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]]]])
 
 
 def size_of(ring: Array) -> float:
-    """What it encloses. Of the rings that a `Grid` gives, holes are negative."""
+    """Give what it encloses. Of the rings that a `Grid` gives, holes are negative."""
     x, y = (ring - ring[0]).T
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
 
 def near(area: Array, box: Bounds) -> Array:
-    """The same inside a box, without the corners that lie in a row on one side of it."""
+    """Give the same inside a box, without the corners that lie in a row on one side of it."""
     x, y = area.T
     sides = (x < box[0]) + 2 * (x > box[2]) + 4 * (y < box[1]) + 8 * (y > box[3])
     idle = np.zeros(len(area), bool)

@@ -44,7 +44,10 @@ class Covers(NamedTuple):
 
 
 def covers_of(shapes: Strokes, kinds: Array, floors: Array, ranks: Array) -> Covers:
-    """The covers of some strokes and fills, at least one, each with its kind, floor and rank. Widths are radii here."""
+    """Give the covers of some strokes and fills, at least one, each with its kind, floor and rank.
+
+    Widths are radii here.
+    """
     firsts, lengths = shapes.offsets[:-1], np.diff(shapes.offsets)
     counts = np.where(kinds == INK, np.maximum(-(-(lengths - 1) // _RUN), 1), 1)
     owners = np.repeat(np.arange(len(counts)), counts)
@@ -63,20 +66,20 @@ def covers_of(shapes: Strokes, kinds: Array, floors: Array, ranks: Array) -> Cov
 
 
 def quads_covered(covers: Covers, quads: Array, ranks: Array, pixel: float) -> Array:
-    """For each quad, of an item of that rank: is all of it covered?"""
+    """Say for each quad, of an item of that rank, whether all of it is covered."""
     _cover_quads(covers, quads, ranks, pixel, _work_for(len(quads)), covered := np.empty(len(quads), bool))
     return covered
 
 
 def strokes_covered(covers: Covers, strokes: Strokes, which: Array, ranks: Array, swell: Array, pixel: float) -> Array:
-    """The same for some strokes, whose widths are radii. `swell` is how many times those their corners reach."""
+    """Give the same for some strokes, whose widths are radii. `swell` is how many times those their corners reach."""
     geometry, covered = (strokes.points, strokes.widths, strokes.offsets), np.empty(len(which), bool)
     _cover_strokes(covers, *geometry, which, ranks, swell, pixel, _work_for(len(which)), covered)
     return covered
 
 
 def may_cover(covers: Covers, boxes: Array, ranks: Array) -> Array:
-    """For each box, of an item of that rank: does it meet the box of a cover above that?"""
+    """Say for each box, of an item of that rank, whether it meets the box of a cover above that."""
     leaves = covers.nodes[: len(covers.leaves)]
     leaves = leaves[leaves[:, _RANK].argsort()] if len(boxes) else leaves[:0]
     return meeting(boxes, leaves[:, :4], leaves[:, _RANK].searchsorted(ranks, "right"))

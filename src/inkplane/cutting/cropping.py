@@ -26,7 +26,7 @@ Cubic = tuple[complex, complex, complex, complex]
 
 
 def cropped(contents: Contents, kept: Array, which: Array, boxes: Array) -> Contents:
-    """The items flagged as `kept`, with the centre lines or outlines of some of them cut down to a box each."""
+    """Give the items flagged as `kept`, with the centre lines or outlines of some of them cut down to a box each."""
     items, kept, lengths = contents.items, kept.copy(), np.empty(len(which), np.int64)
     room = int((items.offsets[which + 1] - items.offsets[which]).sum()) + 8 * len(which)
     while (needed := _crop(items, which, boxes, np.empty(_MOST_CUTS), rows := np.empty((room, 4)), lengths)) > room:
@@ -41,7 +41,7 @@ def cropped(contents: Contents, kept: Array, which: Array, boxes: Array) -> Cont
 
 
 def lie_within(contents: Contents, which: Array, boxes: Array) -> Array:
-    """For some strokes or fills: does the centre line or outline of each stay inside its box?"""
+    """Say for each of some strokes or fills whether its centre line or outline stays inside its box."""
     _lie_within(contents.items, which, boxes, np.empty(_MOST_CUTS), within := np.ones(len(which), bool))
     return within
 

@@ -18,7 +18,10 @@ _SPECK = 2.0  # square pixels. The corners that a round end leaves out are small
 
 
 def cut(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[Piece] | None:
-    """None if nothing is taken. The grid's box must hold all of the piece that matters."""
+    """Give what is left of a piece when an area is erased, or None if nothing is taken.
+
+    The grid's box must hold all of the piece that matters.
+    """
     if piece.shape == STROKE:
         return _cut_stroke(piece, erased, grid, pixel)
     if piece.shape == IMAGE:
@@ -31,7 +34,7 @@ def cut(piece: Piece, erased: Array, grid: Grid, pixel: float) -> list[Piece] | 
 
 
 def filled(piece: Piece, area: Array) -> list[Piece]:
-    """An area that a grid has given, in a piece's paint; nothing if it is empty."""
+    """Give an area that a grid has given, in a piece's paint; nothing if it is empty."""
     return [piece._replace(shape=FILL, rows=area, style=piece.style._replace(evenodd=False))] if len(area) else []
 
 

@@ -28,7 +28,7 @@ _PIXELS_A_RADIUS, _LONGEST_SIDE = 16, 2048  # of the mask in which faded ink is 
 
 
 def are_hard(contents: Contents) -> Array:
-    """For each item, were it an eraser: does it take all of the ink that it covers?"""
+    """Say for each item whether, were it an eraser, it would take all of the ink that it covers."""
     items, styles = contents.items, contents.items.style_table
     paints = styles["paint"][items.styles]
     is_full = paints == FLAT

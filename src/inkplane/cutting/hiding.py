@@ -15,7 +15,7 @@ from inkplane.items.style import MITER, SQUARE
 
 
 def without(piece: Piece, hidden: Array, grid: Grid, pixel: float) -> list[Piece] | None:
-    """A piece less what lies in an area whose rings do not cross near it; None if nothing does."""
+    """Give a piece less what lies in an area whose rings do not cross near it; None if nothing does."""
     if piece.shape == IMAGE:
         return image_without(piece, hidden, pixel)
     if piece.shape == TEXT:

@@ -16,7 +16,10 @@ _MOST_CORNERS = 1024  # of a circle
 
 
 def outline_of(rows: Array, tolerance: float) -> Array:
-    """From rows of x, y and radius, with NaN gaps. It falls short of the true edge by at most `tolerance`."""
+    """Give a stroke's area, from rows of x, y and radius, with NaN gaps.
+
+    It falls short of the true edge by at most `tolerance`.
+    """
     rows, room = np.ascontiguousarray(rows[:, :3], np.float64), 8 * len(rows) + 64
     while (needed := _outline(rows, tolerance, out := np.empty((room, 2)))) > room:
         room = needed

@@ -53,7 +53,7 @@ class Piece(NamedTuple):
 def pieces_of(
     contents: Contents, item: int, box: Bounds, pixel: float, primitives: Primitives, keeps_ends: bool = False
 ) -> list[Piece]:
-    """An item that is no copy, with its curves and dashes worked out inside a box. `primitives` is for memory.
+    """Give an item that is no copy, with its curves and dashes worked out inside a box. `primitives` is for memory.
 
     Caps and joins that are not round are worked out too; or with `keeps_ends`, they stay in its style.
     """
@@ -91,7 +91,7 @@ def _unclosed(rows: Array) -> Array:
 
 
 def lowered_pieces(contents: Contents, box: Bounds, pixel: float, primitives: Primitives) -> list[Piece]:
-    """What renderers make of one item, letters included."""
+    """Give what renderers make of one item, letters included."""
     primitives.make(contents, Scope(FOR_GPU, box, _DETAIL / pixel))
     lowered = primitives.of(contents)
     pieces = [_piece(lowered, each, is_original=False) for each in range(len(lowered.items.shapes))]
@@ -100,7 +100,7 @@ def lowered_pieces(contents: Contents, box: Bounds, pixel: float, primitives: Pr
 
 
 def reaches_of(contents: Contents) -> Array:
-    """For each stroke or fill: how far from its points its ink may lie."""
+    """Give, for each stroke or fill, how far from its points its ink may lie."""
     items, table = contents.items, contents.items.style_table
     corners = np.maximum(np.where(table["join"] == MITER, table["miter_limit"], 1), (table["cap"] == SQUARE) * 1.415)
     widest, has_points = np.zeros(len(items.shapes)), np.diff(items.offsets) > 0
@@ -111,7 +111,7 @@ def reaches_of(contents: Contents) -> Array:
 
 
 def boxes_of(contents: Contents) -> Array:
-    """(items, 4): each holds all of its item's ink. It is inside out or NaN if there is none."""
+    """Give a box around all of each item's ink, as (items, 4). It is inside out or NaN if there is none."""
     items, boxes = contents.items, np.empty((len(contents.items.shapes), 4))
     _measure(items, reaches_of(contents), boxes)
     for shape in (IMAGE, TEXT):
@@ -131,7 +131,10 @@ def boxes_of(contents: Contents) -> Array:
 
 
 def quads_of(boxes: Array, axes: Array | None = None, origin: Array | float = 0) -> Array:
-    """Boxes as *quads*, (N, 6): a middle, and half of each side as a vector. `axes` is (2, 2), or that for each."""
+    """Give boxes as *quads*, (N, 6): a middle, and half of each side as a vector.
+
+    `axes` is (2, 2), or that for each.
+    """
     sides = np.broadcast_to(np.eye(2) if axes is None else axes, (len(boxes), 2, 2))
     middle, half = boxes[:, :2] / 2 + boxes[:, 2:] / 2, boxes[:, 2:] / 2 - boxes[:, :2] / 2
     middle = origin + middle[:, :1] * sides[:, 0] + middle[:, 1:] * sides[:, 1]

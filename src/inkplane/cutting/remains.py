@@ -34,13 +34,13 @@ class Remains:
         self._primitives = Primitives()
 
     def copy(self) -> "Remains":
-        """What is left so far, to be cut apart from this."""
+        """Give what is left so far, to be cut apart from this."""
         other = copy.copy(self)
         other.kept, other.changed = self.kept.copy(), dict(self.changed)
         return other
 
     def box_of(self, item: int) -> Bounds | None:
-        """The part of an item's box that is in the region, with a margin in which a wrong cut cannot be seen."""
+        """Give the part of an item's box that is in the region, with a margin in which a wrong cut cannot be seen."""
         (left, top, right, bottom), region = self.boxes[item].tolist(), self.region
         margin = min(4 * self.pixel, max(right - left, bottom - top))
         left, top = max(left, region[0]) - margin, max(top, region[1]) - margin
@@ -48,12 +48,14 @@ class Remains:
         return (left, top, right, bottom) if 0 < right - left < 1e150 and 0 < bottom - top < 1e150 else None
 
     def pixel_for(self, box: Bounds) -> float:
-        """The length under which a fault in such a box does not matter: less for a tiny one, for those who zoom in."""
+        """Give the length under which a fault in such a box does not matter: less for a tiny one, for those who zoom
+        in.
+        """
         size = max(box[2] - box[0], box[3] - box[1])
         return max(self.pixel, size * _FINEST) if size > 12 * self.pixel else size / _PIXELS_IF_TINY
 
     def pieces(self, item: int, keeps_ends: bool = False) -> list[Piece]:
-        """What is left of an item so far, bottom first. `keeps_ends` is as in `pieces_of`."""
+        """Give what is left of an item so far, bottom first. `keeps_ends` is as in `pieces_of`."""
         if item in self.changed:
             return self.changed[item]
         box = self.box_of(item)

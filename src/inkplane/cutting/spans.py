@@ -23,7 +23,10 @@ class Spans(NamedTuple):
 
 
 def spans_of(rows: Array, area: Array) -> Spans:
-    """`rows` begin with x, y and radius. The area is filled by the non-zero rule."""
+    """Give the spans of a stroke whose whole width is clear of an area.
+
+    `rows` begin with x, y and radius. The area is filled by the non-zero rule.
+    """
     rows, room = np.ascontiguousarray(rows[:, :3], np.float64), 64
     while (count := _on_edges(rows, area, touching := np.empty((room, 2)))) > room:
         room = count
@@ -43,14 +46,20 @@ def spans_of(rows: Array, area: Array) -> Spans:
 
 
 def states_of(quads: Array, area: Array) -> Array:
-    """CLEAR, CROSSED or INSIDE for each quad (see pieces.py), of an area whose rings do not cross. NaN is CLEAR."""
+    """Give CLEAR, CROSSED or INSIDE for each quad (see pieces.py), of an area whose rings do not cross.
+
+    NaN is CLEAR.
+    """
     _are_inside(area, np.ascontiguousarray(quads[:, :2]), inside := np.empty(len(quads), bool))
     _are_crossed(area, quads, crossed := np.empty(len(quads), bool))
     return np.where(crossed, CROSSED, inside * INSIDE)
 
 
 def meeting(boxes: Array, others: Array, firsts: Array | None = None) -> Array:
-    """For each of `boxes`: does it touch or overlap any of `others`? `firsts` says for each from which of those on."""
+    """Say for each of `boxes` whether it touches or overlaps any of `others`.
+
+    `firsts` says for each from which of those on.
+    """
     firsts, meets = np.zeros(len(boxes), np.int64) if firsts is None else firsts, np.empty(len(boxes), bool)
     _flag_meeting(np.ascontiguousarray(boxes), np.ascontiguousarray(others), firsts, meets)
     return meets
@@ -63,7 +72,7 @@ def rows_at(rows: Array, places: Array) -> Array:
 
 
 def rows_in(rows: Array, spans: Array) -> Array:
-    """Those spans of a stroke, with a gap between each two. A gap's other columns are those of the row before."""
+    """Give those spans of a stroke, with a gap between each two. A gap's other columns are those of the row before."""
     places = [np.unique(np.r_[first, np.arange(math.ceil(first), last), last]) for first, last in spans.tolist()]
     found = rows_at(rows, np.concatenate([np.empty(0), *[np.r_[each, each[-1]] for each in places]]))
     found[np.cumsum([len(each) + 1 for each in places], dtype=np.int64) - 1, :2] = np.nan

@@ -18,14 +18,14 @@ _NO_PIXELS = Texture(new_texels(1, 1), (1, 1))
 
 
 def changed_items(contents: Contents, **columns: Any) -> Contents:
-    """The contents with other arrays for some of their items' columns."""
+    """Give the contents with other arrays for some of their items' columns."""
     serial, items = new_serial(), contents.items._replace(**columns)
     shapes = frozenset(np.flatnonzero(np.bincount(items.shapes)).tolist())
     return contents._replace(items=items, shapes=shapes, revision=serial, lineage=serial)
 
 
 def selected(contents: Contents, which: Array) -> Contents:
-    """Only these items, in this order."""
+    """Give contents with only these items, in this order."""
     items = contents.items
     lengths = items.offsets[which + 1] - items.offsets[which]
     own = point_indices(items.offsets[which], lengths)
@@ -39,7 +39,7 @@ def selected(contents: Contents, which: Array) -> Contents:
 
 
 def picture_of(contents: Contents, flat: bool = False) -> Picture:
-    """A picture with these items; if `flat`, in no layers."""
+    """Give a picture with these items; if `flat`, in no layers."""
     if flat:
         own, alone = contents.items, {name: getattr(contents.items, name)[:1] for name in LAYER_COLUMNS}
         contents = changed_items(contents, layers=np.zeros_like(own.layers), **alone)._replace(names={})
@@ -51,7 +51,7 @@ def picture_of(contents: Contents, flat: bool = False) -> Picture:
 
 
 def restyled(contents: Contents, styles: list[Style]) -> Contents:
-    """The contents with another list of styles, whose dashes are added to their numbers."""
+    """Give the contents with another list of styles, whose dashes are added to their numbers."""
     firsts = len(contents.items.numbers) + offsets_of([len(style.dash) for style in styles])
     table = np.array([style.row(first) for style, first in zip(styles, firsts.tolist(), strict=False)], STYLE)
     numbers = np.r_[contents.items.numbers, [length for style in styles for length in style.dash]]
@@ -59,7 +59,7 @@ def restyled(contents: Contents, styles: list[Style]) -> Contents:
 
 
 def replaced(contents: Contents, kept: Array, places: Array, new: dict[str, Array]) -> Contents:
-    """The items flagged as `kept`, and new ones, each at the place of an old one.
+    """Give the items flagged as `kept`, and new ones, each at the place of an old one.
 
     `new` has their `lengths`, `points`, `radii` and `tints`, and any of ITEM_COLUMNS that differ from the old ones'.
     """
@@ -76,7 +76,7 @@ def replaced(contents: Contents, kept: Array, places: Array, new: dict[str, Arra
 
 
 def spliced(contents: Contents, kept: Array, pieces: dict[int, list[Piece]]) -> Contents:
-    """The items flagged as `kept`, with pieces in place of some. A piece with a clip gets a layer of its own."""
+    """Give the items flagged as `kept`, with pieces in place of some. A piece with a clip gets a layer of its own."""
     if not pieces:
         return contents if kept.all() else selected(contents, np.flatnonzero(kept))
     items, kept = contents.items, kept.copy()
@@ -129,7 +129,7 @@ def spliced(contents: Contents, kept: Array, pieces: dict[int, list[Piece]]) -> 
 
 
 def alone(piece: Piece) -> Contents:
-    """Contents of just one piece, which has no gradient."""
+    """Give contents of just one piece, which has no gradient."""
     (holder := Picture()).disc((0, 0))
     with builder_of(holder).reading() as contents:
         return spliced(contents, np.ones(1, bool), {0: [piece]})

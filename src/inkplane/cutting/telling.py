@@ -10,7 +10,7 @@ _SEVERAL = 3
 
 
 def telling(text: str, covered: Array) -> Array:
-    """Of the characters flagged as covered, those in a row that holds a whole word, or several letters or digits."""
+    """Give those of the covered characters that are in a row that holds a whole word, or several letters or digits."""
     hidden, words = np.zeros(len(text), bool), {word.span() for word in re.finditer(r"\w+", text)}
     for first, stop in np.flatnonzero(np.diff(np.r_[False, covered, False])).reshape(-1, 2).tolist():
         found = [word.span() for word in re.compile(r"\w+").finditer(text, first, stop)]

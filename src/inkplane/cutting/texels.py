@@ -23,7 +23,7 @@ class Photograph(Texture):
 
 
 def erased_image(piece: Piece, erased: Array, pixel: float) -> list[Piece] | None:
-    """An image less an area, exactly; None if that takes nothing."""
+    """Give an image less an area, exactly; None if that takes nothing."""
     if not _has_area(piece) or not (taken := _coverage(piece, erased, pixel)).any():
         return None
     pixels = _pixels_of(piece, pixel)
@@ -36,7 +36,7 @@ def erased_image(piece: Piece, erased: Array, pixel: float) -> list[Piece] | Non
 
 
 def image_without(piece: Piece, hidden: Array, pixel: float) -> list[Piece] | None:
-    """An image less its texels in an area that something else hides; None if there are none."""
+    """Give an image less its texels in an area that something else hides; None if there are none."""
     if not _has_area(piece):
         return []
     mask = _coverage(piece, hidden, pixel) == 255
@@ -47,7 +47,7 @@ def image_without(piece: Piece, hidden: Array, pixel: float) -> list[Piece] | No
 
 
 def blanked(piece: Piece, hidden: Array, pixel: float) -> list[Piece] | None:
-    """The same for a mask of any size that lies over the whole image. A rim is left, for filters to read."""
+    """Give the same for a mask of any size that lies over the whole image. A rim is left, for filters to read."""
     if not hidden.any() or hidden.all():
         return [] if hidden.any() else None
     pixels = _pixels_of(piece, pixel)

@@ -36,7 +36,7 @@ class Lettered:
         self.quads = quads_of(np.where(self._inked[:, None], boxes, np.nan), piece.axes, piece.rows[0])
 
     def left_of(self, states: Array) -> tuple[list[Piece], Array] | None:
-        """From CLEAR, CROSSED or INSIDE for each glyph: labels of the clear ones, and the others that still show.
+        """Give labels of the clear glyphs, and the others that still show, from CLEAR, CROSSED or INSIDE for each.
 
         None if all are clear. Glyphs that a shorter label would shape otherwise are among those others.
         """
@@ -58,12 +58,12 @@ class Lettered:
         return labels, np.array(others, np.int64)
 
     def without(self, hidden: Array, pixel: float) -> list[Piece] | None:
-        """The label without the glyphs that are flagged; None if none is."""
+        """Give the label without the glyphs that are flagged; None if none is."""
         left = self.left_of(hidden * INSIDE)
         return left and left[0] + self.outlines(left[1], pixel)
 
     def in_words(self, covered: Array) -> Array:
-        """Of the glyphs flagged as covered, those that make up whole words, or several letters of one."""
+        """Give, of the glyphs flagged as covered, those that make up whole words, or several letters of one."""
         letters = [self._texts[line][cluster] for line, cluster in zip(self._lines, self._clusters, strict=True)]
         hidden = np.zeros(len(letters), bool)
         for line in np.unique(self._lines):
@@ -72,7 +72,7 @@ class Lettered:
         return hidden
 
     def outlines(self, glyphs: Array, pixel: float) -> list[Piece]:
-        """These glyphs as the fills, strokes and images that they are drawn with."""
+        """Give these glyphs as the fills, strokes and images that they are drawn with."""
         if not len(glyphs):
             return []
         labels = self._piece.source.of_glyphs(self._numbers[glyphs], self._places[glyphs])

@@ -18,7 +18,7 @@ SKY, SPEED, LAP_SECONDS = "#bfe0f7", 420, 18
 
 
 def make_ground(file: str | None) -> Ground:
-    """Ground from an image, or from a Tiled map with its tile objects; with no file, the race track and its trees."""
+    """Give ground from an image, or a Tiled map with its tile objects; by default the race track and its trees."""
     if file and Path(file).suffix.lower() not in SUFFIXES:
         return Ground(ip.Image(file), sky=SKY, fog=SKY)
     tiles = TileMap.load(file, objects=True) if file else track()

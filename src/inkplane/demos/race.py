@@ -57,7 +57,7 @@ def kart_sheet() -> ip.Image:
 
 
 def panorama() -> ip.Image:
-    """Three ranges of hills, which meet themselves after a whole turn."""
+    """Give three ranges of hills, which meet themselves after a whole turn."""
     picture, angles = ip.Picture(), np.linspace(0, 2 * np.pi, 513)
     picture.rect((0, 0, 2048, 200), color=ip.Gradient.linear((0, 0), (0, 200), ["#5aa2ec", HAZE]))
     for near, color in enumerate(("#a9c6e4", "#8fb5c9", "#a8cfc4")):

@@ -10,14 +10,14 @@ CELL, CELLS = 32, 96
 
 
 def course(share: Array) -> Array:
-    """Points along the middle of the track, for shares of a lap."""
+    """Give points along the middle of the track, for shares of a lap."""
     angle = 2 * np.pi * share
     radius = CELL * CELLS * (0.33 + 0.07 * np.sin(3 * angle) + 0.03 * np.cos(2 * angle))
     return CELL * CELLS / 2 + np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
 
 
 def track() -> TileMap:
-    """The demo's map: a road round a field."""
+    """Give the demo's map: a road round a field."""
     rng = np.random.default_rng(4)
     # Two greens, two kerbs, asphalt, a chequer and water, each with a little grain.
     colors = np.array(
@@ -35,7 +35,7 @@ def track() -> TileMap:
 
 
 def trees(ground: TileMap) -> tuple[ip.Image, Array]:
-    """The image of a tree, and places for it on the map's grass."""
+    """Give the image of a tree, and places for it on the map's grass."""
     rng, picture = np.random.default_rng(5), ip.Picture()
     picture.stroke([(96, 250), (96, 150)], width=[26, 16], color="#6b4a32")
     leaves = rng.normal((96, 95), (27, 28), (90, 2)).clip(28, 164)

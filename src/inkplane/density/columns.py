@@ -24,7 +24,7 @@ class Columns(NamedTuple):
     values: Any
 
     def part(self, which: Any) -> "Columns":
-        """Those points that a slice or an array of indices names."""
+        """Give those points that a slice or an array of indices names."""
         return Columns(*[None if column is None else column[which] for column in self])
 
 
@@ -35,7 +35,7 @@ class Counted(NamedTuple):
     sums: Array | None
 
     def plus(self, other: "Counted") -> "Counted":
-        """Both together."""
+        """Give the sum of both counts."""
         return Counted(
             np.add(self.counts, other.counts, dtype=np.int64),
             self.sums if self.sums is None else self.sums + other.sums,
@@ -43,7 +43,7 @@ class Counted(NamedTuple):
 
 
 def column_of(given: Any, name: str) -> Array:
-    """A column of numbers as an array. Only a list, or one with missing entries that are not NaN, is copied."""
+    """Give a column of numbers as an array. Only a list, or one with missing entries that are not NaN, is copied."""
     column = numbers(given, name)
     if column.ndim != 1:
         raise ValueError(f"{name} must be a column, of shape (N,), not {column.shape}")
@@ -51,7 +51,7 @@ def column_of(given: Any, name: str) -> Array:
 
 
 def codes_of(given: Any) -> tuple[Array, int]:
-    """Each point's category, which is -1 where a categorical has none, and how many there are."""
+    """Give each point's category, which is -1 where a categorical has none, and how many there are."""
     if hasattr(categorical := getattr(given, "array", given), "categories"):
         return np.asarray(categorical.codes), check_categories(0, len(categorical.categories) - 1)
     codes = column_of(given, "categories")
@@ -63,14 +63,14 @@ def codes_of(given: Any) -> tuple[Array, int]:
 
 
 def check_categories(least: float, most: float) -> int:
-    """How many categories there are, given the least and the greatest; or a ValueError."""
+    """Give how many categories there are, given the least and the greatest; or raise a ValueError."""
     if not (least >= 0 and most < MOST_CATEGORIES):
         raise ValueError(f"categories must be from 0 to {MOST_CATEGORIES - 1}, not from {least} to {most}")
     return max(int(most) + 1, 1)
 
 
 def box_of(columns: Columns) -> Array:
-    """The least x and y, and then the greatest, of the points that are finite. Infinite if there are none."""
+    """Give the least x and y, and then the greatest, of the points that are finite. Infinite if there are none."""
     x, y = columns[:2]
     box = np.array([x.min(), y.min(), x.max(), y.max()], float) if len(x) else np.full(4, np.nan)
     if np.isfinite(box).all():
@@ -80,7 +80,7 @@ def box_of(columns: Columns) -> Array:
 
 
 def boxes_of(columns: Columns, threads: int, step: int = CHUNK) -> Array:
-    """A box for each `step` points and the one before them."""
+    """Give a box for each `step` points and the one before them."""
     boxes = np.empty((-(-len(columns.x) // step), 4))
 
     def measure(thread: int) -> None:
@@ -92,7 +92,10 @@ def boxes_of(columns: Columns, threads: int, step: int = CHUNK) -> Array:
 
 
 def chunks_of(columns: Columns, lines: bool, numbers: Iterable[int] | None = None) -> Iterator[Columns]:
-    """All of them, or those with these numbers. For lines, each starts with the two points before it."""
+    """Give all the points, or those of the chunks with these numbers.
+
+    For lines, each starts with the two points before it.
+    """
     for number in range(-(-len(columns.x) // CHUNK)) if numbers is None else numbers:
         own = columns.part(slice(max(number * CHUNK - 2 * lines, 0), (number + 1) * CHUNK))
         yield joined(GAP, own) if lines and not number else own
@@ -102,7 +105,7 @@ GAP = Columns(np.full(1, np.nan), np.full(1, np.nan), np.zeros(1, np.int16), np.
 
 
 def joined(first: Columns, second: Columns) -> Columns:
-    """One after the other, with the columns that the second has."""
+    """Give the points of one after those of the other, with the columns that the second has."""
     return Columns(*[None if b is None else np.concatenate([a, b]) for a, b in zip(first, second, strict=True)])
 
 

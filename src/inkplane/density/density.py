@@ -75,7 +75,10 @@ class Density:
         return left, top, right, bottom
 
     def counts(self, size: Sequence[int], view: View | None = None) -> Array:
-        """How many points, or lines, each pixel holds: (height, width), or with categories (height, width, K).
+        """Give how many points, or lines, each pixel of a surface of `size` holds.
+
+        The shape is (height, width), or with categories (height, width, K). With no `view`, coordinates are pixels. As
+        in NumPy's histograms, the last row and column hold their far edges.
 
         With no view, coordinates are pixels. As in NumPy's histograms, the last row and column hold their far edges.
         """
@@ -87,7 +90,7 @@ class Density:
         return counts if self._has_categories else counts[..., 0]
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add what this view shows, as an image with a texel for each device pixel."""
+        """Add to `picture` what `view` shows on a surface of `size`, as an image with a texel for each device pixel."""
         placement, whole = Placement(check_view(view, size), (size[0], size[1]), device_scale.get()), whole_view.get()
         shown = self._shown
         if not shown or shown[0] != (placement, whole):

@@ -39,7 +39,7 @@ class DaskPoints:
         return np.array(dask.compute(*map(dask.delayed(box_of), self._chunks)))
 
     def count(self, grid: Grid, seen: Bounds) -> Counted:
-        """The counts in a grid. Once the boxes are known, chunks that lie outside `seen` are not read."""
+        """Give the counts in a grid. Once the boxes are known, chunks that lie outside `seen` are not read."""
         chunks, before, tallies = self._chunks, GAP, []
         if "boxes" in vars(self) and not self._lines:
             shows = ((self.boxes[:, :2] <= seen[2:]) & (self.boxes[:, 2:] >= seen[:2])).all(axis=1)

@@ -38,7 +38,7 @@ class LocalPoints:
         return boxes_of(self._columns, core_count())
 
     def count(self, grid: Grid, seen: Bounds) -> Counted:
-        """The counts in a grid, outside which lies all that is outside `seen`."""
+        """Give the counts in a grid, outside which lies all that is outside `seen`."""
         columns, numbers = self._columns, None
         if index := self._index_for(seen):
             return count(index.chunks_in(seen), _Gathering(*columns), grid, False, core_count())

@@ -27,7 +27,7 @@ _MOST_MEANS = 2**16  # in a piece, that are sorted to equalize them
 
 
 def colors_of(given: Any, categories: int | None) -> Array:
-    """Straight RGBA from 0 to 1: one for each category, or without those one for each tone."""
+    """Give straight RGBA from 0 to 1: one for each category, or without those one for each tone."""
     if callable(given):  # a colormap
         is_listed = categories and categories <= getattr(given, "N", 256) < 256
         given = np.asarray(
@@ -49,7 +49,10 @@ def colors_of(given: Any, categories: int | None) -> Array:
 
 
 def spread_out(counted: Counted, radius: int) -> Counted:
-    """Each pixel gets all that lies within a radius of it. The result is that much smaller on each side."""
+    """Give counts in which each pixel has all that lies within a radius of it.
+
+    The result is that much smaller on each side.
+    """
 
     def summed(grid: Array) -> Array:
         height, width = grid.shape[0] - 2 * radius, grid.shape[1] - 2 * radius

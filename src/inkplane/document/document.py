@@ -80,7 +80,7 @@ class Document(Documentary):
             return [self._layer(state.id) for state in self._history.layout.layers]
 
     def add_layer(self, name: str | None = None) -> Layer:
-        """Put a new layer on top."""
+        """Put a new layer on top, with this `name` or a numbered one, and give it."""
         history = self._history
         with history.editing():
             layers = history.layout.layers
@@ -130,11 +130,14 @@ class Document(Documentary):
         ruling: str | None = None,
         image: PathLike | bytes | Image | None = None,
     ) -> Page:
-        """Add a page, which lies behind all layers. `image` is stretched over it."""
+        """Add a page in `box`, (left, top, right, bottom), behind all layers, and give it.
+
+        With no `color` the background shows. `ruling` is "lines", "grid" or "dots", and `image` is stretched over it.
+        """
         return pages.add_page(self._history, box, color, ruling, image)
 
     def add_pdf(self, path: PathLike) -> list[Page]:
-        """Add a page for each of a PDF's, below all that is there. The document keeps a copy of the file."""
+        """Add a page for each of the PDF at `path`, below all that is there. The document keeps a copy of the file."""
         return pages.add_pdf(self._history, path)
 
     def insert_page(self, index: int, *, like: Page | None = None) -> Page:
@@ -158,7 +161,7 @@ class Document(Documentary):
             return self._history.bounds()
 
     def get(self, ids: ArrayLike) -> Strokes:
-        """Copies of these strokes, in this order: `.points`, `.widths`, `.offsets`, `.colors`, `.erase`."""
+        """Give copies of the strokes with these `ids`: `.points`, `.widths`, `.offsets`, `.colors` and `.erase`."""
         with self._history.lock:
             table, rows = self._history.table, editing.rows_of(self._history, ids)
             if len(others := rows[kinds_of(table.records[rows]) != STROKE]):
@@ -166,7 +169,7 @@ class Document(Documentary):
             return table.strokes(rows)
 
     def item(self, id: int) -> Item:
-        """A copy of an item of any kind: its `.kind`, `.bounds`, `.color`, and what it was made with."""
+        """Give a copy of the item with this `id`: its `.kind`, `.bounds`, `.color`, and what it was made with."""
         with self._history.lock:
             if len(rows := editing.rows_of(self._history, id)) != 1:
                 raise ValueError(f"id must be one id, not {len(rows)}")
@@ -182,7 +185,7 @@ class Document(Documentary):
         layer: Layer | None = None,
         kinds: str | Iterable[str] = "stroke",
     ) -> Array:
-        """The ids, bottom first, of the items that pass every test given, in `layer` or else the visible layers.
+        """Give the ids, bottom first, of the items that pass every test given, in `layer` or else the visible layers.
 
         Ink must come within `radius` of `point`, and of `region`. All points must lie in `lasso`, (P, 2).
         `kinds` is "stroke", "fill", "text" or "image", several of those, or "all".
@@ -192,7 +195,7 @@ class Document(Documentary):
             return find(self._history, layers, point, radius, region, lasso, kinds)
 
     def search(self, text: str) -> Array:
-        """The boxes, (N, 4), of these words in visible typed text and in PDFs, in any case, and in reading order."""
+        """Give the boxes, (N, 4), of `text` in visible typed text and in PDFs, in any case and in reading order."""
         return search(self._history, text)
 
     def transform(
@@ -204,23 +207,30 @@ class Document(Documentary):
         about: ArrayLike = (0, 0),
         angle: float = 0,
     ) -> None:
-        """Scale items, their widths too, and turn them, about a point; then move them. They keep their ids."""
+        """Move the items with these `ids`, which they keep.
+
+        They grow by `scale`, their widths too, and turn by `angle` degrees, about the point `about`. Then they move by
+        `offset`.
+        """
         editing.transform(self._history, ids, offset, scale, about, angle)
 
     def recolor(self, ids: ArrayLike, color: Colors) -> None:
-        """Give items one color, or one each. Images are passed over."""
+        """Give the items with these `ids` one `color`, or one each. Images are passed over."""
         editing.recolor(self._history, ids, color)
 
     def update(self, ids: ArrayLike, *, text: str | None = None, width: ArrayLike | None = None) -> None:
-        """Give the texts among these items new words, and the strokes a new width at their widest."""
+        """Give the texts among `ids` a new `text`, and the strokes a new `width` at their widest."""
         editing.update(self._history, ids, text, width)
 
     def delete(self, ids: ArrayLike) -> None:
-        """Take out these items."""
+        """Take out the items with these `ids`."""
         editing.delete(self._history, ids)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add what the view shows of the ruling, the pages and the visible layers, without the background."""
+        """Add to `picture` what `view` shows on a surface of `size`: the ruling, the pages and the visible layers.
+
+        The background is left out.
+        """
         margin = _SOFT_EDGE
         box = box_under(view, (-margin, -margin, size[0] + margin, size[1] + margin), size)
         add_scene(self._history, picture, sight_of(view, size, box, _DENSEST_SCREEN, Rasters()))
@@ -228,7 +238,7 @@ class Document(Documentary):
     # History.
 
     def edit(self) -> AbstractContextManager[None]:
-        """All changes in the `with` block are one undo step, and are saved together. If it raises, none is made."""
+        """Make all changes in the `with` block one undo step, and save them together. If it raises, none is made."""
         return self._history.editing(is_change=False)
 
     def undo(self) -> bool:
@@ -273,7 +283,10 @@ class Document(Documentary):
                 self._autosave.close()
 
     def save_as(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write the document and its history to a new file, and go on in that one."""
+        """Write the document and its history to a new file at `path`, and go on in that one.
+
+        A file that is there is replaced only with `overwrite`.
+        """
         with self._history.lock:
             self._history.check_not_editing("save_as")
             old = self._autosave
@@ -346,7 +359,7 @@ class Document(Documentary):
 
 
 def document_of(history: History, source: PathLike | None = None, is_salvaged: bool = False) -> Document:
-    """A document in memory that takes over a history, which may have been read from the file `source`."""
+    """Give a document in memory that takes over a history, which may have been read from the file `source`."""
     document = Document()
     document._history, document._source = history, source and os.path.abspath(source)
     document._is_salvaged = is_salvaged
@@ -354,13 +367,13 @@ def document_of(history: History, source: PathLike | None = None, is_salvaged: b
 
 
 def open_with_notes(path: Path) -> tuple[Document, list[str]]:
-    """As `Document(path)` for a file that holds one, but it gives what that warns of."""
+    """Open a file that holds a document, and give that with what `Document(path)` would warn of."""
     document = Document()
     return document, document._open(path)
 
 
 def history_of(document: Document) -> History:
-    """Its items and steps, not a copy. Hold their `lock` while another thread may edit."""
+    """Give its items and steps, not a copy. Hold their `lock` while another thread may edit."""
     return document._history
 
 
@@ -378,7 +391,8 @@ def abandon(document: Document) -> None:
 
 
 def identities_of(document: Document) -> list[bytes]:
-    """All that this document has been known by, the present one last, so that its exports can be told from others'.
+    """Give all that this document has been known by, the present one last, so that its exports can be told from
+    others'.
 
     One with a file is known by that and by when it was begun, and so by every process alike.
     """

@@ -13,7 +13,7 @@ from inkplane.items.view import turn
 
 
 def rows_of(history: History, ids: ArrayLike) -> Array:
-    """The present row of each id. Raises ValueError if the document has no such item."""
+    """Give the present row of each id. Raises ValueError if the document has no such item."""
     table, wanted = history.table, numbers(sorted(ids) if isinstance(ids, set) else ids, "ids").reshape(-1)
     if wanted.dtype == bool:
         raise ValueError("ids must be numbers, not a mask")
@@ -31,6 +31,7 @@ def rows_of(history: History, ids: ArrayLike) -> Array:
 def transform(
     history: History, ids: ArrayLike, offset: ArrayLike, scale: float, about: ArrayLike, angle: float
 ) -> None:
+    """Move items as one step, as `Document.transform` does."""
     shift, center = complex(*finite(offset, "offset", 2)), complex(*finite(about, "about", 2))
     by = positive(scale, "scale") * complex(*turn(number(angle, "angle")))
     shift += center - center * by
@@ -39,6 +40,7 @@ def transform(
 
 
 def recolor(history: History, ids: ArrayLike, color: Colors) -> None:
+    """Color items as one step, as `Document.recolor` does."""
     with history.editing():
         rows = rows_of(history, ids)
         copy_colors(color_table(color, len(rows)), colors := np.empty((len(rows), 4), np.float32), "color")
@@ -46,6 +48,7 @@ def recolor(history: History, ids: ArrayLike, color: Colors) -> None:
 
 
 def update(history: History, ids: ArrayLike, text: str | None, width: ArrayLike | None) -> None:
+    """Change texts and widths as one step, as `Document.update` does."""
     with history.editing():
         table, rows = history.table, rows_of(history, ids)
         kinds = kinds_of(table.records[rows])
@@ -63,6 +66,7 @@ def update(history: History, ids: ArrayLike, text: str | None, width: ArrayLike 
 
 
 def delete(history: History, ids: ArrayLike) -> None:
+    """Take out the items with these ids, as one step."""
     with history.editing():
         history.edit(DELETE, _distinct(history, ids), ())
 

@@ -50,7 +50,7 @@ class Gathered(NamedTuple):
     rows: Array  # for each item, or -1. A text with a halo has two items
 
     def pieces(self) -> dict[int, list[Piece]]:
-        """What is left of each row of which only a part is."""
+        """Give what is left of each row of which only a part is."""
         remains, found = self.remains, dict[int, list[Piece]]()
         for item in np.flatnonzero(remains.kept & np.isin(self.rows, self.rows[list(remains.changed)])).tolist():
             own = [piece for piece in remains.pieces(item) if piece.shape != TEXT or not piece.sprite[HALO]]
@@ -66,7 +66,9 @@ class Erased(NamedTuple):
 
 
 def gathered(history: History, rows: Array, layers: list[LayerState], paper: Picture, pixel: float = 1) -> Gathered:
-    """The present ones of these rows that lie in these layers, over a picture of the paper, which they are added to."""
+    """Give the present ones of these rows that lie in these layers, over a picture of the paper, which they are added
+    to.
+    """
     with builder_of(paper).reading() as contents:
         owners = [np.full(len(contents.items.shapes), -1)]
     for layer, places in zip(layers, by_layer(history, rows, layers), strict=True):
@@ -83,7 +85,7 @@ def gathered(history: History, rows: Array, layers: list[LayerState], paper: Pic
 
 
 def remains_of(history: History, rows: Array, pixel: float = 1) -> dict[int, Erased]:
-    """For those of these present rows that erasers have changed, to within `pixel` canvas units."""
+    """Give what is left of those of these present rows that erasers have changed, to within `pixel` canvas units."""
     erasers = np.flatnonzero(history.table.records["flags"] & ERASES)
     inks = _meeting(history, rows, erasers)
     if not len(inks):
@@ -102,7 +104,7 @@ def remains_of(history: History, rows: Array, pixel: float = 1) -> dict[int, Era
 
 
 def masks_over(remains: Remains, item: int) -> Array:
-    """The erasers that must stay over what is left of an item: soft ones, or all if a cut has needed a clip."""
+    """Give the erasers that must stay over what is left of an item: soft ones, or all if a cut has needed a clip."""
     has_clip, layers = (
         any(piece.clip is not None for piece in remains.changed.get(item, ())),
         remains.contents.items.layers,
@@ -113,13 +115,13 @@ def masks_over(remains: Remains, item: int) -> Array:
 
 
 def items_of(history: History, row: int, pieces: list[Piece] | None, assets: Assets) -> Items:
-    """A row's remains. Pictures that they need are added to `assets`."""
+    """Give a row's remains. Pictures that they need are added to `assets`."""
     original = history.table.copies(np.array([row]))
     return original if pieces is None else joined([_item_of(assets, original, piece) for piece in pieces])
 
 
 def replaced(history: History, rows: Array, others: dict[int, Items]) -> Items:
-    """Copies of these rows, in order, with other items in place of some."""
+    """Give copies of these rows, in order, with other items in place of some."""
     parts, start = [], 0
     for at in np.flatnonzero(np.isin(rows, list(others))).tolist():
         parts += [history.table.copies(rows[start:at])] if at > start else []
@@ -129,12 +131,12 @@ def replaced(history: History, rows: Array, others: dict[int, Items]) -> Items:
 
 
 def inks_shown(history: History) -> Array:
-    """The rows of the visible layers' items, but for erasers."""
+    """Give the rows of the visible layers' items, but for erasers."""
     return np.flatnonzero(history.shown() & (history.table.records["flags"] & ERASES == 0))
 
 
 def boxes_left(history: History, rows: Array, pixel: float = 1) -> Iterator[Bounds]:
-    """Around what shows of each of these rows, if anything does."""
+    """Give a box around what shows of each of these rows, if anything does."""
     remains = remains_of(history, rows, pixel)
     for row in rows.tolist():
         pieces = remains[row].pieces if row in remains else None
@@ -147,7 +149,7 @@ def boxes_left(history: History, rows: Array, pixel: float = 1) -> Iterator[Boun
 
 
 def bounds_left(history: History, rows: Array) -> Bounds | None:
-    """Around what shows of all these rows. Only those at the edge are cut."""
+    """Give the box around what shows of all these rows. Only those at the edge are cut."""
     table = history.table
     touched = _meeting(history, rows, np.flatnonzero(history.shown() & (table.records["flags"] & ERASES != 0)))
     if sure := table.box_around(rows[~np.isin(rows, touched)]):
@@ -158,7 +160,7 @@ def bounds_left(history: History, rows: Array) -> Bounds | None:
 
 
 def showing_bounds(history: History) -> Bounds | None:
-    """As the document's `bounds`, without the ink that is wholly erased."""
+    """Give the document's `bounds`, without the ink that is wholly erased."""
     with history.lock:
         pages = [page.box for page in history.layout.pages if page.image or page.pdf]
         inks = inks_shown(history)

@@ -23,7 +23,7 @@ def find(
     lasso: ArrayLike | None,
     kinds: str | Iterable[str],
 ) -> Array:
-    """The ids of these layers' items that meet each of `point`, `region` and `lasso` that is given.
+    """Give the ids of these layers' items that meet each of `point`, `region` and `lasso` that is given.
 
     Items must touch a point or a region, and lie inside a lasso. It checks the user's arguments.
     """

@@ -17,7 +17,7 @@ _MOST_PIXELS, _LONGEST_SIDE = 2**23, 8192
 
 
 def flattened(history: History, rows: Array, box: Bounds, detail: float, blur: float = 0) -> tuple[Array, Bounds]:
-    """Straight RGBA pixels of these rows, in this order, and the box that they cover, which holds the one given.
+    """Give straight RGBA pixels of these rows, in this order, and the box that they cover, which holds the one given.
 
     There are `detail` of them to a canvas unit, or fewer for a large box.
     """

@@ -55,7 +55,7 @@ class Item:
 
 
 def item_at(history: History, row: int) -> Item:
-    """The public description of the item in a row of the table, as it is now."""
+    """Give the public description of the item in a row of the table, as it is now."""
     rows = np.array([row], np.int64)
     records, samples, extras, _, (look,) = history.table.copies(rows)
     kind, flags, count = KIND_NAMES[kinds_of(records)[0]], int(records["flags"][0]), len(samples)

@@ -211,7 +211,10 @@ class Layer:
         return int(add_items(self, outlined(look, texts.corners_of([look])[0], one_color(color)))[0])
 
     def image(self, source: PathLike | bytes | Image, box: ArrayLike) -> int:
-        """Add a picture, stretched over a box, and give its id. A file's own bytes are kept."""
+        """Add a picture, stretched over `box`, and give its id.
+
+        `source` is a path, a file's bytes or an `ip.Image`. A file's own bytes are kept.
+        """
         corners = images.corners_of(check_page_box(box))
         look, mean = images.store_picture(self._history.assets, source)
         return int(add_items(self, outlined(look, corners, mean))[0])
@@ -254,11 +257,11 @@ class Layer:
 
 
 def add_items(layer: Layer, items: Items) -> Array:
-    """On top of the layer, as one step. Gives their ids. The document's assets must have what they need."""
+    """Add items on top of the layer, as one step. Gives their ids. The document's assets must have what they need."""
     with layer._history.editing():
         return layer._history.add(items, layer._state().id)
 
 
 def id_of(layer: Layer) -> int:
-    """The number by which its document's history knows it, wherever it lies in the stack."""
+    """Give the number by which its document's history knows it, wherever it lies in the stack."""
     return layer._id

@@ -16,7 +16,7 @@ _WHITE = 1.0, 1.0, 1.0, 1.0
 
 
 def owners_of(history: History) -> Array:
-    """For each row, the index of the page that has most of its box; -1 if none has any, or it is no present item."""
+    """Give for each row the index of the page that has most of its box; -1 if none has any, or it is not present."""
     table = history.table
     present = table.present_flags([layer.id for layer in history.layout.layers])
     owners, areas = np.full(len(present), -1), np.full(len(present), -1.0)
@@ -30,7 +30,7 @@ def owners_of(history: History) -> Array:
 
 
 def insert_page(history: History, index: Any, like: Page | None) -> Page:
-    """As `Document.insert_page`."""
+    """Insert a blank page, as `Document.insert_page` does."""
     with history.editing():
         pages, at = history.layout.pages, _checked(index, len(history.layout.pages) + 1)
         model = (
@@ -59,7 +59,7 @@ def duplicate_page(history: History, page: Page) -> Page:
 
 
 def move_page(history: History, page: Page, index: Any) -> None:
-    """As `Document.move_page`."""
+    """Move a page with its ink, as `Document.move_page` does."""
     with history.editing():
         pages, at = list(history.layout.pages), _checked(index, len(history.layout.pages))
         pages.insert(at, pages.pop(index_of(history, page)))
@@ -67,7 +67,7 @@ def move_page(history: History, page: Page, index: Any) -> None:
 
 
 def remove_with_items(history: History, page: Page) -> None:
-    """As `Document.remove_page` with `items`."""
+    """Remove a page with its ink, as `Document.remove_page` does with `items`."""
     with history.editing():
         pages, index = list(history.layout.pages), index_of(history, page)
         history.edit(DELETE, np.sort(history.table.ids_of(np.flatnonzero(owners_of(history) == index))), ())

@@ -22,12 +22,14 @@ PAGE_GAP = 24.0  # canvas units
 
 
 def add_page(history: History, box: ArrayLike, color: Color | None, ruling: str | None, image: Any) -> Page:
+    """Check a page's arguments and add it, as `Document.add_page` does."""
     page = Page(0, check_page_box(box), None if color is None else one_color(color), check_page_ruling(ruling))
     photo = None if image is None else store_picture(history.assets, image)[0]
     return add_pages(history, [page._replace(image=photo)])[0]
 
 
 def add_pdf(history: History, path: PathLike) -> list[Page]:
+    """Add the pages of a PDF's file, as `Document.add_pdf` does."""
     with faults_named(path):
         sizes = page_sizes(data := read_whole(path, MAX_ASSET))
         if not sizes or not all(0 < side < 1e9 for size in sizes for side in size):
@@ -42,14 +44,14 @@ def add_pdf(history: History, path: PathLike) -> list[Page]:
 
 
 def place_below(history: History) -> tuple[float, float]:
-    """The top left for a new page: under all pages and items, and in line with the last page."""
+    """Give the top left for a new page: under all pages and items, and in line with the last page."""
     pages = history.layout.pages
     taken = union([history.table.box_around(history.present()), *[page.box for page in pages]])
     return (pages[-1].box[0] if pages else taken[0], taken[3] + PAGE_GAP) if taken else (0.0, 0.0)
 
 
 def add_pages(history: History, pages: Sequence[Page]) -> list[Page]:
-    """As one step. They must be sound, and the document must have their assets. Gives them with their ids."""
+    """Add pages as one step. They must be sound, and the document must have their assets. Gives them with their ids."""
     with history.editing():
         if len(history.layout.pages) + len(pages) > MAX_PAGES:
             raise ValueError(f"a document has at most {MAX_PAGES:,} pages")
@@ -59,7 +61,10 @@ def add_pages(history: History, pages: Sequence[Page]) -> list[Page]:
 
 
 def index_of(history: History, page: Page, name: str = "page") -> int:
-    """Where a page is now, though it may have moved since the caller got it. Raises ValueError if it is not there."""
+    """Give where a page is now, though it may have moved since the caller got it.
+
+    Raises ValueError if it is not there.
+    """
     for index, own in enumerate(history.layout.pages if isinstance(page, Page) else ()):
         if own.id == page.id and own[2:] == page[2:] and np.allclose(_sides_of(own), _sides_of(page)):
             return index
@@ -71,6 +76,7 @@ def _sides_of(page: Page) -> tuple[float, float]:
 
 
 def remove_page(history: History, page: Page) -> None:
+    """Take a page out as one step, leaving its ink."""
     with history.editing():
         pages, index = history.layout.pages, index_of(history, page)
         history.set_layout(history.layout._replace(pages=pages[:index] + pages[index + 1 :]))

@@ -18,7 +18,7 @@ _LIGHTEST = 0.45  # the luma at which a thin line on white is still easy to read
 
 
 def for_print(history: History) -> History:
-    """A copy of what it shows, with dark paper made white, and the lightness of the ink on that turned over.
+    """Give a copy of what it shows, with dark paper made white, and the lightness of the ink on that turned over.
 
     Ink on a picture, a PDF or a light page keeps its color.
     """

@@ -58,7 +58,10 @@ class Replay:
         return draft, [before, self._draft_box]
 
     def moment_of(self, other: "Replay", seconds: float) -> float:
-        """When this replay is as far as another is at `seconds`. The two keep the pace of the same work."""
+        """Give the time at which this replay is as far as another is at `seconds`.
+
+        The two keep the pace of the same work.
+        """
         (own_clock, own), (clock, done) = self._clock(), other._clock()
         if not (len(own) and len(done)):
             return seconds * self.duration / (other.duration or 1)
@@ -72,7 +75,7 @@ class Replay:
         return np.maximum.accumulate(times[times > 0]), self._done[times > 0]
 
     def boxes_as_drawn(self) -> Array:
-        """Each row's (left, top, right, bottom) before any edit; inside out if it has no points. It seeks to 0."""
+        """Give each row's (left, top, right, bottom) before any edit; inside out if it has no points. It seeks to 0."""
         self.seek(0)
         return self._history.table.summaries[: len(self.ends), : BOTTOM + 1].copy()
 

@@ -18,14 +18,14 @@ NO_BOXES = np.empty((0, 4))
 
 
 def check_words(text: object) -> str:
-    """With single spaces between its words, and none around them. Raises TypeError unless it is a str."""
+    """Give the text with single spaces between its words, and none around them. Raises TypeError unless it is a str."""
     if not isinstance(text, str):
         raise TypeError(f"text must be a str, not {type(text).__name__}")
     return " ".join(text.replace("\0", " ").encode(errors="replace").decode().split())
 
 
 def search(history: History, text: str) -> Array:
-    """As `Document.search`."""
+    """Give the boxes of these words, as `Document.search` does."""
     with history.lock:
         pages, typed = history.layout.pages, typed_matches(history, words := check_words(text))
     found = [matches_on_page(history.assets, page, words, own) for page, own in zip(pages, typed, strict=False)]
@@ -33,14 +33,14 @@ def search(history: History, text: str) -> Array:
 
 
 def typed_texts(history: History) -> tuple[Array, list[Text]]:
-    """The rows of the texts in visible layers, and those texts as they lie now."""
+    """Give the rows of the texts in visible layers, and those texts as they lie now."""
     rows = np.flatnonzero(history.shown() & (kinds_of(history.table.records) == TEXT))
     items = history.table.copies(rows)
     return rows, [items.looks[number] for number in items.look_numbers.tolist()]
 
 
 def typed_matches(history: History, words: str) -> list[Array]:
-    """The boxes of the matches in typed text: for each page, and last for all that is on none. Hold the lock."""
+    """Give the boxes of the matches in typed text: for each page, and last for all that is on none. Hold the lock."""
     pattern, found = re.compile(r"\s+".join(map(re.escape, words.split())), re.IGNORECASE), [NO_BOXES]
     for row, text in zip(*typed_texts(history), strict=True) if words else ():
         if spans := [match.span() for match in pattern.finditer(text.text)]:
@@ -54,7 +54,7 @@ def typed_matches(history: History, words: str) -> list[Array]:
 
 
 def matches_on_page(assets: Assets, page: Page, words: str, typed: Array) -> Array:
-    """Those in its PDF, in the file's order, with the `typed` ones among them by their height.
+    """Give those in its PDF, in the file's order, with the `typed` ones among them by their height.
 
     Any thread may call it.
     """
@@ -71,7 +71,7 @@ def matches_on_page(assets: Assets, page: Page, words: str, typed: Array) -> Arr
 
 
 def on_canvas(page: Page, shares: Array) -> Array:
-    """Boxes that are given as shares of a page."""
+    """Give on the canvas boxes that are given as shares of a page."""
     return np.tile(page.box[:2], 2) + shares * np.tile(np.subtract(page.box[2:], page.box[:2]), 2)
 
 

@@ -20,7 +20,7 @@ def copy_of(
     assets: Assets | None = None,
     keeps_pace: bool = False,
 ) -> History:
-    """With only these rows, some of them replaced, and new ids. Hold the history's lock.
+    """Give a history with only these rows, some of them replaced, and new ids. Hold the history's lock.
 
     By default it has the visible layers, and reads the history's assets. It has no past; or with `keeps_pace`, a step
     for each that first added any of these items, at that one's time.
@@ -46,7 +46,7 @@ def copy_of(
 
 
 def sources_of(rows: Array, others: dict[int, Items]) -> Array:
-    """Each row, once for each item that stands for it."""
+    """Give each row, once for each item that stands for it."""
     counts, is_replaced = np.ones(len(rows), int), np.isin(rows, list(others))
     counts[is_replaced] = [len(others[row].records) for row in rows[is_replaced].tolist()]
     return rows.repeat(counts)

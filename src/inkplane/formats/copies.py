@@ -30,7 +30,7 @@ def write(request: Request) -> None:
 
 
 def clean_copy(request: Request) -> History:
-    """What the request's document shows, on the background asked for, with pictures that can be handed on."""
+    """Give what the request's document shows, on the background asked for, with pictures that can be handed on."""
     history, notes = what_remains(history_of(request.thing))
     request.notes.extend(notes)
     if request.background is not None:

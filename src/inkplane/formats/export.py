@@ -53,7 +53,10 @@ def export(
     dpi: float | None = None,
     start: float = 0,
 ) -> None:
-    """Write `region`, (left, top, right, bottom) or else all the ink, as PNG, JPEG, SVG or PDF.
+    """Write `thing` to `path`, whose suffix chooses the format, such as PNG, JPEG, SVG or PDF.
+
+    `region` is (left, top, right, bottom), or by default all the ink. `background` and `renderer` are as in
+    `ip.render`.
 
     The file holds only what shows in it, and appears only when it is complete. `scale` is pixels, or 96ths of an inch,
     to a canvas unit, and `dpi` the units to an inch if they are not 96. `view` with `size` writes what `ip.render`
@@ -72,7 +75,7 @@ def export(
 
 
 def export_with_notes(thing: Thing, path: PathLike, **given: Any) -> list[str]:
-    """As `export`, with its keywords, but it gives what that warns of."""
+    """Export as `export` does, with its keywords, but give what that warns of."""
     suffix, options = check_suffix(path), _checked((export.__kwdefaults__ or {}) | given)
     _check_fit(suffix, options, thing)
     overwrite, for_print, identity = options.pop("overwrite"), options.pop("for_print"), b""
@@ -90,7 +93,7 @@ def export_with_notes(thing: Thing, path: PathLike, **given: Any) -> list[str]:
 
 
 def check_suffix(path: PathLike) -> str:
-    """The name's suffix in lower case. Raises ValueError unless `export` can write it."""
+    """Give the name's suffix in lower case. Raises ValueError unless `export` can write it."""
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise ValueError(f"{path}: the name must end in .png, .jpg, .svg or .pdf; or .inkplane, .xopp, .mp4 or .gif")
@@ -98,7 +101,7 @@ def check_suffix(path: PathLike) -> str:
 
 
 def check_region(region: ArrayLike) -> Bounds:
-    """(left, top, right, bottom) as floats. Raises ValueError unless it has an area."""
+    """Give a region as (left, top, right, bottom) in floats. Raises ValueError unless it has an area."""
     left, top, right, bottom = rectangle(region, "region")
     if left == right or top == bottom:
         raise ValueError(f"region must have a width and a height, not {region!r}")

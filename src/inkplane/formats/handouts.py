@@ -23,7 +23,7 @@ _SAME_SIZE = 1.5  # 96ths of an inch by which sizes of paper differ through roun
 
 
 def sheets_of(history: History, pages: Any, scale: float, notes: list[str]) -> list[Sheet]:
-    """For the `pages` of `export`. It adds a note of ink that lies on no page."""
+    """Give the sheets for the `pages` of `export`. It adds a note of ink that lies on no page."""
     with history.lock:
         if isinstance(pages, str) and pages.lower() in PAPER_SIZES:
             return _on_paper(history, PAPER_SIZES[pages.lower()], scale)
@@ -43,7 +43,9 @@ def count_outside_pages(history: History) -> int:
 
 
 def fitting_scale(history: History, paper: str) -> float:
-    """At which each page fits a sheet, or else a board one column of tiles, if it can then still be read; or 1."""
+    """Give the scale at which each page fits a sheet, or else a board one column of tiles, if it can then still be
+    read; or 1.
+    """
     sides = np.sort(np.ptp(history.page_boxes().reshape(-1, 2, 2), axis=1))
     if len(sides) and (least := float((np.add(PAPER_SIZES[paper], _SAME_SIZE) / sides).min())) > _MOST_SHRINKING:
         return 1 if least >= 1 else float((np.array(PAPER_SIZES[paper]) / sides).min())

@@ -26,7 +26,7 @@ _MOST_REMARKS = 5
 
 
 def load(path: PathLike, *, allow: PathLike | Iterable[PathLike] = ()) -> Document:
-    """An editable copy, in memory, of an inkplane, Milton or Xournal++ drawing.
+    """Give an editable copy, in memory, of the inkplane, Milton or Xournal++ drawing at `path`.
 
     One InkplaneWarning counts what cannot be shown, and says if the file is cut off or damaged. Backgrounds that a
     notebook names are read only from its own folder, from the folders in `allow`, and from below those.
@@ -38,7 +38,7 @@ def load(path: PathLike, *, allow: PathLike | Iterable[PathLike] = ()) -> Docume
 
 
 def load_with_notes(path: PathLike, allowed: Iterable[PathLike] = ()) -> tuple[Document, list[str]]:
-    """As `load`, but it gives what that warns of."""
+    """Load as `load` does, but give what that warns of with the document."""
     name = os.fspath(path)
     if drawing := _read_foreign(name, [Path(folder) for folder in allowed]):
         return _convert(drawing, name), list(filter(None, [_losses(drawing)]))

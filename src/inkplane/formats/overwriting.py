@@ -51,18 +51,18 @@ def is_made_from(document: Document, file: Path) -> bool:
 
 
 def stamp_for(identity: bytes, salt: int | None = None) -> int:
-    """The token for a `.inkplane`: 20 random bits, and 43 of a hash of those and the document's identity."""
+    """Give the token for a `.inkplane`: 20 random bits, and 43 of a hash of those and the document's identity."""
     salt = secrets.randbits(20) if salt is None else salt
     return salt << 43 | int.from_bytes(_digest(identity, salt.to_bytes(3))) >> 85
 
 
 def stamped(identity: bytes, xml: bytes) -> bytes:
-    """A notebook's XML, followed by a comment with a hash of that and the document's identity."""
+    """Give a notebook's XML, followed by a comment with a hash of that and the document's identity."""
     return xml + _STAMP % _digest(identity, xml).hex().encode()
 
 
 def backgrounds_of_export(path: Path) -> list[Path]:
-    """The files that were written beside a notebook, if it is an export of ours and bears a stamp."""
+    """Give the files that were written beside a notebook, if it is an export of ours and bears a stamp."""
     xml = _xml_in(path)
     names = re.findall(rb'domain="attach" filename="(bg\.pdf|bg_\d+\.png)"', xml) if xml.endswith(b" -->\n") else []
     return [path.with_name(f"{path.name}.{name.decode()}") for name in names]

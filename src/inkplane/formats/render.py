@@ -22,10 +22,12 @@ def render(
     background: Color | None = None,
     renderer: str | None = None,
 ) -> Array:
-    """The pixels of `thing`: (height, width, 4) uint8, straight alpha.
+    """Give the pixels of `thing` at `size`, a width and a height: (height, width, 4) uint8, with straight alpha.
 
     With no view, a document is fitted and anything else is in pixels. The background, a document's
     own or else white, goes under the finished picture, so nothing erases it.
+
+    `renderer` is "cpu", "gpu" or "auto".
     """
     extent(size, "size")
     document = _document_in(thing)
@@ -35,7 +37,7 @@ def render(
 
 
 def background_of(thing: Thing, background: Color | None) -> Rgba:
-    """The color given; or else a document's own, or else white."""
+    """Give the color given; or else a document's own, or else white."""
     if background is None:
         document = _document_in(thing)
         background = document.background if document else "white"
@@ -50,7 +52,7 @@ def painter(
     magnified: float = 1,
     strict: bool = False,
 ) -> Callable[[View | None], Surface]:
-    """Gives the thing on its background through any view, on one surface that each call reuses.
+    """Give a function that shows the thing on its background through any view, on one surface that each call reuses.
 
     With `strict`, a picture or PDF that a document cannot read is an InkplaneError, and not grey.
     """

@@ -46,7 +46,7 @@ class Request(NamedTuple):
         return self.path.suffix.lower()
 
     def on_sheets(self, scale: float) -> tuple[Thing, list[Sheet]]:
-        """What to draw, and the sheets that show it at `scale` 96ths of an inch to a unit. For no `view`."""
+        """Give what to draw, and the sheets that show it at `scale` 96ths of an inch to a unit. For no `view`."""
         thing, region = self.thing, self.region
         if self.pages is not None:
             from inkplane.document.document import history_of
@@ -69,7 +69,7 @@ class Request(NamedTuple):
 
 
 def on_page(thing: Drawable, size: tuple[int, int], scale: float = 1, suffix: str = ".png") -> Picture:
-    """What a drawable with a camera shows on a surface of `size`, as a picture that takes any view.
+    """Give what a drawable with a camera shows on a surface of `size`, as a picture that takes any view.
 
     It is for a file with this suffix, and `scale` pixels to a unit.
     """

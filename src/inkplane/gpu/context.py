@@ -27,7 +27,7 @@ _adapters: dict[int, Any] = {}  # by the process that asked
 
 
 def adapter() -> Any:
-    """Drivers do not survive a fork, so a child must not touch what its parent loaded."""
+    """Give the process's adapter. Drivers do not survive a fork, so a child must not touch what its parent loaded."""
     if not _adapters:
         _adapters[os.getpid()] = best_adapter()
     if os.getpid() not in _adapters:
@@ -36,7 +36,7 @@ def adapter() -> Any:
 
 
 def shared_context() -> Context:
-    """The process's one context, opened on first use. Raises InkplaneError if there is no GPU."""
+    """Give the process's one context, opened on first use. Raises InkplaneError if there is no GPU."""
     global _shared
     chosen = adapter()
     with _opening:

@@ -36,7 +36,10 @@ _MOST_UNFINISHED = 64  # submissions; each may hold on to memory for its uploads
 
 
 def best_adapter() -> Any:
-    """The fastest with Vulkan or Metal, or else InkplaneError. DirectX 12's default compiler rejects the shaders."""
+    """Give the fastest with Vulkan or Metal, or else InkplaneError.
+
+    DirectX 12's default compiler rejects the shaders.
+    """
     try:
         adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
         if adapter.info["backend_type"] in _BACKENDS:
@@ -80,7 +83,7 @@ class Device:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """One thread at a time. What the block recorded is submitted when it ends."""
+        """Hold the device for one thread. What the block recorded is submitted when it ends."""
         if os.getpid() != self._process:
             raise InkplaneError(FORKED)
         with self._lock:
@@ -98,6 +101,7 @@ class Device:
         return self._encoder
 
     def submit(self) -> None:
+        """Hand the device what has been recorded so far."""
         encoder, self._encoder = self._encoder, None
         if encoder:
             self.raw.queue.submit([encoder.finish()])
@@ -106,6 +110,7 @@ class Device:
                 self.wait()
 
     def wait(self) -> None:
+        """Submit, and wait until the device has finished."""
         self._unfinished = 0
         self.submit()
         self.raw.queue.on_submitted_work_done_sync()
@@ -114,11 +119,13 @@ class Device:
         return self.raw.create_buffer(size=max(-(-size // 16) * 16, 64), usage=_UNIFORM if uniform else _STORAGE)
 
     def upload(self, buffer: Any, offset: int, data: Any) -> None:
+        """Write data into a buffer, after all that has been recorded."""
         self.submit()  # a write takes effect before anything not yet submitted
         self.counts["bytes uploaded"] += memoryview(data).nbytes
         self.raw.queue.write_buffer(buffer, offset, data)
 
     def read_back(self, buffer: Any, size: int) -> memoryview:
+        """Give the first bytes of a buffer, once all that has been recorded is done."""
         self.submit()
         self.counts["read-backs"] += 1
         return self.raw.queue.read_buffer(buffer, 0, size)
@@ -133,7 +140,10 @@ class Device:
     def dispatch(
         self, kernel: str, workgroups: int, resources: dict[int, Any], features: frozenset[str] = frozenset()
     ) -> None:
-        """`kernel` is "module.entry_point". It has code for strokes and these `features`."""
+        """Record one run of a shader.
+
+        `kernel` is "module.entry_point". It has code for strokes and these `features`.
+        """
         pipeline = self._pipeline(kernel, features)
         bindings = self.bind(pipeline, resources)
         self.counts["dispatches"] += 1
@@ -171,6 +181,7 @@ class GrowingBuffer:
         self.buffer = device.buffer(0)
 
     def reserve(self, size: int) -> Any:
+        """Give the buffer, grown to at least this size with its contents kept."""
         if size > self.buffer.size:
             device = self._device
             larger = device.buffer(max(size, min(2 * self.used, device.binding_bytes)))
@@ -180,6 +191,7 @@ class GrowingBuffer:
         return self.buffer
 
     def append(self, data: Any) -> None:
+        """Upload data after what the buffer holds."""
         if size := memoryview(data).nbytes:
             self._device.upload(self.reserve(self.used + size), self.used, data)
             self.used += size

@@ -42,7 +42,9 @@ class Encoded(NamedTuple):
 
 
 def most_extra_bytes(deepest: int) -> int:
-    """For one point of a picture whose layers nest so deep: a plane in a layer of its own, and a color."""
+    """Give the most bytes of extras for one point of a picture whose layers nest so deep: a plane in a layer of its
+    own, and a color.
+    """
     return 4 * PLANE_FIELDS + 4 * (1 + 2 * deepest) + 16
 
 
@@ -52,7 +54,7 @@ def _owners_of(items: Items, start: int, end: int) -> slice:
 
 
 def digest(items: Items, start: int, end: int) -> int:
-    """Of everything that `encode` reads for these points."""
+    """Give a hash of everything that `encode` reads for these points."""
     owners = _owners_of(items, start, end)
     offsets, shapes, layers = items.offsets[owners.start : owners.stop + 1], items.shapes[owners], items.layers[owners]
     points, tree = slice(offsets[0], offsets[-1]), slice(layers.max() + 1)
@@ -90,7 +92,7 @@ class Encoder:
     def encode(
         self, items: Items, start: int, end: int, origin: Origin | None, before: tuple[int, int, int]
     ) -> Encoded:
-        """Points `start` to `end`, for a page that has so many points, items and words of extras `before` them.
+        """Encode points `start` to `end`, for a page that has so many points, items and words of extras `before` them.
 
         They are local points if there is an `origin`, which is only for strokes.
         """

@@ -39,7 +39,7 @@ class Origin(NamedTuple):
 
 
 def origin_near(x: float, y: float, zoom: float) -> Origin | None:
-    """For a view with this centre, and the same for those close by. None if its numbers are extreme."""
+    """Give an origin for a view with this centre, and the same for those close by. None if its numbers are extreme."""
     if not (1e-100 < zoom < 1e100 and abs(x) + abs(y) < 1e100):
         return None
     unit = 2.0 ** math.floor(math.log2(_UNIT_PIXELS / zoom))

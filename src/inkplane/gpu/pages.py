@@ -103,7 +103,7 @@ class Pages:
         return sum(page.size for page in self._all())
 
     def in_view(self, source: Source, box: Bounds) -> list[Page]:
-        """The pages that may reach `box`, front first."""
+        """Give the pages that may reach `box`, front first."""
         contents = source.contents
         self.draws += 1
         size, total = self._points_a_page(contents.items), len(contents.items.radii)

@@ -45,19 +45,19 @@ PIPELINES = [
 
 
 def features_of(contents: Contents, exactly: bool) -> frozenset[str]:
-    """What a picture needs of the shaders: `exactly` that, or the least of the compiled sets that has it."""
+    """Give what a picture needs of the shaders: `exactly` that, or the least of the compiled sets that has it."""
     needed = frozenset(name for name, has in _FEATURES.items() if has(contents))
     return needed if exactly else next((features for features in _SETS if needed <= features), frozenset(_FEATURES))
 
 
 def carried_bytes(features: frozenset[str], deepest: int) -> int:
-    """What a tile keeps between pages (see carry.wgsl)."""
+    """Give what a tile keeps between pages (see carry.wgsl)."""
     header = 2 + ((items.MAX_DEPTH + 1 if "DEPTH" in features else SHALLOW) + 4) // 4
     return 16 * (header + GROUP * (7 + deepest + sum(count for name, count in _PLANES.items() if name in features)))
 
 
 def source_of(module: str, features: frozenset[str]) -> str:
-    """With code for strokes, and for these `features`."""
+    """Give a module's WGSL, with code for strokes, and for these `features`."""
     shared = {
         name: value for name, value in (vars(items) | vars(style)).items() if name.isupper() and type(value) is int
     }

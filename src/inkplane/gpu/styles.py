@@ -9,7 +9,10 @@ _STYLE = np.dtype([("blend", "u4"), ("paint", "u4"), ("evenodd", "u4"), ("seamle
 
 
 def encode_styles(items: Items, screen: ScreenSpace) -> bytes:
-    """Where the gradients and the stops start, then the styles, then those. Gradients are mapped from the screen."""
+    """Give where the gradients and the stops start, then the styles, then those.
+
+    Gradients are mapped from the screen.
+    """
     styles = items.style_table[list(_STYLE.names or ())].astype(_STYLE).tobytes()
     gradients = items.gradients.copy()
     if len(gradients):

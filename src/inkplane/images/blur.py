@@ -52,7 +52,7 @@ class _Scratch(NamedTuple):
 
 
 def texel_size(deviation: float) -> int:
-    """The pixels to a texel of a blur's result."""
+    """Give the pixels to a texel of a blur's result."""
     return 1 << max(int(deviation).bit_length() - 2, 0)
 
 

@@ -25,7 +25,9 @@ _FORMATS = "PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"
 
 
 class Image(HasTexture):
-    """From a file, a Pillow image, or an array of shape (height, width) or (height, width, 1, 3 or 4).
+    """Pixels to draw. `pixels_or_path` is a file, a Pillow image, or an array.
+
+    An array has the shape (height, width) or (height, width, 1, 3 or 4).
 
     Arrays have straight alpha, and are `uint8` in 0..255, `uint16` in 0..65535, or any other numbers in 0..1.
     An SVG file is drawn at whatever size it is shown.
@@ -92,14 +94,14 @@ def _from_pillow(image: PIL.Image.Image) -> Texture:
 
 
 def read_image(path: PathLike) -> PIL.Image.Image:
-    """The file as upright 8-bit RGBA. Any fault is an InkplaneError that starts with the path."""
+    """Give the file as upright 8-bit RGBA. Any fault is an InkplaneError that starts with the path."""
     with faults_named(path), open(path, "rb") as file:
         return decode_image(file, os.fspath(path))
 
 
 @contextmanager
 def opened_image(file: BinaryIO) -> Iterator[PIL.Image.Image]:
-    """A file as Pillow opens it, but without its warnings of sizes and of metadata."""
+    """Give a file as Pillow opens it, but without its warnings of sizes and of metadata."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"PIL\.")  # only those, since the filters hold for every thread
         with PIL.Image.open(file, formats=_FORMATS) as image:
@@ -113,7 +115,10 @@ def decode_image(
     least_side: int | None = None,
     deep_greys: Greys | None = None,
 ) -> PIL.Image.Image:
-    """As `read_image`. With `least_side`, a JPEG may come out smaller, down to that, which is quicker."""
+    """Decode an open file, as `read_image` does.
+
+    With `least_side`, a JPEG may come out smaller, down to that, which is quicker.
+    """
     try:
         with opened_image(file) as image:
             _check_size(*image.size)

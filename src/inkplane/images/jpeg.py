@@ -24,7 +24,10 @@ class Jpeg(NamedTuple):
 
 
 def bare_jpeg(data: bytes, orientation: int = 1) -> bytes:
-    """Only what decoding it needs, its color profile, and the orientation given. Raises ValueError if it is no JPEG."""
+    """Give a JPEG with only what decoding it needs, its color profile, and the orientation given.
+
+    Raises ValueError if it is no JPEG.
+    """
     if not data.startswith(_START):
         raise ValueError("it is no JPEG")
     kept, at = [_START], 2
@@ -44,12 +47,12 @@ def bare_jpeg(data: bytes, orientation: int = 1) -> bytes:
 
 
 def orientation_of(image: PIL.Image.Image) -> int:
-    """How an opened file's EXIF says that it must be turned or mirrored: from 1, for not at all, to 8."""
+    """Give how an opened file's EXIF says that it must be turned or mirrored: from 1, for not at all, to 8."""
     orientation = image.getexif().get(Base.Orientation)
     return int(orientation or 1) if orientation in range(1, 9) else 1
 
 
 def jpeg_bytes(image: PIL.Image.Image) -> bytes:
-    """A part of a photograph as a JPEG again, so fine that the second loss does not show."""
+    """Give a part of a photograph as a JPEG again, so fine that the second loss does not show."""
     image.convert("RGB").save(file := io.BytesIO(), "JPEG", quality=_QUALITY, subsampling=0)
     return file.getvalue()

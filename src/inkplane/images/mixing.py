@@ -68,7 +68,7 @@ def mix_all(mixes: list[Mix], threads: int) -> None:
 
 @inlined
 def store_some(out: Array, at: int, count: int, words: Lanes, spare: Array) -> None:
-    """Only the first `count`, if that is under a vector's."""
+    """Write a vector of words, but only the first `count` if that is fewer."""
     if count >= 16:
         store(out, at, words)
     else:

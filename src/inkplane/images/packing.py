@@ -41,13 +41,13 @@ def _pack_opaque(levels: Vector[np.uint8], channels: int, texels: Vector[np.uint
 
 @inlined
 def unpack(words: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The four channels of RGBA8 words, as floats in 0..255."""
+    """Give the four channels of RGBA8 words, as floats in 0..255."""
     return to_float(words & 255), to_float(words >> 8 & 255), to_float(words >> 16 & 255), to_float(words >> 24)
 
 
 @inlined
 def straightened(red: Lanes, green: Lanes, blue: Lanes, alpha: Lanes) -> Lanes:
-    """Texels from premultiplied channels in 0..255."""
+    """Give texels from premultiplied channels in 0..255."""
     gain = where_below(alpha, 0.5, 0.0, 255.0 / vmax(alpha, 0.5))
     red, green, blue = vmin(red * gain + 0.5, 255.0), vmin(green * gain + 0.5, 255.0), vmin(blue * gain + 0.5, 255.0)
     return truncate(red) | truncate(green) << 8 | truncate(blue) << 16 | truncate(alpha + 0.5) << 24

@@ -5,5 +5,5 @@ from functools import singledispatch
 
 @singledispatch
 def png_of(thing: object) -> bytes:
-    """What a notebook shows for a thing, as a PNG. Each drawable class registers its own way."""
+    """Give what a notebook shows for a thing, as a PNG. Each drawable class registers its own way."""
     raise TypeError(f"a {type(thing).__name__} has no still")

@@ -54,7 +54,10 @@ class Svg:
         self._textures: dict[float, Texture] = {}
 
     def texture(self, detail: float) -> Texture:
-        """`detail` is in device pixels to one of its own units. Each octave is drawn once."""
+        """Give its pixels, fine enough for `detail`.
+
+        `detail` is in device pixels to one of its own units. Each octave is drawn once.
+        """
         if not min(self.size):  # Scratch's blank costume
             return Texture(new_texels(1, 1), (1, 1))
         factor = power_of_two_above(detail, self.size)
@@ -63,7 +66,7 @@ class Svg:
         return self._textures[factor]
 
     def drawn(self, width: int, height: int) -> Texture:
-        """In so many pixels, whether or not it has been before."""
+        """Draw it in so many pixels, whether or not it has been before."""
         options = {"svg_string": self.text, "width": width, "height": height, "dpi": 96, **_FONTS}
         options["skip_system_fonts"] = not re.search(r"<(\w+:)?text\b", self.text)
         try:
@@ -78,7 +81,7 @@ class Svg:
 
 
 def read_svg(path: PathLike) -> Svg:
-    """The file, drawn once, so that any fault shows now."""
+    """Give the file, drawn once, so that any fault shows now."""
     with faults_named(path):
         svg = svg_of(read_whole(path, MAX_BYTES), os.fsdecode(path))
     svg.texture(1)
@@ -86,7 +89,7 @@ def read_svg(path: PathLike) -> Svg:
 
 
 def svg_of(data: bytes, name: str) -> Svg:
-    """From a file that a user gave. It warns if the picture names others, which are left out."""
+    """Give the SVG picture from a file that a user gave. It warns if the picture names others, which are left out."""
     if len(data) > MAX_BYTES:
         raise InkplaneError(f"{name}: the SVG is larger than the limit of {MAX_BYTES >> 20} MiB")
     if (svg := Svg(data, name)).outside:

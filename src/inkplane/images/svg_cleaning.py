@@ -28,7 +28,7 @@ _COMPARED = 512  # pixels a side
 
 
 def cleaned(svg: Svg, prefix: str) -> str | None:
-    """An `svg` element of the same size, whose ids start with `prefix`.
+    """Give an `svg` element of the same size, whose ids start with `prefix`.
 
     None if it cannot be had without its scripts, metadata and hidden parts and still look the same.
     """

@@ -16,12 +16,12 @@ _serials = itertools.count(1)
 
 
 def new_serial() -> int:
-    """A number that, unlike `id`, is never used again."""
+    """Give a number that, unlike `id`, is never used again."""
     return next(_serials)
 
 
 def new_texels(width: int, height: int, blank: bool = True) -> Array:
-    """RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors.
+    """Give room for RGBA8 words, row by row. Spares at the end let kernels read neighbours and write vectors.
 
     Alpha is straight, since 8 premultiplied bits would lose a faint texel's hue. Where it is 0, so is the color.
     Unless `blank`, only the spares are set, and the caller writes the rest.
@@ -32,12 +32,12 @@ def new_texels(width: int, height: int, blank: bool = True) -> Array:
 
 
 def rows_of(texels: Array, width: int, height: int) -> Array:
-    """Texels as a (height, width, 4) uint8 view of the same memory."""
+    """Give texels as a (height, width, 4) uint8 view of the same memory."""
     return texels[: width * height].view(np.uint8).reshape(height, width, 4)
 
 
 def level_sizes(size: tuple[int, int]) -> list[tuple[int, int]]:
-    """Of a texture's mip levels: each half the last, rounded up, down to one texel."""
+    """Give the sizes of a texture's mip levels: each half the last, rounded up, down to one texel."""
     return [(-(-size[0] >> level), -(-size[1] >> level)) for level in range((max(size) - 1).bit_length() + 1)]
 
 
@@ -53,7 +53,7 @@ class Texture:
 
     @classmethod
     def from_pixels(cls, pixels: Array, premultiplied: bool = False) -> "Texture":
-        """A copy of uint8 pixels of shape (height, width, 1, 3 or 4), with no side of 0."""
+        """Give a copy of uint8 pixels of shape (height, width, 1, 3 or 4), with no side of 0."""
         from inkplane.images.packing import pack_texels  # programs with no images need no kernel for them
 
         height, width, _ = pixels.shape
@@ -62,7 +62,7 @@ class Texture:
 
     @classmethod
     def from_image(cls, image: PIL.Image.Image) -> "Texture":
-        """A copy of an image with 8 bits a channel."""
+        """Give a copy of an image with 8 bits a channel."""
         if image.mode not in ("L", "RGB", "RGBA", "RGBa") or ("transparency" in image.info and image.mode != "RGBa"):
             image = image.convert("RGBA")
         return cls.from_pixels(np.atleast_3d(np.asarray(image)), image.mode == "RGBa")
@@ -71,9 +71,11 @@ class Texture:
         return Texture, (self.texels(), self.size, self.reach, self.opaque)
 
     def texture(self, detail: float) -> "Texture":
+        """Give this texture, which serves at any detail."""
         return self
 
     def texels(self) -> Array:
+        """Give its words, as `new_texels` lays them out."""
         return self._texels
 
 
@@ -86,7 +88,7 @@ class TextureSource(Protocol):
     def serial(self) -> int: ...
 
     def texture(self, detail: float) -> Texture:
-        """A texture fit for a view of `detail` device pixels to a canvas unit."""
+        """Give a texture fit for a view of `detail` device pixels to a canvas unit."""
 
 
 class Enlarged:
@@ -100,7 +102,7 @@ class Enlarged:
 
 
 def power_of_two_above(detail: float, size: tuple[float, float], most_texels: int = 2**24) -> float:
-    """The magnification at which to draw a scalable thing of `size`, so that few textures serve every view."""
+    """Give the magnification at which to draw a scalable thing of `size`, so that few textures serve every view."""
     largest = min(MAX_SIDE / max(size), math.sqrt(most_texels / size[0] / size[1]))
     wanted = math.ceil(math.log2(min(max(detail, 1), largest)) - 1e-9)
     return 2.0 ** min(wanted, math.floor(math.log2(largest)))

@@ -14,7 +14,7 @@ class HasTexture:
 
 @singledispatch
 def texture_of(image: HasTexture) -> Texture:
-    """Its pixels as they are now. Anything else is a TypeError that names the argument `image`."""
+    """Give its pixels as they are now. Anything else is a TypeError that names the argument `image`."""
     raise TypeError(
         f"image must be an ip.Image or an ip.Surface, not {type(image).__name__}; make one with ip.Image(...)"
     )
@@ -22,11 +22,11 @@ def texture_of(image: HasTexture) -> Texture:
 
 @singledispatch
 def unit_of(image: HasTexture) -> tuple[float, float]:
-    """Canvas units to one of an image's texels, across and down, when it is drawn at scale 1."""
+    """Give the canvas units to one of an image's texels, across and down, when it is drawn at scale 1."""
     return 1.0, 1.0
 
 
 @singledispatch
 def source_of(image: HasTexture) -> tuple[TextureSource, tuple[float, float]]:
-    """What its sprites show, which for an SVG can be drawn at any size; and the canvas units to one of that's."""
+    """Give what its sprites show, which for an SVG can be drawn at any size; and the canvas units to one of that's."""
     return texture_of(image), unit_of(image)

@@ -16,7 +16,10 @@ Greys = Callable[[Array], Array | None]  # 8-bit ones for 32-bit ones, or None t
 
 
 def eight_bit_array(array: Array) -> Array:
-    """From uint8, from uint16 in 0..65535, or from other numbers in 0..1. Anything else is a ValueError."""
+    """Give uint8 pixels from uint8, from uint16 in 0..65535, or from other numbers in 0..1.
+
+    Anything else is a ValueError.
+    """
     if array.dtype == np.uint8:
         return array
     if array.dtype.kind == "u" and array.itemsize == 2:
@@ -35,10 +38,11 @@ def eight_bit_array(array: Array) -> Array:
 
 
 def eight_bit_image(image: PIL.Image.Image, deep_greys: Greys | None = None) -> PIL.Image.Image:
-    """A copy, turned as its EXIF says, that Pillow converts to RGBA faithfully. Tones out of range are a ValueError.
+    """Give a copy, turned as its EXIF says, that Pillow converts to RGBA faithfully.
 
-    White is the most that the file's depth holds, or else the image's type; for floats it is 1.
-    Left to itself, Pillow clips deep greys instead of scaling them, and misreads a 16-bit transparent color.
+    Tones out of range are a ValueError. White is the most that the file's depth holds, or else the image's type; for
+    floats it is 1. Left to itself, Pillow clips deep greys instead of scaling them, and misreads a 16-bit transparent
+    color.
     """
     tags, exact_alpha = dict(getattr(image, "tag_v2", {})), _deep_png_alpha(image)
     if image.format == "PPM":  # Pillow spreads any depth over 16 bits, and holds them in 32

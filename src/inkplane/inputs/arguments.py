@@ -21,7 +21,10 @@ PLAIN_NUMBERS: frozenset[Any] = frozenset(
 
 
 def numbers(value: Any, name: str) -> Array:
-    """Any array-like of real numbers as an array, not copied. Masked or missing entries become NaN, at any depth."""
+    """Give any array-like of real numbers as an array, not copied.
+
+    Masked or missing entries become NaN, at any depth.
+    """
     try:
         array = np.asarray(value) if type(value) in (float, int, bool, np.ndarray) else None
         if array is None or array.dtype.kind == "O":
@@ -44,7 +47,7 @@ def _shown(value: Any) -> str:
 
 
 def flag(value: Any, name: str) -> bool:
-    """One truth value: a bool, a number, or None for False. Text, NaN or several values are a ValueError."""
+    """Give one truth value: a bool, a number, or None for False. Text, NaN or several values are a ValueError."""
     if value is True or value is False or value is None:
         return bool(value)
     with suppress(ValueError):
@@ -54,7 +57,7 @@ def flag(value: Any, name: str) -> bool:
 
 
 def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
-    """Exactly `count` finite numbers, as floats; or an error that calls them `name`."""
+    """Give exactly `count` finite numbers, as floats; or raise an error that calls them `name`."""
     own = value.tolist() if type(value) is np.ndarray and value.shape == (count,) else value
     if (type(own) is tuple or type(own) is list) and len(own) == count and PLAIN_NUMBERS.issuperset(map(type, own)):
         try:
@@ -70,7 +73,7 @@ def finite(value: Any, name: str, count: int) -> tuple[float, ...]:
 
 
 def one_place(value: Any, name: str) -> tuple[float, ...]:
-    """As `finite` for an x and a y, in a third of the time."""
+    """Give an x and a y as `finite` does, in a third of the time."""
     kind = type(value)
     if kind is tuple or kind is list or (kind is _ARRAY and value.shape == (2,)):
         try:
@@ -83,7 +86,7 @@ def one_place(value: Any, name: str) -> tuple[float, ...]:
 
 
 def number(value: Any, name: str) -> float:
-    """One finite number, as a float; or an error that calls it `name`."""
+    """Give one finite number, as a float; or raise an error that calls it `name`."""
     kind = type(value)
     if -1e308 < value < 1e308 if kind is float or kind is int else kind in PLAIN_NUMBERS and math.isfinite(value):
         return float(value)
@@ -94,7 +97,7 @@ def number(value: Any, name: str) -> float:
 
 
 def choice(value: Any, name: str, choices: Iterable[str]) -> str:
-    """One of the strings in `choices`; or a ValueError that lists them."""
+    """Give one of the strings in `choices`; or raise a ValueError that lists them."""
     if not isinstance(value, str) or value not in choices:
         *others, last = map(repr, choices)
         raise ValueError(f"{name} must be {', '.join(others)} or {last}, not {_shown(value)}")
@@ -102,7 +105,7 @@ def choice(value: Any, name: str, choices: Iterable[str]) -> str:
 
 
 def positive(value: Any, name: str) -> float:
-    """A finite number above 0, as a float; or an error that calls it `name`."""
+    """Give a finite number above 0, as a float; or raise an error that calls it `name`."""
     result = number(value, name)
     if result <= 0:
         raise ValueError(f"{name} must be above 0, not {value!r}")
@@ -110,7 +113,7 @@ def positive(value: Any, name: str) -> float:
 
 
 def fraction(value: Any, name: str) -> float:
-    """A number from 0 to 1, as a float; or an error that calls it `name`."""
+    """Give a number from 0 to 1, as a float; or raise an error that calls it `name`."""
     result = number(value, name)
     if not 0 <= result <= 1:
         raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
@@ -118,7 +121,7 @@ def fraction(value: Any, name: str) -> float:
 
 
 def counting_number(value: Any, name: str) -> int:
-    """A whole number from 1 up, as an int; or an error that calls it `name`."""
+    """Give a whole number from 1 up, as an int; or raise an error that calls it `name`."""
     result = positive(value, name)
     if not result.is_integer():
         raise ValueError(f"{name} must be a whole number, not {value!r}")
@@ -126,7 +129,7 @@ def counting_number(value: Any, name: str) -> int:
 
 
 def extent(value: Any, name: str) -> tuple[float, float]:
-    """A width and a height, both finite and above 0; or an error that calls them `name`."""
+    """Give a width and a height, both finite and above 0; or raise an error that calls them `name`."""
     width, height = finite(value, name, 2)
     if width <= 0 or height <= 0:
         raise ValueError(f"{name} must be above 0, not {value!r}")
@@ -134,7 +137,7 @@ def extent(value: Any, name: str) -> tuple[float, float]:
 
 
 def rectangle(value: Any, name: str) -> Bounds:
-    """Four finite floats, with left <= right and top <= bottom; or an error that calls them `name`."""
+    """Give four finite floats, with left <= right and top <= bottom; or raise an error that calls them `name`."""
     left, top, right, bottom = finite(value, name, 4)
     if left > right or top > bottom:
         raise ValueError(f"{name} must be (left, top, right, bottom) with left < right and top < bottom, not {value!r}")
@@ -142,7 +145,7 @@ def rectangle(value: Any, name: str) -> Bounds:
 
 
 def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
-    """An array of shape (*axes, 2), where `axes` are the names that an error gives them. Values are unchecked."""
+    """Give an array of shape (*axes, 2), where `axes` are the names that an error gives them. Values are unchecked."""
     array = numbers(value, name)
     if array.size == 0 and array.ndim <= len(axes):
         return np.empty((*array.shape, *[0] * (len(axes) - array.ndim), 2))
@@ -152,7 +155,7 @@ def coordinates(value: ArrayLike, name: str, *axes: str) -> Array:
 
 
 def one_point(value: ArrayLike, name: str) -> Array:
-    """An (x, y) as an array of shape (1, 2). It may be NaN, but not infinite."""
+    """Give an (x, y) as an array of shape (1, 2). It may be NaN, but not infinite."""
     array = numbers(value, name)
     if array.shape != (2,) or np.isinf(array).any():
         raise ValueError(f"{name} must be (x, y), and not infinite, not {_shown(value)}")
@@ -160,7 +163,7 @@ def one_point(value: ArrayLike, name: str) -> Array:
 
 
 def one_box(value: ArrayLike, name: str) -> Array:
-    """A (left, top, right, bottom) as an array of shape (1, 4). It may be NaN, but not infinite."""
+    """Give a (left, top, right, bottom) as an array of shape (1, 4). It may be NaN, but not infinite."""
     array = numbers(value, name)
     if array.shape != (4,) or np.isinf(array).any():
         raise ValueError(f"{name} must be (left, top, right, bottom), and not infinite, not {_shown(value)}")
@@ -168,7 +171,7 @@ def one_box(value: ArrayLike, name: str) -> Array:
 
 
 def points_of(points: ArrayLike) -> Array:
-    """A float64 copy of points of any shape (..., 2)."""
+    """Give a float64 copy of points of any shape (..., 2)."""
     array = numbers(points, "points").astype(np.float64)
     if array.shape == (0,):
         return array.reshape(0, 2)
@@ -178,7 +181,7 @@ def points_of(points: ArrayLike) -> Array:
 
 
 def whole_numbers(value: Any, name: str) -> Array:
-    """An int64 array of any shape; or an error that calls it `name`, also for booleans and fractions."""
+    """Give an int64 array of any shape; or raise an error that calls it `name`, also for booleans and fractions."""
     array = numbers(value, name)
     if array.dtype.kind == "b" or (array.dtype.kind == "f" and not (np.abs(array) < 2**53).all()):
         raise ValueError(f"{name} must be whole numbers, not {value!r:.60}")
@@ -194,7 +197,7 @@ def check_no_infinity(points: Array, name: str) -> None:
 
 
 def one_or_each(value: Any, name: str, count: int) -> Array:
-    """A style argument with one value, or one for each of `count` items."""
+    """Give a style argument with one value, or one for each of `count` items."""
     array = numbers(value, name)
     if array.shape not in ((), (1,), (count,)):
         raise ValueError(f"{name} must be one value or {count}, one per item, not shape {array.shape}")
@@ -202,7 +205,7 @@ def one_or_each(value: Any, name: str, count: int) -> Array:
 
 
 def language_tag(language: object) -> str:
-    """A BCP 47 tag from the user's `language`."""
+    """Give a BCP 47 tag from the user's `language`."""
     if not isinstance(language, str):
         raise TypeError(f"language must be a str, not {type(language).__name__}")
     if not re.fullmatch("[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,8}", language):

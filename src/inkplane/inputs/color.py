@@ -19,7 +19,7 @@ _ARRAY = np.ndarray
 
 
 def rgb(r: float, g: float, b: float, a: float = 255) -> Rgba:
-    """The color with these channels in 0..255."""
+    """Give the color with red `r`, green `g`, blue `b` and alpha `a`, each from 0 to 255."""
     red, green, blue, alpha = channels = finite((r, g, b, a), "r, g, b and a", 4)
     if min(channels) < 0 or max(channels) > 255:
         raise ValueError(f"r, g, b and a must be from 0 to 255, not {(r, g, b, a)}")
@@ -27,12 +27,12 @@ def rgb(r: float, g: float, b: float, a: float = 255) -> Rgba:
 
 
 def one_color(value: Color, name: str = "color") -> Rgba:
-    """Straight RGBA from 0 to 1, rounded to float32. Raises ValueError or TypeError, which call it `name`."""
+    """Give straight RGBA from 0 to 1, rounded to float32. Raises ValueError or TypeError, which call it `name`."""
     return named_color(value, name) if type(value) is str else _checked_color(value, name)
 
 
 def rgba_of(value: Any, name: str = "color") -> Rgba:
-    """As `one_color`, but not rounded, and quick for what programs ordinarily pass."""
+    """Give a color as `one_color` does, but not rounded, and quickly for what programs ordinarily pass."""
     kind, channels = type(value), value
     if kind is str:
         return named_color(value, name)
@@ -61,19 +61,19 @@ def _checked_color(value: Color, name: str) -> Rgba:
 
 @functools.lru_cache(maxsize=4096)
 def named_color(text: str, name: str = "color") -> Rgba:
-    """As `one_color` for a string. It is remembered."""
+    """Give the color that a string names, as `one_color` does. It is remembered."""
     return tuple(_named(text, name)[0].tolist())
 
 
 def any_colors(value: Colors, name: str) -> Array:
-    """One color or any number of them, checked, as (N, 4) float32 RGBA."""
+    """Give one color or any number of them, checked, as (N, 4) float32 RGBA."""
     table = _table(value, name)
     copy_colors(table, rgba := np.empty((len(table), 4), np.float32), name)
     return rgba
 
 
 def color_table(value: Colors, count: int, name: str = "color") -> Array:
-    """One row of RGB or RGBA, or one for each of `count` items. `copy_colors` checks their range."""
+    """Give one row of RGB or RGBA, or one for each of `count` items. `copy_colors` checks their range."""
     table = _table(value, name)
     if len(table) not in (1, count):
         each = f" or {count}, one per item" if count != 1 else ""
@@ -82,7 +82,7 @@ def color_table(value: Colors, count: int, name: str = "color") -> Array:
 
 
 def copy_colors(source: Array, out: Array, name: str) -> None:
-    """From numbers whose last axis is RGB or RGBA, to float32 RGBA in 0..1."""
+    """Copy colors from numbers whose last axis is RGB or RGBA, to float32 RGBA in 0..1."""
     full = 255 if source.dtype == np.uint8 else 1
     with np.errstate(over="ignore"):
         out[..., : source.shape[-1]] = source

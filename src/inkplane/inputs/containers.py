@@ -18,7 +18,7 @@ _DEEPEST = 32  # ends the search in a list that holds itself
 
 
 def entries_of(value: Any) -> list[Any] | tuple[Any, ...] | None:
-    """The entries, by position, of a list, a tuple, or a column of objects. None for anything else."""
+    """Give the entries, by position, of a list, a tuple, or a column of objects. None for anything else."""
     if isinstance(value, list | tuple):
         return value
     if getattr(getattr(value, "dtype", None), "kind", None) == "O" and getattr(value, "ndim", None) == 1:
@@ -27,7 +27,8 @@ def entries_of(value: Any) -> list[Any] | tuple[Any, ...] | None:
 
 
 def plain_array(value: Any) -> NDArray[Any]:
-    """As `np.asarray`, but what is masked or missing at any depth becomes NaN, and objects become numbers.
+    """Give an array as `np.asarray` does, but what is masked or missing at any depth becomes NaN, and objects become
+    numbers.
 
     Raises whatever NumPy does for something that is not rectangular, or for objects that are not numbers.
     """

@@ -15,9 +15,10 @@ _FULL_TURN = {"": 360, "deg": 360, "grad": 400, "rad": math.tau, "turn": 1}
 
 
 def function_color(text: str) -> tuple[float, ...] | None:
-    """RGBA in 0..255 for lower-case text, or None if it is none of these functions. Bad arguments are a ValueError.
+    """Give RGBA in 0..255 for lower-case text, or None if it is none of these functions.
 
-    Values out of range are clamped, as in CSS, but an alpha that is a whole number above 1 counts in 0..255.
+    Bad arguments are a ValueError. Values out of range are clamped, as in CSS, but an alpha that is a whole number
+    above 1 counts in 0..255.
     """
     if not (call := _FUNCTION.fullmatch(text)):
         return None

@@ -23,7 +23,7 @@ class _Runs(NamedTuple):
 
 
 def geometries_in(value: Any) -> Any:
-    """A list or array of the geometries in a caller's `points`; None if those are anything else."""
+    """Give a list or array of the geometries in a caller's `points`; None if those are anything else."""
     if isinstance(value, np.ndarray) and value.dtype != object:
         return None
     if isinstance(value, np.ndarray | list | tuple):
@@ -45,7 +45,10 @@ def geometries_in(value: Any) -> Any:
 
 
 def outlines_of(geometries: Any, filled: bool) -> tuple[Array, Array]:
-    """Points with a gap after each ring or line, and an offset for each geometry. Holes wind against their shells."""
+    """Give points with a gap after each ring or line, and an offset for each geometry.
+
+    Holes wind against their shells.
+    """
     shapely = sys.modules.get("shapely")
     column = np.fromiter(geometries, object, len(geometries))
     is_shapely = shapely and shapely.is_valid_input(column).all()

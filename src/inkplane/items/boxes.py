@@ -22,7 +22,7 @@ def misses(box: Bounds, view: Bounds, reach: float) -> bool:
 
 @inlined
 def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
-    """The box, enlarged to hold a disc. A gap leaves it as it is."""
+    """Give the box, enlarged to hold a disc. A gap leaves it as it is."""
     if math.isnan(x + y):
         return box
     return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)
@@ -55,12 +55,12 @@ def store_box(row: Array, box: Bounds) -> None:
 
 
 def widened(box: Bounds, across: float, down: float) -> Bounds:
-    """With a margin on each side."""
+    """Give the box with a margin on each side."""
     return box[0] - across, box[1] - down, box[2] + across, box[3] + down
 
 
 def shifted(box: Bounds, across: float, down: float) -> Bounds:
-    """Moved right and down."""
+    """Give the box moved right and down."""
     return box[0] + across, box[1] + down, box[2] + across, box[3] + down
 
 

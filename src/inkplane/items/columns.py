@@ -116,17 +116,17 @@ class Counts(NamedTuple):
     layers: int = 0
 
     def lengths(self) -> tuple[int, ...]:
-        """The length of each array of `Items`, in the order of its fields."""
+        """Give the length of each array of `Items`, in the order of its fields."""
         return *[self.points] * 2, self.items + 1, *[self.items] * 6, *self[2:-1], *[self.layers] * 3, 0
 
 
 def shapes_in(bits: int) -> frozenset[int]:
-    """The shapes whose bits are set."""
+    """Give the shapes whose bits are set."""
     return frozenset({shape for shape in range(SHAPES) if bits >> shape & 1})
 
 
 def no_items() -> Items:
-    """Empty columns, with only layer 0, which is the picture itself."""
+    """Give empty columns, with only layer 0, which is the picture itself."""
     return Items(
         points=np.empty((0, 2)),
         radii=np.empty(0),

@@ -25,7 +25,7 @@ class Contents(NamedTuple):
     owner: object  # lives as long as the picture
 
     def textures(self, placement: Placement) -> list[tuple[Texture, int]]:
-        """For each source, the texture to sample and how many of its mip levels are needed."""
+        """Give, for each source, the texture to sample and how many of its mip levels are needed."""
         if not self.sources:
             return []
         coarsest, finest = (placement.view.zoom * scale for scale in sorted(placement.scale))
@@ -37,7 +37,7 @@ class Contents(NamedTuple):
         return wanted
 
     def sized_sources(self, placement: Placement | None = None) -> list[TextureSource]:
-        """The sources, with each SVG told how large it is shown: anywhere, or else in one view."""
+        """Give the sources, with each SVG told how large it is shown: anywhere, or else in one view."""
         if not any(hasattr(source, "is_scalable") for source in self.sources):
             return self.sources
         items, sides = self.items, np.zeros((len(self.sources), 2))

@@ -40,7 +40,7 @@ class Effect(NamedTuple):
 
 
 def outermost_effects(items: Items) -> list[Effect]:
-    """Those that lie inside no other, bottom first."""
+    """Give those that lie inside no other, bottom first."""
     markers = np.flatnonzero(items.shapes == EFFECT)
     layers, points, kinds = items.layers[markers], items.offsets[markers], items.details[markers]
     stops = layer_spans(items)[layers, 1]
@@ -56,7 +56,7 @@ def outermost_effects(items: Items) -> list[Effect]:
 
 
 def layer_spans(items: Items) -> Array:
-    """For each layer, its first item and the one after its last, those of the layers inside it included."""
+    """Give, for each layer, its first item and the one after its last, those of the layers inside it included."""
     _find_spans(items, spans := np.empty((len(items.parents), 2), np.int64))
     return spans
 
@@ -73,5 +73,8 @@ def _find_spans(items: Items, spans: Matrix[np.int64]) -> None:
 
 
 def item_blend_of(kind: int) -> int:
-    """The blend of an image that stands for such a layer. Past MULTIPLY it is the kind, which no renderer knows."""
+    """Give the blend of an image that stands for such a layer.
+
+    Past MULTIPLY it is the kind, which no renderer knows.
+    """
     return {BLEND + 1: ADD, BLEND + 2: MULTIPLY}.get(kind, kind if kind > BLEND else NORMAL)

@@ -11,7 +11,7 @@ _FEW_ROWS = 2**20  # below it arrays grow fourfold, since first touching a page 
 
 
 def with_room(array: Array, used: int, needed: int) -> Array:
-    """`array` if it has `needed` rows, else a longer one that starts with its `used` rows."""
+    """Give `array` if it has `needed` rows, else a longer one that starts with its `used` rows."""
     if needed <= len(array):
         return array
     longer = np.empty((max(needed, (4 if used < _FEW_ROWS else 2) * used), *array.shape[1:]), array.dtype)
@@ -38,5 +38,5 @@ def look_up(table: Array, indices: Array, out: Array) -> None:
 
 
 def steps(count: int) -> Iterator[slice]:
-    """Slices that cover `count` rows, for work in which NumPy needs a temporary."""
+    """Give slices that cover `count` rows, for work in which NumPy needs a temporary."""
     return (slice(at, at + STEP) for at in range(0, count, STEP))

@@ -29,7 +29,7 @@ def no_strokes() -> Strokes:
 
 
 def select(strokes: Strokes, which: Array) -> Strokes:
-    """Copies of the strokes with these indices."""
+    """Give copies of the strokes with these indices."""
     starts = strokes.offsets[which]
     lengths = strokes.offsets[which + 1] - starts
     points = point_indices(starts, lengths)
@@ -39,7 +39,7 @@ def select(strokes: Strokes, which: Array) -> Strokes:
 
 
 def box_around(points: Array, reach_x: Array, reach_y: Array) -> Bounds | None:
-    """The box that reaches this far from each point that is not a gap; None if there is no such point."""
+    """Give the box that reaches this far from each point that is not a gap; None if there is no such point."""
     x, y = points.T
     real = ~(np.isnan(x) | np.isnan(y))
     if not real.any():
@@ -57,7 +57,7 @@ def box_around(points: Array, reach_x: Array, reach_y: Array) -> Bounds | None:
 
 
 def union(boxes: list[Bounds | None]) -> Bounds | None:
-    """The box around all those that are not None; None if there are none."""
+    """Give the box around all those that are not None; None if there are none."""
     if not any(boxes):
         return None
     lefts, tops, rights, bottoms = zip(*filter(None, boxes), strict=True)
@@ -65,7 +65,7 @@ def union(boxes: list[Bounds | None]) -> Bounds | None:
 
 
 def links_of(points: Array, offsets: Array) -> tuple[Array, Array]:
-    """Which points are no gaps, and which are joined to the one before; that has one more, False, at its end."""
+    """Give which points are no gaps, and which are joined to the one before; that has one more, False, at its end."""
     real = ~(np.isnan(points[:, 0]) | np.isnan(points[:, 1]))
     joined = np.zeros(len(points) + 1, bool)
     joined[1:-1] = real[1:] & real[:-1]
@@ -74,11 +74,11 @@ def links_of(points: Array, offsets: Array) -> tuple[Array, Array]:
 
 
 def offsets_of(lengths: ArrayLike) -> Array:
-    """Where each of some runs starts, if they lie end to end, and then where the last ends."""
+    """Give where each of some runs starts, if they lie end to end, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def point_indices(starts: Array, lengths: Array) -> Array:
-    """The runs starts[s] .. starts[s] + lengths[s], end to end."""
+    """Give the runs starts[s] .. starts[s] + lengths[s], end to end."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)

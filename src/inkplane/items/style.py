@@ -46,7 +46,7 @@ class Style(NamedTuple):
         return self.cap != ROUND or self.join != ROUND
 
     def row(self, first_dash: int) -> tuple[object, ...]:
-        """The style as a record of STYLE, whose dash lengths start at `first_dash` in the items' `numbers`."""
+        """Give the style as a record of STYLE, whose dash lengths start at `first_dash` in the items' `numbers`."""
         lowered = bool(self.dash) or self.curved or self.screen or self.outlined or self.closed
         simple = self.blend <= ERASE and self.paint == FLAT and not self.softness
         flags = self.blend, self.paint, self.evenodd, self.seam != 0, self.screen, self.cap, self.join, self.closed
@@ -54,7 +54,7 @@ class Style(NamedTuple):
         return *flags, lowered, simple, len(self.dash), first_dash, *numbers, self.as_in_scratch
 
     def grown(self, factor: float) -> "Style":
-        """The style with its dashes and their offset times `factor`. Dashes in screen units stay as they are."""
+        """Give the style with its dashes and their offset times `factor`. Dashes in screen units stay as they are."""
         if not self.dash or self.screen or factor == 1:
             return self
         dash = tuple([length * factor for length in self.dash])
@@ -118,7 +118,7 @@ class Stroking(Brushing, total=False):
 
 
 def style_of(keywords: Any, allowed: type) -> Style:
-    """From a call's keywords, which must be among those of one of the classes above."""
+    """Give the style from a call's keywords, which must be among those of one of the classes above."""
     if not keywords:
         return STANDARD_STYLES[PLAIN]
     offset = 0.0
@@ -138,7 +138,7 @@ def style_of(keywords: Any, allowed: type) -> Style:
 
 
 def with_traits(style: Style, traits: int) -> Style:
-    """A style from keywords alone, with these traits. Raises ValueError if they do not go together."""
+    """Give a style from keywords alone, with these traits. Raises ValueError if they do not go together."""
     if not traits:
         return style
     if traits & AS_EDGE:

@@ -17,7 +17,7 @@ class Tiles(NamedTuple):
 
 
 def all_tiles(width: int, height: int) -> Tiles:
-    """The tiles that cover so many device pixels."""
+    """Give the tiles that cover so many device pixels."""
     return Tiles(0, 0, -(-width // TILE), -(-height // TILE))
 
 
@@ -31,6 +31,7 @@ class DrawnTiles:
         self._flags, self._kept = np.zeros((2, tiles.bottom, tiles.right), bool)
 
     def clear(self, tiles: Tiles) -> None:
+        """Note that these tiles have not been drawn on since they were cleared."""
         self._flags[tiles.top : tiles.bottom, tiles.left : tiles.right] = False
 
     def draw(self, tiles: Tiles, every: int = 1) -> bool:
@@ -41,7 +42,9 @@ class DrawnTiles:
         return is_over
 
     def keep(self) -> None:
+        """Remember the present flags, for `restore`."""
         self._kept[:] = self._flags
 
     def restore(self, rows: range) -> None:
+        """Give these rows of tiles the flags that `keep` remembered."""
         self._flags[rows.start : rows.stop : rows.step] = self._kept[rows.start : rows.stop : rows.step]

@@ -39,7 +39,7 @@ _LARGEST_FACTOR = 1e100
 
 
 def affine_of(offset: ArrayLike, angle: float, scale: Any, matrix: Any) -> Affine:
-    """An affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
+    """Give an affine map from the user's arguments, checked: scale, turn, then move; or else a 2 by 3 matrix."""
     is_upright = type(angle) is int and not angle
     if type(scale) is int and scale == 1:
         if is_upright and matrix is not None and offset is NO_OFFSET:
@@ -76,7 +76,7 @@ def _affine_in(matrix: Any) -> Affine:
 
 
 def compose(outer: Affine, inner: Affine) -> Affine:
-    """The inner one acts first. Kernels call it as `composed`."""
+    """Give the affine map in which `inner` acts first, and then `outer`. Kernels call it as `composed`."""
     a, b, c, d, e, f = outer
     return (
         a * inner[0] + c * inner[1],
@@ -98,26 +98,26 @@ def check_size(affine: Affine) -> None:
 
 
 def growth(affine: Affine) -> float:
-    """How much larger pens become; 0 if it flattens everything."""
+    """Give how much larger pens become; 0 if it flattens everything."""
     factor = math.sqrt(abs(affine[0] * affine[3] - affine[1] * affine[2]))
     return factor if factor > 1 / _LARGEST_FACTOR else 0.0
 
 
 def least_stretch(affine: Affine) -> float:
-    """The least factor by which the map changes a length, in any direction."""
+    """Give the least factor by which the map changes a length, in any direction."""
     a, b, c, d, _, _ = affine
     return growth(affine) ** 2 / (math.hypot(a + d, b - c) + math.hypot(a - d, b + c) or 1) * 2
 
 
 @inlined
 def moved(affine: Affine, x: float, y: float) -> tuple[float, float]:
-    """A point under an affine map."""
+    """Give a point under an affine map."""
     return affine[0] * x + affine[2] * y + affine[4], affine[1] * x + affine[3] * y + affine[5]
 
 
 @inlined
 def matrix_at(row: Array, first: int) -> Affine:
-    """The affine map, with no shift, whose four numbers start at row[first]."""
+    """Give the affine map, with no shift, whose four numbers start at row[first]."""
     return row[first], row[first + 1], row[first + 2], row[first + 3], 0.0, 0.0
 
 
@@ -129,7 +129,7 @@ def put_matrix(row: Array, first: int, affine: Affine) -> None:
 
 @inlined
 def sprite_matrix(sprite: Array) -> Affine:
-    """The map, with no shift, from a sprite's image as a unit square to the canvas."""
+    """Give the map, with no shift, from a sprite's image as a unit square to the canvas."""
     cos, sin, width, height, shear = sprite[COS], sprite[SIN], sprite[WIDTH], sprite[HEIGHT], sprite[SHEAR]
     return width * (cos - shear * sin), width * (sin + shear * cos), -height * sin, height * cos, 0.0, 0.0
 
@@ -150,7 +150,7 @@ def map_sprite(sprite: Array, affine: Affine) -> float:
 
 @kernel
 def map_new_rows(items: Items, old: Counts, new: Counts, affine: Affine) -> tuple[bool, bool]:
-    """`map_rows`, for Python to call."""
+    """Do `map_rows`, for a caller in Python."""
     return map_rows(items, old, new, affine)
 
 

@@ -14,7 +14,7 @@ _QUARTER_TURNS: dict[float, tuple[float, float]] = {0: (1.0, 0.0), 90: (0.0, 1.0
 
 
 def turn(degrees: float) -> tuple[float, float]:
-    """Cosine and sine, exact at quarter turns so that far coordinates do not leak across axes."""
+    """Give the cosine and sine, exact at quarter turns so that far coordinates do not leak across axes."""
     degrees %= 360
     return _QUARTER_TURNS.get(degrees) or (math.cos(radians := math.radians(degrees)), math.sin(radians))
 
@@ -34,18 +34,18 @@ class View:
 
     @classmethod
     def fit(cls, bounds: ArrayLike, size: ArrayLike) -> "View":
-        """The closest view that shows all of (left, top, right, bottom) on a surface of `size`."""
+        """Give the closest view that shows all of `bounds`, (left, top, right, bottom), on a surface of `size`."""
         left, top, right, bottom = (edge / 2 for edge in rectangle(bounds, "bounds"))  # halves cannot overflow
         width, height = extent(size, "size")
         zooms = [side / 2 / half for side, half in ((width, right - left), (height, bottom - top)) if half]
         return cls((left + right, top + bottom), min(min(zooms, default=1), sys.float_info.max))
 
     def to_screen(self, points: ArrayLike, size: ArrayLike) -> Array:
-        """Where canvas points, shape (..., 2), lie on a surface of `size`."""
+        """Give where canvas points, shape (..., 2), lie on a surface of `size`."""
         return _turned(points_of(points) - self.center, self.angle) * self.zoom + _middle(size)
 
     def to_canvas(self, points: ArrayLike, size: ArrayLike) -> Array:
-        """The canvas points under these points, shape (..., 2), of a surface of `size`."""
+        """Give the canvas points under these points, shape (..., 2), of a surface of `size`."""
         return _turned((points_of(points) - _middle(size)) / self.zoom, -self.angle) + self.center
 
 
@@ -76,7 +76,7 @@ class Placement(NamedTuple):
     magnified: float = 1  # how much an export enlarges sizes that are on the screen
 
     def screen(self) -> ScreenSpace:
-        """The map from the canvas to the space in which renderers work."""
+        """Give the map from the canvas to the space in which renderers work."""
         view, (width, height), (scale_x, scale_y), _ = self
         scale, least, most = min(scale_x, scale_y), sys.float_info.min, sys.float_info.max
         pixel = max(scale / scale_x, least), max(scale / scale_y, least)
@@ -84,7 +84,7 @@ class Placement(NamedTuple):
         return ScreenSpace(*view.center, min(view.zoom * scale, most), *turn(view.angle), *middle, *pixel)
 
     def box_in_view(self) -> Bounds:
-        """The box on the canvas around all that can reach the surface's pixels."""
+        """Give the box on the canvas around all that can reach the surface's pixels."""
         view, (width, height), scale, _ = self
         (cos, sin), (x, y), margin = turn(view.angle), view.center, 3 / min(scale)  # for soft edges
         wide, high = (width / 2 + margin) / view.zoom, (height / 2 + margin) / view.zoom
@@ -95,14 +95,14 @@ class Placement(NamedTuple):
 
 
 def box_under(view: View, rect: Bounds, size: tuple[int, int]) -> Bounds:
-    """The box on the canvas around a rectangle of the surface. It is infinite where the numbers overflow."""
+    """Give the box on the canvas around a rectangle of the surface. It is infinite where the numbers overflow."""
     (cos, sin), (center_x, center_y) = turn(-view.angle), view.center
     xs, ys = ([(float(edge) - size[axis] / 2) / view.zoom for edge in rect[axis::2]] for axis in range(2))
     return _around([(cos * x - sin * y + center_x, sin * x + cos * y + center_y) for x in xs for y in ys])
 
 
 def rect_over(view: View, box: Bounds, size: tuple[int, int]) -> Bounds:
-    """The rectangle of the surface around a box on the canvas."""
+    """Give the rectangle of the surface around a box on the canvas."""
     (cos, sin), zoom, (width, height) = turn(view.angle), view.zoom, size
     xs, ys = ([float(edge) - view.center[axis] for edge in box[axis::2]] for axis in range(2))
     return _around(
@@ -119,7 +119,7 @@ def _around(corners: list[tuple[float, float]]) -> Bounds:
 
 
 def refuse_view(view: View, size: tuple[int, int], what: str) -> None:
-    """For a drawable with a camera, called `what`: raise ValueError unless the view is the default one."""
+    """Raise ValueError unless the view is the default one, for a drawable with a camera that is called `what`."""
     if (view.center, view.zoom, view.angle) != ((size[0] / 2, size[1] / 2), 1, 0):
         raise ValueError(
             f"{what} fills the surface through its camera, and takes no view; draw it in a call of its own"

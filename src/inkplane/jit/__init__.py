@@ -29,23 +29,24 @@ single: Callable[[Any], float] = np.float32  # type: ignore[assignment]  # keeps
 
 
 def kernel(function: Function) -> Function:
-    """An entry point. It runs without the GIL, never allocates, and checks no index.
+    """Mark a function as a kernel: one that Python calls.
 
-    An argument that is not of its declared type is a TypeError: callers convert at the public edge.
+    It runs without the GIL, never allocates, and checks no index. An argument that is not of its declared type is a
+    TypeError: callers convert at the public edge.
     """
     return cast(Function, Kernel(function))
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call."""
+    """Mark a function that only kernels call."""
     return cast(Function, Helper(function, inline=None))
 
 
 def inlined(function: Function) -> Function:
-    """A helper on a hot path. LLVM inlines it, which compiles far sooner than Numba's own inlining."""
+    """Mark a helper on a hot path. LLVM inlines it, which compiles far sooner than Numba's own inlining."""
     return cast(Function, Helper(function, inline=True))
 
 
 def apart(function: Function) -> Function:
-    """A helper that is never inlined: a hot loop in a long kernel, which so gets all the registers to itself."""
+    """Mark a helper that is never inlined: a hot loop in a long kernel, which so gets all the registers to itself."""
     return cast(Function, Helper(function, inline=False))

@@ -20,14 +20,14 @@ from inkplane.jit.signature import arguments_of, describe
 
 
 def fingerprint(function: Callable[..., Any]) -> str:
-    """A hash of all that a kernel's machine code depends on: its sources, its constants and the compiler."""
+    """Give a hash of all that a kernel's machine code depends on: its sources, its constants and the compiler."""
     facts = [system(), _compiler_hash(), describe(arguments_of(function))]
     facts += map(_facts_of, functions_reached(function))
     return xxhash.xxh3_64_hexdigest("\n".join(facts).encode())
 
 
 def functions_reached(function: Callable[..., Any]) -> list[Callable[..., Any]]:
-    """It and the helpers that are compiled into it, each once."""
+    """Give a function and the helpers that are compiled into it, each once."""
     reached = [function]
     for caller in reached:
         reached += [helper for helper in _helpers_of(caller) if helper not in reached]

@@ -21,7 +21,7 @@ _Declaration = TypeVar("_Declaration", bound=Callable[..., Any])
 
 
 def aligned_zeros(count: int, dtype: type) -> Array:
-    """For Python: four-byte elements from the start of a cache line, so that no vector straddles two."""
+    """Give Python so many four-byte zeros, from the start of a cache line, so that no vector straddles two."""
     room: Array = np.zeros(count + 16, dtype)
     return room[-room.ctypes.data % 64 // 4 :][:count]
 
@@ -32,77 +32,77 @@ def _intrinsic(declaration: _Declaration) -> _Declaration:
 
 @_intrinsic
 def splat(value: Any) -> Lanes:
-    """A float in every lane."""
+    """Give a float in every lane."""
 
 
 @_intrinsic
 def splat_int(value: Any) -> Lanes:
-    """An int in every lane."""
+    """Give an int in every lane."""
 
 
 @_intrinsic
 def vmin(a: Lanes, b: Lanes) -> Lanes:
-    """The lesser in each lane. Undefined for NaN."""
+    """Give the lesser in each lane. Undefined for NaN."""
 
 
 @_intrinsic
 def vmax(a: Lanes, b: Lanes) -> Lanes:
-    """The greater in each lane. Undefined for NaN."""
+    """Give the greater in each lane. Undefined for NaN."""
 
 
 @_intrinsic
 def vsqrt(a: Lanes) -> Lanes:
-    """The square root."""
+    """Give the square root."""
 
 
 @_intrinsic
 def vabs(a: Lanes) -> Lanes:
-    """The absolute value."""
+    """Give the absolute value."""
 
 
 @_intrinsic
 def vfloor(a: Lanes) -> Lanes:
-    """Rounded down, and still floats."""
+    """Give the lanes rounded down, and still floats."""
 
 
 @_intrinsic
 def vsin(a: Lanes) -> Lanes:
-    """Slow: it calls the C library lane by lane, as do `vcos` and `vpow`."""
+    """Give the sine. Slow: it calls the C library lane by lane, as do `vcos` and `vpow`."""
 
 
 @_intrinsic
 def vcos(a: Lanes) -> Lanes:
-    """The cosine."""
+    """Give the cosine."""
 
 
 @_intrinsic
 def vpow(base: Lanes, exponent: Lanes) -> Lanes:
-    """The power."""
+    """Give the power."""
 
 
 @_intrinsic
 def truncate(floats: Lanes) -> Lanes:
-    """To ints, rounded toward 0. Undefined for what does not fit."""
+    """Give floats as ints, rounded toward 0. Undefined for what does not fit."""
 
 
 @_intrinsic
 def to_float(ints: Lanes) -> Lanes:
-    """Int lanes, taken as signed, as floats."""
+    """Give int lanes, taken as signed, as floats."""
 
 
 @_intrinsic
 def below(a: Lanes, b: Lanes) -> np.uint64:
-    """One bit for each lane, set where a < b."""
+    """Give one bit for each lane, set where a < b."""
 
 
 @_intrinsic
 def where_below(a: Lanes, b: Lanes, yes: Lanes, no: Lanes) -> Lanes:
-    """`yes` where a < b, and elsewhere, NaN included, `no`."""
+    """Give `yes` where a < b, and elsewhere, NaN included, `no`."""
 
 
 @_intrinsic
 def load(array: Array, index: Any) -> Lanes:
-    """The sixteen float32, int32 or uint32 from a flat index on."""
+    """Give the sixteen float32, int32 or uint32 from a flat index on."""
 
 
 @_intrinsic
@@ -112,17 +112,20 @@ def store(array: Array, index: Any, lanes: Lanes) -> None:
 
 @_intrinsic
 def store_wide(array: Array, index: Any, low: Lanes, high: Lanes) -> None:
-    """Sixteen uint64, from their low and high halves."""
+    """Write sixteen uint64, from their low and high halves."""
 
 
 @_intrinsic
 def load_rows(array: Array, index: Any, stride: Any) -> Lanes:
-    """Four rows of four words, `stride` elements apart."""
+    """Give four rows of four words, `stride` elements apart."""
 
 
 @_intrinsic
 def load_columns(table: Array, rows: Array, index: Any) -> tuple[Lanes, ...]:
-    """The columns of those 16 rows, each of 8 float32, that `rows` lists from `index`. The last is read as ints."""
+    """Give the columns of those 16 rows, each of 8 float32, that `rows` lists from `index`.
+
+    The last is read as ints.
+    """
 
 
 @_intrinsic
@@ -137,12 +140,12 @@ def scatter_quads(table: Array, rows: Array, index: Any, columns: tuple[Lanes, L
 
 @_intrinsic
 def gather_words(array: Array, indices: Lanes) -> Lanes:
-    """The word at each index."""
+    """Give the word at each index."""
 
 
 @_intrinsic
 def gather_squares(array: Array, indices: Lanes, stride: Any) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The words at each index and just after it, and then the two that are `stride` further on."""
+    """Give the words at each index and just after it, and then the two that are `stride` further on."""
 
 
 @_intrinsic
@@ -152,7 +155,7 @@ def copy_rows(target: Array, at: Any, source: Array, first: Any, count: Any) -> 
 
 @_intrinsic
 def words_at(address: Any, count: Any) -> Array:
-    """The uint32 array at an address. Something else must keep it alive."""
+    """Give the uint32 array at an address. Something else must keep it alive."""
 
 
 @_intrinsic
@@ -162,27 +165,27 @@ def prefetch(array: Array, index: Any) -> None:
 
 @_intrinsic
 def spanning(lows: Array, highs: Array, index: Any, value: Any) -> np.uint64:
-    """One bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""
+    """Give one bit for each of 64 int16 ranges from `index`, set where low <= value <= high."""
 
 
 @_intrinsic
 def lowest_bit(bits: np.uint64) -> int:
-    """The position of the lowest set bit; 64 if there is none."""
+    """Give the position of the lowest set bit; 64 if there is none."""
 
 
 @_intrinsic
 def count_bits(bits: np.uint64) -> int:
-    """How many of the bits are set."""
+    """Give how many of the bits are set."""
 
 
 @_intrinsic
 def as_field(index: Any) -> float:
-    """An int32 as the float32 with the same bits, so that it can travel in a table of floats."""
+    """Give an int32 as the float32 with the same bits, so that it can travel in a table of floats."""
 
 
 @_intrinsic
 def int_in(field: Any) -> int:
-    """The reverse of `as_field`."""
+    """Give the int32 that `as_field` put into a float."""
 
 
 @_intrinsic
@@ -197,12 +200,13 @@ def reserve(counter: Array, count: Any) -> int:
 
 @_intrinsic
 def highest_bit(bits: np.uint64) -> int:
-    """The position of the highest set bit; -1 if there is none."""
+    """Give the position of the highest set bit; -1 if there is none."""
 
 
 @_intrinsic
 def map_points(points: Array, index: Any, mapping: tuple[float, ...]) -> tuple[Lanes, Lanes]:
-    """The x and y of 16 rows of float64 from `index`, just as `mapped` in cpu/fills/mapping.py gives them, rounded.
+    """Give the x and y of 16 rows of float64 from `index`, just as `mapped` in cpu/fills/mapping.py gives them,
+    rounded.
 
     Past the last row, lanes hold any number.
     """
@@ -210,42 +214,42 @@ def map_points(points: Array, index: Any, mapping: tuple[float, ...]) -> tuple[L
 
 @_intrinsic
 def load_singles(array: Array, index: Any) -> Lanes:
-    """Sixteen float64 from `index`, rounded. Past the array's end they are 0."""
+    """Give sixteen float64 from `index`, rounded. Past the array's end they are 0."""
 
 
 @_intrinsic
 def next_lanes(a: Lanes) -> Lanes:
-    """In each lane the one after it; the last stays."""
+    """Give in each lane the one after it; the last stays."""
 
 
 @_intrinsic
 def least(a: Lanes) -> float:
-    """Of all the lanes, as a float32. Undefined for NaN."""
+    """Give the least of the lanes, as a float32. Undefined for NaN."""
 
 
 @_intrinsic
 def most(a: Lanes) -> float:
-    """The greatest of the lanes, as a float32. Undefined for NaN."""
+    """Give the greatest of the lanes, as a float32. Undefined for NaN."""
 
 
 @_intrinsic
 def last_lane(a: Lanes) -> float:
-    """As a float32."""
+    """Give the last lane, as a float32."""
 
 
 @_intrinsic
 def pick_lanes(table: Lanes, indices: Lanes) -> Lanes:
-    """In each lane, the one of `table` that its index names, from 0 to 15."""
+    """Give, in each lane, the one of `table` that its index names, from 0 to 15."""
 
 
 @_intrinsic
 def running_sums(a: Lanes) -> Lanes:
-    """Each lane plus all before it."""
+    """Give each lane plus all before it."""
 
 
 @_intrinsic
 def row_sums(ints: Lanes) -> Lanes:
-    """In a block of 4 by 4, each lane plus those on its left."""
+    """Give, in a block of 4 by 4, each lane plus those on its left."""
 
 
 @_intrinsic
@@ -255,34 +259,34 @@ def store_row_ends(array: Array, index: Any, ints: Lanes) -> None:
 
 @_intrinsic
 def take_wide(array: Array, index: Any) -> tuple[Lanes, Lanes]:
-    """The low and high halves of sixteen int64, which are left 0."""
+    """Give the low and high halves of sixteen int64, which are left 0."""
 
 
 @_intrinsic
 def swap_red_and_blue(words: Lanes) -> Lanes:
-    """With the first and third byte of each int lane exchanged."""
+    """Give the words with the first and third byte of each int lane exchanged."""
 
 
 @_intrinsic
 def transpose_quarters(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Of int lanes: result k is quarter k of each argument in turn."""
+    """Give four vectors of ints, of which the kth is quarter k of each argument in turn."""
 
 
 @_intrinsic
 def load_across(array: Array, index: Any) -> Lanes:
-    """Four float32 or int32, one for each column of a block of 4 by 4."""
+    """Give four float32 or int32, one for each column of a block of 4 by 4."""
 
 
 @_intrinsic
 def load_down(array: Array, index: Any) -> Lanes:
-    """Four, one for each of its rows."""
+    """Give four float32 or int32, one for each row of a block of 4 by 4."""
 
 
 @_intrinsic
 def bits_of(floats: Lanes) -> Lanes:
-    """The ints with the same bits."""
+    """Give the ints with the same bits."""
 
 
 @_intrinsic
 def floats_of(ints: Lanes) -> Lanes:
-    """The reverse of `bits_of`."""
+    """Give the floats with the same bits as these ints."""

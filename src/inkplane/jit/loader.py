@@ -24,7 +24,10 @@ if hasattr(os, "register_at_fork"):
 
 
 def address_of(function: Callable[..., Any]) -> int:
-    """It is valid until the process ends. Raises InkplaneError if there is no code, and none can be made."""
+    """Give the address of a kernel's machine code.
+
+    It is valid until the process ends. Raises InkplaneError if there is no code, and none can be made.
+    """
     with _lock:
         return _load(function)
 

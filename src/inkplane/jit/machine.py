@@ -37,18 +37,18 @@ def _architecture() -> str:
 
 @functools.cache
 def system() -> str:
-    """What code made here needs of another machine. A free-threaded Python has larger objects."""
+    """Give what code made here needs of another machine. A free-threaded Python has larger objects."""
     return f"{_architecture()} {sys.platform} {object.__basicsize__}"
 
 
 def levels() -> dict[str, Level]:
-    """The sets of instructions that kernels are built for on this architecture, by name, the best first."""
+    """Give the sets of instructions that kernels are built for on this architecture, by name, the best first."""
     return _LEVELS.get(_architecture(), {"baseline": Level("generic", set())})
 
 
 @functools.cache
 def chosen_level() -> str:
-    """The best that this processor has, or the one that INKPLANE_CPU names."""
+    """Give the best that this processor has, or the one that INKPLANE_CPU names."""
     from llvmlite import binding as llvm
 
     has = {name for name, on in llvm.get_host_cpu_features().items() if on} if len(levels()) > 1 else set()
@@ -60,21 +60,21 @@ def chosen_level() -> str:
 
 
 def describe_processor() -> str:
-    """Its name and the level in use, for people."""
+    """Give its name and the level in use, for people."""
     from llvmlite import binding as llvm
 
     return f"{llvm.get_host_cpu_name()}, {chosen_level()} vectors"
 
 
 def core_count() -> int:
-    """The cores that this process may use."""
+    """Give the cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
 def target_machine(level: str) -> Any:
-    """LLVM's, with the options of Numba's own JIT.
+    """Give LLVM's machine for a level, with the options of Numba's own JIT.
 
     The code model reaches any address, so code can be loaded far from the libraries that it calls.
     On Windows the objects are ELF, the only kind that LLVM loads there.

@@ -7,7 +7,7 @@ from inkplane.jit import inlined
 
 @inlined
 def count_below(ascending: Any, value: int) -> int:
-    """How many entries of a sorted vector are less than the value."""
+    """Give how many entries of a sorted vector are less than the value."""
     low, high = 0, len(ascending)
     while low < high:
         middle = (low + high) // 2

@@ -42,7 +42,7 @@ Kind = ArrayKind | TupleKind | type
 
 
 def arguments_of(function: Callable[..., Any]) -> TupleKind:
-    """Raises TypeError if one is not annotated as above."""
+    """Give the kinds of a function's arguments. Raises TypeError if one is not annotated as above."""
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     return TupleKind(
         {name: _kind_of(function.__annotations__.get(name), f"{function.__name__}: {name}") for name in names}, None
@@ -50,14 +50,14 @@ def arguments_of(function: Callable[..., Any]) -> TupleKind:
 
 
 def dtypes_in(kind: Kind) -> list[np.dtype[Any]]:
-    """The dtypes of all the arrays in a kind, in order."""
+    """Give the dtypes of all the arrays in a kind, in order."""
     if isinstance(kind, TupleKind):
         return [dtype for part in kind.parts.values() for dtype in dtypes_in(part)]
     return [kind.dtype] if isinstance(kind, ArrayKind) else []
 
 
 def describe(kind: Kind) -> str:
-    """The same text in every process, and another for any kind that needs other machine code."""
+    """Give the same text in every process, and another for any kind that needs other machine code."""
     if isinstance(kind, TupleKind):
         return f"({', '.join(f'{name}: {describe(part)}' for name, part in kind.parts.items())})"
     return f"{kind.dtype.descr} * {kind.axes}" if isinstance(kind, ArrayKind) else kind.__name__

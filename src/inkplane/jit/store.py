@@ -47,12 +47,13 @@ class Name(NamedTuple):
 
 
 def name_of(function: Callable[..., Any], level: str) -> Name:
+    """Give the name under which a kernel's present code for a level is stored."""
     checked = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
     return Name(f"{function.__module__}.{function.__name__}", fingerprint(function), level, checked)
 
 
 def find(name: Name) -> bytes | None:
-    """The object file, if a sound one is kept anywhere."""
+    """Give the object file, if a sound one is kept anywhere."""
     if code := read(BUILT, name):
         return code
     cache = _user_cache()
@@ -63,6 +64,7 @@ def find(name: Name) -> bytes | None:
 
 
 def read(folder: Path, name: Name) -> bytes | None:
+    """Give the object file of this name in a folder; None if it is missing or damaged."""
     try:
         data = (folder / name.file).read_bytes()
     except OSError:
@@ -72,7 +74,10 @@ def read(folder: Path, name: Name) -> bytes | None:
 
 
 def write(folder: Path, name: Name, code: bytes) -> None:
-    """The file appears whole or not at all, however many processes write it at once."""
+    """Store an object file in a folder.
+
+    The file appears whole or not at all, however many processes write it at once.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / name.file) as file:
         file.write(_checksum(name, code) + code)

@@ -71,7 +71,7 @@ NO_PEN = Pen(0.0, 1.0, 0.0, 0.0, False, False, False, False, -1)  # for what is 
 
 @inlined
 def trace_item(items: Items, item: int, affine: Affine, pen: Pen, scope: Scope, work: Work) -> int:
-    """The item's points through `affine`, into `work.traced`. Gives the number of rows."""
+    """Give the item's points through `affine`, into `work.traced`. Gives the number of rows."""
     trace, first, stop = work.traced, items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]
     count, point, run = 0, first, 0
     while point < stop:
@@ -104,7 +104,7 @@ def trace_item(items: Items, item: int, affine: Affine, pen: Pen, scope: Scope, 
 
 @inlined
 def curve_from(items: Items, point: int, affine: Affine) -> tuple[Piece, int]:
-    """The curve that starts at this point, through `affine`, and the point at which it ends."""
+    """Give the curve that starts at this point, through `affine`, and the point at which it ends."""
     start, control = _weighted(items, point, affine), _weighted(items, point + 1, affine)
     after = _weighted(items, point + 2, affine)
     if items.radii[unsigned(point + 2)] < 0:
@@ -149,7 +149,7 @@ def _weighted(items: Items, point: int, affine: Affine) -> Weighted:
 
 @inlined
 def conic(start: Weighted, control: Weighted, end: Weighted) -> Piece:
-    """The four weighted control points of the cubic that equals a quadratic curve, which may be rational."""
+    """Give the four weighted control points of the cubic that equals a quadratic curve, which may be rational."""
     return start, _mix(start, control, 2 / 3), _mix(end, control, 2 / 3), end
 
 

@@ -43,7 +43,7 @@ class Phase(NamedTuple):
 
 @inlined
 def period_of(lengths: Array, scale: float) -> float:
-    """The length of one repeat of a pattern."""
+    """Give the length of one repeat of a pattern."""
     total = 0.0
     for length in lengths:
         total += length * scale
@@ -60,7 +60,7 @@ def is_too_fine(pattern: Pattern, radius: float, scope: Scope) -> bool:
 
 @helper
 def average_tone(pattern: Pattern, style: Any, radius: float) -> float:
-    """The share of a solid stroke that the dashes cover, with their caps."""
+    """Give the share of a solid stroke that the dashes cover, with their caps."""
     bare = 0.0
     for index in range(1, len(pattern.lengths), 2):
         gap = pattern.lengths[index] * pattern.scale
@@ -102,7 +102,7 @@ def _seen_part(a: complex, b: complex, length: float, scope: Scope, reach: float
 
 @helper
 def least_rows(trace: Array, count: int, pattern: Pattern, reach: float, scope: Scope) -> int:
-    """About as many rows as `cut_dashes` will need, or fewer, with no step for each dash."""
+    """Give about as many rows as `cut_dashes` will need, or fewer, with no step for each dash."""
     periods = 0.0
     for row in range(1, count):
         length = 0.0 if is_gap(trace, row - 1) or is_gap(trace, row) else _length_to(trace, row)

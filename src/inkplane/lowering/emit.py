@@ -62,7 +62,7 @@ def _is_tinted(items: Items, item: int) -> bool:
 
 @inlined
 def emit_as_it_is(items: Items, item: int, work: Work, out: Lowered) -> int:
-    """Gives its first point, or -1 if there was no room."""
+    """Emit an item unchanged, and give its first point, or -1 if there was no room."""
     start, tinted = items.offsets[unsigned(item)], _is_tinted(items, item)
     count = items.offsets[unsigned(item + 1)] - start
     new, first, tint = _claim(count, tinted, work, out)
@@ -105,7 +105,7 @@ def emit(
     work: Work,
     out: Lowered,
 ) -> None:
-    """A primitive with the item's paint and style, and its alpha times `tone`."""
+    """Emit a primitive with the item's paint and style, and its alpha times `tone`."""
     tinted = _is_tinted(items, item)
     new, first, tint = _claim(len(trace), tinted, work, out)
     if new >= 0:
@@ -119,9 +119,10 @@ def emit(
 
 @helper
 def emit_clip(layer: int, trace: Array, scope: Scope, work: Work, out: Lowered) -> None:
-    """The GPU erases whatever lies outside it, but only in tiles that an edge reaches.
+    """Emit a trace as the clip of a layer.
 
-    So there it gains a ring with no area, whose edges reach every tile.
+    The GPU erases whatever lies outside it, but only in tiles that an edge reaches. So there it gains a ring with no
+    area, whose edges reach every tile.
     """
     framed = scope.purpose == FOR_GPU
     new, first, _ = _claim(len(trace) + _FRAME_POINTS * framed, False, work, out)

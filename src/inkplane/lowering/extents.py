@@ -83,7 +83,7 @@ def is_unseen(extents: Extents, view: Bounds, first: int, stop: int, radii: floa
 
 @inlined
 def last_unseen(extents: Extents, view: Bounds, point: int, stop: int) -> int:
-    """How far an outline stays beyond one side of the view, from `point` on, and before `stop` or a gap."""
+    """Give how far an outline stays beyond one side of the view, from `point` on, and before `stop` or a gap."""
     sides, end = 15, point
     while end < stop:
         group = end >> GROUP_BITS
@@ -100,7 +100,7 @@ def last_unseen(extents: Extents, view: Bounds, point: int, stop: int) -> int:
 
 @inlined
 def past_unseen_rings(extents: Extents, view: Bounds, point: int, stop: int) -> int:
-    """From the start of a ring: past the last gap before `stop` up to which no ring can show."""
+    """Give the point, from the start of a ring, past the last gap before `stop` up to which no ring can show."""
     sides, end = 15, point
     while end < stop:
         group = end >> GROUP_BITS

@@ -62,7 +62,10 @@ class _Kept:
         self.primitives: Primitives | None = None
 
     def update(self, contents: Contents, purpose: int, threads: int) -> None:
-        """Extents cost a pass over the points, so they wait until the picture has stayed the same for a draw."""
+        """Learn what the picture needs, if it has changed.
+
+        Extents cost a pass over the points, so they wait until the picture has stayed the same for a draw.
+        """
         items = contents.items
         if contents.revision != self.revision:
             self.lowers, self.is_long = needs_lowering(contents, purpose), has_long_strokes(items)
@@ -87,7 +90,7 @@ class Lowering:
         self._thinned: Thinned | None = None
 
     def prepare(self, contents: Contents, placement: Placement) -> Contents:
-        """What to draw. It is lowered again only after a change, an octave of zoom or a long pan.
+        """Give what to draw. It is lowered again only after a change, an octave of zoom or a long pan.
 
         With sizes on the screen, any zoom or turn is such a change; and with text, any move.
         """
@@ -115,7 +118,7 @@ class Lowering:
         return contents
 
     def primitives(self, contents: Contents) -> Contents:
-        """What `prepare` last gave, for contents equal to those that it was given. Nothing is lowered again."""
+        """Give what `prepare` last gave, for contents equal to those that it was given. Nothing is lowered again."""
         contents = self._thinned.of(contents) if self._thinned else contents
         return self._current.of(contents) if self._current else contents
 
@@ -125,7 +128,7 @@ class Lowering:
 
 
 def for_export(contents: Contents, region: Bounds, text_form: int) -> Contents:
-    """With copies written out as fills and strokes, and all curves as cubics."""
+    """Give the contents with copies written out as fills and strokes, and all curves as cubics."""
     if not needs_lowering(contents, FOR_EXPORT):
         return contents
     primitives = Primitives(text_form)
@@ -134,14 +137,18 @@ def for_export(contents: Contents, region: Bounds, text_form: int) -> Contents:
 
 
 def ink_bounds(contents: Contents, zoom: float = 1) -> Bounds | None:
-    """Around all but erasers and planes, cut to the boxes of the clips. `zoom` is for sizes on the screen."""
+    """Give the box around all but erasers and planes, cut to the boxes of the clips.
+
+    `zoom` is for sizes on the screen.
+    """
     box = layer_boxes(contents, (1 / zoom, 0.0), Primitives())[0, :4]
     left, top, right, bottom = np.nan_to_num(box).tolist()
     return (left, top, right, bottom) if box[0] <= box[2] else None
 
 
 def layer_boxes(contents: Contents, unit: tuple[float, float], memory: Primitives, planes: bool = False) -> Array:
-    """For each layer, the box around its ink before its own effect and clip, and then the box of its clip and mask.
+    """Give, for each layer, the box around its ink before its own effect and clip, and then the box of its clip and
+    mask.
 
     `planes` counts those, as endless.
     """
@@ -153,7 +160,7 @@ def layer_boxes(contents: Contents, unit: tuple[float, float], memory: Primitive
 
 
 def unit_of(placement: Placement) -> tuple[float, float]:
-    """One unit to the right on the surface, on the canvas."""
+    """Give the step on the canvas of one unit to the right on the surface."""
     (cos, sin), zoom = turn(-placement.view.angle), min(max(placement.view.zoom / placement.magnified, 1e-150), 1e150)
     return cos / zoom, sin / zoom
 

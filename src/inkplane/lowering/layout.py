@@ -117,7 +117,7 @@ def fits(work: Work, count: int) -> bool:
 
 @inlined
 def upright(scope: Scope) -> Affine:
-    """From the surface's units and directions to the canvas's."""
+    """Give the map from the surface's units and directions to the canvas's."""
     return scope.unit[0], scope.unit[1], -scope.unit[1], scope.unit[0], 0.0, 0.0
 
 
@@ -132,13 +132,13 @@ def put(trace: Array, count: int, place: complex, radius: float, arc: float) -> 
 
 @inlined
 def put_gap(trace: Array, count: int, mark: float) -> int:
-    """As `put`, for a gap between runs. `mark` goes where the radius would."""
+    """Write a gap between runs, as `put` does a point. `mark` goes where the radius would."""
     return put(trace, count, complex(math.nan, math.nan), mark, 0.0)
 
 
 @inlined
 def put_between(trace: Array, count: int, a: Array, b: Array, share: float) -> int:
-    """A row part of the way from one to another. At the far end it is that one exactly."""
+    """Give a row part of the way from one to another. At the far end it is that one exactly."""
     if count < len(trace):
         row = trace[unsigned(count)]
         for field in range(TRACE_FIELDS):
@@ -149,7 +149,7 @@ def put_between(trace: Array, count: int, a: Array, b: Array, share: float) -> i
 
 @inlined
 def place_of(row: Array) -> complex:
-    """The point in a row of a trace, as x + iy."""
+    """Give the point in a row of a trace, as x + iy."""
     return complex(row[X], row[Y])
 
 
@@ -161,7 +161,7 @@ def is_gap(trace: Array, row: int) -> bool:
 
 @inlined
 def run_from(trace: Array, first: int, count: int) -> int:
-    """The row after the last of the run that starts here."""
+    """Give the row after the last of the run that starts here."""
     while first < count and not is_gap(trace, first):
         first += 1
     return first
@@ -169,12 +169,12 @@ def run_from(trace: Array, first: int, count: int) -> int:
 
 @inlined
 def size_of(vector: complex) -> float:
-    """Its length; or for one so long or short that its square is lost, near enough."""
+    """Give its length; or for one so long or short that its square is lost, near enough."""
     size = math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
     return size if 1e-150 < size < 1e150 else abs(vector.real) + abs(vector.imag)
 
 
 @inlined
 def scaled(vector: complex, factor: float) -> complex:
-    """Half the work of `*`, which would make the factor complex first."""
+    """Give a vector times a factor, in half the work of `*`, which would make the factor complex first."""
     return complex(vector.real * factor, vector.imag * factor)

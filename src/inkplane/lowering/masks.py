@@ -24,7 +24,7 @@ Look = tuple[float, float, float, float, float]
 
 @inlined
 def mask_of(number: int, right: int, lower: int, look: Look, text: Lettering, work: Work) -> int:
-    """Where it starts in `text.masks`, or -1. Its origin is moved by so many quarters."""
+    """Give where it starts in `text.masks`, or -1. Its origin is moved by so many quarters."""
     key = 16 * number + 4 * lower + right + 1
     slot = (key + int((look[0] + 3 * look[1] + 7 * look[4]) * 4096) * 8191) * 0x9E3779B1 >> 16 & SLOTS - 1
     while True:

@@ -38,7 +38,7 @@ _WIDEST_IN_LANES, _LONGEST_STEP, _SHARPEST = 1000.0, 1e12, -0.9  # pixels of rad
 
 @helper
 def outline_strokes(trace: Array, count: int, style: Any, scope: Scope, work: Work) -> int:
-    """Into `work.outlined`. Gives the number of rows. The trace is used up."""
+    """Write the outlines of a trace's strokes into `work.outlined`. Gives the number of rows. The trace is used up."""
     out, first, made = work.outlined, 0, 0
     while first < count:
         stop = run_from(trace, first, count)
@@ -111,7 +111,7 @@ def _find_miters(run: Array, style: Any, detail: float, bends: Array) -> None:
 
 @inlined
 def heading_of(a: Array, b: Array) -> tuple[complex, float]:
-    """The direction from one row to another as a complex number of size 1, and the distance."""
+    """Give the direction from one row to another as a complex number of size 1, and the distance."""
     length = size_of(place_of(b) - place_of(a))
     return scaled(place_of(b) - place_of(a), 1 / length), length
 
@@ -155,7 +155,7 @@ def _add_side(run: Array, backward: bool, closed: bool, style: Any, scope: Scope
 
 @inlined
 def left_of(heading: complex, radius: float) -> complex:
-    """The step of length `radius` to the left of a heading."""
+    """Give the step of length `radius` to the left of a heading."""
     return complex(heading.imag * radius, -heading.real * radius)
 
 

@@ -13,7 +13,7 @@ _FARTHEST_CELL = 2.0**40
 
 
 def hidden_rows(items: Items, text: Lettering, unit: tuple[float, float]) -> Array:
-    """A flag for each row of `labels`: is it left out because it overlaps another?"""
+    """Give a flag for each row of `labels`: is it left out because it overlaps another?"""
     hidden = np.zeros(len(items.labels), np.uint8)
     if not items.labels[:, SPARING].any():
         return hidden

@@ -47,13 +47,13 @@ class PointTrees:
 
 @inlined
 def node_at(first: int, leaf: int, level: int) -> int:
-    """The row of the node that starts at this leaf, of the stroke that starts at point `first`."""
+    """Give the row of the node that starts at this leaf, of the stroke that starts at point `first`."""
     return unsigned(2 * first // LEAF + 2 * leaf + (1 << level) - 1)
 
 
 @kernel
 def list_jobs(items: Items, first_item: int, jobs: Matrix[np.int64]) -> int:
-    """An item and a leaf for each of the largest nodes, as far as there is room. Gives their number."""
+    """Give an item and a leaf for each of the largest nodes, as far as there is room. Gives their number."""
     count = 0
     for item in range(max(first_item, 0), len(items.shapes)):
         points = items.offsets[item + 1] - items.offsets[item]

@@ -137,7 +137,7 @@ class Primitives:
         return benches[0].work.boxes
 
     def of(self, contents: Contents) -> Contents:
-        """`contents` with the primitives in place of their items. They must equal those last given to `make`."""
+        """Give `contents` with the primitives in place of their items. They must equal those last given to `make`."""
         assert self.source
         given, shrunk = contents.items, min(math.hypot(*self.source[1].unit), 1)
         return Contents(

@@ -84,7 +84,7 @@ class Thinned:
         self.source, self._serial = (contents.revision, scope), new_serial()
 
     def of(self, contents: Contents) -> Contents:
-        """`contents` with the thinned points in place of their own. They must equal those last given to `make`."""
+        """Give `contents` with the thinned points in place of their own. They must equal those last given to `make`."""
         if not self._kept:
             return contents
         items = changed(contents.items, **self._kept._asdict())

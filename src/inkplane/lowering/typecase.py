@@ -47,7 +47,10 @@ class Typecase:
         self._revision, self._unit = -1, (0.0, 0.0)
 
     def prepare(self, contents: Contents, scope: Scope, placement: Placement | None) -> Lettering:
-        """The lettering with which to lower these contents. Glyphs are gathered again only if they have changed."""
+        """Give the lettering with which to lower these contents.
+
+        Glyphs are gathered again only if they have changed.
+        """
         from inkplane.lowering.overlaps import hidden_rows  # only programs with text need HarfBuzz
 
         if contents.revision != self._revision:
@@ -98,7 +101,7 @@ class Typecase:
 
 
 def color_glyphs(sprites: Array, first_source: int, detail: float) -> list[tuple["ColorGlyph", float]]:
-    """For the rows that lowering added: their sources, each with its smallest texel. The rows then count in those."""
+    """Give the sources of the rows that lowering added, each with its smallest texel. The rows then count in those."""
     from inkplane.text.glyphs import GLYPHS
 
     numbers, which = np.unique(sprites[:, SOURCE], return_inverse=True)

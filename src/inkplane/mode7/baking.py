@@ -95,6 +95,7 @@ class Baked:
         self._restack(self.box if self._grid.repeats else (left - reach, top - reach, right + reach, bottom + reach))
 
     def cells(self, seconds: float) -> Cells:
+        """Give the plane's textures at a time, which matters for animated tiles."""
         if not self._textures:
             means = self._texels[:, -1][self._table]
             self._textures = _texture(means, bool(means.min() >> 24 == 255)), _texture(self._table, False)

@@ -12,7 +12,10 @@ from inkplane.items.view import turn
 
 @dataclass
 class Camera:
-    """In map pixels and degrees. Yaw 0 looks along +x and turns clockwise; pitch looks down; `fov` is vertical."""
+    """An eye at `height` above the map point `position`, both in map pixels.
+
+    Angles are degrees. A `yaw` of 0 looks along +x, and turns clockwise; `pitch` looks down; and `fov` is vertical.
+    """
 
     position: ArrayLike
     _: KW_ONLY
@@ -25,7 +28,7 @@ class Camera:
         self._rays((1, 1))
 
     def to_screen(self, points: ArrayLike, size: ArrayLike) -> Array:
-        """Where map points, shape (..., 2), lie on a surface of `size`; NaN for those behind the camera."""
+        """Give where map points, shape (..., 2), lie on a surface of `size`; NaN for those behind the camera."""
         position, rays = self._rays(size)
         return _through(np.linalg.inv(rays), points_of(points) - position) + np.divide(size, 2)
 
@@ -35,7 +38,7 @@ class Camera:
         return _through(rays, points_of(points) - np.divide(size, 2)) + position
 
     def horizon(self, size: ArrayLike) -> float:
-        """Its y on a surface of `size`. It is infinite for a camera that looks straight down or up."""
+        """Give its y on a surface of `size`. It is infinite for a camera that looks straight down or up."""
         _, per_row, middle = self._rays(size)[1][2].tolist()
         return extent(size, "size")[1] / 2 - (middle / per_row if per_row else math.copysign(math.inf, middle))
 

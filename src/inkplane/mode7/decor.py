@@ -51,6 +51,7 @@ class ObjectLayer:
         self._pictures: cachetools.LRUCache[tuple[int, ...], Picture] = cachetools.LRUCache(16)
 
     def picture(self, seconds: float) -> Picture:
+        """Give the layer's tile objects as they look at a time."""
         frames = {id: self._tiles[id].frame_at(seconds) for id in self._moving}
         if (key := tuple(frames.values())) not in self._pictures:
             picture = self._pictures[key] = Picture()

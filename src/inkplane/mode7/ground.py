@@ -19,7 +19,10 @@ _EDGES = {"repeat": REPEAT, "clamp": CLAMP, "nothing": NOTHING}
 
 
 class Ground(HasCamera, steering="hover"):
-    """A `TileMap`, an `ip.Image` or an `ip.Surface`, filling the surface through a camera.
+    """A `source` in perspective, filling the surface through a `camera`.
+
+    The source is a `TileMap`, an `ip.Image` or an `ip.Surface`. Unless it is `smooth`, each pixel takes the nearest
+    texel.
 
     `edge` is what lies past it: "repeat", "clamp" or "nothing". `sky` is a color, or an image that goes once round the
     horizon. `fog` is a color, which thickens between the two depths of `fog_range`. `box` is the part of the surface
@@ -58,6 +61,8 @@ class Ground(HasCamera, steering="hover"):
         """Stand an image with its feet on each of `positions`, shape (N, 2), or `lift` map pixels above them.
 
         At scale 1 its pixels are map pixels. `source` is the part to show: a box in its pixels, or (N, 4).
+
+        `opacity` fades it.
         """
         self._uprights.add(image, positions, scale, source, lift, opacity)
 
@@ -66,7 +71,7 @@ class Ground(HasCamera, steering="hover"):
         self._uprights.clear()
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add what the camera sees on a surface of `size`. The view must be the default one."""
+        """Add to `picture` what the camera sees on a surface of `size`. The `view` must be the default one."""
         refuse_view(view, size, "a Ground")
         if not isinstance(self.camera, Camera):
             raise TypeError(f"camera must be an inkplane.mode7.Camera, not {self.camera!r:.60}")

@@ -32,7 +32,7 @@ class Lattice(NamedTuple):
         return (max(across, 1), max(longer, 1)) if self.stagger_axis else (max(longer, 1), max(down, 1))
 
     def corners(self, columns: Array, rows: Array) -> tuple[Array, Array]:
-        """The left and the top of the boxes around these cells."""
+        """Give the left and the top of the boxes around these cells."""
         (width, height), (across, down) = self.size, self.pitch
         if self.orientation == "orthogonal":
             return columns * width, rows * height
@@ -43,12 +43,14 @@ class Lattice(NamedTuple):
         return columns * across, (2 * rows + (columns + self.shifts_even) % 2) * down
 
     def bounds(self, block: Block) -> tuple[int, int, int, int]:
+        """Give the box, in map pixels, around a block of cells."""
         ends = [np.clip([low, low + 1, high - 2, high - 1], low, high - 1) for low, high in (block[::2], block[1::2])]
         lefts, tops = self.corners(*np.meshgrid(*ends))
         return int(lefts.min()), int(tops.min()), int(lefts.max()) + self.size[0], int(tops.max()) + self.size[1]
 
     def period(self, block: Block) -> tuple[tuple[int, int], tuple[int, int]]:
-        """If a block repeats for ever: after how many columns and rows, and after how many pixels across and down.
+        """Give after how many columns and rows a block that repeats for ever does so, and after how many pixels across
+        and down.
 
         A diamond is first made square, and a count that is staggered is made even, by going on with its first cells.
         """
@@ -60,7 +62,7 @@ class Lattice(NamedTuple):
         return (counts[0], counts[1]), (int(xs[1] - xs[0]), int(ys[1] - ys[0]))
 
     def block_near(self, box: Bounds) -> Block:
-        """A block that holds every cell whose top left lies in the box, and maybe more."""
+        """Give a block that holds every cell whose top left lies in the box, and maybe more."""
         xs, ys = np.meshgrid(box[::2], box[1::2])
         if self.orientation == "isometric":
             xs, ys = xs / self.size[0] - (self.rows - 1) / 2, ys / self.size[1]
@@ -72,7 +74,7 @@ class Lattice(NamedTuple):
         return math.floor(columns.min()) - 1, math.floor(rows.min()) - 1, int(columns.max()) + 2, int(rows.max()) + 2
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
-        """The column and row of the cell at a point, in map pixels. It may lie outside the map."""
+        """Give the column and row of the cell at a point, in map pixels. It may lie outside the map."""
         width, height = self.size
         if self.orientation == "orthogonal" or max(abs(x), abs(y)) > 2**40:
             return math.floor(x / width), math.floor(y / height)
@@ -87,14 +89,14 @@ class Lattice(NamedTuple):
         return int(columns[nearest]), int(rows[nearest])
 
     def overlap_order(self, lefts: Array, tops: Array) -> Array:
-        """For cells listed row by row: their indices, the hindmost first."""
+        """Give the indices of cells that are listed row by row, the hindmost first."""
         if self.orientation == "orthogonal" and self.order == "right-down":
             return np.arange(len(lefts))
         order = self.order if self.orientation == "orthogonal" else ""
         return np.lexsort((-lefts if "left" in order else lefts, -tops if "up" in order else tops))
 
     def on_map(self, x: float, y: float) -> complex:
-        """An object's place in map pixels, as x + iy. An isometric map's file gives it along two slanting axes."""
+        """Give an object's place in map pixels, as x + iy. An isometric map's file gives it along two slanting axes."""
         if self.orientation != "isometric":
             return complex(x, y)
         return complex((self.rows + (x - y) / self.size[1]) * self.size[0] / 2, (x + y) / 2)

@@ -18,9 +18,9 @@ _MOST_TURNS = 64  # side by side, which only a field of view of nearly 180 degre
 
 
 def add_sky(picture: Picture, sky: Any, camera: Camera, box: Bounds, smooth: bool) -> None:
-    """A panorama goes once round, from yaw 0 at its left edge, and stands on the horizon.
+    """Add a sky of one color, or a panorama.
 
-    Above it is its top's color.
+    A panorama goes once round, from yaw 0 at its left edge, and stands on the horizon. Above it is its top's color.
     """
     size, middle = (box[2] - box[0], box[3] - box[1]), ((box[0] + box[2]) / 2, (box[1] + box[3]) / 2)
     if not isinstance(sky, HasTexture):

@@ -37,7 +37,7 @@ class TiledMap(NamedTuple):
 
 
 def read_map(path: PathLike, draws_objects: bool) -> TiledMap:
-    """A TMX or JSON map, with the files that it names. Raises InkplaneError."""
+    """Give a TMX or JSON map, with the files that it names. Raises InkplaneError."""
     with faults_named(path):
         node = read_node(Path(path))
         if "orientation" not in node:

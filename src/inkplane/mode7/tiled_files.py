@@ -27,7 +27,7 @@ _FROM_TEXT: dict[str, Any] = {"int": int, "object": int, "float": float, "bool":
 
 
 def read_node(path: Path) -> Node:
-    """A map, tileset or template, in the shape of Tiled's JSON even if it is XML. Raises Unreadable."""
+    """Give a map, tileset or template, in the shape of Tiled's JSON even if it is XML. Raises Unreadable."""
     data = read_whole(path, MAX_BYTES)
     try:
         # A byte order mark outranks the XML declaration, which editors leave as it was.
@@ -43,13 +43,13 @@ def read_node(path: Path) -> Node:
 
 
 def properties_of(node: Node) -> dict[str, Any]:
-    """A node's custom properties, by name, as Python values."""
+    """Give a node's custom properties, by name, as Python values."""
     listed = node.get("properties") or []
     return dict(listed) if isinstance(listed, dict) else {each["name"]: _json_value(each) for each in listed}
 
 
 def cells_of(layer: Node, part: Node) -> Array:
-    """Those of a layer, or of one of its chunks, whose size the caller has checked."""
+    """Give those of a layer, or of one of its chunks, whose size the caller has checked."""
     width, height, data = int(part["width"]), int(part["height"]), part["data"]
     if layer.get("encoding") == "base64":
         cells = np.frombuffer(_unpacked(base64.b64decode(data), layer.get("compression"), 4 * width * height), "<u4")

@@ -39,7 +39,10 @@ Part = Baked | ImageLayer | ObjectLayer
 
 
 class TileMap:
-    """`tiles` is (rows, columns), or (layers, rows, columns), of ids: 0 for none, and from 1 across the tileset."""
+    """A map of cells that show the tiles of a `tileset`, an image cut into squares of `tile_size`.
+
+    `tiles` is (rows, columns), or (layers, rows, columns), of ids: 0 for none, and from 1 across the tileset.
+    """
 
     def __init__(self, tileset: Image, tile_size: ArrayLike, tiles: ArrayLike) -> None:
         if not isinstance(tileset, Image):
@@ -61,7 +64,7 @@ class TileMap:
 
     @classmethod
     def load(cls, path: PathLike, *, objects: bool = False) -> "TileMap":
-        """A Tiled map, in TMX or JSON. With `objects`, its tile objects show when it is drawn flat."""
+        """Read the Tiled map at `path`, in TMX or JSON. With `objects`, its tile objects show when it is drawn flat."""
         read, result = read_map(path, flag(objects, "objects")), cls.__new__(cls)
         try:
             result._start(read.grid, read.layers, read.decor)
@@ -88,7 +91,10 @@ class TileMap:
         return self._bounds
 
     def tile_at(self, x: float, y: float, *, layer: int | str | None = None) -> int:
-        """The id at a map point, without its flips: in one layer, or the topmost that shows. 0 if there is none."""
+        """Give the id at the map point (`x`, `y`), without its flips, or 0 if there is none.
+
+        It is that in one `layer`, or else the topmost that shows.
+        """
         column, row = self._grid.lattice.cell_at(*finite((x, y), "x and y", 2))
         column, row = column - self._corner[0], row - self._corner[1]
         layers = (
@@ -99,7 +105,7 @@ class TileMap:
         return next(filter(None, (int(each.tiles[row, column]) & ID_BITS for each in reversed(layers))), 0)
 
     def set_tile(self, column: ArrayLike, row: ArrayLike, tile: ArrayLike, *, layer: int | str = 0) -> None:
-        """Change one cell, or many with arrays. Columns and rows are counted as in Tiled."""
+        """Put the id `tile` at a `column` and `row` of one `layer`, counted as in Tiled. Arrays change many cells."""
         grid, cells = self._grids[self._index(layer)], self._checked(whole_numbers(tile, "tile"))
         xs, ys, cells = np.broadcast_arrays(
             whole_numbers(column, "column") - self._corner[0], whole_numbers(row, "row") - self._corner[1], cells
@@ -118,18 +124,18 @@ class TileMap:
                 raise
 
     def tile_image(self, tile: int) -> Image:
-        """As it looks at `time`, with any flips in the id: for a sprite."""
+        """Give the image of the id `tile` as it looks at `time`, with any flips in the id, for a sprite."""
         found = self._tile(tile)
         return Image(
             self._tiles[found.frame_at(number(self.time, "time"))].image(tile) if found.frames else found.image(tile)
         )
 
     def tile_properties(self, tile: int) -> dict[str, Any]:
-        """Those set in Tiled, and its "class" if it has one."""
+        """Give what was set in Tiled for the id `tile`, with its "class" if it has one."""
         return dict(self._tile(tile).properties or {}) if tile else {}
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Flat, in map pixels: for a minimap, or a game seen from above."""
+        """Add the map to `picture` flat, in map pixels, as `view` shows it at `size`: for a minimap, or a top view."""
         seconds = number(self.time, "time")
         with self._lock:
             for part in self._parts(is_flat=True):
@@ -218,7 +224,9 @@ def _baked(layers: list[TileLayer], grid: Grid, box: Box) -> list[Baked]:
 
 
 def whole_bounds(tiles: TileMap) -> Bounds:
-    """Of the flat map as Tiled exports it: with room for offsets, and for image layers that do not repeat."""
+    """Give the bounds of the flat map as Tiled exports it: with room for offsets, and for image layers that do not
+    repeat.
+    """
     boxes = [
         tuple(np.where(each.repeats * 2, tiles.bounds, each.box).tolist())
         for each in tiles._decor
@@ -228,7 +236,9 @@ def whole_bounds(tiles: TileMap) -> Bounds:
 
 
 def planes_of(tiles: TileMap, repeats: bool = False) -> list[tuple[Cells, Bounds, int | None]]:
-    """As ground, bottom first: cells, where they lie, and what lies past that unless it is the ground's choice."""
+    """Give a map as ground, bottom first: cells, where they lie, and what lies past that unless it is the ground's
+    choice.
+    """
     planes: list[tuple[Cells, Bounds, int | None]] = []
     with tiles._lock:
         for part in tiles._parts(is_flat=False, repeats=repeats):
@@ -241,7 +251,7 @@ def planes_of(tiles: TileMap, repeats: bool = False) -> list[tuple[Cells, Bounds
 
 
 def standing_objects(tiles: TileMap) -> Iterator[tuple[Image, tuple[float, float], float]]:
-    """Its visible tile objects for `Ground.sprites`: each one's image, the middle of its foot, and its scale."""
+    """Give its visible tile objects for `Ground.sprites`: each one's image, the middle of its foot, and its scale."""
     image_of = functools.cache(tiles.tile_image)
     for each in tiles.objects:
         if each.visible and (tile := tiles._tiles.get(each.tile & ID_BITS)):

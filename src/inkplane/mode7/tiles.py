@@ -17,7 +17,10 @@ _FLIPS = {1 << 29: Transpose.TRANSPOSE, 1 << 31: Transpose.FLIP_LEFT_RIGHT, 1 <<
 
 @dataclass(frozen=True, eq=False)
 class TileLayer:
-    """`tiles` is read-only, (rows, columns) of uint32: 0 for none, else an id with Tiled's flips in its top bits."""
+    """`tiles` is read-only, (rows, columns) of uint32: 0 for none, else an id with Tiled's flips in its top bits.
+
+    Its `name`, `visible`, `opacity`, `offset` and `tint` are as set in Tiled.
+    """
 
     name: str
     tiles: Array
@@ -33,6 +36,9 @@ class MapObject:
 
     It is in map pixels, as `points` are.
     `shape` is "rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text" or "tile".
+
+    `name`, `kind`, `size`, `angle`, `visible`, `opacity` and `properties` are as set in Tiled, and `layer` names its
+    layer.
     """
 
     name: str
@@ -62,14 +68,17 @@ class Tile(NamedTuple):
     keeps_shape: bool = False  # when it is drawn at another size
 
     def image(self, cell: int) -> PIL.Image.Image:
-        """The tile's image, flipped as the high bits of a `cell` say."""
+        """Give the tile's image, flipped as the high bits of a `cell` say."""
         image = self.sheet.crop(self.box)
         for bit, flip in _FLIPS.items():
             image = image.transpose(flip) if cell & bit else image
         return image
 
     def in_cell(self, cell: int, size: tuple[int, int], is_hexagonal: bool) -> tuple[PIL.Image.Image, int, int]:
-        """As a layer draws it, with its left and top from the cell's. Among hexagons two flip bits mean turns."""
+        """Give the tile as a layer draws it, with its left and top from the cell's.
+
+        Among hexagons two flip bits mean turns.
+        """
         image, (x, y) = self.image(cell & ~(1 << 29) if is_hexagonal else cell), self.offset
         if self.fills_cell:
             across, down = size[0] / image.width, size[1] / image.height
@@ -85,6 +94,7 @@ class Tile(NamedTuple):
         return image, x, y
 
     def frame_at(self, seconds: float) -> int:
+        """Give the id of the frame that an animated tile shows at a time."""
         left = seconds * 1000 % sum(length for _, length in self.frames)
         for id, length in self.frames:
             left -= length
@@ -94,12 +104,12 @@ class Tile(NamedTuple):
 
 
 def tinted(image: PIL.Image.Image, tint: Rgba) -> PIL.Image.Image:
-    """An RGBA image with each channel multiplied by the tint's. For white, the same image."""
+    """Give an RGBA image with each channel multiplied by the tint's. For white, the same image."""
     return image if min(tint) == 1 else image.point([round(level * share) for share in tint for level in range(256)])
 
 
 def cut_sheet(sheet: PIL.Image.Image, size: tuple[int, int], margin: int = 0, spacing: int = 0) -> list[Tile]:
-    """A sheet's tiles, row by row. Raises ValueError if the sizes are wrong or there are too many."""
+    """Give a sheet's tiles, row by row. Raises ValueError if the sizes are wrong or there are too many."""
     if min(size) < 1 or min(margin, spacing) < 0:
         raise ValueError("a tile's size must be above 0, and its margin and spacing not negative")
     lefts, tops = (

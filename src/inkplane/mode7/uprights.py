@@ -40,7 +40,7 @@ class Uprights:
         lift: ArrayLike,
         opacity: ArrayLike,
     ) -> None:
-        """As `Ground.sprites`."""
+        """Add sprites, as `Ground.sprites` does."""
         texture, feet = texture_of(image), coordinates(positions, "positions", "N")
         scales, end = one_or_each(scale, "scale", len(feet)), self._count + len(feet)
         self._rows = with_room(self._rows, self._count, end)
@@ -71,10 +71,12 @@ class Uprights:
         self._count = end
 
     def clear(self) -> None:
+        """Remove all the sprites, keeping their memory."""
         self._count = 0
         self._textures.clear()
 
     def add_to(self, builder: Builder, camera: Camera, box: Bounds, smooth: bool, fog: Fog | None) -> None:
+        """Add the sprites that a camera sees in a box, the farthest first."""
         rows = self._rows[: self._count]
         if not len(rows):
             return

@@ -4,7 +4,7 @@ __all__ = ["disable", "enable"]
 
 
 def enable() -> None:
-    """From now on, every Agg canvas hands its heavy drawing to inkplane.
+    """Make every Agg canvas hand its heavy drawing to inkplane, from now on.
 
     With a matplotlib whose calls are not understood, this warns once and changes nothing.
     """
@@ -18,7 +18,7 @@ def enable() -> None:
 
 
 def disable() -> None:
-    """From now on, Agg draws everything again."""
+    """Make Agg draw everything again, from now on."""
     from inkplane.mpl import hooks
 
     hooks.remove()

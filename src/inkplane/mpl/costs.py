@@ -26,7 +26,7 @@ _FAINT = 0.02
 
 
 def saved_on_markers(count: int, alphas: Array, has_one_color: bool, window: Window) -> float:
-    """The time that we save on so many markers with this stamp.
+    """Give the time that we save on so many markers with this stamp.
 
     Agg would lose or bend faint ones, so those are ours.
     """
@@ -55,7 +55,7 @@ def repays(saved: float, window: Window) -> bool:
 
 
 def length_in_view(vertices: Array, matrix: Array, size: tuple[int, int] | None) -> float:
-    """About how many pixels of a line lie on a canvas of this size, from some of its segments; or on any canvas."""
+    """Give about how many pixels of a line lie on a canvas of this size, or on any, from some of its segments."""
     if len(vertices) < 2:
         return 0
     picked = np.linspace(0, len(vertices) - 2, _SAMPLES).astype(np.intp)

@@ -20,7 +20,7 @@ _WHITE = np.ones((2, 2, 4), np.float32)
 
 
 def shrunk(own: Callable[..., Any], image: Any, data: Array, *placing: Any, **options: Any) -> Any:
-    """What matplotlib's `_make_image`, which is `own`, would give; or None if this is not such an image."""
+    """Give what matplotlib's `_make_image`, which is `own`, would give; or None if this is not such an image."""
     stage, is_mapped = image.get_interpolation_stage(), data.ndim == 2
     if (
         options.get("unsampled")

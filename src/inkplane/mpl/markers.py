@@ -25,7 +25,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(renderer: Any, gc: Any, marker_path: Any, marker_trans: Any, face: Array, edge: Array) -> Stamp | None:
-    """A marker with Agg's coverage, and these colors, each (1, 4) or empty. None if it is blank, or too large."""
+    """Give a marker with Agg's coverage, and these colors, each (1, 4) or empty. None if it is blank, or too large."""
     from matplotlib.backends.backend_agg import RendererAgg  # the kernel below is compiled without matplotlib
     from matplotlib.path import Path
     from matplotlib.transforms import IdentityTransform

@@ -49,7 +49,10 @@ class Members(NamedTuple):
 
 @kernel
 def write_members(members: Members, first: int, stop: int, room: Mixed) -> None:
-    """The room needs an item for each fill and stroke, and for each of those ROWS_A_VERTEX * (vertices + 1) points."""
+    """Write some members of a collection as a picture's items.
+
+    The room needs an item for each fill and stroke, and for each of those ROWS_A_VERTEX * (vertices + 1) points.
+    """
     item = row = 0
     for member in range(first, stop):
         path = _cycled(member, len(members.starts) - 1)

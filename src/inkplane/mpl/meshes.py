@@ -10,14 +10,20 @@ from inkplane.mpl.overlay import Window, blend
 
 
 def quads_of(corners: Array) -> Array:
-    """(cells, 5, 2), row by row, from (rows + 1, columns + 1, 2) corners. Each ends where it starts."""
+    """Give a mesh's cells as (cells, 5, 2), row by row, from (rows + 1, columns + 1, 2) corners.
+
+    Each ends where it starts.
+    """
     points = corners.view(np.complex128)[..., 0]  # so that a point is copied as one
     ring = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:], points[:-1, :-1]
     return np.stack(ring, axis=-1).view(np.float64).reshape(-1, len(ring), 2)
 
 
 def draw_grid(renderer: Any, gc: Any, window: Window, corners: Array, matrix: Array, faces: Array) -> bool:
-    """Upright cells that snap to pixels are an image: each pixel looks up its cell. False for any others."""
+    """Draw upright cells that snap to pixels as an image, in which each pixel looks up its cell.
+
+    False for any others.
+    """
     (a, c, e), (b, d, f), _ = matrix.tolist()
     xs, ys = corners[0, :, 0], corners[:, 0, 1]
     if (

@@ -42,7 +42,10 @@ helped: weakref.WeakSet[Any] = weakref.WeakSet()  # the renderers whose present 
 
 
 def window_of(renderer: Any, gc: Any, extra: int = 0) -> Window:
-    """From the clip box, rounded as Agg does. For markers Agg lets one `extra` pixel through, right and below."""
+    """Give the window from the clip box, rounded as Agg does.
+
+    For markers Agg lets one `extra` pixel through, right and below.
+    """
     width, height, box = int(renderer.width), int(renderer.height), gc.get_clip_rectangle()
     if box is None or not np.any(box.extents):
         return Window(0, 0, width, height)
@@ -54,7 +57,7 @@ def window_of(renderer: Any, gc: Any, extra: int = 0) -> Window:
 
 @contextmanager
 def overlay_on(renderer: Any, gc: Any, window: Window) -> Iterator[Overlay]:
-    """A clear one. What the block draws on its surface is then blended into the canvas."""
+    """Give a clear one. What the block draws on its surface is then blended into the canvas."""
     with _spare_lock:
         overlay = _spare.popitem()[1] if _spare else None
     if not overlay or overlay.surface.size != window.size:
@@ -69,7 +72,7 @@ def overlay_on(renderer: Any, gc: Any, window: Window) -> Iterator[Overlay]:
 
 
 def blend(renderer: Any, gc: Any, window: Window, pixels: Array) -> None:
-    """Straight RGBA, from the bottom up. Agg does it, so the clip path is its own."""
+    """Blend into the canvas straight RGBA, from the bottom up. Agg does it, so the clip path is its own."""
     helped.add(renderer)
     clipping = renderer.new_gc()
     clipping.copy_properties(gc)

@@ -76,12 +76,15 @@ class Collection(NamedTuple):
 
 
 def floats(values: Any, *shape: int) -> Array:
-    """As kernels want them. What is masked keeps its number, as it does in Agg."""
+    """Give values as the float arrays that kernels want. What is masked keeps its number, as it does in Agg."""
     return np.require(np.asarray(values), np.float64, ["C", "A", "W"]).reshape(-1, *shape)
 
 
 def joined(paths: Sequence[Any]) -> Paths:
-    """This loop is most of the time that many small paths take, so it reads what lies behind their properties."""
+    """Give matplotlib's paths end to end.
+
+    This loop is most of the time that many small paths take, so it reads what lies behind their properties.
+    """
     vertices, codes = [path._vertices for path in paths], [path._codes for path in paths]
     starts = np.zeros(len(paths) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, vertices), np.int64, len(paths)), out=starts[1:])
@@ -158,12 +161,12 @@ def draw_collection(renderer: Any, gc: Any, window: Window, collection: Collecti
 
 
 def snapping_of(gc: Any) -> int:
-    """When Agg would round a path's vertices to pixels."""
+    """Say when Agg would round a path's vertices to pixels."""
     return IF_RECTILINEAR if gc.get_snap() is None else ALWAYS if gc.get_snap() else NEVER
 
 
 def in_agg(matrix: Array, height: int) -> Affine:
-    """A matrix to display coordinates, as one to the pixels of a canvas of this height, from the top down."""
+    """Give a matrix to display coordinates, as one to the pixels of a canvas of this height, from the top down."""
     (a, c, e), (b, d, f), _ = matrix.astype(float).tolist()
     return a, -b, c, -d, e, height - f
 

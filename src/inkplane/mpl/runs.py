@@ -44,7 +44,7 @@ class Run:
         self._vertices += len(own._vertices)
 
     def take(self) -> list[Call]:
-        """The calls that waited."""
+        """Give the calls that waited."""
         calls, self.calls = self.calls, []
         return calls
 

@@ -22,12 +22,15 @@ class Flat(Navigator):
         self.view, self._parts = View(), parts
 
     def on_canvas(self, points: ArrayLike) -> Array:
+        """Give the canvas points under these points of the screen."""
         return self.view.to_canvas(points, self.size)
 
     def on_screen(self, points: ArrayLike) -> Array:
+        """Give where these canvas points lie on the screen."""
         return self.view.to_screen(points, self.size)
 
     def look(self, center: ArrayLike, zoom: float, angle: float) -> None:
+        """Take this view, brought within the limits of zoom and place."""
         zoom = min(max(zoom, self.least_zoom), self.most_zoom)
         self.view = View(np.clip(center, -self.farthest, self.farthest), zoom, angle % 360)
 
@@ -43,6 +46,7 @@ class Flat(Navigator):
         self.look(anchor - self.on_canvas(about), self.view.zoom, self.view.angle)
 
     def show_everything(self) -> None:
+        """Fit the view to all the parts, upright."""
         view = fitted(self._parts, (self.size[0] * self.filled, self.size[1] * self.filled)) or self._with_no_bounds()
         self.look(view.center, view.zoom, 0)
 

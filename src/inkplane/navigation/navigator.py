@@ -38,13 +38,14 @@ class Navigator(ABC):
         """Fit it all, or go back to where a camera began."""
 
     def wheel(self, about: ArrayLike, notches: float, turning: bool = False) -> None:
+        """Zoom, or turn, about a point of the screen by so many notches."""
         if turning:
             self.zoom_and_turn(about, degrees=TURN_STEP * notches)
         else:
             self.zoom_and_turn(about, 2 ** (min(max(notches, -90), 90) / _NOTCHES_TO_DOUBLE))
 
     def drag_pan(self, before: Array, after: Array) -> Array:
-        """By whole device pixels. Gives how far it got, so that the rest can wait for the next move."""
+        """Pan by whole device pixels. Gives how far it got, so that the rest can wait for the next move."""
         shift = np.round((after - before) * self.ratio) / self.ratio
         self.pan(shift)
         return before + shift
@@ -55,5 +56,6 @@ class Navigator(ABC):
         self.zoom_and_turn(about, 2 ** ((dx - dy) / _PIXELS_TO_DOUBLE))
 
     def drag_turn(self, before: Array, after: Array) -> None:
+        """Turn about the middle of the screen as the pointer has."""
         start, end = (math.atan2(y, x) for x, y in (before - self.middle, after - self.middle))
         self.zoom_and_turn(self.middle, degrees=math.degrees(end - start))

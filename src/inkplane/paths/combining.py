@@ -18,7 +18,7 @@ _GRID_BITS = 44  # Clipper takes whole numbers. A power of two keeps round coord
 
 
 def combined(one: bytes, other: bytes, operator: str) -> Array:
-    """The rows of the result, from two paths' packed rows, each filled by the non-zero rule."""
+    """Give the rows of the result, from two paths' packed rows, each filled by the non-zero rule."""
     outlines = [chords_of(packed, _TOLERANCE * size_of(packed)).places for packed in (one, other)]
     if not len(both := np.concatenate(outlines)):
         return np.empty((0, 3))

@@ -49,7 +49,10 @@ def _curves_of(packed: bytes) -> _Curves:
 
 
 def chords_of(packed: bytes, tolerance: float) -> Chords:
-    """Of a path's packed rows, never further from it than `tolerance`. Raises ValueError if they are far too many."""
+    """Give the chords of a path's packed rows, never further from it than `tolerance`.
+
+    Raises ValueError if they are far too many.
+    """
     curves = _curves_of(packed)
     with np.errstate(all="ignore"):
         bends = np.abs(np.diff(curves.controls, 2)).max(axis=1, initial=0) / curves.weights**2
@@ -64,20 +67,23 @@ def chords_of(packed: bytes, tolerance: float) -> Chords:
 
 
 def size_of(packed: bytes) -> float:
-    """The longer side of the box around its points, control points included; never 0."""
+    """Give the longer side of the box around its points, control points included; never 0."""
     rows = np.frombuffer(packed).reshape(-1, 3)[:, :2]
     return max(float((np.fmax.reduce(rows) - np.fmin.reduce(rows)).max()), 1e-300) if len(rows) else 1.0
 
 
 @functools.lru_cache(maxsize=8)
 def measured(packed: bytes) -> tuple[Chords, Array]:
-    """Fine chords, and the distance along the path to each. Gaps count for nothing."""
+    """Give fine chords, and the distance along the path to each. Gaps count for nothing."""
     chords = chords_of(packed, _FINE * size_of(packed))
     return chords, np.nan_to_num(np.abs(np.diff(chords.places, prepend=chords.places[:1]))).cumsum()
 
 
 def places_at(packed: bytes, distances: Array) -> tuple[Array, Array]:
-    """As complex numbers, with the directions there in degrees. The path must not be empty."""
+    """Give the places so far along a path, as complex numbers, with the directions there in degrees.
+
+    The path must not be empty.
+    """
     (chords, along), curves = measured(packed), _curves_of(packed)
     if not along[-1]:
         return np.full(len(distances), chords.places[0]), np.zeros(len(distances))

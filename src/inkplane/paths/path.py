@@ -41,7 +41,7 @@ class Path:
             self._runs.append(rows)
 
     def move_to(self, point: ArrayLike) -> Self:
-        """Start another subpath."""
+        """Start another subpath at `point`."""
         self._start = self._pen = self._place(point, "point")
         if self._begun:
             self._runs.append(_GAP)
@@ -49,7 +49,7 @@ class Path:
         return self
 
     def line_to(self, point: ArrayLike) -> Self:
-        """A straight line. On an empty path it only moves."""
+        """Add a straight line to `point`. On an empty path it only moves."""
         end = self._place(point, "point")
         if self._pen is None:
             self._start = self._pen = end
@@ -57,19 +57,23 @@ class Path:
         return self._add(_pack_1(end.real, end.imag, 0), end, end)
 
     def quad_to(self, control: ArrayLike, point: ArrayLike) -> Self:
-        """A quadratic Bézier curve."""
+        """Add a quadratic Bézier curve to `point`, pulled toward `control`."""
         pull, end = self._place(control, "control"), self._place(point, "point")
         self._has_curves = True
         return self._add(_pack_2(pull.real, pull.imag, CONTROL, end.real, end.imag, 0), pull, end)
 
     def curve_to(self, control1: ArrayLike, control2: ArrayLike, point: ArrayLike) -> Self:
-        """A cubic Bézier curve."""
+        """Add a cubic Bézier curve to `point`, which leaves toward `control1` and arrives from `control2`."""
         a, b, end = self._place(control1, "control1"), self._place(control2, "control2"), self._place(point, "point")
         self._has_curves = True
         return self._add(_pack_3(a.real, a.imag, CONTROL, b.real, b.imag, CONTROL, end.real, end.imag, 0), a, end)
 
     def arc(self, center: ArrayLike, radius: float, start: float, end: float) -> Self:
-        """Part of a circle, in degrees, clockwise if `end` > `start`, and one turn at most. A line joins it on."""
+        """Add part of the circle of `radius` about `center`, from `start` to `end` degrees: clockwise if `end` >
+        `start`, and one turn at most.
+
+        A line joins it on.
+        """
         middle, first, size = self._place(center, "center"), number(start, "start"), number(radius, "radius")
         sweep = number(end, "end") - first
         if not 0 <= size < _LARGEST:
@@ -119,12 +123,15 @@ class Path:
         return float(measuring.measured(packed_path(self)[0])[1].max(initial=0))
 
     def points(self, tolerance: float = 0.1) -> Array:
-        """(P, 2) points whose lines stay within `tolerance` of it, with a NaN between subpaths."""
+        """Give (P, 2) points whose lines stay within `tolerance` of it, with a NaN between subpaths."""
         chords = measuring.chords_of(packed_path(self)[0], positive(tolerance, "tolerance"))
         return chords.places.view(float).reshape(-1, 2)
 
     def at(self, distances: ArrayLike) -> tuple[Array, Array]:
-        """The places so far along it, and its directions there in degrees. Distances past its ends give the ends."""
+        """Give the places so far along it, and its directions there in degrees.
+
+        Distances past its ends give the ends.
+        """
         given, packed = numbers(distances, "distances").astype(float), packed_path(self)[0]
         if np.isnan(given).any() or not packed:
             raise ValueError("distances must be numbers" if packed else "an empty path has no places")
@@ -134,7 +141,10 @@ class Path:
     def transformed(
         self, offset: ArrayLike = NO_OFFSET, angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
     ) -> "Path":
-        """A new path: this one scaled, turned and then moved, or mapped by a 2 by 3 matrix."""
+        """Give a new path: this one grown by `scale`, turned by `angle` degrees and then moved by `offset`.
+
+        Or else it is mapped by a 2 by 3 `matrix`.
+        """
         *axes, x, y = affine_of(offset, angle, scale, matrix)
         rows = np.frombuffer(packed_path(self)[0]).reshape(-1, 3).copy()
         is_point = ~np.isnan(rows[:, 0])
@@ -184,14 +194,17 @@ class Path:
 
 
 def packed_path(path: Path) -> tuple[bytes, float, bool, bool]:
-    """Its rows as float64; a size that no coordinate passes; and whether it has curves, and closed subpaths."""
+    """Give its rows as float64; a size that no coordinate passes; and whether it has curves, and closed subpaths."""
     if len(path._runs) != 1:
         path._runs = [b"".join(path._runs)]  # they stay joined, so that using a path again copies nothing
     return path._runs[0], path._extent, path._has_curves, path._closes
 
 
 def path_of(rows: Array) -> Path:
-    """A path from rows of x, y and a mark, as `rows_of_paths` gives them. They start with a point, if there are any."""
+    """Give a path from rows of x, y and a mark, as `rows_of_paths` gives them.
+
+    They start with a point, if there are any.
+    """
     path = Path()
     if len(rows):
         gaps = np.flatnonzero(np.isnan(rows[:, 0]))
@@ -206,7 +219,7 @@ def path_of(rows: Array) -> Path:
 
 
 def paths_in(value: object) -> list[Path]:
-    """A path, or those of a list or tuple of paths; none if it is anything else."""
+    """Give a path, or those of a list or tuple of paths; none if it is anything else."""
     if isinstance(value, Path):
         return [value]
     if not isinstance(value, list | tuple) or not value or not isinstance(value[0], Path):
@@ -217,6 +230,6 @@ def paths_in(value: object) -> list[Path]:
 
 
 def rows_of_paths(paths: Sequence[Path]) -> tuple[Array, Array]:
-    """Their rows of x, y and a mark end to end, and their offsets. A negative mark is that point's radius."""
+    """Give their rows of x, y and a mark end to end, and their offsets. A negative mark is that point's radius."""
     parts = [packed_path(path)[0] for path in paths]
     return np.frombuffer(b"".join(parts)).reshape(-1, 3), offsets_of(list(map(len, parts))) // _ROW_BYTES

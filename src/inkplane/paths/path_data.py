@@ -22,8 +22,10 @@ _MOST_DIGITS = 10**17
 
 
 def read_path_data(data: str) -> tuple[bytes, complex, complex, bool, bool, bool, float] | None:
-    """A path's rows; its last subpath's start, its pen, and whether that subpath has begun; whether it has curves and
-    closed subpaths; and its extent. None if it is blank. Raises an error that names the place of any fault.
+    """Give a path's rows; its last subpath's start, its pen, and whether that subpath has begun; whether it has curves
+    and closed subpaths; and its extent.
+
+    None if it is blank. Raises an error that names the place of any fault.
     """
     if not isinstance(data, str):
         raise TypeError(f"data must be SVG's path data, a str, not {type(data).__name__}")

@@ -18,7 +18,7 @@ _POINT_LISTS = "/QuadPoints", "/Vertices", "/L", "/CL"
 
 
 def shown_annotations(source: Source, index: int) -> list[Any]:
-    """Those of a page that are not hidden or off it, bottom first, each with an appearance if it draws anything."""
+    """Give the annotations that show on a page, bottom first, each with an appearance if it draws anything."""
     page, box = source.pages[index], source.box_of(index)
 
     def shows(annotation: Any) -> bool:
@@ -55,7 +55,7 @@ def can_be_handed_on(annotation: Any) -> bool:
 
 
 def drawing_of(annotation: Any, name: str) -> str:
-    """The operators that draw an annotation's appearance, as the form of this name, into its page."""
+    """Give the operators that draw an annotation's appearance, as the form of this name, into its page."""
     form, wanted = appearance_of(annotation), rectangle_of(annotation.Rect)
     matrix, own = numbers_of(form.get("/Matrix")), rectangle_of(form.BBox)
     assert wanted and own
@@ -65,7 +65,10 @@ def drawing_of(annotation: Any, name: str) -> str:
 
 
 def handed_on(annotation: Any, matrix: Matrix) -> Any:
-    """A new dictionary of how an annotation looks and what it says, moved by a matrix. It has no action or parent."""
+    """Give a new dictionary of how an annotation looks and what it says, moved by a matrix.
+
+    It has no action or parent.
+    """
     own = only(_KEPT, annotation)
     if "/AP" in annotation and annotation.Subtype != "/Link":  # viewers draw a link's border themselves
         own.AP = only("N", dictionary_of(annotation.AP))

@@ -21,7 +21,7 @@ _COLORS = {1: ("G", "g"), 3: ("RG", "rg"), 4: ("K", "k")}
 
 
 def appearance_of(annotation: Any) -> Any:
-    """The form that an annotation shows as in its present state; None if it has none."""
+    """Give the form that an annotation shows as in its present state; None if it has none."""
     normal = dictionary_of(annotation.get("/AP")).get("/N")
     if isinstance(normal, Dictionary):
         state = annotation.get(

@@ -47,7 +47,7 @@ def clean_page(source: Source, index: int) -> None:
 
 
 def clean_resource(source: Source, resource: Any, inherited: Any) -> None:
-    """The same for a form, a pattern, a font or a mask. `inherited` are the resources around it."""
+    """Clean a form, a pattern, a font or a mask in the same way. `inherited` are the resources around it."""
     if not isinstance(resource, Dictionary | Stream) or resource.objgen in source.cleaned:
         return
     if resource.is_indirect:

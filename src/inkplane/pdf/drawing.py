@@ -28,7 +28,10 @@ _opened: dict[str, "_OpenFile"] = {}  # the latest last
 
 
 def page_sizes(data: bytes, most_pages: int) -> list[tuple[float, float]]:
-    """In points, as they are shown. Raises Unreadable if the file needs a password, is damaged or is no PDF."""
+    """Give the sizes of a PDF's pages in points, as they are shown.
+
+    Raises Unreadable if the file needs a password, is damaged or is no PDF.
+    """
     try:
         with PDFIUM, pypdfium2.PdfDocument(data) as pdf:
             if len(pdf) > most_pages:
@@ -43,14 +46,14 @@ def page_sizes(data: bytes, most_pages: int) -> list[tuple[float, float]]:
 
 
 def source_of(data: bytes) -> Source:
-    """A PDF to take pages from. Raises InkplaneError if it is damaged."""
+    """Give a PDF to take pages from. Raises InkplaneError if it is damaged."""
     with damage_named("a PDF in the document"), PDFIUM, pypdfium2.PdfDocument(data) as pdf:
         count = len(pdf)
     return Source(data, count)
 
 
 def first_page_pixels(data: bytes, size: tuple[float, float]) -> PIL.Image.Image:
-    """On nothing, with about so many pixels. Raises InkplaneError if it cannot be read."""
+    """Give a PDF's first page, on nothing, with about so many pixels. Raises InkplaneError if it cannot be read."""
     with damage_named("the PDF"), PDFIUM, pypdfium2.PdfDocument(data) as pdf, closing(pdf[0]) as page:
         scale = min(size[0] / page.get_width(), size[1] / page.get_height())
         with closing(page.render(scale, fill_color=(0, 0, 0, 0))) as bitmap:
@@ -59,7 +62,7 @@ def first_page_pixels(data: bytes, size: tuple[float, float]) -> PIL.Image.Image
 
 @contextmanager
 def loaded_page(name: str, read: Callable[[str], bytes], index: int, bare: bool = False) -> Iterator[Any]:
-    """PDFium's page, with the lock held. Unless it is `bare`, its annotations are drawn into it.
+    """Give PDFium's page, with the lock held. Unless it is `bare`, its annotations are drawn into it.
 
     `read` gives the file of that name. Raises InkplaneError if it is lost or damaged.
     """
@@ -76,7 +79,7 @@ def loaded_page(name: str, read: Callable[[str], bytes], index: int, bare: bool 
 
 
 def pixels_of(page: Any, size: tuple[float, float], corner: tuple[int, int], pixels: tuple[int, int]) -> Array:
-    """Opaque RGBA `pixels`, from `corner` on, of a loaded page that has `size` of them in all."""
+    """Give opaque RGBA `pixels`, from `corner` on, of a loaded page that has `size` of them in all."""
     raw, (width, height) = pypdfium2.raw, pixels
     is_apart = raw.FPDFPage_HasTransparency(page)  # what blends in a page does not see the paper
     form = raw.FPDFBitmap_BGRA if is_apart else raw.FPDFBitmap_BGRx

@@ -14,12 +14,12 @@ _PASSWORD = 1 << 13
 
 
 def form_of(source: Source) -> Any:
-    """The dictionary of a file's form; empty if it has none."""
+    """Give the dictionary of a file's form; empty if it has none."""
     return dictionary_of(source.pdf.Root.get("/AcroForm"))
 
 
 def inherited(widget: Any, key: str) -> Any:
-    """A widget's entry, or else that of the nearest field above it; None if none has it."""
+    """Give a widget's entry, or else that of the nearest field above it; None if none has it."""
     return next((field[key] for field in _lineage(widget) if key in field), None)
 
 

@@ -33,7 +33,7 @@ class Navigation:
         self._arrivals[source][index].append(_Arrival(sheet, matrix))
 
     def target_of(self, source: Source, leading: Any) -> dict[str, Any]:
-        """The entries that make a copy of a link or bookmark lead where it did; none if that is gone, or a script."""
+        """Give the entries that make a copied link or bookmark lead where it did; none if that is gone or a script."""
         action = dictionary_of(leading.get("/A"))
         kind = action.get("/S")
         if kind == "/URI" and isinstance(address := action.get("/URI"), String):

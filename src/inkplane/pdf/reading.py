@@ -38,7 +38,7 @@ class Spot(NamedTuple):
 
 
 def outline_of(data: bytes) -> list[Entry]:
-    """As far as it can be read."""
+    """Give a PDF's outline, as far as it can be read."""
     entries: list[Entry] = []
     with suppress(pypdfium2.PdfiumError), PDFIUM, pypdfium2.PdfDocument(data) as pdf:
         for mark, _ in zip(pdf.get_toc(_DEEPEST), range(_MOST_ENTRIES), strict=False):
@@ -48,13 +48,13 @@ def outline_of(data: bytes) -> list[Entry]:
 
 
 def matches_on(page: Any, words: str) -> list[Array]:
-    """For each place on a loaded page that has these words, in any case: a box for each of its lines."""
+    """Give, for each place on a loaded page that has these words in any case, a box for each of its lines."""
     with closing(page.get_textpage()) as text, closing(text.search(words)) as searcher:
         return [boxes for found in iter(searcher.get_next, None) if len(boxes := _boxes_of(page, text, *found))]
 
 
 def words_between(page: Any, start: Array, end: Array) -> tuple[str, Array]:
-    """The text from the character nearest one place to that nearest another, and a box for each of its lines."""
+    """Give the text from the character nearest one place to that nearest another, and a box for each of its lines."""
     with closing(page.get_textpage()) as text:
         reach = page.get_width() / 8, page.get_height() / 40
         first, last = (text.get_index(*_on_page(page, place), *reach) for place in (start, end))
@@ -66,7 +66,7 @@ def words_between(page: Any, start: Array, end: Array) -> tuple[str, Array]:
 
 
 def spot_at(page: Any, place: Array) -> Spot:
-    """On a page that was loaded bare."""
+    """Give the link or the comment at a place on a page that was loaded bare."""
     x, y = _on_page(page, place)
     spot, pdf = Spot("\n\n".join(_comments_at(page, x, y))), page.pdf
     if not (link := raw.FPDFLink_GetLinkAtPoint(page, x, y)):

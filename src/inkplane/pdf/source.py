@@ -40,28 +40,28 @@ class Source:
         return {page.objgen: index for index, page in enumerate(self.pages)}
 
     def box_of(self, index: int) -> Rectangle:
-        """The part of a page that shows, in its own coordinates."""
+        """Give the part of a page that shows, in its own coordinates."""
         media = rectangle_of(self.pages[index].get("/MediaBox")) or _LETTER
         shown = media & (rectangle_of(self.pages[index].get("/CropBox")) or media)
         return shown if shown.width > 0 and shown.height > 0 else media
 
     def turn_of(self, index: int) -> int:
-        """The degrees by which a page is shown turned clockwise: 0, 90, 180 or 270."""
+        """Give the degrees by which a page is shown turned clockwise: 0, 90, 180 or 270."""
         return int(number_of(self.pages[index].get("/Rotate"), 0) / 90) % 4 * 90
 
     def unit_of(self, index: int) -> float:
-        """The points to one of a page's own units."""
+        """Give the points to one of a page's own units."""
         unit = number_of(self.pages[index].get("/UserUnit"), 1)
         return unit if unit > 0 else 1
 
     def size_of(self, index: int) -> tuple[float, float]:
-        """A page's width and height in points, as it is shown."""
+        """Give a page's width and height in points, as it is shown."""
         box, unit = self.box_of(index), self.unit_of(index)
         sides = box.width * unit, box.height * unit
         return sides[::-1] if self.turn_of(index) % 180 else sides
 
     def to_square(self, index: int) -> Matrix:
-        """From a page's coordinates to the unit square that it fills when upright, with y up."""
+        """Give the matrix from a page's coordinates to the unit square that it fills when upright, with y up."""
         box = self.box_of(index)
         stretched = Matrix(1 / box.width, 0, 0, 1 / box.height, -box.llx / box.width, -box.lly / box.height)
         return stretched @ Matrix(_TURNS[self.turn_of(index)])

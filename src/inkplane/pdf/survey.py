@@ -21,7 +21,7 @@ class Letters(NamedTuple):
 
 
 def letters_of(page: Any) -> Letters:
-    """Those of a loaded page, unseen ones included."""
+    """Give those of a loaded page, unseen ones included."""
     words = page.get_textpage()
     count = words.count_chars()
     text = "".join(chr(min(pypdfium2.raw.FPDFText_GetUnicode(words, index), 0x10FFFF)) for index in range(count))
@@ -31,14 +31,14 @@ def letters_of(page: Any) -> Letters:
 
 
 def boxes_of(page: Any, pictures: bool) -> Array:
-    """Those of a loaded page's pictures, or else of its drawings."""
+    """Give those of a loaded page's pictures, or else of its drawings."""
     raw = pypdfium2.raw
     kinds = {raw.FPDF_PAGEOBJ_IMAGE} if pictures else {raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING}
     return _on_square(page, list(_boxes(page.raw, kinds, pypdfium2.PdfMatrix(), 0)))
 
 
 def link_boxes(page: Any) -> Array:
-    """Those of a loaded page's links."""
+    """Give those of a loaded page's links."""
     raw, boxes, place = pypdfium2.raw, [], ctypes.c_int()
     link, box = raw.FPDF_LINK(), raw.FS_RECTF()
     while raw.FPDFLink_Enumerate(page, place, link):

@@ -12,7 +12,7 @@ CostumeSource = PathLike | Image | ArrayLike
 
 
 class Costume:
-    """A PNG, GIF, JPEG or SVG file, an `ip.Image` or an array.
+    """What a sprite looks like. `source` is a PNG, GIF, JPEG or SVG file, an `ip.Image` or an array.
 
     `center` is the rotation centre in the costume's own pixels, by default its middle. `resolution`
     is its pixels to a stage unit: as in Scratch, 2 for a bitmap and 1 for an SVG.

@@ -34,12 +34,15 @@ class Ink(NamedTuple):
         return red / 255, green / 255, blue / 255, 1 - self.transparency / 100
 
     def with_parameter(self, name: str, value: float) -> "Ink":
+        """Give the ink with one parameter set, wrapped or clamped as in Scratch."""
         return self._replace(**{name: wrap(value, 0, 101) if name == "color" else clamp(value, 0.0, 100.0)})
 
     def with_hue(self, hue: float) -> "Ink":
+        """Give the ink with this hue, and its Scratch 2 shade applied again."""
         return self.with_parameter("color", hue).with_shade(self.shade)
 
     def with_shade(self, shade: float) -> "Ink":
+        """Give the ink with this shade, by Scratch 2's formula."""
         shade = modulo(shade, 200)
         pure, level = _to_rgb(self.color * 360 / 100, 1, 1), 200 - shade if shade > 100 else shade
         if level < 50:
@@ -51,7 +54,7 @@ class Ink(NamedTuple):
 
 
 def ink_of(color: Any) -> Ink:
-    """The pen's state for a color, given in any way that Scratch takes."""
+    """Give the pen's state for a color, given in any way that Scratch takes."""
     rgb, alpha = _cast_color(color)
     hue, saturation, value = _to_hsv(rgb)
     return Ink(hue / 360 * 100, saturation * 100, value * 100, 100 * (1 - alpha / 255), value * 100 / 2)

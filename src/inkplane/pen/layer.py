@@ -16,11 +16,12 @@ class PenLayer:
         self._batch = Picture()
 
     def erase(self) -> None:
+        """Make the layer transparent, and drop the marks that wait."""
         self.marks.clear()
         self._surface.clear()
 
     def drawn(self) -> Surface:
-        """The surface, with every mark so far."""
+        """Give the surface, with every mark so far."""
         if self.marks.packed:
             self._batch.clear()
             self.marks.add_to(self._batch)

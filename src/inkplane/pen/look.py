@@ -39,7 +39,7 @@ class Look(NamedTuple):
 
 
 def pose_of(costume: Costume, direction: float, rotation_style: str, percent: float) -> Pose:
-    """How a costume is turned and sized, from a sprite's direction, rotation style and size in percent."""
+    """Give how a costume is turned and sized, from a sprite's direction, rotation style and size in percent."""
     angle = direction - 90 if rotation_style == "all around" else 0.0
     scale_y = percent / 100
     scale_x = -scale_y if rotation_style == "left-right" and direction < 0 else scale_y
@@ -49,7 +49,7 @@ def pose_of(costume: Costume, direction: float, rotation_style: str, percent: fl
 
 
 def fence_of(pose: Pose | None, stage_width: float, stage_height: float) -> tuple[float, float, float, float]:
-    """The lowest and highest x, then y (upward), at which enough of the pose's box is on the stage."""
+    """Give the lowest and highest x, then y (upward), at which enough of the pose's box is on the stage."""
     _, cos, sin, width, height, x, y = pose or Pose(0, 1, 0, 0, 0, 0, 0)
     half_x, half_y = (abs(cos * width) + abs(sin * height)) / 2, (abs(sin * width) + abs(cos * height)) / 2
     inset = math.floor(min(_FENCE, half_x, half_y))
@@ -58,7 +58,7 @@ def fence_of(pose: Pose | None, stage_width: float, stage_height: float) -> tupl
 
 
 def look_of(costume: Costume, pose: Pose, effects: dict[str, float], detail: float) -> Look:
-    """What to stamp for a costume in a pose, under effects. `detail` is device pixels to a stage unit."""
+    """Give what to stamp for a costume in a pose, under effects. `detail` is device pixels to a stage unit."""
     width, height = costume.size
     scale = pose.height / height
     texture = costume._texture(detail * scale)

@@ -26,7 +26,7 @@ _FARTHEST = 1e300
 
 
 def line_style(diameter: float, rgba: Rgba) -> bytes:
-    """A pen's size and color, packed once for all the lines that it will draw."""
+    """Give a pen's size and color, packed once for all the lines that it will draw."""
     return _pack_style(diameter / 2, *[0 if math.isnan(channel) else channel for channel in rgba], STROKE, 0)
 
 
@@ -43,6 +43,7 @@ class Marks:
         return len(self.packed) >= BATCH_BYTES or self._texels >= _BATCH_TEXELS
 
     def stamp(self, look: Look, x: float, y: float) -> None:
+        """Queue a stamp of a look at a place."""
         if look.texture not in self._textures:
             self._texels += math.prod(look.texture.size)
         use = self._textures.setdefault(look.texture, [len(self._textures), math.inf])
@@ -52,11 +53,13 @@ class Marks:
         self.packed += pack_ends(x, y, x, y) + _pack_style(0, 1, 1, 1, look.opacity, IMAGE, use[0])
 
     def clear(self) -> None:
+        """Drop all the marks that wait."""
         del self.packed[:], self._sprite_rows[:]
         self._textures.clear()
         self._texels = 0
 
     def add_to(self, picture: Picture) -> None:
+        """Add the marks that wait to a picture, in order."""
         marks = np.frombuffer(bytes(self.packed), _MARK)
         stamps = np.flatnonzero(marks["shape"] == IMAGE)
         sources = [(texture, use[1]) for texture, use in self._textures.items()]

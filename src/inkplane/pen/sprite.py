@@ -132,7 +132,7 @@ class Sprite:
         self.goto(self._x, self._y + to_number(steps))
 
     def drag_to(self, x: Any, y: Any) -> None:
-        """Move as if dragged by the mouse, which draws nothing."""
+        """Move to (`x`, `y`) as if dragged by the mouse, which draws nothing."""
         down, self._down = self._down, False
         self.goto(x, y)
         self._down = down
@@ -153,7 +153,7 @@ class Sprite:
         self.point_in_direction(self._direction - to_number(degrees))
 
     def set_rotation_style(self, style: str) -> None:
-        """One of "all around", "left-right" and "don't rotate"."""
+        """Turn the costume in this `style`: "all around", "left-right" or "don't rotate"."""
         if style in _ROTATION_STYLES:
             self._rotation_style = style
             self._posed()
@@ -161,7 +161,7 @@ class Sprite:
     # Looks.
 
     def set_costume(self, costume: Costume | CostumeSource | None) -> None:
-        """With None, the sprite neither shows nor stamps."""
+        """Wear a `costume`. With None, the sprite neither shows nor stamps."""
         self._costume = costume if costume is None or isinstance(costume, Costume) else Costume(costume)
         self._fence: tuple[float, float, float, float] | None = None
         self._look: Look | None = None
@@ -169,7 +169,7 @@ class Sprite:
             self._shown[self] = None
 
     def set_sprite_size(self, percent: Any) -> None:
-        """Show the costume at this percentage of its size."""
+        """Show the costume at this `percent` of its size."""
         least, most = 0.0, _LARGEST_PERCENT
         if self._layer.fencing and self._costume and min(self._costume.size):
             width, height = self._costume.size
@@ -179,22 +179,22 @@ class Sprite:
         self._posed()
 
     def change_sprite_size(self, percent: Any) -> None:
-        """Add to the costume's percentage."""
+        """Add `percent` to the costume's size."""
         self.set_sprite_size(self._percent + to_number(percent))
 
     def set_effect(self, effect: str, value: Any) -> None:
-        """`effect` is color, fisheye, whirl, pixelate, mosaic, brightness or ghost."""
+        """Set an `effect` to `value`: color, fisheye, whirl, pixelate, mosaic, brightness or ghost."""
         name, amount = str(effect).lower(), to_number(value)
         if name in EFFECTS:
             limits = {"ghost": (0.0, 100.0), "brightness": (-100.0, 100.0)}.get(name, (-math.inf, math.inf))
             self._effects[name], self._look = clamp(amount, *limits), None
 
     def change_effect(self, effect: str, value: Any) -> None:
-        """Add to an effect that `set_effect` takes."""
+        """Add `value` to an `effect` that `set_effect` takes."""
         self.set_effect(effect, self._effects.get(str(effect).lower(), 0) + to_number(value))
 
     def set_ghost(self, value: Any) -> None:
-        """Fade the sprite, from 0 for solid to 100 for unseen."""
+        """Fade the sprite by `value`, from 0 for solid to 100 for unseen."""
         self.set_effect("ghost", value)
 
     def clear_effects(self) -> None:
@@ -206,7 +206,7 @@ class Sprite:
         self._visible = True
 
     def hide(self) -> None:
-        """A hidden sprite still draws and stamps."""
+        """Hide the sprite. A hidden sprite still draws and stamps."""
         self._visible = False
 
     # The pen.
@@ -232,34 +232,34 @@ class Sprite:
             self._layer.drawn()
 
     def set_color(self, color: Any) -> None:
-        """A string of 3 or 6 hex digits after "#", or the number 0xAARRGGBB."""
+        """Set the pen's `color` from a string of 3 or 6 hex digits after "#", or the number 0xAARRGGBB."""
         self._set_pen(ink_of(color), self._diameter)
 
     def set_param(self, parameter: str, value: Any) -> None:
-        """`parameter` is color, saturation, brightness or transparency, each from 0 to 100."""
+        """Set the pen's `parameter` to a `value` from 0 to 100: color, saturation, brightness or transparency."""
         if parameter in PARAMETERS:
             self._set_pen(self._ink.with_parameter(parameter, to_number(value)), self._diameter)
 
     def change_param(self, parameter: str, value: Any) -> None:
-        """Add to a parameter that `set_param` takes."""
+        """Add `value` to a `parameter` that `set_param` takes."""
         if parameter in PARAMETERS:
             changed = getattr(self._ink, parameter) + to_number(value)
             self._set_pen(self._ink.with_parameter(parameter, changed), self._diameter)
 
     def set_size(self, diameter: Any) -> None:
-        """Set the pen's width, which is kept from 1 to 1200."""
+        """Set the pen's width to `diameter`, which is kept from 1 to 1200."""
         self._set_pen(self._ink, clamp(to_number(diameter), 1.0, 1200.0))
 
     def change_size(self, diameter: Any) -> None:
-        """Add to the pen's width."""
+        """Add `diameter` to the pen's width."""
         self.set_size(self._diameter + to_number(diameter))
 
     def set_hue(self, hue: Any) -> None:
-        """This and the next three are Scratch 2's blocks, whose scales run to 200."""
+        """Set the pen's `hue`. This and the next three are Scratch 2's blocks, whose scales run to 200."""
         self._set_pen(self._ink._replace(transparency=0.0).with_hue(to_number(hue) / 2), self._diameter)
 
     def change_hue(self, hue: Any) -> None:
-        """Add to the hue, on Scratch 2's scale."""
+        """Add `hue` to the pen's, on Scratch 2's scale."""
         self._set_pen(self._ink.with_hue(self._ink.color + to_number(hue) / 2), self._diameter)
 
     def set_shade(self, shade: Any) -> None:
@@ -273,7 +273,10 @@ class Sprite:
     # Clones.
 
     def clone(self) -> "Sprite":
-        """A copy, shown just behind this one. As in Scratch, its pen is the original sprite's, even from a clone."""
+        """Give a copy, shown just behind this one.
+
+        As in Scratch, its pen is the original sprite's, even from a clone.
+        """
         twin, original = copy.copy(self), self._original
         twin._effects, twin._down = dict(self._effects), original._down
         twin._set_pen(original._ink, original._diameter)

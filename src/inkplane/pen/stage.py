@@ -23,6 +23,8 @@ class Stage(HasTexture):
     """`width` by `height` units. `scale` is the pen layer's pixels to a unit; `fencing` keeps sprites in sight.
 
     It is drawable, from canvas point (0, 0) to (width, height), with no backdrop.
+
+    `renderer` is as for `ip.Surface`.
     """
 
     def __init__(
@@ -49,7 +51,7 @@ class Stage(HasTexture):
         return 0, 0, *self.size
 
     def sprite(self, costume: Costume | CostumeSource | None = None) -> Sprite:
-        """A new sprite in the middle, pointing right, with its pen up."""
+        """Give a new sprite in the middle, pointing right, with its pen up, and wearing any `costume`."""
         return Sprite(self._layer, self._shown, costume)
 
     def erase_all(self) -> None:
@@ -57,15 +59,15 @@ class Stage(HasTexture):
         self._layer.erase()
 
     def pixels(self) -> Array:
-        """The pen layer alone: straight RGBA, transparent where nothing was drawn."""
+        """Give the pen layer alone: straight RGBA, transparent where nothing was drawn."""
         return self._layer.drawn().pixels()
 
     def save(self, path: PathLike) -> None:
-        """Write the stage as it is seen, pen layer and visible sprites on white, as PNG or JPEG."""
+        """Write the stage as it is seen to `path`, as PNG or JPEG: the pen layer and the visible sprites, on white."""
         self._as_seen().save(path)
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add the pen layer and the visible sprites to a picture."""
+        """Add the pen layer and the visible sprites to `picture`, to be seen through `view` at `size`."""
         texture, scale = texture_of(self), self._layer.scale
         builder_of(picture).sprites(
             Sprites(texture, np.array([texture.size]) / 2 / scale, 0, 1 / scale, 1, SMOOTH_IF_SHRUNK)

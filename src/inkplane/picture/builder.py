@@ -59,11 +59,11 @@ class Builder:
         self.extend(contents)
 
     def reading(self) -> AbstractContextManager[Contents]:
-        """What has been added so far. It stays as it is until the block ends."""
+        """Give what has been added so far. It stays as it is until the block ends."""
         return self._items.reading()
 
     def count(self) -> int:
-        """The user's items. Only those added since the last call are looked at."""
+        """Give the user's items. Only those added since the last call are looked at."""
         with self.reading() as contents:
             lineage, rows, count = self._counted
             if lineage != contents.lineage or rows > len(contents.items.shapes):
@@ -81,7 +81,7 @@ class Builder:
 
     @contextmanager
     def edging(self, edging: Edging) -> Iterator["Builder"]:
-        """Gives a builder for one call of fills, which are then added with this edge, or as sizes on the screen."""
+        """Give a builder for one call of fills, which are then added with this edge, or as sizes on the screen."""
         if edging.color is None and not edging.on_screen:
             yield self
             return
@@ -90,23 +90,29 @@ class Builder:
             self.extend(edged(fills, edging))
 
     def rects(self, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
+        """Check and add boxes, as `Picture.rects` takes them."""
         add_rects(self._items, boxes, color, radius, style)
 
     def ellipses(self, centers: ArrayLike, radii: ArrayLike, angle: ArrayLike, color: Ink, style: Style) -> None:
+        """Check and add ellipses, as `Picture.ellipses` takes them."""
         add_ellipses(self._items, centers, radii, angle, color, style)
 
     def copies(self, copies: Copies, style: Style) -> None:
+        """Check and add an outline and its copies."""
         add_copies(self._items, copies, style)
 
     def sprites(self, sprites: Sprites, style: Style = STANDARD_STYLES[PLAIN]) -> None:
+        """Check and add images."""
         add_sprites(self._items, sprites, style)
 
     def texts(self, texts: "Texts", style: Style) -> None:
+        """Check, shape and add labels."""
         from inkplane.picture.rows.texts import add_texts  # only programs with text need HarfBuzz
 
         add_texts(self._items, texts, style)
 
     def plane(self, plane: Plane) -> None:
+        """Add a plane in perspective."""
         add_plane(self._items, plane)
 
     def mixed(
@@ -120,11 +126,17 @@ class Builder:
         sources: Sources = (),
         tints: int = 0,
     ) -> AbstractContextManager[Mixed]:
-        """Room for so many points and items, to fill in the block. `shapes` are those among them besides strokes."""
+        """Give room for so many points and items, to fill in the block.
+
+        `shapes` are those among them besides strokes.
+        """
         return mixed_room(self._items, Counts(points, items, images, labels, tints=tints), shapes, sources)
 
     def style_number(self, style: Style) -> int:
-        """The number by which rows written through `mixed` name this style. It holds until the picture is cleared."""
+        """Give the number by which rows written through `mixed` name this style.
+
+        It holds until the picture is cleared.
+        """
         with self._list.lock:
             return self._list.style_index(style)
 
@@ -133,7 +145,7 @@ class Builder:
         self._add_frozen(frozen_of(contents, copies=False))
 
     def frozen(self) -> Frozen:
-        """A copy of what has been added so far."""
+        """Give a copy of what has been added so far."""
         frozen = self._frozen
         if not frozen or frozen.contents.revision != self._items.revision:
             with self.reading() as contents:

@@ -21,12 +21,12 @@ def has_screen_sizes(part: Drawable) -> bool:
 
 
 def bounds_at(parts: Sequence[Drawable], zoom: float) -> Bounds | None:
-    """Around the parts that have bounds, as they are seen at this zoom."""
+    """Give the box around the parts that have bounds, as they are seen at this zoom."""
     return union([_bounds_of(part, zoom) for part in parts])
 
 
 def fitted(parts: Sequence[Drawable], size: tuple[float, float]) -> View | None:
-    """The closest upright view of them all on a surface of `size`; None if none has bounds."""
+    """Give the closest upright view of them all on a surface of `size`; None if none has bounds."""
     bounds = bounds_at(parts, _NO_SIZE)
     if bounds is None:
         return None

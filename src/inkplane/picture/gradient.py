@@ -35,7 +35,10 @@ class Gradient:
 
     @classmethod
     def linear(cls, start: ArrayLike, end: ArrayLike, colors: Colors, stops: ArrayLike | None = None) -> "Gradient":
-        """From the first color at `start` to the last at `end`. `stops`, from 0 to 1, places each."""
+        """Make a gradient from the first of `colors` at `start` to the last at `end`.
+
+        `stops`, from 0 to 1, places each.
+        """
         (x, y), (to_x, to_y) = one_place(start, "start"), one_place(end, "end")
         length = math.hypot(to_x - x, to_y - y)
         if not 1e-200 < length < math.inf:
@@ -45,7 +48,10 @@ class Gradient:
 
     @classmethod
     def radial(cls, center: ArrayLike, radius: float, colors: Colors, stops: ArrayLike | None = None) -> "Gradient":
-        """From the first color at `center` to the last at `radius` from it."""
+        """Make a gradient from the first of `colors` at `center` to the last at `radius` from it.
+
+        `stops`, from 0 to 1, places each.
+        """
         per_unit = 1 / max(positive(radius, "radius"), 1e-200)
         return cls._make(True, (*one_place(center, "center"), per_unit, 0, 0, per_unit), colors, stops)
 
@@ -82,7 +88,7 @@ def _places(stops: Any, count: int) -> Sequence[float]:
 
 
 def packed(gradients: Sequence["Gradient | Pattern"]) -> tuple[Array, Array]:
-    """Their rows of `Items.gradients`, flat and with no FIRST_STOP yet, and their stops end to end."""
+    """Give their rows of `Items.gradients`, flat and with no FIRST_STOP yet, and their stops end to end."""
     rows = b"".join([each._packed[: 8 * GRADIENT_FIELDS] for each in gradients])
     stops = b"".join([each._packed[8 * GRADIENT_FIELDS :] for each in gradients])
     return np.frombuffer(rows), np.frombuffer(stops)

@@ -17,17 +17,17 @@ _NONE = np.empty(0, np.int32)
 
 @functools.singledispatch
 def pick_in(picture: Any, position: Any, size: Any, view: Any, radius: Any) -> int | None:
-    """As `Picture.pick`. It takes a surface, so `surface.picking` supplies it."""
+    """Give the item at a position, as `Picture.pick` does. It takes a surface, so `surface.picking` supplies it."""
     raise NotImplementedError
 
 
 def count_of(contents: Contents, first: int) -> int:
-    """How many of the user's items there are from row `first` on, which must be where a call began."""
+    """Give how many of the user's items there are from row `first` on, which must be where a call began."""
     return _number(contents.items, _edges_among(contents), first, _NONE)
 
 
 def numbers_of(contents: Contents) -> Array:
-    """For each row, the number of the user's item, or NO_NUMBER, or IN_STENCIL."""
+    """Give, for each row, the number of the user's item, or NO_NUMBER, or IN_STENCIL."""
     _number(contents.items, _edges_among(contents), 0, numbers := np.empty(len(contents.items.shapes), np.int32))
     return numbers
 

@@ -14,7 +14,7 @@ _pack_row = struct.Struct(f"{GRADIENT_FIELDS}d").pack
 class Pattern:
     """An image that repeats across the canvas, to give as a `color`. It never changes.
 
-    One copy has its top left at `offset`, and is scaled and then turned about that. `scale` may be (x, y).
+    One copy has its top left at `offset`, and is scaled and then turned by `angle` about that. `scale` may be (x, y).
     """
 
     __slots__ = "_extent", "_packed", "_smallest", "_source"

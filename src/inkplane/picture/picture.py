@@ -102,6 +102,8 @@ class Picture:
         """Add one stroke through `points`, shape (P, 2), or along a path. NaN is a gap.
 
         `width` and `color` may be one per point.
+
+        With `erase`, it removes what lies before it in its layer.
         """
         erase = erase is not False and flag(erase, "erase")
         if self._nest.calls.stroke(points, width, color, erase, style):
@@ -125,6 +127,8 @@ class Picture:
         """Add many strokes: `points` is (S, K, 2), a list of any lengths or of paths, or (P, 2) with `offsets`.
 
         It may also be geometries: shapely's, GeoJSON's dicts, or anything with `__geo_interface__`.
+
+        `width` and `color` may be one per point, and `erase` says which strokes are erasers.
         """
         is_one = erase is False and offsets is None and type(width) in PLAIN_NUMBERS
         if is_one and self._nest.calls.stroke(_only(points), width, color, False, style):
@@ -144,7 +148,7 @@ class Picture:
     def line(
         self, start: ArrayLike, end: ArrayLike, *, width: float = 1, color: Ink = "black", **style: Unpack[Stroking]
     ) -> None:
-        """Add one straight line."""
+        """Add one straight line from `start` to `end`."""
         if not self._nest.calls.line(start, end, width, color, style):
             self.lines(one_point(start, "start"), one_point(end, "end"), width=width, color=color, **style)
 
@@ -173,7 +177,7 @@ class Picture:
         edge_width: float = 1,
         **style: Unpack[Brushing],
     ) -> None:
-        """Add one filled circle."""
+        """Add one filled circle of `radius` about `center`."""
         calls = self._nest.calls
         if not (
             calls.disc(center, radius, color, style)
@@ -194,7 +198,7 @@ class Picture:
         edge_width: ArrayLike = 1,
         **style: Unpack[Brushing],
     ) -> None:
-        """Add a filled circle at each of `centers`, shape (N, 2)."""
+        """Add a filled circle of `radius` at each of `centers`, shape (N, 2)."""
         if edge is not None:
             if (own := style_of(style, Brushing)).softness:
                 raise ValueError("softness cannot be given with an edge")
@@ -218,7 +222,7 @@ class Picture:
         edge_width: float = 1,
         **style: Unpack[Sizing],
     ) -> None:
-        """Fill one ellipse. `radii` is (x, y), and `angle` turns it clockwise about its centre."""
+        """Fill one ellipse. `radii` is (x, y), and `angle` turns it clockwise about its `center`."""
         if not self._nest.calls.ellipse(
             center, radii, angle, color, style, None if edge is None else (edge, edge_width)
         ):
@@ -236,7 +240,10 @@ class Picture:
         edge_width: ArrayLike = 1,
         **style: Unpack[Sizing],
     ) -> None:
-        """Fill an ellipse at each of `centers`, shape (N, 2). `radii` is one (x, y), or (N, 2)."""
+        """Fill an ellipse at each of `centers`, shape (N, 2), turned clockwise by `angle`.
+
+        `radii` is one (x, y), or (N, 2).
+        """
         own = style_of(style, Sizing)
         with self._builder.edging(Edging(edge, edge_width, own.screen)) as builder:
             builder.ellipses(centers, radii, angle, color, own)
@@ -266,7 +273,7 @@ class Picture:
         edge_width: ArrayLike = 1,
         **style: Unpack[Sizing],
     ) -> None:
-        """Fill each of `boxes`, shape (N, 4). For `seamless`, see `polygons`."""
+        """Fill each of `boxes`, shape (N, 4), with corners rounded by `radius`. For `seamless`, see `polygons`."""
         if seamless is False and edge is None and self._nest.calls.rect(_only(boxes), radius, color, style, None):
             return
         own = _fill_style(style_of(style, Sizing), "nonzero", seamless)
@@ -283,7 +290,10 @@ class Picture:
         edge_width: float = 1,
         **style: Unpack[Blending],
     ) -> None:
-        """Fill a path, or the outline through `points`, (P, 2), by "nonzero" or "evenodd". NaN starts a ring."""
+        """Fill a path, or the outline through `points`, (P, 2), where NaN starts a ring.
+
+        `rule` is "nonzero" or "evenodd".
+        """
         traits = 0 if rule is _NONZERO or choice(rule, "rule", _RULES) == _NONZERO else BY_EVENODD
         if self._nest.calls.polygon(points, color, traits, style, None if edge is None else (edge, edge_width)):
             return
@@ -306,7 +316,7 @@ class Picture:
         edge_width: ArrayLike = 1,
         **style: Unpack[Blending],
     ) -> None:
-        """Fill many outlines, given as for `strokes`.
+        """Fill many outlines. `points` and `offsets` are as for `strokes`, and `rule` as for `polygon`.
 
         `seamless` says that they do not overlap. Their coverages then add, so nothing shows between neighbours.
         """
@@ -333,6 +343,8 @@ class Picture:
         """Fill a copy of `outline`, a path or (P, 2), with its origin at each of `positions`, shape (N, 2).
 
         `edge` is the color of a stroke around each, drawn right after its fill.
+
+        Each copy is grown by `scale` and turned clockwise by `angle` about its origin.
         """
         copies = Copies(*outline_of(outline, "outline"), positions, scale, angle, color, edge, edge_width)
         self._builder.copies(copies, style_of(style, Sizing))
@@ -350,7 +362,7 @@ class Picture:
         tint: Color | None = None,
         **style: Unpack[Sizing],
     ) -> None:
-        """Add one image. `scale` may be (x, y)."""
+        """Add one image centred on `position`, as `Picture.sprites` does. `scale` may be (x, y)."""
         if not self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, tint, style):
             scales, place = numbers(scale, "scale"), one_point(position, "position")
             scales = scales[None] if scales.shape == (2,) else scales
@@ -385,6 +397,8 @@ class Picture:
         `scale` may also be (N, 2) or (1, 2), and mirrors where it is negative. `source` is the part
         of the image to show: a box in its pixels, or (N, 4). `tint` multiplies its colors. With `seamless` their
         outlines are not anti-aliased, so nothing shows between those that abut.
+
+        `angle` turns each clockwise, and `opacity` fades it. Unless it is `smooth`, each pixel takes the nearest texel.
         """
         position = _only(positions) if type(scale) in PLAIN_NUMBERS and seamless is False else None
         if self._nest.calls.sprite(image, position, angle, scale, opacity, smooth, source, tint, style):
@@ -446,7 +460,7 @@ class Picture:
         language: str | None = None,
         **style: Unpack[Sizing],
     ) -> None:
-        """Add a label at each of `positions`, shape (N, 2), as `text` does.
+        """Add one of `strings` at each of `positions`, shape (N, 2), as `Picture.text` does.
 
         `hide_overlaps` leaves out each that would touch an earlier one of this call.
         """
@@ -467,7 +481,10 @@ class Picture:
         angle: float = 0,
         **style: Unpack[Sizing],
     ) -> None:
-        """Add LaTeX's mathematics, in display style and with no dollar signs. It is placed as `text` is."""
+        """Add `tex`, LaTeX's mathematics, in display style and with no dollar signs.
+
+        `position`, `align`, `valign` and `angle` place it as in `text`.
+        """
         from inkplane.picture.rows.formulas import add_formula  # only programs with formulas need their library
 
         add_formula(self._builder, tex, position, (size, color, align, valign, angle), style_of(style, Sizing))
@@ -502,7 +519,11 @@ class Picture:
     def transform(
         self, *, offset: ArrayLike = NO_OFFSET, angle: float = 0, scale: ArrayLike = 1, matrix: ArrayLike | None = None
     ) -> AbstractContextManager[None]:
-        """Scale, turn and then move what the `with` block adds; or map it by a 2 by 3 matrix. Pens stay round."""
+        """Give a `with` block that maps what it adds. Pens stay round.
+
+        That is grown by `scale`, turned clockwise by `angle` degrees and then moved by `offset`; or else mapped by a 2
+        by 3 `matrix`.
+        """
         return TransformBlock(self._nest, affine_of(offset, angle, scale, matrix))
 
     @property
@@ -521,7 +542,7 @@ class Picture:
         return self._builder.count()
 
     def pick(self, position: ArrayLike, size: ArrayLike, view: View | None = None, radius: float = 0) -> int | None:
-        """The number of the topmost item that shows within `radius` of a position on a surface of `size`, or None.
+        """Give the number of the topmost item that shows within `radius` of a position on a surface of `size`, or None.
 
         With no view, coordinates are the surface's own. Faint ink counts; shadows and blurs do not.
         """
@@ -532,7 +553,7 @@ class Picture:
         self._builder.clear()
 
     def add_to(self, picture: "Picture", view: View, size: tuple[int, int]) -> None:
-        """Copy this picture's items into `picture`."""
+        """Copy this picture's items into `picture`. They are the same for any `view` and `size`."""
         self._builder.lend_to(picture._builder)
 
     def _repr_png_(self) -> bytes:
@@ -540,12 +561,12 @@ class Picture:
 
 
 def clipped(picture: Picture, box: Bounds | None) -> AbstractContextManager[Any]:
-    """What the block adds shows only in the box, if there is one."""
+    """Give a `with` block in which what is added shows only in the box, if there is one."""
     return nullcontext() if box is None else picture.layer(clip=box)
 
 
 def builder_of(picture: Picture) -> Builder:
-    """The builder that holds a picture's items. It is for the package's own front ends and renderers."""
+    """Give the builder that holds a picture's items. It is for the package's own front ends and renderers."""
     return picture._builder
 
 

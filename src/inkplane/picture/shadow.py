@@ -21,7 +21,7 @@ class Shadow:
 
 
 def deviation_of(blur: float) -> float:
-    """A user's `blur`, checked."""
+    """Give a user's `blur`, checked."""
     if not 0 <= (deviation := number(blur, "blur")) < 1e200:
         raise ValueError(f"blur must be from 0 to 1e200, not {blur!r}")
     return deviation

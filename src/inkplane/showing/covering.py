@@ -31,14 +31,14 @@ _PIXELS_A_BAR, LONGEST_SIDE = 16, 4096  # of the masks
 
 
 def are_opaque(contents: Contents) -> Array:
-    """For each item: is it a stroke or a fill that lets nothing through?"""
+    """Say for each item whether it is a stroke or a fill that lets nothing through."""
     items = contents.items
     is_normal = items.style_table["blend"][items.styles] == NORMAL
     return are_hard(contents) & is_normal & ((items.shapes == STROKE) | (items.shapes == FILL))
 
 
 def opaque_masks(contents: Contents, which: Array, size: tuple[int, int], view: View) -> tuple[Array, Array]:
-    """The pixels of a view that these items make opaque: their fills alone, and their fills and ink together."""
+    """Give the pixels of a view that these items make opaque: their fills alone, and their fills and ink together."""
     items, is_opaque = contents.items, are_opaque(contents)[which]
     erases, is_fill = items.style_table["blend"][items.styles[which]] == ERASE, items.shapes[which] == FILL
 
@@ -52,7 +52,7 @@ def opaque_masks(contents: Contents, which: Array, size: tuple[int, int], view: 
 
 
 def reach_of(width: float) -> int:
-    """For `opened`: the reach that keeps strokes of so many pixels' width, whose edges are not opaque."""
+    """Give the reach for `opened` that keeps strokes of so many pixels' width, whose edges are not opaque."""
     return max(math.floor((0.85 * width - 2) / 2), 1)
 
 

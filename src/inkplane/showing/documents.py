@@ -27,7 +27,7 @@ BLURS_STAY = "a blurred layer keeps its sharp items in the copy; a PNG or a PDF 
 
 
 def what_remains(original: History, keeps_pace: bool = False) -> tuple[History, list[str]]:
-    """A copy of just what can be seen, with new ids, and notes for the user. Its files still have their metadata.
+    """Give a copy of just what can be seen, with new ids, and notes for the user. Its files still have their metadata.
 
     It has no past; or with `keeps_pace`, a step for each that added any of it, at that one's time.
     An eraser stays only where geometry cannot do its work: a soft one, or one that cuts soft ink.

@@ -70,7 +70,10 @@ class Composite:
 
 
 def with_images_for_effects(contents: Contents, region: Bounds, has_filters: bool, shows: Shows) -> Contents:
-    """`has_filters` says that the format can blur. `shows` gives what shows of a picture in a box."""
+    """Give the contents with an image in place of each layer that has an effect.
+
+    `has_filters` says that the format can blur. `shows` gives what shows of a picture in a box.
+    """
     items, pieces = contents.items, dict[int, list[Piece]]()
     boxes, kept = (
         layer_boxes(contents, (1, 0), Primitives(), PLANE in contents.shapes),

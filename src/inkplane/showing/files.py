@@ -49,7 +49,7 @@ def check_files(history: History, region: Bounds) -> None:
 
 
 def pdf_of(assets: Assets, pages: list[PdfPage]) -> bytes:
-    """A new PDF of just these pages. Raises InkplaneError if one cannot be read."""
+    """Give a new PDF of just these pages. Raises InkplaneError if one cannot be read."""
     from inkplane.pdf.binder import Binder
     from inkplane.pdf.drawing import source_of
 

@@ -41,7 +41,7 @@ def drop_unseen(remains: Remains) -> None:
 
 
 def windows_of(remains: Remains) -> Array:
-    """For each layer, the box outside which nothing of it shows. It is inside out if nothing does."""
+    """Give, for each layer, the box outside which nothing of it shows. It is inside out if nothing does."""
     items = remains.contents.items
     windows, clips = np.tile(np.array(remains.region, float), (len(items.parents), 1)), items.shapes == CLIP
     if clips.any():

@@ -15,7 +15,10 @@ _DETAIL = 4
 
 
 def with_patterns_cut(contents: Contents, remains: Remains) -> Contents:
-    """`contents` is what is left of `remains`. Items are taken to show all of their boxes."""
+    """Give the contents with each pattern cut down to the texels that show.
+
+    `contents` is what is left of `remains`. Items are taken to show all of their boxes.
+    """
     items, region = remains.contents.items, remains.region
     which = np.flatnonzero(remains.kept & (items.style_table["paint"][items.styles] == GRADIENT))
     if not len(which := which[items.gradients[items.paints[which], RAMP] == PATTERN]):

@@ -44,7 +44,7 @@ class _Veil(NamedTuple):
 def with_pictures_for_pages(
     history: History, regions: list[Bounds] | None, screen: Screen | None = None
 ) -> tuple[History, list[Page]]:
-    """A view of a history, to read only, with such pages as pictures; and those pages as they were.
+    """Give a view of a history, to read only, with such pages as pictures; and those pages as they were.
 
     A page's parts are seen if they lie in any of `regions`; with None, wherever they lie. With `screen`, they must also
     be on that. Hold the history's lock.
@@ -68,7 +68,7 @@ def with_pictures_for_pages(
 
 
 def note_of(history: History, pages: list[Page]) -> list[str]:
-    """What to tell the user of pages that have become pictures."""
+    """Give what to tell the user of pages that have become pictures."""
     ids = {page.id for page in pages}
     numbers = [str(number) for number, page in enumerate(history.layout.pages, 1) if page.id in ids]
     listed = ", ".join(numbers[:10]) + (f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else "")

@@ -48,7 +48,7 @@ class Frame(NamedTuple):
 
 
 def what_shows(picture: Picture, frame: Frame, has_covers: bool = False) -> Contents:
-    """Just what can be seen of a picture. With `has_covers` it is a document's, whose opaque items hide others."""
+    """Give just what can be seen of a picture. With `has_covers` it is a document's, whose opaque items hide others."""
     with builder_of(picture).reading() as given:
         given = given._replace(sources=given.sized_sources())
         if EFFECT in given.shapes:

@@ -10,17 +10,17 @@ from inkplane.surface.surface import Surface, Thing
 
 
 def shape_of(surface: Surface) -> tuple[int, int, int]:
-    """That of its `pixels()`: (height, width, 4) in device pixels."""
+    """Give the shape of a surface's `pixels()`: (height, width, 4) in device pixels."""
     return surface._shape
 
 
 def scale_of(surface: Surface) -> tuple[float, float]:
-    """Device pixels to a unit, across and down."""
+    """Give the device pixels to a unit, across and down."""
     return surface._scale
 
 
 def middle_of(surface: Surface) -> tuple[float, float]:
-    """Where a sprite of it lies pixel on pixel."""
+    """Give where a sprite of it lies pixel on pixel."""
     return surface._shape[1] / surface._scale[0] / 2, surface._shape[0] / surface._scale[1] / 2
 
 
@@ -60,12 +60,12 @@ def redraw_tiles(surface: Surface, tiles: Tiles, background: Rgba, picture: Pict
 
 
 def magnify(surface: Surface, factor: float) -> None:
-    """From now on, make sizes that are in the surface's units so much larger, as an export's `scale` does."""
+    """Make sizes that are in the surface's units so much larger from now on, as an export's `scale` does."""
     surface._magnified = factor
 
 
 def pixels_in(picture: Picture, box: Bounds, size: tuple[int, int]) -> Array:
-    """Straight RGBA of so many pixels that fill a box of the canvas exactly, whose units are also the screen's."""
+    """Give straight RGBA of so many pixels that fill a box of the canvas exactly, whose units are also the screen's."""
     surface, sides = Surface(1, 1, renderer="cpu"), (box[2] - box[0], box[3] - box[1])
     surface._open(sides, (size[0] / sides[0], size[1] / sides[1]))  # type: ignore[arg-type]
     return show_only(surface, picture, View((box[0] / 2 + box[2] / 2, box[1] / 2 + box[3] / 2)), "transparent").pixels()

@@ -28,13 +28,13 @@ def check_renderer(name: str, source: str = "renderer") -> str:
 
 
 def choose_renderer(name: str | None) -> str:
-    """Either "cpu" or "gpu", for a name that the user gave, or None for the default. Raises ValueError."""
+    """Give either "cpu" or "gpu", for a name that the user gave, or None for the default. Raises ValueError."""
     name = _default() if name is None else check_renderer(name)
     return _automatic(os.getpid())[0] if name == "auto" else name
 
 
 def open_renderer(name: str, width: int, height: int, threads: int | None) -> Renderer:
-    """A new "cpu" or "gpu" renderer of so many device pixels. Raises InkplaneError if there is no GPU."""
+    """Give a new "cpu" or "gpu" renderer of so many device pixels. Raises InkplaneError if there is no GPU."""
     if name == "gpu":
         from inkplane.gpu.context import shared_context
         from inkplane.gpu.renderer import GpuRenderer
@@ -46,7 +46,7 @@ def open_renderer(name: str, width: int, height: int, threads: int | None) -> Re
 
 
 def open_screen(window: dict[str, Any]) -> Screen | None:
-    """A way to show GPU surfaces in this native window, if the adapter has one."""
+    """Give a way to show GPU surfaces in this native window, if the adapter has one."""
     from inkplane.gpu.context import shared_context
     from inkplane.gpu.present import GpuScreen
 
@@ -57,7 +57,7 @@ def open_screen(window: dict[str, Any]) -> Screen | None:
 
 
 def describe_renderers() -> dict[str, str]:
-    """What `inkplane info` says of this machine. It may open the GPU."""
+    """Give what `inkplane info` says of this machine. It may open the GPU."""
     from inkplane.cpu.renderer import describe
     from inkplane.gpu import context
     from inkplane.gpu.device import is_software

@@ -23,7 +23,7 @@ def image_format(path: PathLike) -> str:
 
 
 def format_to_save(target: PathLike | BinaryIO, format: str | None) -> str:
-    """Pillow's name for `format`, or else for the target's name; an open file defaults to PNG. Checks both."""
+    """Give Pillow's name for `format`, or else for the target's name; an open file defaults to PNG. Checks both."""
     is_path = isinstance(target, str | os.PathLike)
     if not is_path:
         _check_file(target)
@@ -52,7 +52,7 @@ def _name_of(target: PathLike | BinaryIO) -> str:
 
 
 def on_white(image: Image.Image) -> Image.Image:
-    """An RGBA image over white, as RGB, for formats with no transparency."""
+    """Give an RGBA image over white, as RGB, for formats with no transparency."""
     paper = Image.new("RGB", image.size, "white")
     paper.paste(image, mask=image)
     return paper
@@ -81,14 +81,14 @@ def write_pixels(pixels: Array, file: BinaryIO, format: str, dpi: int = 0) -> No
 
 
 def png_bytes(pixels: Array) -> bytes:
-    """Straight RGBA pixels as a PNG that is quick to make, not small."""
+    """Give straight RGBA pixels as a PNG that is quick to make, not small."""
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
 def png_bundle(pixels: Array, size: tuple[int, int]) -> Bundle:
-    """The data and metadata with which a notebook shows these pixels at `size`."""
+    """Give the data and metadata with which a notebook shows these pixels at `size`."""
     (height, width, _), scale = pixels.shape, max(pixels.shape[1] / size[0], pixels.shape[0] / size[1])
     even = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
     if even != (width, height):  # notebooks take only the width, and keep the pixels square

@@ -30,7 +30,7 @@ class Renderer(Protocol):
         """Blend over these tiles, in every nth row. If `isolated`, no eraser reaches what was there before."""
 
     def wait(self) -> None:
-        """Until the work so far is done, so that it can be timed."""
+        """Wait until the work so far is done, so that it can be timed."""
 
     def keep(self) -> None:
         """Put aside a copy of the pixels."""
@@ -39,7 +39,7 @@ class Renderer(Protocol):
         """Bring back these rows of that copy."""
 
     def snapshot(self) -> Texture:
-        """The pixels as they are now, for a sprite."""
+        """Give the pixels as they are now, for a sprite."""
 
     def read(self, out: Array, straight: bool, swapped: bool, rows: range) -> None:
         """Fill at least these rows of a contiguous (height, width, 4) uint8 array: RGBA, or BGRA if `swapped`."""

@@ -18,7 +18,7 @@ _LONGEST_IMAGE = 2048  # the PNG is kept in the notebook's file
 
 
 def as_picture(image: HasTexture) -> Picture:
-    """With its top left corner at (0, 0), at its size in units."""
+    """Give an image as a picture, with its top left corner at (0, 0), at its size in units."""
     picture, (width, height), (across, down) = Picture(), texture_of(image).size, unit_of(image)
     picture.sprites(image, [(width * across / 2, height * down / 2)])
     return picture

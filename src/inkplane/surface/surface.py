@@ -38,6 +38,8 @@ class Surface(HasTexture):
 
     `scale`, one number or (x, y), is device pixels per unit. `threads` defaults to every core, and
     never changes the result.
+
+    `renderer` is "cpu", "gpu" or "auto".
     """
 
     def __init__(
@@ -79,7 +81,7 @@ class Surface(HasTexture):
             self._flat = word
 
     def fade(self, amount: float) -> None:
-        """Move every pixel this share of the way to transparent, and always a little, so that it gets there."""
+        """Move every pixel the share `amount` of the way to transparent, and always a little, so that it gets there."""
         share = fraction(amount, "amount")
         with self._lock:
             if share:
@@ -109,7 +111,10 @@ class Surface(HasTexture):
             return self._scan.advance(contents, self._placement_of(view), deadline, flag(interlace, "interlace"))
 
     def pixels(self, out: Array | None = None, *, format: str = "rgba") -> Array:
-        """A (height, width, 4) uint8 copy in device pixels: straight "rgba", or "bgra_premultiplied"."""
+        """Give a (height, width, 4) uint8 copy in device pixels, written into `out` if that is given.
+
+        `format` is straight "rgba", or "bgra_premultiplied".
+        """
         if not isinstance(format, str) or format not in ("rgba", "bgra_premultiplied"):
             raise ValueError(f"format must be 'rgba' or 'bgra_premultiplied', not {format!r}")
         if out is None:
@@ -218,13 +223,13 @@ def _premultiplied(color: Rgba) -> bytes:
 
 
 def check_scale(scale: ArrayLike, name: str) -> tuple[float, float]:
-    """One positive number or two, as (across, down); or an error that calls it `name`."""
+    """Give one positive number or two, as (across, down); or raise an error that calls it `name`."""
     factors = numbers(scale, name)
     return extent(factors if factors.ndim else (float(factors),) * 2, name)
 
 
 def check_view(view: View | None, size: tuple[int, int]) -> View:
-    """A caller's view, or for None the one in which coordinates are those of a surface of `size`."""
+    """Give a caller's view, or for None the one in which coordinates are those of a surface of `size`."""
     if view is None:
         return View((size[0] / 2, size[1] / 2))
     if not isinstance(view, View):
@@ -233,6 +238,7 @@ def check_view(view: View | None, size: tuple[int, int]) -> View:
 
 
 def device_size(size: tuple[int, int], scale: tuple[float, float]) -> tuple[int, int]:
+    """Give a surface's width and height in device pixels. Raises ValueError if they are too many."""
     across, down = size[0] * scale[0], size[1] * scale[1]
     if max(across, down) >= MAX_SIDE + 0.5:
         raise ValueError(
@@ -242,7 +248,7 @@ def device_size(size: tuple[int, int], scale: tuple[float, float]) -> tuple[int,
 
 
 def parts_of(thing: Thing) -> list[Drawable]:
-    """A drawable, or a list of them, as a list. Raises TypeError for anything else."""
+    """Give a drawable, or a list of them, as a list. Raises TypeError for anything else."""
     parts = list(thing) if isinstance(thing, list | tuple) else [thing]
     for part in parts:
         if not callable(getattr(part, "add_to", None)):

@@ -46,19 +46,20 @@ class Face:
         self.italic = bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
 
     def has(self, character: str) -> bool:
+        """Say whether the face has a glyph for this character."""
         return bool(self.font.get_nominal_glyph(ord(character)))
 
     def advance(self, character: str) -> float:
-        """How far it moves the pen by itself, in ems."""
+        """Give how far it moves the pen by itself, in ems."""
         return self.font.get_glyph_h_advance(self.font.get_nominal_glyph(ord(character)) or 0) * self.unit
 
     def outline(self, glyph: int) -> list[Row]:
-        """A glyph's outline, in ems, as closed rings with a gap after each."""
+        """Give a glyph's outline, in ems, as closed rings with a gap after each."""
         self.font.draw_glyph_with_pen(glyph, pen := _Pen(self.unit))
         return pen.rows
 
     def image(self, glyph: int) -> "ColorGlyph | None":
-        """The image of a color glyph; None for one that is drawn by its outline."""
+        """Give the image of a color glyph; None for one that is drawn by its outline."""
         face = self.font.face
         if self.colored and (
             face.has_color_png or face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph)
@@ -76,7 +77,7 @@ face_at = functools.cache(Face)
 
 @functools.cache
 def default_face(cut: Cut) -> Face:
-    """Noto Sans, from the package that is installed with ours."""
+    """Give Noto Sans, from the package that is installed with ours."""
     package = importlib.util.find_spec("fontpkg_noto_sans")  # not imported: only its files are wanted
     if not (package and package.origin):
         raise InkplaneError("the default font is missing: install fontpkg-noto-sans")
@@ -107,7 +108,10 @@ class ColorGlyph:
         self.size = math.ceil((box[2] - box[0]) * em), math.ceil((box[3] - box[1]) * em)
 
     def fit_for(self, pixels: float) -> "ColorGlyph":
-        """This glyph with enough texels for an em of so many pixels. A bitmap, which has no more, stays as it is."""
+        """Give this glyph with enough texels for an em of so many pixels.
+
+        A bitmap, which has no more, stays as it is.
+        """
         if pixels <= self.em or self.face.font.face.has_color_png:
             return self
         return _enlarged(self, 2 ** math.ceil(math.log2(min(pixels, _FINEST_EM))))

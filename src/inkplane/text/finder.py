@@ -67,14 +67,14 @@ class Installed(NamedTuple):
     pages: list[int]
 
     def distance(self, cut: Cut) -> float:
-        """How far this font is from the weight, width and slant wanted; 0 for a perfect match."""
+        """Give how far this font is from the weight, width and slant wanted; 0 for a perfect match."""
         ranges: Any = self.weights, self.widths, self.slants
         weight, width, slant = (max(low - own, own - high, 0) for (low, high), own in zip(ranges, cut, strict=True))
         return weight + 40 * width + 400 * slant
 
 
 def split_style(name: str, cut: Cut) -> tuple[str, Cut]:
-    """A name in lower case without the styles at its end, such as "Light Italic"; and the cut that those make."""
+    """Give a name in lower case without the styles at its end, such as "Light Italic"; and the cut that those make."""
     name = name.lower().strip()
     while found := _STYLE.search(name):
         word, name = re.sub("[ -]", "", found[1]), name[: found.start()]
@@ -84,13 +84,16 @@ def split_style(name: str, cut: Cut) -> tuple[str, Cut]:
 
 
 def file_named(name: str) -> str | None:
-    """Among the system's fonts, with its suffix or without. A .ttf comes before others."""
+    """Give the path of the file of this name among the system's fonts, with its suffix or without.
+
+    A .ttf comes before others.
+    """
     found = [path for path in _files() if name in (path.name, path.stem)]
     return str(min(found, key=lambda path: path.suffix != ".ttf")) if found else None
 
 
 def family_named(name: str, cut: Cut) -> tuple[Installed, Cut] | None:
-    """The font nearest to the cut, by a generic name, a family's or a style's; and the cut with that style."""
+    """Give the font nearest to the cut, by a generic name, a family's or a style's; and the cut with that style."""
     (family, styled), name = split_style(name, cut), name.lower().strip()
     for each in filter(None, (name, *_stand_ins(name), family)):
         members = [font for font in installed() if each in font.families]
@@ -100,7 +103,7 @@ def family_named(name: str, cut: Cut) -> tuple[Installed, Cut] | None:
 
 
 def member_of(path: str, member: str, cut: Cut) -> int:
-    """The number of a face in a file: by that number or its name, or with neither the nearest of the first family."""
+    """Give the number of a face in a file: by number, by name, or else the nearest of the first family."""
     if not member and not path.lower().endswith((".ttc", ".otc")):
         return 0
     fonts = list(_read(Path(path)))
@@ -114,7 +117,9 @@ def member_of(path: str, member: str, cut: Cut) -> int:
 
 @functools.lru_cache(maxsize=1024)
 def fallbacks(page: int, cut: Cut, colored: bool, region: str) -> list[Installed]:
-    """The fonts with characters on this page, the best match for the default font and the region's Han forms first."""
+    """Give the fonts with characters on this page, the best match for the default font and the region's Han forms
+    first.
+    """
 
     def rank(font: Installed) -> tuple[object, ...]:
         name = font.families[0]
@@ -164,7 +169,7 @@ def is_colored(face: Any) -> bool:
 
 
 def families_of(face: Any) -> list[str]:
-    """The family names of a HarfBuzz face, the preferred first. There is at least one, which may be empty."""
+    """Give the family names of a HarfBuzz face, the preferred first. There is at least one, which may be empty."""
     names = (
         face.get_name(kind) for kind in (hb.OTNameIdPredefined.TYPOGRAPHIC_FAMILY, hb.OTNameIdPredefined.FONT_FAMILY)
     )

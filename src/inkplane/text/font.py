@@ -24,6 +24,8 @@ class Font:
     """A font file, or an installed family, style or file by its name. The default is Noto Sans, the same everywhere.
 
     `bold` and `italic` choose the nearest member of a family. Characters that it lacks come from other fonts.
+
+    `name_or_path` is the family, style or file.
     """
 
     def __init__(self, name_or_path: PathLike | None = None, bold: bool = False, italic: bool = False) -> None:
@@ -40,7 +42,9 @@ class Font:
         return "Font({!r}, bold={}, italic={})".format(*self._arguments)
 
     def measure(self, text: str, size: float = 16) -> Bounds:
-        """The room that it takes, and not its ink: (left, top, right, bottom) from the start of its first baseline.
+        """Give the room that `text` takes at an em of `size`, and not its ink.
+
+        It is (left, top, right, bottom) from the start of the first baseline.
 
         It reaches from the font's ascent to its descent under the last line, and as far as the longest line advances.
         """
@@ -48,7 +52,10 @@ class Font:
         return 0.0, -face.ascent * size, width * size, (face.descent + LINE_HEIGHT * (lines - 1)) * size
 
     def outline(self, text: str, size: float = 16) -> Path:
-        """The shapes of its letters, from the start of its first baseline. Color glyphs, such as emoji, have none."""
+        """Give the letters of `text` as a path, at an em of `size`, from the start of the first baseline.
+
+        Color glyphs, such as emoji, have no outline.
+        """
         size, labels = _checked(text, size), Labels([text], Setting(self._typeface))
         outlines = GLYPHS.outlines
         starts, stops = outlines.offsets[labels.numbers], outlines.offsets[labels.numbers + 1]
@@ -59,17 +66,17 @@ class Font:
 
 
 def font_of(font: "Font | PathLike | None") -> Font:
-    """A `Font` from whatever `font=` takes. Those given by name are remembered."""
+    """Give a `Font` from whatever `font=` takes. Those given by name are remembered."""
     return font if isinstance(font, Font) else _remembered(font) if isinstance(font, str | None) else Font(font)
 
 
 def arguments_of(font: Font) -> tuple[str | None, bool, bool]:
-    """The arguments that a `Font` was made with."""
+    """Give the arguments that a `Font` was made with."""
     return font._arguments
 
 
 def typeface_of(font: Font, language: str | None = None) -> Typeface:
-    """What shaping needs of a `Font`, for text in a language, whose tag it checks."""
+    """Give what shaping needs of a `Font`, for text in a language, whose tag it checks."""
     return font._typeface if language is None else _typeface_named(*font._arguments, language_tag(language))
 
 

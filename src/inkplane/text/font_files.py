@@ -14,7 +14,10 @@ _OUTLINES = {"glyf", "CFF ", "CFF2", "CBDT", "sbix"}
 
 
 def open_face(path: str, index: int) -> Any:
-    """Raises InkplaneError unless it is a whole TrueType, OpenType, WOFF or Type 1 font."""
+    """Open one face of a font's file.
+
+    Raises InkplaneError unless it is a whole TrueType, OpenType, WOFF or Type 1 font.
+    """
     with faults_named(path):
         data = read_whole(path, _MOST_BYTES)
     try:

@@ -44,7 +44,7 @@ class _Unreadable(Exception):
 
 @functools.lru_cache(maxsize=1024)
 def formula_of(tex: str) -> Formula:
-    """Raises a ValueError that names the place if it cannot be read."""
+    """Give the formula that some LaTeX describes. Raises a ValueError that names the place if it cannot be read."""
     if len(tex) > MOST_CHARACTERS:
         raise ValueError(f"tex must be at most {MOST_CHARACTERS:,} characters, not {len(tex):,}")
     if not (tokens := list(_tokens_of(tex))):

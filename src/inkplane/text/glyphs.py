@@ -32,7 +32,10 @@ class GlyphTable:
         self._lock = threading.Lock()
 
     def numbers_of(self, face: Face, glyphs: Array) -> Array:
-        """The numbers, from 1, of a face's glyphs in this table. Their outlines or images are added on first use."""
+        """Give the numbers, from 1, of a face's glyphs in this table.
+
+        Their outlines or images are added on first use.
+        """
         known = self._numbers[face] if face in self._numbers else self._numbers.setdefault(face, np.zeros(2**16, "i4"))
         if not (numbers := known.take(glyphs, mode="clip")).all():
             for glyph in set(glyphs[numbers == 0].clip(0, len(known) - 1).tolist()):
@@ -41,7 +44,7 @@ class GlyphTable:
         return numbers
 
     def number_of_outline(self, name: str, face: Face, rows: Array) -> int:
-        """The number of a glyph that no font has. The rows of its path are read only the first time."""
+        """Give the number of a glyph that no font has. The rows of its path are read only the first time."""
         return self._outlined.get(name) or self._outlined.setdefault(name, self._add(face, 0, rows))
 
     def _add(self, face: Face, glyph: int, outline: Array | None = None) -> int:

@@ -85,7 +85,9 @@ class Labels:
         return NO_TEXTURE
 
     def lines(self, label: int) -> list[tuple[Line, float, float]]:
-        """The shaped lines of one label, each with the x and y, in ems from its position, where its baseline starts."""
+        """Give the shaped lines of one label, each with the x and y, in ems from its position, where its baseline
+        starts.
+        """
         layout, lines = self._layout, []
         for number in range(*self._first_lines[label : label + 2]):
             row, origin = layout.lines[number].tolist(), self._origins[number]
@@ -98,7 +100,7 @@ class Labels:
         return lines
 
     def of_glyphs(self, numbers: Array, places: Array) -> "Labels":
-        """One label of just these glyphs, at these places. It can be drawn, but has no text."""
+        """Give one label of just these glyphs, at these places. It can be drawn, but has no text."""
         labels = Labels([""], self.setting)
         labels.numbers, labels.places, labels.spans[0] = numbers, places, (0, len(numbers))
         _measure(numbers, places, labels.spans, GLYPHS.boxes, labels.boxes)

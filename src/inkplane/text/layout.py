@@ -55,7 +55,10 @@ class Layout(NamedTuple):
 
 
 def laid_out(strings: list[str], lengths: Array, typeface: Typeface, wraps: Array | None) -> Layout:
-    """Each string has at least one line. Lines break to fit `wraps`, in ems; a longer word stands alone."""
+    """Shape and place these strings.
+
+    Each string has at least one line. Lines break to fit `wraps`, in ems; a longer word stands alone.
+    """
     text = "\n".join(strings) + "\n"
     codes = np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
     keys = typeface.traits(codes)

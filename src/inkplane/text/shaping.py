@@ -20,7 +20,7 @@ UNSAFE_TO_BREAK, UNSAFE_TO_CONCAT = 1, 2
 
 
 def shape(text: str, face: Face, script: str, language: str, backward: bool) -> Array:
-    """A row for each glyph of one run, from left to right."""
+    """Give a row for each glyph of one run, from left to right."""
     buffer = hb.Buffer()
     buffer.add_str(text)
     buffer.direction, buffer.language = "rtl" if backward else "ltr", language

@@ -62,7 +62,7 @@ class Typeface:
             warnings.warn(f"no installed font has {named}{more}", InkplaneWarning, stacklevel=1)
 
     def traits(self, codes: Array) -> Array:
-        """Those of each of these code points."""
+        """Give those of each of these code points."""
         if not (traits := self._traits.take(codes, mode="clip")).all():
             self.learn(map(chr, set(codes[traits == 0].tolist())))
             traits = self._traits.take(codes)
@@ -81,7 +81,10 @@ class Typeface:
                 traits[start:stop] = traits[start:stop] & ~FACE_BITS | face
 
     def language_for(self, script: str) -> str:
-        """The locale counts only for East Asian scripts, so that all others look the same everywhere."""
+        """Give the typeface for a face and a language.
+
+        The locale counts only for East Asian scripts, so that all others look the same everywhere.
+        """
         return self.language or (unicode.locale_language() if script in _EAST_ASIAN else "und")
 
     def _traits_of(self, character: str) -> int:

@@ -18,7 +18,10 @@ def _icu() -> Any:
 
 
 def embedding_levels(text: str, codes: Array) -> Array:
-    """The level of each character, by UAX 9. Each paragraph must end in a newline, which gets the paragraph's own."""
+    """Give the level of each character, by UAX 9.
+
+    Each paragraph must end in a newline, which gets the paragraph's own.
+    """
     icu, parts = _icu(), []
     ends = np.flatnonzero(codes == 10)[::-_PARAGRAPHS_AT_A_TIME][::-1] + 1
     for start, stop in itertools.pairwise([0, *ends.tolist()]):
@@ -28,7 +31,7 @@ def embedding_levels(text: str, codes: Array) -> Array:
 
 
 def line_breaks(text: str, codes: Array, language: str | None) -> Array:
-    """For each character, whether a line may start with it, by UAX 14 and ICU's dictionaries."""
+    """Say for each character whether a line may start with it, by UAX 14 and ICU's dictionaries."""
     breaker = _icu().BreakIterator.createLineInstance(_locale(language or "und"))
     breaker.setText(units := _icu().UnicodeString(text))
     may_break = np.zeros(len(units) + 1, np.uint8)
@@ -48,13 +51,13 @@ def is_emoji_sequence(cluster: str) -> bool:
 
 @functools.cache
 def locale_language() -> str:
-    """The user's language, as a BCP 47 tag."""
+    """Give the user's language, as a BCP 47 tag."""
     return str(_icu().Locale.getDefault().toLanguageTag())
 
 
 @functools.lru_cache(maxsize=256)
 def han_region(language: str) -> str:
-    """Whose forms of the Han characters it has, as fonts' names abbreviate that; empty if it has none."""
+    """Say whose forms of the Han characters a language has, as fonts' names abbreviate that; empty if it has none."""
     (locale := _locale(language)).addLikelySubtags()
     if locale.getScript() == "Hant" and locale.getCountry() in ("HK", "MO"):
         return "hk"

@@ -17,6 +17,7 @@ class Bindings:
         self._callbacks: dict[Hashable, list[Callback]] = {}
 
     def bind(self, event: Hashable, callback: Callback | None, add: bool | None = None) -> None:
+        """Set an event's callback, or with `add` append it. None removes them all."""
         self._callbacks[event] = [] if callback is None else [*(self[event] if add else ()), callback]
 
     def __getitem__(self, event: Hashable) -> list[Callback]:
@@ -36,6 +37,7 @@ class Calls:
         self._running: list[Callback] = []
 
     def add(self, due: float, callback: Callback, arguments: tuple[Any, ...], nests: bool) -> None:
+        """Queue a call for the time at which it is due."""
         heapq.heappush(self._queue, (due, next(self._order), callback, arguments, nests))
 
     def drop(self, callback: Callback) -> None:

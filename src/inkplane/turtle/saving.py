@@ -15,7 +15,7 @@ SUFFIXES = ".png", ".jpg", ".jpeg", ".svg", ".pdf", ".ps", ".eps"
 
 
 def check_suffix(path: PathLike, known: tuple[str, ...] = SUFFIXES) -> str:
-    """The name's suffix in lower case. Raises ValueError unless it is among those `known`."""
+    """Give the name's suffix in lower case. Raises ValueError unless it is among those `known`."""
     if (suffix := Path(path).suffix.lower()) not in known:
         raise ValueError(f"{os.fspath(path)}: the name must end in one of {', '.join(known)}")
     return suffix
@@ -32,5 +32,5 @@ def save_scene(scene: Scene, path: PathLike, scale: float) -> None:
 
 
 def png_of(scene: Scene) -> bytes:
-    """The drawing as a PNG of its page's size, on white."""
+    """Give the drawing as a PNG of its page's size, on white."""
     return png_bytes(show_only(Surface(*scene.page), scene, None, "white").pixels())

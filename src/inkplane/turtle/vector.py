@@ -39,12 +39,12 @@ class Vec2D(tuple[float, float]):
         return math.hypot(*self)
 
     def rotate(self, angle: float) -> "Vec2D":
-        """Counterclockwise, in degrees."""
+        """Give the vector turned counterclockwise by `angle` degrees."""
         return Vec2D(*turned(self, angle))
 
 
 def turned(vector: Point, degrees: float) -> Point:
-    """A vector turned anticlockwise, by the same arithmetic as in Python's own turtle."""
+    """Give a vector turned anticlockwise, by the same arithmetic as in Python's own turtle."""
     x, y = vector
     angle = degrees * _RADIANS
     cos, sin = math.cos(angle), math.sin(angle)

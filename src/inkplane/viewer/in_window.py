@@ -49,7 +49,7 @@ def _title(viewer: Viewer) -> str:
 
 
 def show_in_window(viewer: Viewer) -> None:
-    """Until it is closed. With nothing to draw, it sleeps."""
+    """Show a viewer in a window, until it is closed. With nothing to draw, it sleeps."""
     with stop_on_interrupt() as stop, opened(lambda: ViewerWindow(viewer)) as window:
         alarm = QTimer(singleShot=True)
         while not (window.closed or stop.is_set()):

@@ -53,7 +53,7 @@ class Pointing:
         return bool(self._clicks) or hovered != self._hovered
 
     def leave(self) -> None:
-        """The pointer has left the window."""
+        """Learn that the pointer has left the window."""
         self._hovered = None
 
     def answer(self, size: tuple[int, int], view: View | None) -> bool:

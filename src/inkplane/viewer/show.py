@@ -36,6 +36,8 @@ def show(
     `tooltip(point, item)` gives a string or None, and `on_click(point, item)` may change the thing. `point` is on the
     canvas, and `item` is what `pick` gives for the topmost picture that has one. `overlay` is drawn over it all, in the
     window's own units.
+
+    `size` is the window's or the widget's at first.
     """
     width, height = (counting_number(side, "size") for side in extent(size, "size"))
     parts = parts_of([_drawable(part) for part in (thing if isinstance(thing, list | tuple) else [thing])])

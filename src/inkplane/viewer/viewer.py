@@ -54,6 +54,7 @@ class Viewer:
         return self._navigator.view if isinstance(self._navigator, Flat) else None
 
     def resize(self, size: tuple[int, int], ratio: float) -> None:
+        """Take a new size in units, with `ratio` device pixels to each."""
         if (size, ratio) == (self._navigator.size, self._navigator.ratio):
             return
         with contextlib.suppress(ValueError):  # past the largest surface, the old one stays
@@ -64,6 +65,7 @@ class Viewer:
                 self._navigator.show_everything()
 
     def react(self) -> None:
+        """Answer the input that the frame has gathered."""
         frame = self.frame
         try:
             if any([self._steering.follow(frame), *map(self._steering.step, frame.pressed)]):
@@ -75,7 +77,7 @@ class Viewer:
             forget_events(frame)
 
     def leave(self) -> None:
-        """The pointer has left the window."""
+        """Learn that the pointer has left the window."""
         self._pointing.leave()
         self.stale |= self._pointing.has_tooltips
 
@@ -92,7 +94,7 @@ class Viewer:
         self.stale = self._unpainted
 
     def finished(self) -> Surface:
-        """What the view shows, sharp, and as transparent as the background is."""
+        """Give what the view shows, sharp, and as transparent as the background is."""
         size, ratio = self._navigator.size, self._navigator.ratio
         painter = self._new_painter(size, ratio, self._background)
         while not painter.update(self.view):

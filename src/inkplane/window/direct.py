@@ -22,7 +22,7 @@ class DirectView(QWidget):
         self._screen = open_screen(self._native_window()) if _platform() in ("xcb", "windows", "cocoa") else None
 
     def present(self, surface: Surface, shown: tuple[int, int]) -> bool:
-        """False if this platform or adapter cannot, and the parent must paint the pixels."""
+        """Show a surface, or give False if this platform or adapter cannot, so that the parent must paint it."""
         parent, ratio = self.parentWidget(), self.devicePixelRatioF()
         assert parent
         self.resize(parent.size())

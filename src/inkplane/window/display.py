@@ -31,7 +31,7 @@ TO_A_FILE = "To write a file instead, pass to='clip.gif' and seconds= (on the co
 
 @contextmanager
 def checking_display(advice: str) -> Iterator[None]:
-    """Raises InkplaneError, by the block's end, unless a window can open.
+    """Raise InkplaneError, by the block's end, unless a window can open.
 
     Another process tries Qt out meanwhile, so the block is the place to import the window's code.
     """
@@ -54,7 +54,7 @@ def has_display() -> bool:
 
 
 def has_desktop() -> bool:
-    """A display on which somebody could see a window, and close it."""
+    """Give a display on which somebody could see a window, and close it."""
     return has_display() and os.environ.get("QT_QPA_PLATFORM") != "offscreen"
 
 

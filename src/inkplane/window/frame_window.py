@@ -33,7 +33,7 @@ class Window(SurfaceWindow):
         application().processEvents()
 
     def measure(self) -> tuple[tuple[int, int], float]:
-        """Its size in units, and device pixels to each."""
+        """Give its size in units, and device pixels to each."""
         return (max(self.width(), 1), max(self.height(), 1)), self.devicePixelRatioF()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -72,7 +72,7 @@ class Window(SurfaceWindow):
 
 @contextmanager
 def opened(kind: Callable[[], Window]) -> Iterator[Window]:
-    """Makes the window once Qt has started, and shows it for the length of the block."""
+    """Make the window once Qt has started, and show it for the length of the block."""
     application()
     window = kind()
     try:

@@ -24,7 +24,7 @@ class Screen(Protocol):
     def present(self) -> None: ...
 
     def measure(self) -> tuple[tuple[int, int], float]:
-        """Its size in units, and device pixels to each."""
+        """Give its size in units, and device pixels to each."""
 
 
 def play(

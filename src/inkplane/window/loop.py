@@ -33,12 +33,15 @@ def frames(
     seconds: float | None = None,
     fullscreen: bool = False,
 ) -> Generator[Frame, None, None]:
-    """Frames to draw on, shown in a window until it closes, Ctrl+C is pressed or `seconds` have passed.
+    """Give frames to draw on, shown in a window until it closes, Ctrl+C is pressed or `seconds` have passed.
 
     In a notebook they play under the cell, with the extra `notebook`, and the interrupt button ends them.
     With `to`, a .gif, .mp4 or .png, there is no window: time steps evenly for `seconds`, into that
     file. `fps=None` is uncapped. `render_scale` is pixels drawn to each one shown. With `fullscreen`, a window fills
     the screen.
+
+    The surface is `width` by `height` units at first, and is drawn by `renderer`, as `ip.Surface` has it. `title` names
+    the window.
     """
     scale = check_scale(render_scale, "render_scale")
     fills = flag(fullscreen, "fullscreen")

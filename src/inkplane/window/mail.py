@@ -38,7 +38,10 @@ class Mail:
             self._stream.flush(zmq.POLLIN)
 
     def acknowledge(self, message: Message) -> None:
-        """A widget in the browser sends its next change of state only once the kernel is "idle" after the last."""
+        """Tell the browser that a message has been handled.
+
+        A widget in the browser sends its next change of state only once the kernel is "idle" after the last.
+        """
         for state, parent in (("idle", message), ("busy", self._cell)):
             if parent:
                 self._kernel.session.send(self._kernel.iopub_socket, "status", {"execution_state": state}, parent)

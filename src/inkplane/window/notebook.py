@@ -18,7 +18,7 @@ from inkplane.window.frame import Frame
 
 
 def notebook_shell() -> Any:
-    """IPython's shell inside a kernel, or None. Consoles have a kernel too, and can ask for windows."""
+    """Give IPython's shell inside a kernel, or None. Consoles have a kernel too, and can ask for windows."""
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     return shell if hasattr(shell, "kernel") and os.environ.get("INKPLANE_NOTEBOOK") != "0" else None
 
@@ -34,13 +34,13 @@ def say_what_to_install(instead: str) -> None:
 
 
 def flattened(pixels: Array) -> Array:
-    """RGB on white, as a window shows it, whatever the notebook's theme."""
+    """Give RGB on white, as a window shows it, whatever the notebook's theme."""
     image = Image.fromarray(pixels)
     return np.asarray(image.convert("RGB") if pixels[..., 3].min() == 255 else on_white(image))
 
 
 def still_of(surface: Surface) -> Bundle:
-    """The data and metadata with which a notebook shows the surface as a picture."""
+    """Give the data and metadata with which a notebook shows the surface as a picture."""
     data, metadata = png_bundle(flattened(surface.pixels()), surface.size)
     return data | {"text/plain": "<inkplane drawing>"}, metadata
 
@@ -55,7 +55,7 @@ def show_still(surface: Surface) -> None:
 
 
 def last_frame_only(frame: Frame, fps: float, seconds: float) -> Generator[Frame, None, None]:
-    """Time steps evenly for `seconds`. With no end, there is one frame."""
+    """Give frames whose time steps evenly for `seconds`. With no end, there is one frame."""
     count = 1 if seconds * fps == math.inf else max(math.ceil(seconds * fps - 1e-9), 1)
     try:
         with stop_on_interrupt() as stop:

@@ -26,6 +26,7 @@ class Pacer:
         return count / seconds
 
     def end_frame(self) -> None:
+        """Note that a frame has been drawn, and work out when the next is due."""
         now = time.perf_counter()
         if self._first:  # it may have compiled kernels, which is no time for a game to catch up on
             self._first, self._started = False, now
@@ -34,6 +35,7 @@ class Pacer:
         self._due = max(self._due + self.period, now - self.period / 2)
 
     def wait_left(self) -> float:
+        """Give the seconds until the next frame is due."""
         return self._due - time.perf_counter()
 
     def start_frame(self) -> float:

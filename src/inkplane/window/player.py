@@ -41,7 +41,10 @@ class Player(SurfaceWidget):
             self.take(self._events.popleft())
 
     def present(self) -> None:
-        """The browser gets the latest frame whenever it is ready for one, so a slow link only drops frames."""
+        """Offer the surface to the browser.
+
+        The browser gets the latest frame whenever it is ready for one, so a slow link only drops frames.
+        """
         self._pixels = self.frame.surface.pixels()
         self._loop.call_soon_threadsafe(self.request_draw)
 
@@ -75,7 +78,7 @@ class Player(SurfaceWidget):
 
 @contextlib.contextmanager
 def playing(frame: Frame, title: str) -> Iterator[Player]:
-    """The widget is under the cell for the length of the block, and then leaves its last frame as a still."""
+    """Show the widget under the cell for the length of the block, and then leave its last frame as a still."""
     player = Player(frame, title)
     try:
         output = player.put_under_cell(None)

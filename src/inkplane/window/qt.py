@@ -19,7 +19,7 @@ _RENAMED = {"return": "enter", "control": "ctrl", "backtab": "tab"}
 
 
 def application() -> QCoreApplication:
-    """The process's Qt application, which is made if there is none."""
+    """Give the process's Qt application, which is made if there is none."""
     return QApplication.instance() or QApplication(["inkplane"])
 
 
@@ -29,7 +29,7 @@ def set_title(window: QWidget, title: str) -> None:
 
 
 def key_name(key: int) -> str:
-    """The lower-case name, as in `Frame.keys`, of one of Qt's key codes."""
+    """Give the lower-case name, as in `Frame.keys`, of one of Qt's key codes."""
     if 0x20 < key < Qt.Key.Key_Escape.value and key <= 0x10FFFF:
         return chr(key).lower()
     if not key:

@@ -19,7 +19,7 @@ _RENAMED = {" ": "space", "control": "ctrl", "unidentified": "unknown"}
 
 
 def key_name(key: str) -> str:
-    """What a window calls it."""
+    """Give what a window calls it."""
     return _RENAMED.get(key.lower(), key.lower().removeprefix("arrow"))
 
 
@@ -39,7 +39,7 @@ class SurfaceWidget(RemoteFrameBuffer):  # type: ignore[misc]
         return self._measured
 
     def put_under_cell(self, still: Surface | None) -> Any:
-        """Gives IPython's handle on the output. The still is for readers of the saved notebook."""
+        """Show the widget, and give IPython's handle on the output. The still is for readers of the saved notebook."""
         data, metadata = still_of(still) if still else ({"text/plain": "<inkplane drawing>"}, {})
         view = {"version_major": 2, "version_minor": 1, "model_id": self.model_id}
         data["application/vnd.jupyter.widget-view+json"] = view

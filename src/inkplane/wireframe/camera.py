@@ -25,7 +25,7 @@ class Lens(NamedTuple):
     middle_y: float
 
     def in_pixels(self, detail: float) -> "Lens":
-        """With so many pixels to a unit. The screen is rounded up to whole ones, and two at least."""
+        """Give the lens with so many pixels to a unit. The screen is rounded up to whole ones, and two at least."""
         width, height = (float(max(math.ceil(side * detail - 1e-6), 2)) for side in (self.width, self.height))
         middle = self.middle_x * detail, self.middle_y * detail
         return Lens(self.focal_length * detail, self.perspective, self.near, width, height, *middle)
@@ -33,7 +33,9 @@ class Lens(NamedTuple):
 
 @dataclass
 class Camera:
-    """Right-handed. `fov` is vertical, in degrees, and 0 is orthographic.
+    """An eye at `position` that looks at `target`, with the direction `up` toward the top of the screen.
+
+    It is right-handed. `fov` is vertical, in degrees, and 0 is orthographic.
 
     An orthographic camera shows `span` units from top to bottom; by default, what 45 degrees would at the
     target. Whatever is nearer than `near`, by default a thousandth of the way to the target, is cut off.
@@ -52,7 +54,7 @@ class Camera:
         self._optics((1, 1))
 
     def to_screen(self, points: ArrayLike, size: ArrayLike) -> Array:
-        """Where points of the world, shape (..., 3), lie on a surface of `size`; NaN for those behind the camera."""
+        """Give where points of the world, shape (..., 3), lie on a surface of `size`; NaN behind the camera."""
         (matrix, lens), given = self._optics(extent(size, "size")), numbers(points, "points")
         if given.shape[-1:] != (3,):
             raise ValueError(f"points must have shape (..., 3), not {given.shape}")

@@ -71,7 +71,7 @@ class Wireframe(HasCamera, steering="orbit"):
         self._samples: list[tuple[Array, Array]] = []  # for each thread
 
     def add_to(self, picture: Picture, view: View, size: tuple[int, int]) -> None:
-        """Add what the camera sees on a surface of `size`. The view must be the default one."""
+        """Add to `picture` what the camera sees on a surface of `size`. The `view` must be the default one."""
         refuse_view(view, size, "a Wireframe")
         if not isinstance(self.camera, Camera):
             raise TypeError(f"camera must be an inkplane.wireframe.Camera, not {self.camera!r:.60}")

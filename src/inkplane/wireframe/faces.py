@@ -30,7 +30,10 @@ class Topology(NamedTuple):
 
 
 def strip_triangles(indices: Array) -> Array:
-    """(T, 3), all facing one way, from strips that -1 parts. Those that only stitch two strips are left out."""
+    """Give triangles, (T, 3) and all facing one way, from strips that -1 parts.
+
+    Those that only stitch two strips are left out.
+    """
     places = np.arange(len(indices))
     is_odd = (places - np.maximum.accumulate(np.where(indices < 0, places + 1, 0)))[:-2] % 2 == 1
     a, b, c = indices[:-2], indices[1:-1], indices[2:]
@@ -39,7 +42,7 @@ def strip_triangles(indices: Array) -> Array:
 
 
 def topology_of(vertices: Array, polygons: Polygons) -> Topology:
-    """The distinct edges of some polygons, and their triangles. The indices must be valid."""
+    """Give the distinct edges of some polygons, and their triangles. The indices must be valid."""
     corners, offsets = polygons.corners.astype(np.int64), polygons.offsets.astype(np.int64)
     lengths = np.diff(offsets)
     following = np.arange(1, len(corners) + 1)
@@ -63,7 +66,7 @@ def topology_of(vertices: Array, polygons: Polygons) -> Topology:
 
 
 def wings_of(topology: Topology) -> Array:
-    """(E, 2): for an edge with just two triangles, the corner of each that is not on it; for any other, -1."""
+    """Give (E, 2): for an edge with just two triangles, the corner of each that is not on it; for any other, -1."""
     sides, opposite = topology.sides.ravel(), np.roll(topology.triangles, 1, axis=1).ravel()
     order, counts = sides.argsort(), np.bincount(sides, minlength=len(topology.loose))[:-1]
     wings, firsts = np.full((len(counts), 2), -1, np.int32), offsets_of(counts)[:-1]

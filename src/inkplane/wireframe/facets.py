@@ -80,7 +80,7 @@ class Facets:
         colors: Array,
         toward_light: Point,
     ) -> None:
-        """A mesh's. `culling` is 0, or its handedness to leave out its back faces."""
+        """Add the facets of a mesh. `culling` is 0, or its handedness to leave out its back faces."""
         start, count = self._end, len(topology.triangles)
         self._end += 2 * count  # the near plane may cut each in two. Room that is not used is never touched
         self._boxes = with_room(self._boxes, start, self._end)
@@ -100,7 +100,7 @@ class Facets:
         self._runs += runs
 
     def sorted(self, height: int) -> Sorted:
-        """For a screen of so many rows."""
+        """Give the facets by bands, for a screen of so many rows."""
         runs, starts = np.array(self._runs, np.int64).reshape(-1, 2), np.zeros(-(-height // BAND) + 1, np.int64)
         _sort(self._boxes, runs, starts, self._members[:0])
         self._members = with_room(self._members, 0, int(np.cumsum(starts, out=starts)[-1]))

@@ -30,7 +30,7 @@ Node = dict[str, Any]
 
 
 def read_gltf(data: bytes, path: Path) -> tuple[Array, Polygons]:
-    """Vertices in the scene's space. Raises Unreadable, or ValueError if the file is damaged."""
+    """Give vertices in the scene's space. Raises Unreadable, or ValueError if the file is damaged."""
     try:
         facts, inner = _split_glb(data) if data.startswith(b"glTF") else (_parsed(text_of(data)), b"")
         if not str(facts["asset"]["version"]).startswith("2"):

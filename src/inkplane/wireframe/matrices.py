@@ -16,19 +16,22 @@ _LAST_ROW = 0, 0, 0, 1
 
 
 def translation(offset: ArrayLike, *, out: Array | None = None) -> Array:
-    """The 4 by 4 matrix that moves by (x, y, z)."""
+    """Give the 4 by 4 matrix that moves by `offset`, (x, y, z), in `out` if that is given."""
     x, y, z = finite(offset, "offset", 3)
     return _into(out, [(1, 0, 0, x), (0, 1, 0, y), (0, 0, 1, z), _LAST_ROW])
 
 
 def scaling(factor: ArrayLike, *, out: Array | None = None) -> Array:
-    """The 4 by 4 matrix that scales by one number, or by three."""
+    """Give the 4 by 4 matrix that scales by `factor`, one number or three, in `out` if that is given."""
     factors = numbers(factor, "factor")
     return _into(out, np.diag([*finite(factors if factors.ndim else [factors] * 3, "factor", 3), 1]))
 
 
 def rotation(axis: ArrayLike, angle: float, *, out: Array | None = None) -> Array:
-    """By degrees, anticlockwise as seen from the tip of `axis`."""
+    """Give the 4 by 4 matrix that turns by `angle` degrees, anticlockwise as seen from the tip of `axis`.
+
+    It is written into `out` if that is given.
+    """
     (x, y, z), (cos, sin) = _unit(axis, "axis"), turn(number(angle, "angle"))
     matrix = np.eye(4)
     matrix[:3, :3] = np.outer((x, y, z), (x, y, z)) * (1 - cos)
@@ -37,7 +40,12 @@ def rotation(axis: ArrayLike, angle: float, *, out: Array | None = None) -> Arra
 
 
 def look_at(position: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 1, 0), *, out: Array | None = None) -> Array:
-    """From the world to an eye that looks along its own -z. If it looks along `up`, another axis is up."""
+    """Give the 4 by 4 matrix from the world to an eye at `position` that looks at `target`, along its own -z.
+
+    If it looks along `up`, another axis is up.
+
+    It is written into `out` if that is given.
+    """
     eye = finite(position, "position", 3)
     back = _unit(np.subtract(eye, finite(target, "target", 3)), "target less position")
     right = cross(_unit(up, "up"), back)
@@ -48,7 +56,7 @@ def look_at(position: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 1, 0), *
 
 
 def multiply(first: ArrayLike, *others: ArrayLike, out: Array | None = None) -> Array:
-    """The product of matrices, of which the last acts first."""
+    """Give the product of the matrix `first` and the `others`, of which the last acts first, in `out` if given."""
     product = matrix_of(first, "first")
     for other in others:
         product = product @ matrix_of(other, "others")
@@ -56,7 +64,7 @@ def multiply(first: ArrayLike, *others: ArrayLike, out: Array | None = None) -> 
 
 
 def transform(matrix: ArrayLike, points: ArrayLike, *, out: Array | None = None) -> Array:
-    """Points of shape (3,) or (N, 3), under a 4 by 4 matrix."""
+    """Give `points`, of shape (3,) or (N, 3), under a 4 by 4 `matrix`, in `out` if that is given."""
     given = numbers(points, "points")
     if given.ndim not in (1, 2) or given.shape[-1] != 3:
         raise ValueError(f"points must have shape (3,) or (N, 3), not {given.shape}")
@@ -70,18 +78,18 @@ def transform(matrix: ArrayLike, points: ArrayLike, *, out: Array | None = None)
 
 
 def cross(a: ArrayLike, b: ArrayLike, *, out: Array | None = None) -> Array:
-    """The cross product of two vectors of three."""
+    """Give the cross product of `a` and `b`, two vectors of three, in `out` if that is given."""
     (ax, ay, az), (bx, by, bz) = finite(a, "a", 3), finite(b, "b", 3)
     return _into(out, (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
 
 
 def normalize(vector: ArrayLike, *, out: Array | None = None) -> Array:
-    """A vector of three, scaled to length 1."""
+    """Give a `vector` of three scaled to length 1, in `out` if that is given."""
     return _into(out, _unit(vector, "vector"))
 
 
 def matrix_of(value: ArrayLike, name: str) -> Array:
-    """A float64 copy of a finite 4 by 4 affine matrix; or a ValueError that calls it `name`."""
+    """Give a float64 copy of a finite 4 by 4 affine matrix; or raise a ValueError that calls it `name`."""
     matrix = numbers(value, name)
     if matrix.shape != (4, 4) or not np.isfinite(matrix).all() or not np.allclose(matrix[3], _LAST_ROW):
         raise ValueError(f"{name} must be a finite 4 by 4 matrix whose last row is 0, 0, 0, 1")

@@ -40,7 +40,7 @@ class Mesh:
 
     @classmethod
     def load(cls, path: PathLike, *, up: str = "y") -> "Mesh":
-        """An OBJ, STL, PLY, glTF or GLB file. Vertices at the very same place become one.
+        """Read the OBJ, STL, PLY, glTF or GLB file at `path`. Vertices at the very same place become one.
 
         `up` is the file's axis that points up, such as "z" or "-y". The vertices are turned so that it becomes y.
         """
@@ -71,7 +71,7 @@ class Mesh:
         return [flat[start:stop] for start, stop in pairwise(offsets.tolist())]
 
     def placed(self, transform: ArrayLike) -> "Mesh":
-        """The same vertices and edges, shared, under a transform of their own."""
+        """Give the same vertices and edges, shared, under a transform of their own."""
         twin = copy.copy(self)
         twin.transform = matrix_of(transform, "transform")
         return twin
@@ -93,19 +93,19 @@ class Mesh:
 
 
 def check_up(up: str) -> str:
-    """The axis in lower case. Raises ValueError if it names none."""
+    """Give the axis in lower case. Raises ValueError if it names none."""
     if not isinstance(up, str) or up.lower() not in _TURNS:
         raise ValueError(f"up must be one of {', '.join(_TURNS)}, not {up!r:.60}")
     return up.lower()
 
 
 def load_upright(path: PathLike, up: str | None) -> Mesh:
-    """As the commands do: with no `up`, z is up in an STL, as its makers have it, and y in the rest."""
+    """Load a mesh as the commands do: with no `up`, z is up in an STL, as its makers have it, and y in the rest."""
     return Mesh.load(path, up=up or ("z" if Path(path).suffix.lower() == ".stl" else "y"))
 
 
 def face_count(mesh: Mesh) -> int:
-    """Of its polygons as they were given, loose edges left out."""
+    """Give the number of a mesh's polygons as they were given, loose edges left out."""
     return int((np.diff(mesh._polygons.offsets) > 2).sum())
 
 

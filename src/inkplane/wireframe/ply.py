@@ -24,7 +24,7 @@ class Property(NamedTuple):
 
 
 def read_ply(data: bytes) -> tuple[Array, Polygons]:
-    """The vertices and polygons of a PLY. Raises Unreadable, or ValueError if it is damaged."""
+    """Give the vertices and polygons of a PLY. Raises Unreadable, or ValueError if it is damaged."""
     data = text_of(data).encode() if data.startswith(BYTE_ORDER_MARKS[1:]) else data
     header = _HEADER.match(data[: 2**20])
     if not header:

@@ -20,7 +20,7 @@ _OBJ_LINE = re.compile(r"^[^\S\n]*([vflp])[^\S\n]+(.*)", re.MULTILINE)
 
 
 def read_mesh(path: PathLike) -> tuple[Array, Polygons]:
-    """Its distinct vertices, (V, 3), and polygons. With only vertices, each is a dot. Raises InkplaneError."""
+    """Give its distinct vertices, (V, 3), and polygons. With only vertices, each is a dot. Raises InkplaneError."""
     with faults_named(path):
         kind = Path(path).suffix.lower()
         if kind not in SUFFIXES:

@@ -9,7 +9,7 @@ _SAME_PLACE = 1e-6  # units
 
 
 def trails_of(pieces: Array) -> tuple[Array, Array]:
-    """From (N, 2, 2) lines: the points and the offsets of strokes that run along each just once."""
+    """Give the points and the offsets of strokes that run just once along each of (N, 2, 2) lines."""
     ends = pieces.reshape(-1, 2)
     _, nodes, degrees = np.unique(
         np.round(ends / _SAME_PLACE).view(complex)[:, 0], return_inverse=True, return_counts=True

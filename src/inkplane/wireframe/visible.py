@@ -77,9 +77,10 @@ def find_pieces(
     placing: tuple[float, float, float],
     out: Annotated[Array, 3, np.float64],
 ) -> int:
-    """Gives their number, which may be more than `out` holds. With an empty `nearest`, nothing is hidden.
+    """Write what shows of the wanted edges, and give the number of pieces, which may be more than `out` holds.
 
-    `placing` is where the lens's first pixel lies on the surface, and the size of one.
+    With an empty `nearest`, nothing is hidden. `placing` is where the lens's first pixel lies on the surface, and the
+    size of one.
     """
     count = 0
     for edge in range(len(edges)):

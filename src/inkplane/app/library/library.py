@@ -70,6 +70,7 @@ class Library:
         return [path for path in dict.fromkeys(listed + [path.resolve() for path in unnamed]) if path.is_file()]
 
     def seen(self, path: Path | None) -> Seen:
+        """Give the view and the layer that a drawing was left with, as far as they are remembered."""
         recall, key = self._memory.recall, str(path)
         return Seen(recall(lambda facts: View(*facts["recent"][key]), None), recall(lambda f: f["layers"][key], None))
 
@@ -91,7 +92,8 @@ class Library:
                     _note(facts, table, new, facts[table].pop(str(old)))
 
     def earlier_copy(self, source: Path) -> tuple[Path | None, bool]:
-        """The latest drawing that was made from a file with this content, or else with this path, if it is still there.
+        """Give the latest drawing that was made from a file with this content, or else with this path, if it is still
+        there.
 
         Also gives whether the file is known to have changed since.
         """
@@ -103,7 +105,7 @@ class Library:
         return earlier, bool(earlier and digest and not same and digests.get(str(earlier)))
 
     def news_of_rescues(self) -> str:
-        """A note of the rescue copies that the user has not yet been told of; empty if there are none."""
+        """Give a note of the rescue copies that the user has not yet been told of; empty if there are none."""
         told = self._memory.recall(lambda facts: list(facts["rescues"]), list[str]())
         if not (new := [path for path in rescue_copies() if path.name not in told]):
             return ""
@@ -116,15 +118,17 @@ class Library:
     # Opening.
 
     def is_unnamed(self, path: Path | None) -> bool:
+        """Say whether a drawing at this path still lacks a name and a place of the user's."""
         return path is None or path.parent == self.folder.resolve()
 
     def give_a_file(self, document: Document, stem: str | None = None) -> None:
+        """Save a document in the library's folder, under this stem or else the date."""
         with faults_named(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
             document.save_as(free_name(self.folder, stem or datetime.now().strftime("Drawing %Y-%m-%d %Hh%M"), SUFFIX))
 
     def open(self, path: Path) -> tuple[Document, str]:
-        """The document and a note for the user. What cannot be edited in place is copied."""
+        """Give the document and a note for the user. What cannot be edited in place is copied."""
         own = self._open_in_place(path) if path.suffix.lower() == SUFFIX else None
         document, notes = own or self._copy(path)
         return document, "; ".join(notes) + "." if notes else ""

@@ -21,14 +21,14 @@ class Memory:
         self._file = folder / "state.json"
 
     def recall(self, parse: Callable[[Any], Value], default: Value) -> Value:
-        """What `parse` makes of the file as it is now, unless that fails."""
+        """Give what `parse` makes of the file as it is now, unless that fails."""
         with contextlib.suppress(*_FAULTS):
             return parse(json.loads(self._file.read_bytes()))
         return default
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[dict[str, Any]]:
-        """Gives the facts as they are now, and writes them back. Other windows wait meanwhile."""
+        """Give the facts as they are now, and write them back after the block. Other windows wait meanwhile."""
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(OSError, sqlite3.Error):
                 self._file.parent.mkdir(parents=True, exist_ok=True)

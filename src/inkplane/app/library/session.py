@@ -71,6 +71,7 @@ class Session(QObject):
             self.show(blank(self.library.paper))
 
     def open(self, path: Path | None = None) -> None:
+        """Open the drawing at a path, or else one that the user chooses."""
         path = path or _chosen(QFileDialog.getOpenFileName(self._window, "Open", str(Path.home()), _DRAWINGS))
         path = path and self.offer_earlier_copy(path)
         if not path or self._is_open(path):
@@ -86,7 +87,7 @@ class Session(QObject):
             document.close()
 
     def offer_earlier_copy(self, path: Path) -> Path | None:
-        """For a file that was imported before: that copy, the file again, or None, as the user chooses."""
+        """For a file that was imported before, give that copy, the file again, or None, as the user chooses."""
         earlier, has_changed = self.library.earlier_copy(path)
         if not earlier:
             return path
@@ -96,6 +97,7 @@ class Session(QObject):
         return None if answer is None else (earlier, path)[answer]
 
     def confirm(self, question: str, action: str) -> bool:
+        """Ask a question, and say whether the user chose the action."""
         return self._ask(question, action) is not None
 
     def rename(self, path: Path, stem: str) -> Path:
@@ -110,13 +112,13 @@ class Session(QObject):
         return path
 
     def delete(self, path: Path) -> Path | None:
-        """Likewise. Gives where it can be restored from, unless the user thinks again."""
+        """Delete a drawing, after asking. Gives where it can be restored from, unless the user thinks again."""
         if self._is_open(path):
             self.new()
         return None if self._is_open(path) else self.library.delete(path)
 
     def name(self, always: bool = False) -> None:
-        """Ctrl+S. There is nothing to save, so it only offers a name."""
+        """Answer Ctrl+S. There is nothing to save, so it only offers a name."""
         if not self.board:
             return
         old = self.board.document.path

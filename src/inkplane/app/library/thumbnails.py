@@ -20,7 +20,10 @@ _LARGEST_FILE = 2**28  # bytes, past which reading it would take too much memory
 
 
 def thumbnail_of(path: Path, folder: Path) -> bytes:
-    """A PNG of the top of its first page, or else of all of it; empty if it cannot be read. `folder` keeps them."""
+    """Give a PNG of the top of its first page, or else of all of it; empty if it cannot be read.
+
+    `folder` keeps them.
+    """
     with contextlib.suppress(InkplaneError, OSError):
         name, facts = xxhash.xxh3_64_hexdigest(bytes(path)), path.stat()
         if (kept := folder / f"{name}-{facts.st_mtime_ns}.png").exists():
@@ -37,7 +40,10 @@ def thumbnail_of(path: Path, folder: Path) -> bytes:
 
 
 def typed_words_of(path: Path) -> str:
-    """All the text that is typed in its visible layers, in one case; empty if it cannot be read. No file keeps it."""
+    """Give all the text that is typed in its visible layers, in one case; empty if it cannot be read.
+
+    No file keeps it.
+    """
     with contextlib.suppress(InkplaneError, OSError):
         return _words_in(path, path.stat().st_mtime_ns) if path.stat().st_size <= _LARGEST_FILE else ""
     return ""

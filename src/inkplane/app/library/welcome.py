@@ -12,7 +12,7 @@ _COLORS = (
 
 
 def blank(paper: Paper | None = None) -> Document:
-    """An empty document in memory, on this paper or the plain one, with nothing to undo."""
+    """Give an empty document in memory, on this paper or the plain one, with nothing to undo."""
     document = Document()
     document.background, document.ruling = paper or Paper()
     history_of(document).forget()
@@ -20,7 +20,7 @@ def blank(paper: Paper | None = None) -> Document:
 
 
 def welcome() -> Document:
-    """The sample drawing that a new user sees, in memory, with nothing to undo."""
+    """Give the sample drawing that a new user sees, in memory, with nothing to undo."""
     petal, along = np.arange(2600)[:, None], np.linspace(0, 1, 14)
     radius = 330 * 0.9945**petal
     path = radius * (0.72 + 0.28 * along) * np.exp(1j * (petal * np.pi * (3 - 5**0.5) + 0.3 * along**2))

@@ -103,7 +103,7 @@ class _Disc(QWidget):
 
 
 def pop_up_wheel(parent: QWidget, place: QPoint, color: str, chosen: Callable[[str], object]) -> None:
-    """At a place on the screen, until a click elsewhere."""
+    """Show the color wheel at a place on the screen, until a click elsewhere."""
     menu, wheel = QMenu(parent), ColorWheel(color)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     holder = QWidgetAction(menu)

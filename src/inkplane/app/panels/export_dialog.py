@@ -108,7 +108,7 @@ class ExportDialog(QDialog):
         return FORMATS[self.formats.currentItem().text()]
 
     def options(self) -> dict[str, Any]:
-        """The keywords of `ip.export`."""
+        """Give the keywords of `ip.export`."""
         (_, asks, pages), options = self.format, dict[str, Any]()
         if pages:
             scale = 1 if pages == "all" else fitting_scale(history_of(self._board.document), pages)
@@ -124,7 +124,7 @@ class ExportDialog(QDialog):
         return options | {"for_print": "for_print" in asks and self.for_print.isChecked()}
 
     def ask_for_a_name(self, folder: Path) -> tuple[Path, str] | None:
-        """A path that ends as the format does, and a word for the user if that is not the name that they gave."""
+        """Give a path that ends as the format does, and a word for the user if that is not the name that they gave."""
         source, suffix = self._board.document.path, self.format.suffix
         has_pdf = suffix == ".pdf" and any(page.pdf for page in self._board.document.pages)
         ending = " copy" if suffix == ".inkplane" else " with notes" if has_pdf else ""

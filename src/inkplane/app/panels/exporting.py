@@ -35,7 +35,7 @@ class ExportNotice(Notice):
         return bool(self._thread and self._thread.is_alive())
 
     def start(self, document: Document, path: Path, options: dict[str, Any], remark: str = "") -> None:
-        """With the keywords of `ip.export`. The user must have agreed to replace any file of that name.
+        """Begin an export with the keywords of `ip.export`. The user must have agreed to replace any file of that name.
 
         `ended` then gives what to tell the user, the remark included.
         """

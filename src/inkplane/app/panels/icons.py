@@ -17,7 +17,7 @@ _SHARE = 0.875  # of an icon's side that its em takes
 
 @functools.lru_cache(maxsize=256)
 def icon(name: str, color: str, side: int, ratio: float) -> QIcon:
-    """Sharp at `side` units, on a screen with `ratio` pixels to each."""
+    """Give the icon of this name, sharp at `side` units, on a screen with `ratio` pixels to each."""
     family, characters = _font()
     pixels = round(side * ratio)
     font, pixmap = QFont(family), QPixmap(pixels, pixels)

@@ -90,7 +90,7 @@ class Notice(Panel):
 
 
 def slider(tip: str, low: int, high: int, moved: Callable[[int], object]) -> QSlider:
-    """A horizontal slider that calls `moved` with its new position when the user moves it."""
+    """Give a horizontal slider that calls `moved` with its new position when the user moves it."""
     control = QSlider(Qt.Orientation.Horizontal)
     control.setRange(low, high)
     control.setToolTip(tip)

@@ -68,7 +68,7 @@ class PageList(QListWidget):
         self._timer.start()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """The document moves the page, and this list follows that."""
+        """Ask the document to move the dropped page, which this list then follows."""
         place, old = event.position().toPoint(), self.currentItem().data(_INDEX)
         item = self.itemAt(place) or self.item(self.count() - 1)
         before = item.data(_INDEX) + (place.y() > self.visualItemRect(item).center().y())

@@ -46,7 +46,7 @@ class Read(Gesture):
 
 
 def spot_at(board: Board, point: Array) -> "Spot | None":
-    """The link or the comment at a point of the screen, if that is on a PDF's page."""
+    """Give the link or the comment at a point of the screen, if that is on a PDF's page."""
     if not ((page := _page_at(board, point)) and page.pdf):
         return None
     from inkplane.pdf import drawing, reading

@@ -58,7 +58,10 @@ class Brush:
 
     @classmethod
     def parse(cls, facts: dict[str, Any]) -> "Brush":
-        """From `asdict`, of this or an earlier version. Raises ValueError, TypeError or KeyError unless it is sound."""
+        """Make a brush from `asdict`, of this or an earlier version.
+
+        Raises ValueError, TypeError or KeyError unless it is sound.
+        """
         kinds: dict[str, Any] = {each.name: each.type for each in fields(cls) if each.name != "inks"}
         brush = cls(**{name: kinds[name](facts[name]) for name in kinds.keys() & facts.keys()})
         brush.inks |= {pen: Ink(*ink) for pen, ink in facts.get("inks", {}).items()}

@@ -22,30 +22,31 @@ _DUPLICATE_STEP = 16  # pixels
 
 
 def transform(board: Board, **motion: Any) -> None:
-    """With the keywords of `Document.transform`."""
+    """Transform the selection, with the keywords of `Document.transform`."""
     if len(board.selection):
         board.select(carry(board.document, board.selection, board.pixel, **motion))
 
 
 def nudge(board: Board, shift: ArrayLike) -> None:
-    """By so many pixels of the screen."""
+    """Move the selection by so many pixels of the screen."""
     transform(board, offset=board.on_canvas(shift) - board.on_canvas((0, 0)))
 
 
 def rotate(board: Board, degrees: float) -> None:
-    """About the selection's middle."""
+    """Turn the selection about the selection's middle."""
     if board.selection_box:
         transform(board, angle=degrees, about=np.reshape(board.selection_box, (2, 2)).mean(axis=0))
 
 
 def delete(board: Board) -> None:
+    """Delete the selected items."""
     if len(board.selection):
         board.document.delete(board.selection)
         board.select([])
 
 
 def recolor(board: Board) -> None:
-    """To the pen's color. Each item keeps its opacity."""
+    """Change the selected items to the pen's color. Each item keeps its opacity."""
     history = history_of(board.document)
     colors = history.table.copies(rows_of(history, board.selection)).records["color"]
     colors[:, :3] = board.brush.rgba[:3]
@@ -53,7 +54,7 @@ def recolor(board: Board) -> None:
 
 
 def set_font(board: Board, name: str) -> None:
-    """For the selected texts, and for new ones. An empty name is the default font's."""
+    """Set the font for the selected texts, and for new ones. An empty name is the default font's."""
     history, board.brush.font = history_of(board.document), name
     rows = rows_of(history, board.selection)
     if len(rows := np.sort(rows[kinds_of(history.table.records[rows]) == TEXT])):
@@ -66,7 +67,7 @@ def set_font(board: Board, name: str) -> None:
 
 
 def change_width(board: Board, factor: float | None = None) -> None:
-    """Of the selected strokes: by a factor, or else to the pen's."""
+    """Change the width of the selected strokes: by a factor, or else to the pen's."""
     history = history_of(board.document)
     ids = board.selection[kinds_of(history.table.records[rows_of(history, board.selection)]) == STROKE]
     if not len(ids):
@@ -88,7 +89,7 @@ def duplicate(board: Board) -> None:
 
 
 def copy(board: Board) -> Document:
-    """What shows of the selection, on plain paper, as large and as turned as it is on the screen."""
+    """Give what shows of the selection, on plain paper, as large and as turned as it is on the screen."""
     clipping = lift(board.document, board.selection, board.pixel).document
     history, ids = history_of(clipping), clipping.find(kinds="all")
     paper = board.paper_at(board.on_screen(np.reshape(board.selection_box or (0,) * 4, (2, 2)).mean(axis=0)))
@@ -100,7 +101,7 @@ def copy(board: Board) -> Document:
 
 
 def paste(board: Board, clipping: Document, about: ArrayLike) -> None:
-    """All that shows of a document whose units are pixels of the screen, centred on a point, and selected."""
+    """Paste all that shows of a document whose units are pixels of the screen, centred on a point, and selected."""
     theirs, ours, ids = history_of(clipping), history_of(board.document), clipping.find(kinds="all")
     if not (box := theirs.table.box_around(rows := rows_of(theirs, ids))):
         return
@@ -115,7 +116,7 @@ def paste(board: Board, clipping: Document, about: ArrayLike) -> None:
 
 
 def paste_picture(board: Board, source: PathLike | bytes, about: Array) -> None:
-    """Pixel for pixel, or smaller if it would not fit. Raises InkplaneError if it is no picture."""
+    """Paste a picture pixel for pixel, or smaller if it would not fit. Raises InkplaneError if it is no picture."""
     clipping = Document()
     photo, mean = store_picture(history_of(clipping).assets, source)
     size = np.array([photo.width, photo.height]) / board.ratio
@@ -125,7 +126,7 @@ def paste_picture(board: Board, source: PathLike | bytes, about: Array) -> None:
 
 
 def paste_text(board: Board, words: str, about: Array) -> None:
-    """Raises ValueError if it is too long."""
+    """Paste words as a text, centred on a point. Raises ValueError if it is too long."""
     clipping, brush = Document(), board.brush
     board.start_writing_at(about)
     clipping.layers[0].text(words, (0, 0), size=brush.text_size, color=brush.color, wrap=board.size[0] * board.filled)

@@ -29,7 +29,7 @@ class Figure(Gesture):
         self._last_box: Bounds | None = None
 
     def corners(self) -> Array:
-        """In the box, from (0, 0) to (1, 1)."""
+        """Give the figure's corners in the box, from (0, 0) to (1, 1)."""
         raise NotImplementedError
 
     def evened(self, step: Array) -> Array:

@@ -44,7 +44,7 @@ class Gesture:
         self.latest = point
 
     def hold(self) -> None:
-        """The pointer has been still for a moment."""
+        """Learn that the pointer has been still for a moment."""
 
     def show(self) -> None:
         """Bring the gesture's draft up to date. It is called once a frame, however many samples came."""

@@ -50,7 +50,7 @@ class Move(Gesture):
         self._copy = lift(board.document, board.selection, board.pixel).document if is_small else None
 
     def motion(self, to: Array) -> dict[str, Any]:
-        """The keywords of `Document.transform`, for the pointer at a place on the canvas."""
+        """Give the keywords of `Document.transform`, for the pointer at a place on the canvas."""
         return {"offset": to - self._from}
 
     def show(self) -> None:
@@ -133,19 +133,21 @@ class InsertSpace(Move):
 
 
 def selection_corners(board: Board) -> Array:
-    """On the canvas, clockwise from the top left, with some room; none if nothing is selected."""
+    """Give the selection's corners on the canvas, clockwise from the top left, with some room; none if nothing is
+    selected.
+    """
     if not board.selection_box:
         return np.empty((0, 2))
     return _corners(np.add(board.selection_box, np.array([-1, -1, 1, 1]) * _ROOM * board.pixel))
 
 
 def turning_handle(board: Board) -> Array:
-    """Where on the screen the handle that turns the selection is. Something must be selected."""
+    """Give where on the screen the handle that turns the selection is. Something must be selected."""
     return board.on_screen(selection_corners(board)[:2].mean(axis=0) - (0, _STALK * board.pixel))
 
 
 def lasso_or_move(board: Board, start: Array, pressure: float) -> Gesture:
-    """The gesture for a press at screen point `start`: one that changes the selection, or else a new lasso."""
+    """Give the gesture for a press at screen point `start`: one that changes the selection, or else a new lasso."""
     corners, at = selection_corners(board), board.on_canvas(start)
     if not len(corners):
         return Lasso(board, start, pressure)

@@ -30,14 +30,14 @@ class Lifted(NamedTuple):
 
 
 def lift(document: Document, ids: Array, pixel: float) -> Lifted:
-    """A copy of what shows of these items, which lie in visible layers."""
+    """Give a copy of what shows of these items, which lie in visible layers."""
     history = history_of(document)
     rows = _rows_in_order(history, ids)
     return _lifted(history, rows, _cut_items(history, rows, pixel))
 
 
 def pick(document: Document, pixel: float, **query: Any) -> Array:
-    """As `document.find`, but it gives no erasers, and goes only by what they have left."""
+    """Find items as `document.find` does, but give no erasers, and go only by what they have left."""
     history, lasso = history_of(document), query.get("lasso")
     found = candidates = _inks_among(history, document.find(**query))
     if lasso is not None:
@@ -57,9 +57,10 @@ def pick(document: Document, pixel: float, **query: Any) -> Array:
 
 
 def carry(document: Document, ids: Array, pixel: float, **motion: Any) -> Array:
-    """As `document.transform`, but the items look the same where they land. Gives their ids, which may be new.
+    """Move items as `document.transform` does, but so that they look the same where they land.
 
-    One that an eraser reaches, before or after, goes on top of its layer; and so do those above it.
+    Gives their ids, which may be new. One that an eraser reaches, before or after, goes on top of its layer; and so do
+    those above it.
     """
     history = history_of(document)
     with document.edit():
@@ -79,7 +80,7 @@ def carry(document: Document, ids: Array, pixel: float, **motion: Any) -> Array:
 
 
 def without_erasers(document: Document, ids: Array, pixel: float) -> Items:
-    """Copies of what shows of these items, which lie in visible layers, bottom first."""
+    """Give copies of what shows of these items, which lie in visible layers, bottom first."""
     history = history_of(document)
     rows = _rows_in_order(history, _inks_among(history, ids))
     return replaced(history, rows, _cut_items(history, rows, pixel))

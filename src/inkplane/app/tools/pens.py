@@ -48,7 +48,7 @@ class Freehand(Gesture):
         return Pen()
 
     def ink(self, pressures: Array) -> tuple[Array, Array | None]:
-        """The shares of the full width, and the opacities if they vary."""
+        """Give the shares of the full width, and the opacities if they vary."""
         return pressures, None
 
     def move(self, point: Array, pressure: float) -> None:
@@ -147,7 +147,7 @@ class Eraser(Freehand):
 
 class Highlighter(Freehand):
     def pen(self) -> Pen:
-        """Multiplying keeps what it marks dark, but would not show on dark paper."""
+        """Give the highlighter's pen. Multiplying keeps what it marks dark, but would not show on dark paper."""
         return Pen(blend="multiply" if is_light(self.board.paper_at(self.start)) else "normal")
 
     def ink(self, pressures: Array) -> tuple[Array, Array | None]:

@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 
 
 def recognise(points: Array) -> Shape | None:
-    """None if it resembles none of them, or is as small as writing."""
+    """Give the shape that a stroke resembles; None if there is none, or it is as small as writing."""
     if np.ptp(points, axis=0).max() < _SMALLEST:
         return None
     path = _evenly(points[:, 0] + 1j * points[:, 1], _SAMPLES)

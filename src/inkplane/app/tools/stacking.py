@@ -10,7 +10,7 @@ from inkplane.document.model.layout import MAX_NAME
 
 
 def add_layer(board: Board, name: str | None = None) -> Layer:
-    """Just above the one in use, and in use from now on. By default it has the number after the highest."""
+    """Add a layer just above the one in use, and in use from now on. By default it has the number after the highest."""
     document = board.document
     numbers = [int(found[1]) for layer in document.layers if (found := re.fullmatch(r"Layer (\d{1,9})", layer.name))]
     above = 0 if board.layer is None else document.layers.index(board.layer) + 1
@@ -21,7 +21,7 @@ def add_layer(board: Board, name: str | None = None) -> Layer:
 
 
 def duplicate_layer(board: Board) -> None:
-    """The copy of the one in use lies just above it."""
+    """Duplicate the layer in use, with the copy just above it."""
     old, table = board.ensure_layer(), history_of(board.document).table
     with board.document.edit():
         new = add_layer(board, f"{old.name[: MAX_NAME - 5]} copy")

@@ -104,13 +104,13 @@ class Writing:
         )
 
     def index_at(self, point: Array) -> int:
-        """The place between two characters that is nearest to a point of the screen."""
+        """Give the place between two characters that is nearest to a point of the screen."""
         place = self._upright(point)
         first, xs, _ = min(self._lines(), key=lambda line: abs(line[2] + self._height / 2 - place.imag))
         return first + int(np.abs(xs - place.real).argmin())
 
     def boxes(self, start: int, end: int) -> list[Array]:
-        """On the screen, the corners around these characters on each line. For none, that is the caret."""
+        """Give the corners on the screen around these characters, on each line. For none, that is the caret."""
         lines = [line for line in self._lines() if line[0] <= end]
         lines = [line for line in lines if line[0] + len(line[1]) > start][-1 if start == end else 0 :] or lines[-1:]
         origin, turn, boxes = complex(*self._look.position), self._turn, []

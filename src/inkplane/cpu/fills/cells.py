@@ -42,7 +42,7 @@ _TANGLED = (
 
 @inlined
 def window_around(among: Mask) -> Bounds:
-    """In pixels, from the tile's left side: all that has a say in these blocks."""
+    """Give the box, in pixels from the tile's left side, of all that has a say in these blocks."""
     columns = among | among >> Mask(32)
     columns |= columns >> Mask(16)
     right = highest_bit((columns | columns >> Mask(8)) & Mask(255)) + 1
@@ -51,7 +51,7 @@ def window_around(among: Mask) -> Bounds:
 
 @inlined
 def begin_fill(raster: Raster, backdrop: int, fine: int) -> None:
-    """Before its edges are added."""
+    """Make the raster ready for a fill, before its edges are added."""
     for rows in range(0, TILE * fine, 16):
         store(raster.windings, rows, splat_int(backdrop * WHOLE))
 

@@ -40,7 +40,10 @@ _PER_TILE = single(1 / TILE)
 
 @inlined
 def with_room(outlines: Outlines, tracer: Tracer, view: Bounds, start: int, at: int) -> tuple[int, int]:
-    """The points from `start` to `at` are a ring's latest. Gives where they lie once there is room for a step."""
+    """Add the latest points of a ring to its chains.
+
+    The points from `start` to `at` are a ring's latest. Gives where they lie once there is room for a step.
+    """
     if at + STEP_ROOM <= tracer.cursors[POINTS_END]:
         return start, at
     return _move_on(outlines, tracer, view, start, at)

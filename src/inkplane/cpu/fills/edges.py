@@ -83,7 +83,7 @@ def cover_finely(
     evenodd: bool,
     among: Mask,
 ) -> tuple[Mask, Mask]:
-    """Of these blocks, those that have some of a fill in `scratch.coverage`, and those that it covers wholly."""
+    """Give, of these blocks, those that have some of a fill in `scratch.coverage`, and those that it covers wholly."""
     raster, corner, fine = scratch.filling.quarters, (single(column * TILE), single(row * TILE)), signed(2)
     window, touched, taken = window_around(among), NO_BLOCKS, signed(0)
     begin_fill(raster, span[2], fine)

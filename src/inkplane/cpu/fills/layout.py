@@ -96,7 +96,7 @@ class Filling(NamedTuple):
 
 
 def new_outlines(points: int, chains: int) -> Outlines:
-    """With room for so many, and never less than one thread reserves at a time."""
+    """Give outlines with room for so many points and chains, and never less than one thread reserves at a time."""
     points, chains = max(points, POINTS_AT_A_TIME), max(chains, CHAINS_AT_A_TIME)
     xs, ys = np.zeros((2, points + OVERRUN), np.float32)
     tops, bottoms = np.zeros((2, chains + OVERRUN), np.int16)
@@ -106,18 +106,18 @@ def new_outlines(points: int, chains: int) -> Outlines:
 
 
 def new_tracer() -> Tracer:
-    """A curve in view takes some hundreds of rows of the trace, at any zoom."""
+    """Append a curve to the trace as chords. A curve in view takes some hundreds of rows of the trace, at any zoom."""
     pieces, trace = np.zeros((DEEPEST_SPLIT + 2, PIECE_FIELDS)), np.zeros((4096, TRACE_FIELDS))
     return Tracer(np.zeros(16, np.int64), _floats(32), _floats(16 * 16), pieces, trace)
 
 
 def new_runs(count: int) -> Runs:
-    """Only as much of their memory is ever touched as the rows need."""
+    """Give room for so many runs. Only as much of their memory is ever touched as the rows need."""
     return Runs(np.zeros(count, np.int64), *np.zeros((2, count + OVERRUN), np.int16))
 
 
 def new_filling(columns: int, runs: int) -> Filling:
-    """For so many columns of tiles, and clips with up to so many runs in a row."""
+    """Give a thread's memory for fills, for so many columns of tiles, and clips with up to so many runs in a row."""
     changes, (clip, shares) = np.zeros(2 * columns + 2 + 16, np.int32), np.zeros((2, MOST_EDGES), np.int64)
     return Filling(changes, new_runs(runs), clip, shares, _new_raster(1), _new_raster(2))
 

@@ -16,7 +16,7 @@ _LARGEST = 1e300
 
 @inlined
 def corners_of(items: Items, item: int) -> tuple[int, int]:
-    """The range of points that a fill, or a copy, has as its corners."""
+    """Give the range of points that a fill, or a copy, has as its corners."""
     if items.shapes[unsigned(item)] == COPY:
         item = int(items.poses[unsigned(items.details[unsigned(item)]), POSE_OUTLINE])
     return items.offsets[unsigned(item)], items.offsets[unsigned(item + 1)]
@@ -24,7 +24,7 @@ def corners_of(items: Items, item: int) -> tuple[int, int]:
 
 @inlined
 def mapping_of(items: Items, frame: Frame, item: int) -> Mapping:
-    """From a fill's or a copy's corners to device pixels."""
+    """Give the mapping from a fill's or a copy's corners to device pixels."""
     across, down = frame.zoom / frame.pixel_width, frame.zoom / frame.pixel_height
     a, b, c, d = frame.cos * across, frame.sin * down, -frame.sin * across, frame.cos * down
     x, y = frame.middle_x / frame.pixel_width, frame.middle_y / frame.pixel_height
@@ -46,7 +46,7 @@ def mapping_of(items: Items, frame: Frame, item: int) -> Mapping:
 
 @inlined
 def mapped(mapping: Mapping, x: float, y: float) -> Point:
-    """A point under a mapping from `mapping_of`."""
+    """Give a point under a mapping from `mapping_of`."""
     u, v = x - mapping[0], y - mapping[1]
     return mapping[2] * u + mapping[4] * v + mapping[6], mapping[3] * u + mapping[5] * v + mapping[7]
 
@@ -69,7 +69,7 @@ def upright_box(items: Items, first: int, stop: int, mapping: Mapping) -> tuple[
 
 @inlined
 def finitely_mapped(items: Items, frame: Frame, item: int, mapping: Mapping, x: float, y: float) -> Point:
-    """As `mapped`; but where that would overflow, a finite point in the same direction."""
+    """Give a point as `mapped` does; but where that would overflow, a finite point in the same direction."""
     point = mapped(mapping, x, y)
     return point if abs(point[0]) + abs(point[1]) < _LARGEST else _overflowed(items, frame, item, x, y)
 
@@ -89,7 +89,7 @@ def _overflowed(items: Items, frame: Frame, item: int, x: float, y: float) -> Po
 
 @helper
 def drawn_in(a: Point, b: Point, box: Bounds) -> tuple[Point, Point, Point, Point]:
-    """The turns between its ends that an edge takes if all of it that lies outside a box is pushed onto its sides."""
+    """Give the turns that an edge takes between its ends if all of it outside a box is pushed onto its sides."""
     left, top, right, bottom = box
     if max(a[1], b[1]) <= top or min(a[1], b[1]) >= bottom:
         end = clamped(b, box)
@@ -104,7 +104,7 @@ def drawn_in(a: Point, b: Point, box: Bounds) -> tuple[Point, Point, Point, Poin
 
 @inlined
 def clamped(point: Point, box: Bounds) -> Point:
-    """The nearest point of the box."""
+    """Give the nearest point of the box."""
     return min(max(point[0], box[0]), box[2]), min(max(point[1], box[1]), box[3])
 
 

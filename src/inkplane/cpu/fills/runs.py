@@ -50,7 +50,7 @@ _ROUNDING = 0.02  # pixels; float32 is ten times finer at the guard
 
 @inlined
 def edges_of(runs: Runs, run: int) -> tuple[int, int, int]:
-    """Its first point, the number of its edges, and its turn."""
+    """Give its first point, the number of its edges, and its turn."""
     edges = runs.edges[unsigned(run)]
     return edges >> 6, edges >> 2 & 15, (edges & 3) - 1
 

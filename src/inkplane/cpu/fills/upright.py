@@ -14,7 +14,7 @@ _LAST = single(TILE - 1)
 
 @inlined
 def blocks_under(box: Bounds) -> Mask:
-    """Those that a box, in pixels from the tile's corner, may reach."""
+    """Give those that a box, in pixels from the tile's corner, may reach."""
     left, top = int(min(max(box[0], single(0)), _LAST)) >> 2, int(min(max(box[1], single(0)), _LAST)) >> 2
     right, bottom = int(min(max(box[2], single(0)), _LAST)) >> 2, int(min(max(box[3], single(0)), _LAST)) >> 2
     columns = Mask((2 << right) - (1 << left)) * Mask(0x0101010101010101)
@@ -23,7 +23,7 @@ def blocks_under(box: Bounds) -> Mask:
 
 @inlined
 def box_in(fields: Array, frame: Frame, corner: Point) -> Bounds:
-    """The box in a row of the table, in pixels from the tile's corner."""
+    """Give the box in a row of the table, in pixels from the tile's corner."""
     across, down, (x, y) = single(1 / frame.pixel_width), single(1 / frame.pixel_height), corner
     return fields[AX] * across - x, fields[AY] * down - y, fields[BX] * across - x, fields[BY] * down - y
 
@@ -36,7 +36,7 @@ def holds_tile(box: Bounds) -> bool:
 
 @inlined
 def spread_box(sides: Array, box: Bounds) -> None:
-    """How much of each of the tile's columns it covers, and then of each row."""
+    """Write how much of each of the tile's columns a box covers, and then of each row."""
     for half in range(4):
         starts = load(_STARTS, 16 * (half & 1))
         store(sides, 16 * half, vmax(vmin(box[2 + half // 2] - starts, 1.0) - vmax(box[half // 2] - starts, 0.0), 0.0))
@@ -44,13 +44,13 @@ def spread_box(sides: Array, box: Bounds) -> None:
 
 @inlined
 def box_coverage(sides: Array, block: int) -> Lanes:
-    """An upright box's coverage of a block, from the factors that `spread_box` wrote."""
+    """Give an upright box's coverage of a block, from the factors that `spread_box` wrote."""
     return load_across(sides, 4 * (block & 7)) * load_down(sides, TILE + 4 * (block >> 3))
 
 
 @inlined
 def cover_box(scratch: Scratch, box: Bounds, among: Mask) -> tuple[Mask, Mask]:
-    """Of these blocks, those that have some of it in `scratch.coverage`, and those that it covers wholly."""
+    """Give, of these blocks, those that have some of a box in `scratch.coverage`, and those that it covers wholly."""
     if holds_tile(box):
         return NO_BLOCKS, among
     spread_box(scratch.sides, box)

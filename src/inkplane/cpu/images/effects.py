@@ -23,7 +23,7 @@ def recolors(sprite: Array) -> bool:
 
 @helper
 def distort(sprite: Array, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes]:
-    """Where to sample instead, with the image from 0 to 1."""
+    """Give where to sample instead, with the image from 0 to 1."""
     if sprite[MOSAIC]:
         u, v = u * sprite[MOSAIC], v * sprite[MOSAIC]
         u, v = u - vfloor(u), v - vfloor(v)
@@ -45,7 +45,7 @@ def distort(sprite: Array, u: Lanes, v: Lanes) -> tuple[Lanes, Lanes]:
 
 @helper
 def recolor(sprite: Array, color: Rgba) -> Rgba:
-    """A premultiplied color under the sprite's hue and brightness effects."""
+    """Give a premultiplied color under the sprite's hue and brightness effects."""
     alpha = color[3]
     straight = 1.0 / vmax(alpha, 1e-3)
     red, green, blue = color[0] * straight, color[1] * straight, color[2] * straight

@@ -11,7 +11,7 @@ from inkplane.jit.lanes import floats_of, load, load_rows, lowest_bit, splat, st
 
 @Callback
 def paint_masks(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
-    """The painter (see shade.py) of a label whose glyphs are cached masks."""
+    """Paint one tile, as the painter (see shade.py) of a label whose glyphs are cached masks."""
     items, masks, touched = draw.items, draw.items.masks, NO_BLOCKS
     is_halo = items.labels[unsigned(items.details[unsigned(item)]), HALO] != 0
     for point in range(items.offsets[unsigned(item)] + 2, items.offsets[unsigned(item + 1)]):

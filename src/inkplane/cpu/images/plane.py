@@ -428,7 +428,7 @@ def _paint_smooth(patch: Patch, frame: Frame, textures: Textures, scratch: Scrat
 
 @Callback
 def paint_plane(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
-    """The painter (see shade.py) of a plane in perspective, such as Mode 7's ground."""
+    """Paint one tile, as the painter (see shade.py) of a plane in perspective, such as Mode 7's ground."""
     items, frame, grid, target = draw.items, draw.frame, draw.grid, draw.target
     plane, point = items.planes[items.details[item]], items.points[items.offsets[item]]
     middle_x, middle_y = TILE / 2 * frame.pixel_width, TILE / 2 * frame.pixel_height

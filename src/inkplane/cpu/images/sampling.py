@@ -42,14 +42,14 @@ class Level(NamedTuple):
 
 @inlined
 def level_of(textures: Textures, source: int, level: int) -> Level:
-    """One mip level of one of the draw's sources."""
+    """Give one mip level of one of the draw's sources."""
     width, height = textures.levels[source, level, 1], textures.levels[source, level, 2]
     return Level(words_at(textures.levels[source, level, 0], (height + 1) * width + 16), width, height)
 
 
 @inlined
 def within(place: Lanes, count: float) -> Lanes:
-    """Clamped to a texel's index. Unlike vmin and vmax, this also makes NaN safe to read at."""
+    """Give places clamped to a texel's index. Unlike vmin and vmax, this also makes NaN safe to read at."""
     place = where_below(0.0, place, place, 0.0)
     return where_below(place, count - 1, place, count - 1)
 
@@ -68,33 +68,33 @@ def weighed(texels: Lanes, weight: Lanes) -> Rgba:
 
 @inlined
 def plus(total: Rgba, texels: Lanes, weight: Lanes) -> Rgba:
-    """More texels added to what `weighed` gave."""
+    """Give a total that `weighed` began, with more texels added."""
     red, green, blue, alpha = weighed(texels, weight)
     return total[0] + red, total[1] + green, total[2] + blue, total[3] + alpha
 
 
 @inlined
 def summed(total: Rgba) -> Rgba:
-    """The color that `weighed` texels come to."""
+    """Give the color that `weighed` texels come to."""
     return total[0] * (1 / 255), total[1] * (2.0**-8 / 255), total[2] * (2.0**-16 / 255), total[3]
 
 
 @inlined
 def colors_of(texels: Lanes) -> Rgba:
-    """Those of single texels."""
+    """Give those of single texels."""
     return summed(weighed(texels, splat(1.0)))
 
 
 @inlined
 def nearest(level: Level, u: Lanes, v: Lanes) -> Rgba:
-    """The colors at these whole texel indices, which are clamped to the level."""
+    """Give the colors at these whole texel indices, which are clamped to the level."""
     column, row = truncate(within(u, level.width)), truncate(within(v, level.height))
     return colors_of(gather_words(level.texels, row * level.width + column))
 
 
 @inlined
 def mix(a: Rgba, b: Rgba, share: Lanes) -> Rgba:
-    """The color that is `share` of the way from `a` to `b`."""
+    """Give the color that is `share` of the way from `a` to `b`."""
     return (
         a[0] + (b[0] - a[0]) * share,
         a[1] + (b[1] - a[1]) * share,
@@ -154,7 +154,7 @@ def _squares(level: Level, column: Lanes, row: Lanes, is_block: bool) -> Rgba:
 
 @inlined
 def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes, is_block: bool) -> Rgba:
-    """The filtered colors at (whole_u + u, whole_v + v), in texels. The parts are apart to keep their digits.
+    """Give the filtered colors at (whole_u + u, whole_v + v), in texels. The parts are apart to keep their digits.
 
     `is_block` says that the places are likely to lie within four texels of each other.
     """
@@ -165,7 +165,7 @@ def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes, i
 
 @inlined
 def texels_at(level: Level, column: Lanes, row: Lanes) -> Lanes:
-    """Those at a block's whole indices, which are clamped to the level."""
+    """Give those at a block's whole indices, which are clamped to the level."""
     column, row = within(column, level.width), within(row, level.height)
     first, places = _window_of(level, column, row)
     if first >= 0:
@@ -175,7 +175,7 @@ def texels_at(level: Level, column: Lanes, row: Lanes) -> Lanes:
 
 @inlined
 def repeated(level: Level, u: Lanes, v: Lanes) -> Rgba:
-    """The filtered colors of a level that repeats, at a block's places in its unit square."""
+    """Give the filtered colors of a level that repeats, at a block's places in its unit square."""
     u, v = u * level.width - 0.5, v * level.height - 0.5
     column, row = vfloor(u), vfloor(v)
     across, down = u - column, v - row

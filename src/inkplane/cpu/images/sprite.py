@@ -164,7 +164,7 @@ def _copy_tile(level: Level, first: int, target: Target, tile: int) -> None:
 
 @Callback
 def paint_sprite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, among: Mask, bare: bool) -> bool:
-    """The painter (see shade.py) of an image."""
+    """Paint one tile, as the painter (see shade.py) of an image."""
     items, frame, textures, grid = draw.items, draw.frame, draw.textures, draw.grid
     tint = items.colors[item, 0], items.colors[item, 1], items.colors[item, 2], items.colors[item, 3]
     sprite = items.sprites[items.details[item]]

@@ -29,7 +29,7 @@ class _Chain:
         self._lock = threading.Lock()
 
     def table(self, count: int, threads: int) -> Array:
-        """Its row of `Textures.levels`, with at least so many levels."""
+        """Give its row of `Textures.levels`, with at least so many levels."""
         if count > self.made and self.levels[self.made - 1][1:] != (1, 1):
             with self._lock:
                 for size in level_sizes(self.levels[0][1:])[self.made : count]:
@@ -47,7 +47,7 @@ _chains: weakref.WeakKeyDictionary[Texture, _Chain] = weakref.WeakKeyDictionary(
 
 
 def locate(wanted: list[tuple[Texture, int]], threads: int) -> Textures:
-    """The table for textures, each with at least so many levels. It is valid while the textures live."""
+    """Give the table for textures, each with at least so many levels. It is valid while the textures live."""
     if not wanted:
         return _NO_TEXTURES
     table = np.empty((len(wanted), MAX_LEVELS + 1, 3), np.int64)
@@ -69,6 +69,7 @@ class Snapshots:
         self._spares: list[_Chain] = []
 
     def new(self) -> Texture:
+        """Give a texture whose texels the caller must write."""
         chain = self._spares.pop() if self._spares else _Chain(Level(new_texels(*self._size), *self._size))
         texture = Texture(chain.levels[0].texels, self._size)
         _chains[texture], chain.made = chain, 1

@@ -106,7 +106,7 @@ def prepare(batch: Array, at: int, a: Discs, b: Discs) -> tuple[Mask, Mask]:
 
 @inlined
 def shape_of(batch: Array, entry: int) -> Shape:
-    """One entry of the batch, once `prepare` has written it."""
+    """Give one entry of the batch, once `prepare` has written it."""
     at = unsigned(entry)
     return (
         batch[at + unsigned(U * BATCH_ROOM)],
@@ -137,7 +137,7 @@ def _nearest(shape: Shape, u: Lanes, v: Lanes, formula: int) -> tuple[Lanes, Lan
 
 @inlined
 def find_blocks(shape: Shape, grid: Array) -> tuple[Mask, Mask]:
-    """The blocks that any segment may touch, and those that it covers wholly. reach.py is quicker for most."""
+    """Give the blocks that any segment may touch, and those that it covers wholly. reach.py is quicker for most."""
     near = inside = NO_BLOCKS
     reach = BLOCK_REACH + max(_HALF - shape[RADIUS] + abs(shape[FLARE]) * shape[HALF], _ZERO)
     u, v = _in_axes(shape, load(grid, BLOCK_X), load(grid, BLOCK_Y))
@@ -153,13 +153,13 @@ def find_blocks(shape: Shape, grid: Array) -> tuple[Mask, Mask]:
 
 @inlined
 def lanes_of(shape: Shape, grid: Array) -> tuple[Lanes, Lanes]:
-    """u and v for a block whose centre is the tile's corner. Call it outside the loop over blocks."""
+    """Give u and v for a block whose centre is the tile's corner. Call it outside the loop over blocks."""
     return _in_axes(shape, load(grid, LANE_X), load(grid, LANE_Y))
 
 
 @inlined
 def plain_distance(shape: Shape, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int) -> Lanes:
-    """From a block's pixels to a plain segment's centre line."""
+    """Give the distances from a block's pixels to a plain segment's centre line."""
     x, y = splat(grid[unsigned(BLOCK_X + block)]), splat(grid[unsigned(BLOCK_Y + block)])
     if formula in (DOT, HOLLOW):  # its axes are the screen's
         along, v = lanes[0] + x, lanes[1] + y
@@ -173,7 +173,7 @@ def plain_distance(shape: Shape, grid: Array, lanes: tuple[Lanes, Lanes], block:
 def locate(
     shape: Shape, frame: Frame, grid: Array, lanes: tuple[Lanes, Lanes], block: int, formula: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """For a block's pixels: the distance to the nearest disc's centre and its radius, and u and |v|.
+    """Give, for a block's pixels, the distance to the nearest disc's centre and its radius, and u and |v|.
 
     All but u count in device pixels across the edge.
     """
@@ -197,7 +197,7 @@ def locate(
 def cover_with_passes(
     shape: Shape, scratch: Scratch, block: int, distance: Lanes, radius: Lanes, u: Lanes, aside: Lanes
 ) -> Lanes:
-    """The coverage for any segment, from what `locate` gave. A thin one is added to the stroke's passes."""
+    """Give the coverage for any segment, from what `locate` gave. A thin one is added to the stroke's passes."""
     width = vmin(radius + radius, 1.0)
     coverage = vmin(vmax(radius, 0.5) + 0.5 - distance, 1.0) * (width * (width * shape[STUB] + (_WHOLE - shape[STUB])))
     if shape[RADIUS] - abs(shape[FLARE]) * shape[HALF] >= _HALF or not shape[HALF]:

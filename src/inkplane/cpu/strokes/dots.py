@@ -18,7 +18,10 @@ _AROUND = np.array([np.arange(16) % 4 - 1, np.arange(16) // 4 - 1], np.float32)
 
 @inlined
 def shrunk_by(disc: Disc, length: float) -> float:
-    """The factor for this disc's radius, if it is part of a run of that length. From one pixel on, a run is no dot."""
+    """Give the factor for this disc's radius, if it is part of a run of that length.
+
+    From one pixel on, a run is no dot.
+    """
     share = min(max((LARGEST_DOT - disc[2]) * (1 / _TAPER), 0.0), 1.0) * max(1 - length, 0.0)
     if not share * disc[2]:
         return 1.0

@@ -43,7 +43,7 @@ def _lines(top: Lanes, bottom: Lanes) -> Words:
 
 @inlined
 def near_box(ends: Ends, reach: Lanes) -> Words:
-    """The blocks within `reach` of the box around the ends."""
+    """Give the blocks within `reach` of the box around the ends."""
     ax, ay, bx, by = ends
     columns = _span(vmin(ax, bx) - reach, vmax(ax, bx) + reach) * 0x01010101
     upper, lower = _lines(vmin(ay, by) - reach, vmax(ay, by) + reach)
@@ -52,7 +52,7 @@ def near_box(ends: Ends, reach: Lanes) -> Words:
 
 @inlined
 def near_line(v: Lanes, cos: Lanes, sin: Lanes, reach: Lanes) -> Words:
-    """The blocks within `reach` of the endless line of a shape (see coverage.py), whose V is `v`."""
+    """Give the blocks within `reach` of the endless line of a shape (see coverage.py), whose V is `v`."""
     # A level line is tilted a little, which moves it by less than the callers' allowance for rounding.
     per_sin = 0.25 / where_below(vabs(sin), 1e-4, 1e-4, sin)
     middle, step = (v + 2.0 * cos) * per_sin, 4.0 * cos * per_sin
@@ -77,11 +77,11 @@ def _disc(x: Lanes, y: Lanes, radius: Lanes, margin: float) -> Words:
 
 @inlined
 def near_disc(x: Lanes, y: Lanes, radius: Lanes) -> Words:
-    """The blocks with a pixel in the disc, and maybe those straight above and below its centre."""
+    """Give the blocks with a pixel in the disc, and maybe those straight above and below its centre."""
     return _disc(x, y, radius, -1.5)
 
 
 @inlined
 def inside_disc(x: Lanes, y: Lanes, radius: Lanes) -> Words:
-    """The blocks with every pixel in the disc."""
+    """Give the blocks with every pixel in the disc."""
     return _disc(x, y, radius, 1.5)

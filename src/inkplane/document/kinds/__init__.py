@@ -21,12 +21,15 @@ class Newer(Exception):
 
 
 def facts_of(look: Look) -> dict[str, Any]:
-    """As a file holds it."""
+    """Give a look as a file holds it."""
     return {"kind": KIND_NAMES[LOOKS.index(type(look))], **look._asdict()}
 
 
 def parse_look(facts: Any) -> Look:
-    """Raises Newer for an unknown kind or key, and ValueError or TypeError unless it is sound."""
+    """Give the look that a file's facts describe.
+
+    Raises Newer for an unknown kind or key, and ValueError or TypeError unless it is sound.
+    """
     given = dict(facts)
     name = given.pop("kind", None)
     if name not in KIND_NAMES or given.keys() - set(LOOKS[KIND_NAMES.index(name)]._fields):

@@ -74,7 +74,7 @@ class StoredPicture:
         return self._assets.read(self._photo.asset).startswith(b"\xff\xd8")
 
     def jpeg(self, keeps_orientation: bool = False) -> Jpeg | None:
-        """Its file without metadata, if that is a JPEG. Raises InkplaneError if the file is lost."""
+        """Give its file without metadata, if that is a JPEG. Raises InkplaneError if the file is lost."""
         if self._photo.svg:
             return None
         with opened_image(io.BytesIO(data := self._assets.read(self._photo.asset))) as image:
@@ -84,12 +84,15 @@ class StoredPicture:
             return Jpeg(bare_jpeg(data, turn if keeps_orientation else 1), image.size, image.mode, turn)
 
     def texture(self, detail: float) -> Texture:
-        """All its pixels. Raises InkplaneError if they are lost."""
+        """Give all its pixels. Raises InkplaneError if they are lost."""
         return now(_key(self._photo, 0), lambda: _decoded(self._assets, self._photo, 0), strict=True)
 
 
 def store_picture(assets: Assets, source: Any) -> tuple[Photo, Rgba]:
-    """From a path, a file's bytes or an `Image`: its look and its mean color. A bad file is an InkplaneError."""
+    """Store a picture from a path, a file's bytes or an `Image`, and give its look and its mean color.
+
+    A bad file is an InkplaneError.
+    """
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "source"
     if isinstance(source, str | os.PathLike):
         with faults_named(source):
@@ -114,7 +117,7 @@ def store_pixels(assets: Assets, image: PIL.Image.Image, is_photograph: bool = F
 
 
 def store_texture(assets: Assets, texture: Texture, frame: tuple[int, ...] | None = None) -> tuple[Photo, Rgba]:
-    """The same for a texture. With `frame`, it lies at that left and top on a blank of that width and height."""
+    """Give the same for a texture. With `frame`, it lies at that left and top on a blank of that width and height."""
     image, is_photograph = _image_of(texture), getattr(texture, "is_photograph", False)
     if frame:
         part, image = image, PIL.Image.new("RGBA", (frame[2], frame[3]), (255 * is_photograph,) * 4)
@@ -134,7 +137,7 @@ def _stored_svg(assets: Assets, data: bytes, name: str) -> tuple[Photo, Rgba]:
 
 
 def svg_in(assets: Assets, photo: Photo) -> "Svg":
-    """A picture that is an SVG. Raises InkplaneError if it cannot be read."""
+    """Give a picture that is an SVG. Raises InkplaneError if it cannot be read."""
     return _parsed(assets.read(photo.asset))
 
 
@@ -157,12 +160,12 @@ def _stored(assets: Assets, data: bytes, small: PIL.Image.Image) -> tuple[Photo,
 
 
 def corners_of(box: Bounds) -> Array:
-    """The points of a picture's samples: the corners of its box, with the first again at the end."""
+    """Give the points of a picture's samples: the corners of its box, with the first again at the end."""
     return np.array(box)[[[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]]]
 
 
 def sprites_of(corners: Array) -> tuple[Array, Array]:
-    """For a picture, from (N, QUAD) complex corners: the middles, and rows of sprites that lack only a source."""
+    """Give the middles of pictures, and rows of sprites that lack only a source, from (N, QUAD) complex corners."""
     across, sprites = corners[:, 1] - corners[:, 0], np.zeros((len(corners), SPRITE_FIELDS))
     sprites[:, COS], sprites[:, SIN], sprites[:, SAMPLING] = np.cos(np.angle(across)), np.sin(np.angle(across)), SMOOTH
     sprites[:, WIDTH], sprites[:, HEIGHT] = abs(across), abs(corners[:, 3] - corners[:, 0])
@@ -172,7 +175,7 @@ def sprites_of(corners: Array) -> tuple[Array, Array]:
 def source_of(
     assets: Assets, photo: Photo, size: tuple[float, float], box: Bounds, sight: Sight
 ) -> TextureSource | None:
-    """Pixels enough for it at `size` canvas units; fewer, or None, while the sight waits for those."""
+    """Give pixels enough for it at `size` canvas units; fewer, or None, while the sight waits for those."""
     if not sight.rasters and photo.svg:
         svg = svg_in(assets, photo)
         return Enlarged(svg, max(size[0] / max(svg.size[0], 1e-9), size[1] / max(svg.size[1], 1e-9)))
@@ -186,7 +189,7 @@ def source_of(
 
 
 def pixels_of(assets: Assets, photo: Photo, least_side: int | None = None) -> PIL.Image.Image:
-    """A document's picture as upright RGBA; a JPEG perhaps only down to `least_side`. Raises InkplaneError."""
+    """Give a document's picture as upright RGBA; a JPEG perhaps only down to `least_side`. Raises InkplaneError."""
     if photo.svg:
         factor = min((least_side or photo.width) / min(photo.width, photo.height), 1)
         return _image_of(svg_in(assets, photo).drawn(*[max(round(side * factor), 1) for side in photo[1:3]]))

@@ -44,7 +44,7 @@ class Pen(NamedTuple):
 def add_stroke(
     picture: Picture, points: Array, widths: Array, color: Rgba, erase: bool, pen: Pen, opacities: Array | None
 ) -> None:
-    """One that is in no document yet, with the pixels that it will have there."""
+    """Add a stroke that is in no document yet, with the pixels that it will have there."""
     colors = np.array(color, np.float32)
     if opacities is not None and len(points):
         colors = np.tile(colors, (len(points), 1))
@@ -57,7 +57,7 @@ def add_stroke(
 
 
 def extras_of(opacities: Any, times: Any, offsets: Array) -> Array:
-    """The extras of strokes with these offsets, from a caller's arguments, of which one may be None."""
+    """Give the extras of strokes with these offsets, from a caller's arguments, of which one may be None."""
     lengths, columns = np.diff(offsets), []
     if opacities is not None:
         columns.append(_one_for_each_point(opacities, "opacities", int(offsets[-1])))

@@ -125,25 +125,25 @@ class Text(NamedTuple):
         return self.formula or (self.font is None and self.text.isascii())
 
     def font_here(self) -> "Font":
-        """The text's font if this machine has it, or else the default one."""
+        """Give the text's font if this machine has it, or else the default one."""
         from inkplane.text.font import Font
 
         return _font_named(self.font, self.bold, self.italic) or Font(None, self.bold, self.italic)
 
     def font_family(self) -> str | None:
-        """The name of its font, if that is not the default one, and never a file's."""
+        """Give the name of its font, if that is not the default one, and never a file's."""
         from inkplane.text.font import typeface_of
 
         return typeface_of(self.font_here()).face.family if self.font and "." in self.font else self.font
 
     def lines(self) -> list[tuple["Line", float, float]]:
-        """Each wrapped line, with the left and top of its room on the canvas, were the text upright."""
+        """Give each wrapped line, with the left and top of its room on the canvas, were the text upright."""
         ((_, labels),), (x, y) = _set([self]), self.position
         top = self.font_here().measure("", 1)[1]
         return [(line, x + left * self.size, y + (base + top) * self.size) for line, left, base in labels.lines(0)]
 
     def character_edges(self) -> list[tuple[int, Array, float]]:
-        """For each line: its first index, the x before each of its characters and after the last, and its top."""
+        """Give, for each line its first index, the x before each of its characters and after the last, and its top."""
         lines, start = [], 0
         text = self.text + "\n" if self.text.endswith("\n") else self.text  # so that the empty last line is set too
         for line, left, top in self._replace(text=text).lines():
@@ -156,23 +156,23 @@ class Text(NamedTuple):
         return lines
 
     def checked(self) -> "Text":
-        """The same text. Raises ValueError if it is a formula that cannot be set."""
+        """Give the same text. Raises ValueError if it is a formula that cannot be set."""
         if self.formula:
             _formula_label(self)
         return self
 
     def as_typed(self) -> "Text":
-        """A formula as its source between dollar signs; any other text as it is."""
+        """Give a formula as its source between dollar signs; any other text as it is."""
         return self._replace(text=f"${self.text}$", formula=False) if self.formula else self
 
     def font_height(self) -> float:
-        """The height of a line's room, in ems."""
+        """Give the height of a line's room, in ems."""
         _, top, _, bottom = self.font_here().measure("", 1)
         return bottom - top
 
 
 def font_fields(font: Any) -> dict[str, Any]:
-    """Those of a `Text`, from what `font=` takes. A font that is not here is an error."""
+    """Give those of a `Text`, from what `font=` takes. A font that is not here is an error."""
     from inkplane.text.font import arguments_of, font_of
 
     name, bold, italic = arguments_of(font_of(font))
@@ -180,7 +180,7 @@ def font_fields(font: Any) -> dict[str, Any]:
 
 
 def corners_of(texts: Sequence[Text]) -> Array:
-    """The points of the texts' samples, which outline their boxes: (N, QUAD, 2)."""
+    """Give the points of the texts' samples, which outline their boxes: (N, QUAD, 2)."""
     boxes = np.empty((len(texts), 4))
     for which, labels in _set(texts):
         boxes[which] = labels.boxes
@@ -248,7 +248,7 @@ def _formula_label(text: Text) -> "Labels":
 
 
 def missing_fonts(texts: Sequence[Text]) -> list[str]:
-    """The names, sorted, of the fonts that these texts ask for and this machine lacks."""
+    """Give the names, sorted, of the fonts that these texts ask for and this machine lacks."""
     return sorted({text.font for text in texts if text.font and not _font_named(text.font, text.bold, text.italic)})
 
 

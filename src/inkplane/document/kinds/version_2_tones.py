@@ -6,7 +6,7 @@ from inkplane.inputs.arguments import Array
 
 
 def version_2_greys(values: Array) -> Array | None:
-    """The 8-bit greys that version 2 showed for these 32-bit ones; None where their type gives the same."""
+    """Give the 8-bit greys that version 2 showed for these 32-bit ones; None where their type gives the same."""
     most = values.max()
     if values.dtype.kind == "f":
         return values.astype(np.uint8) if most > 1 else None

@@ -26,18 +26,19 @@ class Assets:
         return name
 
     def read(self, name: str) -> bytes:
-        """The bytes of an asset, for any thread. Raises InkplaneError if it is lost or damaged."""
+        """Give the bytes of an asset, for any thread. Raises InkplaneError if it is lost or damaged."""
         data = self.unchecked(name)
         if not data or (name not in self._held and name_of(data) != name):
             raise InkplaneError("a picture or PDF in the document's file is damaged, or the file has been replaced")
         return data
 
     def unchecked(self, name: str) -> bytes | None:
-        """The bytes of an asset, not compared with its hash; None if it is lost."""
+        """Give the bytes of an asset, not compared with its hash; None if it is lost."""
         return self._held.get(name) or self.fetch(name)
 
 
 def name_of(data: bytes) -> str:
+    """Give the name of the asset with these bytes, which is their hash."""
     return xxhash.xxh3_128_hexdigest(data)
 
 

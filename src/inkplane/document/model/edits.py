@@ -29,13 +29,14 @@ class Edit(NamedTuple):
     rows_before: int  # how many rows the table had when it was made
 
     def ids(self) -> Array:
+        """Give the ids that it touches, rising."""
         ids = np.empty(len(self.gaps) + 1, np.int64)
         ids[0], ids[1:] = self.first_id, self.gaps
         return ids.cumsum(out=ids)
 
 
 def new_edit(action: int, ids: Array, values: Array, rows_before: int) -> Edit:
-    """An edit of these `ids`, which must rise and be at least one. The table has `rows_before` rows so far."""
+    """Give an edit of these `ids`, which must rise and be at least one. The table has `rows_before` rows so far."""
     gaps, (kind, count) = np.diff(ids), VALUE_TYPES[action]
     values = np.array(values, kind).reshape(-1 if count else 1, count)
     values = values[:1].copy() if (values == values[0]).all() else values
@@ -43,12 +44,12 @@ def new_edit(action: int, ids: Array, values: Array, rows_before: int) -> Edit:
 
 
 def carry_out(edit: Edit, columns: Columns, rows: Array) -> None:
-    """`rows` has one for each of its ids, or -1 where that is to be passed over."""
+    """Apply an edit to the columns. `rows` has one for each of its ids, or -1 where that is to be passed over."""
     _carry_out(edit.action, edit.values.astype(np.float64), columns, rows)
 
 
 def states_before(edit: Edit, columns: Columns, rows: Array) -> Array:
-    """What an edit is about to overwrite in these rows, for `take_back`."""
+    """Give what an edit is about to overwrite in these rows, for `take_back`."""
     _swap_states(edit.action, columns, rows, states := np.zeros((len(rows), _STATE_FIELDS)), False)
     return states
 

@@ -118,17 +118,18 @@ class History:
                 raise ValueError(_TOO_LARGE)
 
     def set_layout(self, layout: Layout) -> None:
+        """Make this the document's paper, pages and layers."""
         self._changed(None, layout)
 
     def take_ids(self, count: int) -> Array:
-        """Ids for so many new items. Raises ValueError if the document has too few left."""
+        """Give ids for so many new items. Raises ValueError if the document has too few left."""
         if self.next_id + count > MAX_ID:
             raise ValueError(f"a document takes at most {MAX_ID:,} items in its life")
         self.next_id += count
         return np.arange(self.next_id - count, self.next_id, dtype=np.int64)
 
     def take_number(self) -> int:
-        """An id for a new layer or page."""
+        """Give an id for a new layer or page."""
         self._next_number += 1
         return self._next_number - 1
 
@@ -188,7 +189,7 @@ class History:
         return is_sound
 
     def fork(self) -> "History":
-        """A closed copy of the history up to the present step, in which to `seek` while this one goes on."""
+        """Give a closed copy of the history up to the present step, in which to `seek` while this one goes on."""
         with self.lock:
             self.check_not_editing("a replay")
             fork = History(self.table.fork(), self.steps[: self.head + 1], self.next_id, self.assets)
@@ -203,20 +204,21 @@ class History:
     # Reading it.
 
     def present(self) -> Array:
-        """The table's rows that hold the document's present items, hidden layers included, in order of id."""
+        """Give the table's rows that hold the document's present items, hidden layers included, in order of id."""
         return self.table.present([layer.id for layer in self.layout.layers])
 
     def visible_layers(self) -> list[LayerState]:
+        """Give the layers that are not hidden, bottom first."""
         return [layer for layer in self.layout.layers if layer.visible]
 
     def shown(self) -> Array:
-        """For each row: is it a present item of a visible layer?"""
+        """Say for each row whether it is a present item of a visible layer."""
         if not self._shown or self._shown[0] != self.revision:
             self._shown = self.revision, self.table.present_flags([layer.id for layer in self.visible_layers()])
         return self._shown[1]
 
     def bounds(self) -> Bounds | None:
-        """The box around the items that show, erasers left out, and the pages with a picture or a PDF; or None."""
+        """Give the box around the items that show, erasers left out, and the pages with a picture or a PDF; or None."""
         if not self._bounds or self._bounds[0] != self.revision:
             inks = np.flatnonzero(self.shown() & (self.table.records["flags"] & ERASES == 0))
             pages = [page.box for page in self.layout.pages if page.image or page.pdf]
@@ -224,7 +226,7 @@ class History:
         return self._bounds[1]
 
     def box_with_blurs(self, rows: Array) -> Bounds | None:
-        """The box around these rows' items, and around all that their layers' blurs spread them over."""
+        """Give the box around these rows' items, and around all that their layers' blurs spread them over."""
         boxes = [self.table.box_around(rows)]
         for layer in self.visible_layers():
             if layer.blur and (box := self.table.box_around(rows[self.table.records["layer"][rows] == layer.id])):
@@ -232,25 +234,25 @@ class History:
         return union(boxes)
 
     def spread(self, box: Bounds) -> Bounds:
-        """A box with the margin of the widest blur: all that a change in it reaches, and all that reaches it."""
+        """Give a box with the margin of the widest blur: all that a change in it reaches, and all that reaches it."""
         reach = max((layer.reach for layer in self.visible_layers()), default=0)
         return widened(box, reach, reach)
 
     def asset_names(self) -> set[str]:
-        """The names of the assets that any step needs, undone ones included."""
+        """Give the names of the assets that any step needs, undone ones included."""
         pages = [step.change.assets() for step in self.steps if step.change]
         return (
             self.table.stored(0, self.table.rows).assets().union(*pages, *[own.items.assets() for own in self.undone])
         )
 
     def page_boxes(self) -> Array:
-        """The boxes of the pages, in order, as a (pages, 4) array. It is shared, and must not be written to."""
+        """Give the boxes of the pages, in order, as a (pages, 4) array. It is shared, and must not be written to."""
         if not self._page_boxes or self._page_boxes[0] is not self.layout.pages:
             self._page_boxes = self.layout.pages, np.array([page.box for page in self.layout.pages]).reshape(-1, 4)
         return self._page_boxes[1]
 
     def touched_since(self, revision: int) -> list[Bounds] | None:
-        """Boxes around all that looks different since that revision, or None if anything may."""
+        """Give boxes around all that looks different since that revision, or None if anything may."""
         count = self.revision - revision
         latest = [self._touched[-1 - back] for back in range(min(count, len(self._touched)))]
         if len(latest) < count or None in latest:
@@ -302,7 +304,7 @@ def _nothing(_: int) -> None:
 
 
 def new_history(layout: Layout, assets: Assets | None = None) -> History:
-    """A history with this layout, no items, and nothing to undo."""
+    """Give a history with this layout, no items, and nothing to undo."""
     history = History(Table(), [Step(0, 0, change=change_between(NO_LAYOUT, layout))], 0, assets or Assets())
     history.seek(0)
     return history

@@ -48,7 +48,7 @@ class Index:
             self.buckets[buckets] = _sums(self.clusters, buckets[:, None] * CLUSTER + np.arange(CLUSTER))
 
     def buckets_in(self, summaries: Array, box: Bounds) -> Array:
-        """The numbers of the buckets that meet `box`. `summaries` must have one for every row of the table.
+        """Give the numbers of the buckets that meet `box`. `summaries` must have one for every row of the table.
 
         Rows from `packed` on are in no bucket, and are left to the caller.
         """
@@ -57,13 +57,13 @@ class Index:
         return found[: _meeting(self.buckets, box, found)]
 
     def search(self, summaries: Array, box: Bounds) -> Array:
-        """The rows whose boxes meet `box`."""
+        """Give the rows whose boxes meet `box`."""
         buckets = self.buckets_in(summaries, box)
         rows = np.empty(len(buckets) * BUCKET + len(summaries) - self.packed, np.int64)
         return rows[: _search(summaries, self.order, self.clusters, buckets, self.packed, box, rows)]
 
     def samples_in(self, summaries: Array, box: Bounds) -> float:
-        """How many samples the rows that meet `box` have. It also counts some rows that are only near it."""
+        """Give how many samples the rows that meet `box` have. It also counts some rows that are only near it."""
         found = self.buckets_in(summaries, box)
         return _count_samples(summaries, self.buckets, self.clusters, found, self.packed, box)
 

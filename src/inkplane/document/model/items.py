@@ -36,11 +36,11 @@ class Items(NamedTuple):
     looks: Sequence[Look]
 
     def assets(self) -> set[str]:
-        """The names of the assets that these items need."""
+        """Give the names of the assets that these items need."""
         return {name for number in np.unique(self.look_numbers).tolist() for name in self.looks[number].assets()}
 
     def compact(self) -> "Items":
-        """The same items, with only the looks that they use."""
+        """Give the same items, with only the looks that they use."""
         used, numbers = np.unique(self.look_numbers, return_inverse=True)
         return self._replace(look_numbers=numbers.astype(np.int32), looks=[self.looks[each] for each in used.tolist()])
 
@@ -67,7 +67,7 @@ class Items(NamedTuple):
 
 
 def outlined(look: Look, points: Array, color: ArrayLike) -> Items:
-    """One fill, text or picture, from its closed rings."""
+    """Give one fill, text or picture, from its closed rings."""
     records, samples = np.zeros(1, RECORD), np.zeros(len(points), SAMPLE)
     records["count"], records["color"], records["flags"] = len(points), color, LOOKS.index(type(look)) << KIND_SHIFT
     points_of(samples)[:] = points
@@ -77,7 +77,10 @@ def outlined(look: Look, points: Array, color: ArrayLike) -> Items:
 def of_strokes(
     strokes: Strokes, pens: Sequence[Pen], fading: Array | None = None, opacities: Array = NO_EXTRAS
 ) -> Items:
-    """With a pen each. Those that are flagged as `fading` have the `opacities`, one for each of their points."""
+    """Give strokes as items, with a pen each.
+
+    Those that are flagged as `fading` have the `opacities`, one for each of their points.
+    """
     records, samples = np.zeros(len(pens), RECORD), np.zeros(len(strokes.points), SAMPLE)
     records["count"], records["color"] = np.diff(strokes.offsets), strokes.colors
     records["flags"] = ERASES * strokes.erase + (0 if fading is None else HAS_OPACITIES * fading)
@@ -88,7 +91,7 @@ def of_strokes(
 
 
 def joined(parts: Sequence[Items]) -> Items:
-    """All these items as one batch, the first part at the bottom."""
+    """Give all these items as one batch, the first part at the bottom."""
     firsts = offsets_of([len(part.looks) for part in parts]).tolist()
     return Items(
         np.concatenate([np.empty(0, RECORD), *[part.records for part in parts]]),

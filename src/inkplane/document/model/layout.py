@@ -84,6 +84,7 @@ class Page(NamedTuple):
     unknown: str = "{}"
 
     def assets(self) -> tuple[str, ...]:
+        """Give the names of the assets that the page needs."""
         return (self.image.assets() if self.image else ()) + ((self.pdf.asset,) if self.pdf else ())
 
 
@@ -118,17 +119,17 @@ class LayoutChange(NamedTuple):
 
 
 def change_between(old: Layout, new: Layout) -> LayoutChange:
-    """The change that turns one layout into another."""
+    """Give the change that turns one layout into another."""
     return LayoutChange(new.paper, _splice_between(old.layers, new.layers), _splice_between(old.pages, new.pages))
 
 
 def changes_between(old: Layout, new: Layout) -> tuple[LayoutChange | None, LayoutChange | None]:
-    """The change from `old` to `new`, and the one back; or None twice if they are the same object."""
+    """Give the change from `old` to `new`, and the one back; or None twice if they are the same object."""
     return (None, None) if old is new else (change_between(old, new), change_between(new, old))
 
 
 def changed_layout(layout: Layout, change: LayoutChange) -> Layout:
-    """A new layout, with the change made."""
+    """Give a new layout, with the change made."""
     return Layout(change.paper, _spliced(layout.layers, change.layers), _spliced(layout.pages, change.pages))
 
 
@@ -139,19 +140,19 @@ def check_layer_count(count: int) -> None:
 
 
 def check_blur(blur: Any) -> float:
-    """A layer's blur as a float. Raises ValueError if it is out of range."""
+    """Give a layer's blur as a float. Raises ValueError if it is out of range."""
     if not 0 <= (deviation := number(blur, "blur")) < FARTHEST:
         raise ValueError(f"blur must be from 0 to {FARTHEST:g}, not {blur!r}")
     return deviation
 
 
 def check_blend(blend: Any) -> str | None:
-    """A layer's blend. Raises ValueError if there is no such one."""
+    """Give a layer's blend. Raises ValueError if there is no such one."""
     return None if blend is None else choice(blend, "blend", BLENDS)
 
 
 def check_page_box(box: Any) -> Bounds:
-    """A page's (left, top, right, bottom) as floats. Raises ValueError if it is empty or too far out."""
+    """Give a page's (left, top, right, bottom) as floats. Raises ValueError if it is empty or too far out."""
     left, top, right, bottom = edges = rectangle(tuple(box) if type(box) is list else box, "box")
     if not (min(right - left, bottom - top) > 1 / FARTHEST and max(map(abs, edges)) < FARTHEST):
         raise ValueError(f"box must have a width and a height, and lie within {FARTHEST:g}, not {box!r:.80}")
@@ -177,13 +178,16 @@ def _spliced(old: tuple[Any, ...], splice: Splice) -> tuple[Any, ...]:
 
 
 def json_of(change: LayoutChange) -> bytes:
-    """The change as it is stored in a file."""
+    """Give the change as it is stored in a file."""
     splices = {"layers": _facts_of(change.layers), "pages": _facts_of(change.pages)}
     return json.dumps(_facts_of(change.paper) | splices, separators=(",", ":")).encode()
 
 
 def parse_change(text: bytes, before: Layout, is_whole: bool = False) -> LayoutChange:
-    """Raises ValueError unless it is sound. Version 1 has only layouts that are whole."""
+    """Give the change of layout that a file's text describes.
+
+    Raises ValueError unless it is sound. Version 1 has only layouts that are whole.
+    """
     try:
         facts = json.loads(text)
         if is_whole:

@@ -57,7 +57,7 @@ class Columns(NamedTuple):
 
 
 def no_columns(rows: int = 0) -> Columns:
-    """Unfilled columns, with room for so many rows and for no samples."""
+    """Give unfilled columns, with room for so many rows and for no samples."""
     return Columns(
         np.empty(rows, RECORD),
         np.zeros(rows + 1, np.int64),
@@ -73,17 +73,17 @@ def no_columns(rows: int = 0) -> Columns:
 
 
 def points_of(samples: Array) -> Array:
-    """The x and y of samples, as a (P, 2) view of the same memory."""
+    """Give the x and y of samples, as a (P, 2) view of the same memory."""
     return samples.view(np.dtype([("xy", "<f8", 2), ("width", "<f4")]))["xy"]
 
 
 def kinds_of(records: Array) -> Array:
-    """Each record's kind: STROKE, FILL, TEXT or IMAGE."""
+    """Give each record's kind: STROKE, FILL, TEXT or IMAGE."""
     return records["flags"] >> KIND_SHIFT
 
 
 def extra_counts(records: Array) -> Array:
-    """How many extra numbers each record has: one a sample for opacities, and one for times."""
+    """Give how many extra numbers each record has: one a sample for opacities, and one for times."""
     flags = records["flags"]
     return records["count"].astype(np.int64) * (
         (flags & HAS_OPACITIES != 0).astype(np.int64) + (flags & HAS_TIMES != 0)
@@ -92,7 +92,7 @@ def extra_counts(records: Array) -> Array:
 
 @inlined
 def pose_of(columns: Columns, row: int) -> Pose:
-    """How a row has been moved since it was made; NO_POSE if it has not."""
+    """Give how a row has been moved since it was made; NO_POSE if it has not."""
     if not columns.marks[row] & MOVED:
         return NO_POSE
     own = columns.poses[row]
@@ -101,13 +101,13 @@ def pose_of(columns: Columns, row: int) -> Pose:
 
 @inlined
 def channel_of(columns: Columns, row: int, channel: int) -> float:
-    """One channel of a row's color as it is now, after any edit."""
+    """Give one channel of a row's color as it is now, after any edit."""
     return columns.colors[row, channel] if columns.marks[row] & RECOLORED else columns.records[row].color[channel]
 
 
 @inlined
 def placed(samples: Array, at: int, pose: Pose) -> tuple[float, float, float]:
-    """The x, y and width of sample `at`, once a pose has moved it."""
+    """Give the x, y and width of sample `at`, once a pose has moved it."""
     sample = samples[unsigned(at)]
     x, y, (turn_x, turn_y, shift_x, shift_y, pen) = sample.x, sample.y, pose
     if turn_y:
@@ -187,7 +187,7 @@ def measure(columns: Columns, rows: Vector[np.int64]) -> bool:
 
 @kernel
 def box_around(summaries: Matrix[np.float64], rows: Vector[np.int64]) -> tuple[float, float, float, float]:
-    """The box around these rows. If they have no points, its left is greater than its right."""
+    """Give the box around these rows. If they have no points, its left is greater than its right."""
     left, top, right, bottom = math.inf, math.inf, -math.inf, -math.inf
     for row in rows:
         own = summaries[row]

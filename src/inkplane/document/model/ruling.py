@@ -30,6 +30,7 @@ class Rules(NamedTuple):
 
     @classmethod
     def parse(cls, spacing: Any = None, width: Any = None, color: Any = None, **others: Any) -> "Rules":
+        """Make rules from given values, which it checks. None leaves one at its default."""
         given = cls(spacing, width, color, **others)._asdict()
         return cls(**{name: _CHECKS[name](value, name) for name, value in given.items() if value is not None})
 
@@ -86,14 +87,16 @@ def is_light(paper: Rgba) -> bool:
 
 
 def rules_in_full(ruling: str, rules: Rules | None, paper: Rgba) -> tuple[float, float, Rgba]:
-    """The spacing, width and color that it has on this paper."""
+    """Give the spacing, width and color that it has on this paper."""
     own, usual = rules or Rules(), _USUAL[ruling]
     color = own.color or (usual.on_light if is_light(paper) else usual.on_dark)
     return own.spacing or usual.spacing, own.width or usual.width, color
 
 
 def nearest_rules_of(ruling: str | None, rules: Rules | None, frame: Bounds, point: Array) -> Array:
-    """The x and the y of the upright and the level rule nearest to a point; NaN where there is no even row of them."""
+    """Give the x and the y of the upright and the level rule nearest to a point; NaN where there is no even row of
+    them.
+    """
     if ruling is None or ruling in ("staves", "isodotted", "isograph"):
         return np.full(2, np.nan)
     spacing = (rules and rules.spacing) or _USUAL[ruling].spacing
@@ -104,7 +107,10 @@ def nearest_rules_of(ruling: str | None, rules: Rules | None, frame: Bounds, poi
 def add_ruling(
     picture: Picture, ruling: str, rules: Rules | None, frame: Bounds | None, paper: Rgba, box: Bounds, zoom: float
 ) -> None:
-    """What lies in `box` of a page's ruling, or with no frame of the endless one. It fades where it is too fine."""
+    """Draw what lies in `box` of a page's ruling, or with no frame of the endless one.
+
+    It fades where it is too fine.
+    """
     spacing, width, color = rules_in_full(ruling, rules, paper)
     strength = min((spacing * zoom - _FAINTEST) / (_CLEAR - _FAINTEST), 1)
     if strength <= 0 or not math.isfinite(sum(box)):
@@ -142,7 +148,7 @@ class _Pen(NamedTuple):
     color: Any
 
     def numbers(self, axis: int, origin: float, step: float, least: float = -np.inf, most: float = np.inf) -> Array:
-        """Of the steps from an origin that lie strictly within what is seen."""
+        """Give the numbers of the steps from an origin that lie strictly within what is seen."""
         first = max(np.floor((self.seen[axis] - origin) / step) + 1, least)
         last = min(np.ceil((self.seen[axis + 2] - origin) / step) - 1, most)
         return _from_to(first, last)
@@ -151,7 +157,7 @@ class _Pen(NamedTuple):
         return origin + step * self.numbers(axis, origin, step, least, most)
 
     def rules(self, box: Bounds, xs: Array = _NONE, ys: Array = _NONE) -> None:
-        """Upright and level ones, across a box."""
+        """Draw upright and level rules across a box."""
         (left, top, right, bottom), half = box, self.width / 2
         level = np.c_[np.full_like(ys, left), ys - half, np.full_like(ys, right), ys + half]
         upright = np.c_[xs - half, np.full_like(xs, top), xs + half, np.full_like(xs, bottom)]

@@ -66,7 +66,7 @@ class Table:
         return self.columns.summaries[: self.rows]
 
     def fork(self) -> "Table":
-        """A copy that can go forward and backward by itself. It shares the samples, so add nothing to it."""
+        """Give a copy that can go forward and backward by itself. It shares the samples, so add nothing to it."""
         fork, own = copy.copy(self), self.columns
         fork.columns = own._replace(**{name: getattr(own, name)[: self.rows].copy() for name in _EDITED})
         fork.edits, fork._way_back, fork.index = list(self.edits), self._way_back.copy(), Index()
@@ -124,7 +124,7 @@ class Table:
         return self.keep(len(records), len(samples), items.extras, numbers)
 
     def look_number(self, look: Look) -> int:
-        """The index of a look in `looks`, where it is added if new."""
+        """Give the index of a look in `looks`, where it is added if new."""
         number = self._look_numbers.setdefault((type(look), look), len(self.looks))
         if number == len(self.looks):
             self.looks.append(look)
@@ -196,49 +196,53 @@ class Table:
     # Reading.
 
     def search(self, box: Bounds) -> Array:
-        """The rows whose boxes meet `box`, old versions among them."""
+        """Give the rows whose boxes meet `box`, old versions among them."""
         return self.index.search(self.summaries, box)
 
     def samples_in(self, box: Bounds) -> float:
-        """How many samples the rows in or near `box` have."""
+        """Give how many samples the rows in or near `box` have."""
         return self.index.samples_in(self.summaries, box)
 
     def box_around(self, rows: Array) -> Bounds | None:
-        """The box around these rows as they are now; None if they have no points."""
+        """Give the box around these rows as they are now; None if they have no points."""
         box = box_around(self.summaries, rows)
         return box if box[0] <= box[2] else None
 
     def present_flags(self, layers: list[int]) -> Array:
-        """For each row: is it the present version of an item in one of these layers?"""
+        """Say for each row whether it is the present version of an item in one of these layers."""
         flags = np.empty(self.rows, bool)
         _flag_present(self.columns, self.current, np.array(sorted(layers), np.int64), flags)
         return flags
 
     def present(self, layers: list[int]) -> Array:
-        """The rows that are the present versions of the items in these layers, in order of id."""
+        """Give the rows that are the present versions of the items in these layers, in order of id."""
         rows = np.flatnonzero(self.present_flags(layers))
         return rows[self.records["id"][rows].argsort(kind="stable")]
 
     def order_keys(self, rows: Array) -> Array:
-        """layer << 32 | id for each row, or -1 for one that is not a present version."""
+        """Give layer << 32 | id for each row, or -1 for one that is not a present version."""
         keys = np.empty(len(rows), np.int64)
         _order_keys(self.columns, self.current, rows, keys)
         return keys
 
     def ids_of(self, rows: Array) -> Array:
+        """Give the ids of the items in these rows."""
         return self.records["id"][rows].astype(np.int64)
 
     def looks_of(self, rows: Array) -> list[Look]:
-        """The looks of these rows as they were added, with no pose applied."""
+        """Give the looks of these rows as they were added, with no pose applied."""
         return list(map(self.looks.__getitem__, self.columns.look_numbers[rows].tolist()))
 
     def poses_of(self, rows: Array) -> tuple[Array, Array]:
-        """The turns and the shifts that edits have given these rows, as two complex arrays."""
+        """Give the turns and the shifts that edits have given these rows, as two complex arrays."""
         poses = np.where(self.columns.marks[rows, None] & MOVED, self.columns.poses[rows], NO_POSE)
         return poses[:, 0] + 1j * poses[:, 1], poses[:, SHIFT_X] + 1j * poses[:, SHIFT_X + 1]
 
     def stored(self, start: int, end: int) -> Items:
-        """The rows from `start` up to `end`, as they were added. They are views, which later edits do not change."""
+        """Give the rows from `start` up to `end`, as they were added.
+
+        They are views, which later edits do not change.
+        """
         own = self.columns
         samples, extras = (
             own.samples[own.starts[start] : own.starts[end]],
@@ -247,7 +251,7 @@ class Table:
         return Items(own.records[start:end], samples, extras, own.look_numbers[start:end], self.looks)
 
     def copies(self, rows: Array) -> Items:
-        """Copies of these rows, with every edit so far applied to their samples, colors and looks."""
+        """Give copies of these rows, with every edit so far applied to their samples, colors and looks."""
         own, (records, samples) = self.columns, self._placed(rows)
         extras = own.extras[point_indices(own.extra_starts[rows], extra_counts(records))]
         items = Items(records, samples, extras, own.look_numbers[rows], self.looks).compact()
@@ -261,7 +265,7 @@ class Table:
         return items._replace(looks=[*items.looks, *looks]).compact()
 
     def strokes(self, rows: Array) -> Strokes:
-        """Copies of these rows' samples and colors as they are now, as `Strokes`."""
+        """Give copies of these rows' samples and colors as they are now, as `Strokes`."""
         records, samples = self._placed(rows)
         points, widths, colors = points_of(samples).copy(), samples["width"].copy(), records["color"].copy()
         return Strokes(points, widths, offsets_of(records["count"]), colors, records["flags"] & ERASES != 0)

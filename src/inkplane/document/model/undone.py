@@ -21,7 +21,7 @@ class Undone(NamedTuple):
 
 
 def undone_in(table: Table, steps: Sequence[Step], layers: Sequence[LayerState]) -> Undone | None:
-    """What these steps, which are not in effect, had added to a document with these layers; None if nothing.
+    """Give what these steps, which are not in effect, had added to a document with these layers; None if nothing.
 
     An item that they only deleted again is kept too. One that they replaced, as the lasso does, is not.
     """

@@ -10,7 +10,7 @@ from inkplane.interrupt import uninterrupted
 
 
 def step_to_undo(history: History) -> int:
-    """The index of the latest step that does more than show or hide; 0 if there is none."""
+    """Give the index of the latest step that does more than show or hide; 0 if there is none."""
     index = history.head
     while index and _only_shows_or_hides(history.steps[index]):
         index -= 1

@@ -17,7 +17,7 @@ class AssetFile:
         self._held: sqlite3.Connection | None = connect(path)
 
     def fetch(self, name: str) -> bytes | None:
-        """The bytes of the asset of this name, unchecked; None if it is missing or the file cannot be read."""
+        """Give the bytes of the asset of this name, unchecked; None if it is missing or the file cannot be read."""
         try:
             if os.getpid() == self._process:
                 with self._lock:
@@ -29,6 +29,7 @@ class AssetFile:
             return None
 
     def release(self) -> None:
+        """Close the file, if it is held open."""
         with self._lock:
             if self._held:
                 self._held.close()
@@ -36,6 +37,6 @@ class AssetFile:
 
 
 def fetch_asset(connection: sqlite3.Connection, name: str) -> bytes | None:
-    """The bytes stored under this name, unchecked; None if there are none."""
+    """Give the bytes stored under this name, unchecked; None if there are none."""
     rows = connection.execute("SELECT data FROM assets WHERE name = ? AND typeof(data) = 'blob'", (name,)).fetchall()
     return rows[0][0] if rows else None

@@ -48,12 +48,12 @@ class Change(NamedTuple):
     items: Items
 
     def assets(self) -> set[str]:
-        """The names of the assets that the step's items and pages need."""
+        """Give the names of the assets that the step's items and pages need."""
         return self.items.assets().union(self.step.change.assets() if self.step.change else ())
 
 
 def chunks_of(change: Change) -> Iterator[Chunk]:
-    """At least one. Raises ValueError for what a reader would refuse."""
+    """Give the chunks that store a change, at least one. Raises ValueError for what a reader would refuse."""
     step, items = change
     if step.time is not None or not (step.change or step.edits or len(items.records)):
         yield *TIME, b"", struct.pack("<d", step.time or math.nan)
@@ -80,7 +80,7 @@ def chunks_of(change: Change) -> Iterator[Chunk]:
 
 
 def as_change(undone: Undone) -> Change:
-    """What was undone, as a step that adds its layers and items to nothing."""
+    """Give what was undone, as a step that adds its layers and items to nothing."""
     change = change_between(NO_LAYOUT, NO_LAYOUT._replace(layers=undone.layers))
     return Change(Step(0, len(undone.items.records), change=change), undone.items)
 
@@ -106,9 +106,10 @@ def _edit_chunk(edit: Edit) -> Chunk:
 
 
 def parse_items(records_and_numbers: bytes, data: bytes) -> Items:
-    """Raises `kinds.Newer` if any look is of a later version. Whether each look fits its record is not checked.
+    """Give the items in a chunk.
 
-    It counts in plain Python, since most chunks hold one item, and a lesson has ten thousand.
+    Raises `kinds.Newer` if any look is of a later version. Whether each look fits its record is not checked. It counts
+    in plain Python, since most chunks hold one item, and a lesson has ten thousand.
     """
     count = len(records_and_numbers) // (RECORD.itemsize + 4)
     records = np.frombuffer(records_and_numbers, RECORD, count)
@@ -136,6 +137,7 @@ _parse_common_looks = functools.lru_cache(maxsize=64)(_parse_looks)
 
 
 def parse_edit(kind: str, encoding: str, ids: bytes, data: bytes, rows_before: int) -> Edit:
+    """Give the edit that a chunk holds."""
     action = ACTIONS.index(kind)
     (value_type, count), gaps = VALUE_TYPES[action], np.frombuffer(ids[4:], GAP_TYPES[encoding])
     first, values = (
@@ -150,5 +152,6 @@ def parse_edit(kind: str, encoding: str, ids: bytes, data: bytes, rows_before: i
 
 
 def parse_time(data: bytes) -> float | None:
+    """Give the time that a chunk holds, or None if it is not finite."""
     (time,) = np.frombuffer(data, "<f8").tolist()
     return time if math.isfinite(time) else None

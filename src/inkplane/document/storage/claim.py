@@ -23,13 +23,16 @@ _lock = threading.RLock()
 
 
 def identity(path: Path | str) -> tuple[int, int | str]:
-    """Some drives give every file the number 0, and there only its name tells it from others."""
+    """Give what tells this file from all others.
+
+    Some drives give every file the number 0, and there only its name tells it from others.
+    """
     status = os.stat(path)
     return status.st_dev, status.st_ino or os.path.normcase(os.path.realpath(path))
 
 
 def is_claimed(path: Path | str) -> bool:
-    """By this process, which must then not open the file except through SQLite."""
+    """Say whether this process has claimed the file, and so must not open it except through SQLite."""
     return identity(path) in _claimed
 
 
@@ -50,6 +53,7 @@ class Claim:
             _claimed[self.identity] = self
 
     def release(self) -> None:
+        """Give up the claim, so that another writer may have the file."""
         with _lock:
             _claimed.pop(self.identity, None)
             if self._descriptor is not None:

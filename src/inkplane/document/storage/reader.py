@@ -49,7 +49,7 @@ class Reading(NamedTuple):
 
 
 def read(connection: sqlite3.Connection, path: Path, with_assets: bool) -> Reading:
-    """Inside a transaction. Raises Unreadable if there is nothing to be had.
+    """Read a document's file, inside a transaction. Raises Unreadable if there is nothing to be had.
 
     Unless `with_assets`, the caller must tell the history's assets how to fetch them.
     """
@@ -129,7 +129,7 @@ class _Log:
         self._recovers: int | None = None
 
     def take(self, kind: str, encoding: str, items: bytes, data: bytes) -> None:
-        """Raises Newer if it is not known, and ValueError if it is not sound."""
+        """Take in one chunk of the file. Raises Newer if it is not known, and ValueError if it is not sound."""
         form, rows = (kind, encoding), self._ends[-1][0]
         if form == chunks.STROKES:
             self._copy_in(items, data)

@@ -16,12 +16,12 @@ _PATIENCE = 5  # seconds to wait for a thread that is in the middle of an edit
 
 
 def data_folder() -> Path:
-    """Where the user's unnamed and rescued drawings are kept. It may not exist yet."""
+    """Give where the user's unnamed and rescued drawings are kept. It may not exist yet."""
     return platformdirs.user_data_path("inkplane", appauthor=False)
 
 
 def rescue_copies() -> list[Path]:
-    """The rescue copies that lie in the data folder."""
+    """Give the rescue copies that lie in the data folder."""
     return sorted(data_folder().glob("* (rescued *).inkplane"))
 
 

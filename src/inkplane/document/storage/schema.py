@@ -54,11 +54,15 @@ class State(NamedTuple):
     token: int
 
     def checksum(self) -> bytes:
+        """Give the hash of these fields, as the file stores it."""
         return xxhash.xxh3_64_digest(" ".join(map(str, self)).encode())
 
 
 def address_of(path: PurePath) -> str:
-    """SQLite takes a Windows share only with an empty host, as file:////server/share."""
+    """Give the `file:` address by which SQLite opens a path.
+
+    SQLite takes a Windows share only with an empty host, as file:////server/share.
+    """
     name = path.as_posix()
     if not name.startswith("/"):
         name = "/" + name
@@ -66,13 +70,16 @@ def address_of(path: PurePath) -> str:
 
 
 def connect(path: Path, create: bool = False) -> sqlite3.Connection:
-    """A connection in autocommit mode, for any thread. The file must exist unless `create`."""
+    """Give a connection in autocommit mode, for any thread. The file must exist unless `create`."""
     address = f"{address_of(path.absolute())}?mode={'rwc' if create else 'rw'}"  # a protected file opens read-only
     return sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def checksum(number: int, step: int, kind: str, encoding: str, items: bytes, data: bytes) -> bytes:
-    """The checksum of a chunk. It covers its place and kind as well as its bytes, so that a misplaced one fails."""
+    """Give the checksum of a chunk.
+
+    It covers its place and kind as well as its bytes, so that a misplaced one fails.
+    """
     digest = xxhash.xxh3_64(f"{number} {step} {kind} {encoding} {len(items)}\n".encode())
     digest.update(items)
     digest.update(data)

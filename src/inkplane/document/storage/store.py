@@ -35,13 +35,16 @@ class Update(NamedTuple):
 
 
 def update_of(history: History, first: int) -> Update:
-    """What a file must be told of the steps from `first` on. Another thread may then write it."""
+    """Give what a file must be told of the steps from `first` on. Another thread may then write it."""
     changes = [Change(step, history.table.stored(step.start, step.end)) for step in history.steps[first:]]
     return Update(first, changes, history.head, history.next_id, len(history.undone), history)
 
 
 def check_no_writer(path: Path) -> None:
-    """Outside Linux, only SQLite's own lock tells of another process."""
+    """Raise an error if another process is writing the file.
+
+    Outside Linux, only SQLite's own lock tells of another process.
+    """
     with faults_named(path):
         Claim(path).release()
         try:
@@ -88,7 +91,7 @@ def _check_length(path: Path) -> None:
 
 
 def read_file(path: Path) -> Reading:
-    """All that can be had from a document's file, which is left as it is. Raises InkplaneError."""
+    """Give all that can be had from a document's file, which is left as it is. Raises InkplaneError."""
     with _faults(path), closing(connect(path)) as connection:
         connection.execute("BEGIN")
         return read(connection, path, with_assets=True)
@@ -113,13 +116,13 @@ def write_file(path: Path, history: History, token: int, is_rescue: bool = False
 
 
 def tables_left_out(history: History) -> str:
-    """What to tell the user when a history with `unknown_tables` is written to a new file."""
+    """Give what to tell the user when a history with `unknown_tables` is written to a new file."""
     names = ", ".join(f"{name!r:.60}" for name in history.unknown_tables[:10])
     return f"tables that inkplane does not know are not copied: {names}"
 
 
 def token_of(path: Path) -> int | None:
-    """The token of the last commit to a document's file; None if it is no such file."""
+    """Give the token of the last commit to a document's file; None if it is no such file."""
     with suppress(sqlite3.Error, TypeError, ValueError), closing(connect(path)) as connection:
         return int(connection.execute("SELECT token FROM state").fetchone()[0])
     return None

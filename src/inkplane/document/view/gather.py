@@ -46,7 +46,7 @@ _CHUNK = 1024  # rows that a thread takes at a time: some 100 microseconds of ha
 
 
 def add_rows(history: History, picture: Picture, rows: Array, sight: Sight, most_points: int = MAX_SAMPLES) -> None:
-    """In this order, each stroke with up to `most_points`."""
+    """Add a document's rows to a picture, in this order, each stroke with up to `most_points`."""
     if not len(rows):
         return
     table, builder = history.table, builder_of(picture)

@@ -17,20 +17,20 @@ _WHITE = 1.0, 1.0, 1.0, 1.0
 
 
 def pages_in(history: History, box: Bounds) -> list[Page]:
-    """The document's pages that meet a box on the canvas, in order."""
+    """Give the document's pages that meet a box on the canvas, in order."""
     boxes, pages = history.page_boxes(), history.layout.pages
     meeting = (boxes[:, :2] <= box[2:]).all(axis=1) & (boxes[:, 2:] >= box[:2]).all(axis=1)
     return [pages[index] for index in np.flatnonzero(meeting).tolist()]
 
 
 def color_at(history: History, point: Array) -> Rgba:
-    """Of the paper at a point on the canvas. A PDF or a picture is taken for white."""
+    """Give the color of the paper at a point on the canvas. A PDF or a picture is taken for white."""
     colors = [_WHITE if page.pdf or page.image else page.color for page in pages_in(history, (*point, *point))]
     return next(filter(None, reversed(colors)), history.layout.paper.background)
 
 
 def nearest_rules(history: History, point: Array) -> Array:
-    """The x of the upright rule nearest to a point, and the y of the level one; NaN where the paper has none."""
+    """Give the x of the upright rule nearest to a point, and the y of the level one; NaN where the paper has none."""
     for page in reversed(pages_in(history, (*point, *point))):
         if page.ruling or page.color or page.pdf or page.image:
             return nearest_rules_of(page.ruling, page.rules, page.box, point)

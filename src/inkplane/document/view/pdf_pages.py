@@ -19,7 +19,10 @@ _MOST_STAND_INS = 24
 
 
 def page_sizes(data: bytes) -> list[tuple[float, float]]:
-    """In points, as they are shown. Raises Unreadable if the file needs a password, is damaged or is no PDF."""
+    """Give the sizes of a PDF's pages in points, as they are shown.
+
+    Raises Unreadable if the file needs a password, is damaged or is no PDF.
+    """
     from inkplane.pdf import drawing
 
     return drawing.page_sizes(data, MAX_PAGES)
@@ -35,7 +38,7 @@ class StoredPage:
         self.assets, self.asset, self.index, self.serial = assets, page.asset, page.page, serial_of(*page, self.size)
 
     def texture(self, detail: float) -> Texture:
-        """All of the page. Raises InkplaneError if it is lost or damaged."""
+        """Give all of the page. Raises InkplaneError if it is lost or damaged."""
         return self._whole
 
     @cached_property
@@ -44,7 +47,7 @@ class StoredPage:
 
 
 def add_pdf_page(picture: Picture, assets: Assets, source: PdfPage, frame: Bounds, sight: Sight) -> None:
-    """The tiles in sight, with one of their pixels on each of the device's; or others, while those are made."""
+    """Add the tiles in sight, with one of their pixels on each of the device's; or others, while those are made."""
     assert sight.rasters
     left, top, width, height = frame[0], frame[1], frame[2] - frame[0], frame[3] - frame[1]
     side, detail = max(width, height) * sight.detail, sight.detail

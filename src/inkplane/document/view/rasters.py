@@ -46,19 +46,22 @@ if hasattr(os, "register_at_fork"):
 
 
 def cached(key: Key) -> Texture | None:
-    """The pixels kept under this key, or None. Any thread may ask."""
+    """Give the pixels kept under this key, or None. Any thread may ask."""
     with _lock:
         return _cache.get(key)
 
 
 def cached_keys() -> list[Key]:
-    """A copy of the keys of all the pixels that are kept."""
+    """Give a copy of the keys of all the pixels that are kept."""
     with _lock:
         return list(_cache)
 
 
 def now(key: Key, make: Maker, strict: bool) -> Texture:
-    """From the cache, or made on this thread. What cannot be made is grey, with a warning; or if `strict`, an error."""
+    """Give the pixels for a key: from the cache, or made on this thread.
+
+    What cannot be made is grey, with a warning; or if `strict`, an error.
+    """
     if texture := cached(key):
         return texture
     try:
@@ -87,7 +90,7 @@ class Rasters:
         return bool(self._asked or self._unasked)
 
     def get(self, key: Key, make: Maker, box: Bounds) -> Texture | None:
-        """The pixels for `key`, which `make` makes if need be; or None if they are not ready.
+        """Give the pixels for `key`, which `make` makes if need be; or None if they are not ready.
 
         After None, `arrivals` gives `box`, on the canvas, once it should be drawn again.
         """
@@ -105,7 +108,7 @@ class Rasters:
         return None
 
     def arrivals(self) -> list[Bounds]:
-        """The boxes that should be drawn again by now."""
+        """Give the boxes that should be drawn again by now."""
         boxes = []
         for key, (future, box) in list(self._asked.items()):
             if self.waits or future.done():
@@ -136,7 +139,7 @@ class Sight(NamedTuple):
 
 
 def sight_of(view: View, size: tuple[int, int], box: Bounds, scale: float, rasters: Rasters) -> Sight:
-    """For a surface of `size`, with `scale` device pixels to a unit."""
+    """Give the sight for a surface of `size`, with `scale` device pixels to a unit."""
     left, top, _, _ = box_under(view, (0, 0, 0, 0), size)
     is_upright = view.angle % 90 == 0 and math.isfinite(left + top)
     return Sight(box, view.zoom, min(view.zoom * scale, 1e300), rasters, (left, top) if is_upright else None)
@@ -150,5 +153,5 @@ def add_stretched(picture: Picture, source: TextureSource, box: Bounds) -> None:
 
 
 def serial_of(*key: Hashable) -> int:
-    """For a source that is made from an asset: the same wherever it is used, and no texture's."""
+    """Give the serial of a source that is made from an asset: the same wherever it is used, and no texture's."""
     return xxhash.xxh3_128_intdigest(repr(key).encode())

@@ -25,7 +25,7 @@ class Draft(NamedTuple):
 
 
 def by_layer(history: History, rows: Array, layers: list[LayerState]) -> list[Array]:
-    """For each layer, the places in `rows` of its present items, bottom first."""
+    """Give, for each layer, the places in `rows` of its present items, bottom first."""
     keys = history.table.order_keys(rows)
     order = keys.argsort()
     edges = keys[order].searchsorted([(layer.id << 32, layer.id << 32 | MAX_ID + 1) for layer in layers])
@@ -33,7 +33,7 @@ def by_layer(history: History, rows: Array, layers: list[LayerState]) -> list[Ar
 
 
 def add_scene(history: History, picture: Picture, sight: Sight, draft: Draft | None = None) -> None:
-    """The paper, without its background color, and then the layers."""
+    """Add the paper, without its background color, and then the layers."""
     with history.lock:
         add_paper(history, picture, sight)
         add_layers(history, picture, sight, draft)
@@ -42,7 +42,7 @@ def add_scene(history: History, picture: Picture, sight: Sight, draft: Draft | N
 def add_layers(
     history: History, picture: Picture, sight: Sight, draft: Draft | None = None, as_covers: bool = False
 ) -> None:
-    """The visible ones, each as a layer of the picture, with its name.
+    """Add the visible layers, each as a layer of the picture, with its name.
 
     `as_covers` is for finding what they hide. A layer with an effect is then only faded.
     """
@@ -65,11 +65,11 @@ def add_layers(
 
 
 def opened(layer: LayerState, picture: Picture) -> AbstractContextManager[None]:
-    """A layer of the picture that looks as this one of a document does."""
+    """Give a layer of the picture that looks as this one of a document does."""
     return picture.layer(layer.opacity, name=layer.name, blur=layer.blur or 0, blend=layer.blend)
 
 
 def add_one_layer(history: History, layer: LayerState, picture: Picture, sight: Sight) -> None:
-    """Only its items, whatever its opacity, as the draft for another document."""
+    """Add only a layer's items, whatever its opacity, as the draft for another document."""
     rows = history.table.search(sight.box)
     add_rows(history, picture, rows[by_layer(history, rows, [layer])[0]], sight)

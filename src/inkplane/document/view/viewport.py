@@ -99,7 +99,7 @@ class Viewport:
             self._redrafted.append(box)
 
     def take_changes(self) -> Rect:
-        """The rectangle around the pixels drawn since the last call; empty if there are none."""
+        """Give the rectangle around the pixels drawn since the last call; empty if there are none."""
         changes, self._changes = self._changes or [(0, 0, 0, 0)], []
         lefts, tops, rights, bottoms = zip(*changes, strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)

@@ -54,7 +54,7 @@ class CameraWork:
         self._views = self._views or [self._fit(everything or (0, 0, *size))]
 
     def view_at(self, seconds: float) -> View:
-        """The view at a time in the film: that of its shot, or one on the glide to the next."""
+        """Give the view at a time in the film: that of its shot, or one on the glide to the next."""
         shot = max(bisect.bisect_right(self._starts, seconds) - 1, 0)
         if shot + 1 == len(self._starts):
             return self._views[shot]

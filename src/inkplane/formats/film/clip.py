@@ -109,7 +109,7 @@ class Mp4:
 
 
 def clip_kind(path: PathLike) -> type[Clip]:
-    """The writer for this name's suffix. Raises an error that says why if there is none."""
+    """Give the writer for this name's suffix. Raises an error that says why if there is none."""
     kinds: dict[str, type[Clip]] = {".gif": Gif, ".mp4": Mp4, ".png": Still}
     kind = kinds.get(Path(path).suffix.lower())
     if kind is None:

@@ -34,5 +34,5 @@ class ForeignDrawing:
 
 
 def counted(count: int, thing: str) -> str:
-    """Such as "1 stroke" or "2 strokes"."""
+    """Give a count in words, such as "1 stroke" or "2 strokes"."""
     return f"{count} {thing}{'' if count == 1 else 's'}"

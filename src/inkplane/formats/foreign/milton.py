@@ -48,6 +48,7 @@ class _Cursor:
 
 
 def read_milton(file: BinaryIO) -> ForeignDrawing:
+    """Read a Milton drawing from an open file. Raises Unreadable if it is none, or is too large."""
     data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise Unreadable(f"is larger than the limit of {MAX_BYTES >> 20} MiB for a Milton drawing")

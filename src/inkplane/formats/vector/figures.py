@@ -26,7 +26,7 @@ class Shading(NamedTuple):
     image: TextureSource | None = None
 
     def in_black(self) -> "Shading":
-        """The same gradient in black, with its alphas kept, for an eraser."""
+        """Give the same gradient in black, with its alphas kept, for an eraser."""
         return self._replace(stops=tuple((stop[0], 0, 0, 0, stop[4]) for stop in self.stops))
 
 
@@ -39,7 +39,9 @@ class Figures(NamedTuple):
     shadings: list[Shading | None]
 
     def on_page(self, origin: tuple[float, ...], scale: float) -> "Figures":
-        """The figures in page units: moved so that `origin` is (0, 0), and then scaled, with their pens and dashes."""
+        """Give the figures in page units: moved so that `origin` is (0, 0), and then scaled, with their pens and
+        dashes.
+        """
         points, widths = self.strokes.points, self.strokes.widths.astype(np.float64)
         with np.errstate(over="ignore"):
             points = ((points - origin) * scale).clip(-_FARTHEST, _FARTHEST)
@@ -51,7 +53,7 @@ class Figures(NamedTuple):
 
 
 def figures_of(contents: Contents, which: Array) -> Figures:
-    """These items of a picture that has been lowered for export."""
+    """Give these items of a picture that has been lowered for export."""
     items = contents.items
     starts = items.offsets[which]
     lengths = items.offsets[which + 1] - starts

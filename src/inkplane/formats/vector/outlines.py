@@ -44,7 +44,10 @@ class Path(NamedTuple):
 
 
 def paths_of(figures: Figures, syntax: Syntax) -> Iterator[Path]:
-    """The geometry is worked out for all strokes at once; only the text is made one by one."""
+    """Give the paths of these figures in a format's syntax, bottom first.
+
+    The geometry is worked out for all strokes at once; only the text is made one by one.
+    """
     strokes = figures.strokes
     real, joined = links_of(strokes.points, strokes.offsets)
     points, radii, offsets = strokes.points[real], strokes.widths[real] / 2, offsets_of(real)[strokes.offsets]

@@ -70,11 +70,11 @@ class Page:
         _, _, self.width, self.height = self.box_of(sheet.region)
 
     def box_of(self, box: Bounds) -> Bounds:
-        """Where a box of the canvas lies on the page."""
+        """Give where a box of the canvas lies on the page."""
         return tuple(((np.array(box) - self._origin * 2) * self.scale).tolist())
 
     def parts(self, text_form: int) -> list[Part]:
-        """Its items as a tree of parts, bottom first, with text in one of lowering's forms."""
+        """Give its items as a tree of parts, bottom first, with text in one of lowering's forms."""
         self._text_form = text_form
         if text_form != AS_TEXT and TEXT in self.contents.shapes:
             (table := self.contents.items.style_table.copy())["lowered"] = False  # all else stays as it is
@@ -84,7 +84,7 @@ class Page:
         return _parts_of(self.contents)
 
     def parts_inside(self, contents: Contents) -> list[Part]:
-        """Those of a layer that is one image among the page's own."""
+        """Give those of a layer that is one image among the page's own."""
         inner = copy.copy(self)
         inner.contents = contents
         parts = inner.parts(self._text_form)
@@ -92,23 +92,23 @@ class Page:
         return parts
 
     def batches(self, run: Run) -> Iterator[Figures]:
-        """A run's strokes and fills in page units, simplified, a bounded number at a time."""
+        """Give a run's strokes and fills in page units, simplified, a bounded number at a time."""
         for start in range(0, len(run.which), _BATCH):
             which = run.which[start : start + _BATCH]
             yield figures_of(*simplified(run.contents, which)).on_page(self._origin, self.scale)
             self._progress(0 if run.erases else len(which))
 
     def placed(self, images: Images) -> Iterator[Placed]:
-        """Where these images lie on the page."""
+        """Give where these images lie on the page."""
         return placed(images, self._origin, self.scale)
 
     def sprites(self, images: Images) -> Iterator[Placed]:
-        """The same, for writing them."""
+        """Give where these images lie on the page, as `placed` does, and count them as written."""
         yield from self.placed(images)
         self._progress(len(images.which))
 
     def lines(self, writing: Writing) -> Iterator[Written]:
-        """Where these texts' lines lie on the page, for writing them."""
+        """Give where these texts' lines lie on the page, for writing them."""
         yield from written(writing, self._origin, self.scale)
         self._progress(len(writing.which))
 
@@ -119,7 +119,7 @@ class Page:
 
 
 def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
-    """The same picture with no erasers but in masks.
+    """Give the same picture with no erasers but in masks.
 
     An eraser masks all that lies before it. Halving the list at an eraser, rather than wrapping it
     once for each, keeps the nesting to the logarithm of their number.
@@ -135,17 +135,20 @@ def with_masks(parts: list[Part]) -> Iterator[Part | Masked]:
 
 
 def shown_alpha(alpha: float) -> float:
-    """Viewers keep 8 bits of it, so that ink any fainter would vanish, however much of it there is."""
+    """Give an alpha that no viewer rounds to nothing.
+
+    Viewers keep 8 bits of it, so that ink any fainter would vanish, however much of it there is.
+    """
     return alpha and max(alpha, 0.004)
 
 
 def as_text(text: str) -> str:
-    """The text with U+FFFD in place of each character that XML forbids."""
+    """Give the text with U+FFFD in place of each character that XML forbids."""
     return _NOT_TEXT.sub("\ufffd", text)
 
 
 def shortfalls(contents: Contents, suffix: str) -> set[str]:
-    """What the format will not show as a renderer does: a warning for each."""
+    """Give what the format will not show as a renderer does: a warning for each."""
     items, name = contents.items, suffix[1:].upper()
     styles = [contents.styles[style] for style in np.unique(items.styles).tolist()]
     blends = (items.style_table["blend"] > ERASE)[items.styles]

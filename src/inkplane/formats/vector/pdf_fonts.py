@@ -58,7 +58,7 @@ class Fonts:
         self._used: dict[Face, dict[int, str]] = {}  # for each glyph, the text that it was first seen with
 
     def show(self, written: Written) -> str:
-        """The PDF operators that draw one line. Its glyphs are noted for `embed`."""
+        """Give the PDF operators that draw one line. Its glyphs are noted for `embed`."""
         text, glyphs = written.line.text, written.line.glyphs
         starts = sorted({glyph.cluster for glyph in glyphs})
         spelled = {start: text[start:stop] for start, stop in itertools.pairwise([*starts, len(text)])}

@@ -56,7 +56,7 @@ class Placed(NamedTuple):
 
 
 def matrix_of(items: Items, item: int, origin: tuple[float, ...], scale: float) -> tuple[float, ...]:
-    """For an image or text: from the unit square to the page, with (0, 0) at its position."""
+    """Give the matrix of an image or a text, from the unit square to the page, with (0, 0) at its position."""
     cos, sin, width, height, shear = table_of(items, items.shapes[item])[items.details[item], COS : SHEAR + 1].tolist()
     (x, y), width, height = items.points[items.offsets[item]].tolist(), width * scale, height * scale
     axes = (cos - shear * sin) * width, (sin + shear * cos) * width, -sin * height, cos * height
@@ -69,7 +69,7 @@ def can_be_written(matrix: tuple[float, ...]) -> bool:
 
 
 def placed(images: Images, origin: tuple[float, ...], scale: float) -> Iterator[Placed]:
-    """Each of these images on the page, bottom first, leaving out those whose matrix cannot be written."""
+    """Give each of these images on the page, bottom first, leaving out those whose matrix cannot be written."""
     contents, items = images.contents, images.contents.items
     for item in images.which.tolist():
         row, (a, b, c, d, x, y) = items.sprites[items.details[item]], matrix_of(items, item, origin, scale)
@@ -79,7 +79,7 @@ def placed(images: Images, origin: tuple[float, ...], scale: float) -> Iterator[
 
 
 def image_of(sprite: Placed, scale: float) -> PIL.Image.Image:
-    """Its pixels as straight RGBA, fine enough for `scale`. They have its tint, but not its opacity."""
+    """Give its pixels as straight RGBA, fine enough for `scale`. They have its tint, but not its opacity."""
     texture = sprite.source.texture(_DETAIL * scale)
     pixels = rows_of(texture.texels(), *texture.size)
     if sprite.color[:3] != (1, 1, 1):
@@ -93,7 +93,9 @@ def is_pdf_page(source: TextureSource) -> TypeGuard[PdfPageSource]:
 
 
 def jpeg_of(sprite: Placed, scale: float) -> Jpeg | None:
-    """If an image is a document's JPEG, or a part of one: that, in grey or RGB, without its metadata."""
+    """Give an image that is a document's JPEG, or a part of one, as a JPEG in grey or RGB without its metadata; else
+    None.
+    """
     source: Any = sprite.source
     if hasattr(source, "jpeg"):
         return jpeg if (jpeg := source.jpeg()) and jpeg.mode in ("RGB", "L") else None
@@ -103,16 +105,16 @@ def jpeg_of(sprite: Placed, scale: float) -> Jpeg | None:
 
 
 def orienting(jpeg: Jpeg | None) -> str:
-    """The six numbers of the matrix that turns a JPEG's unit square upright; empty if it needs none."""
+    """Give the six numbers of the matrix that turns a JPEG's unit square upright; empty if it needs none."""
     return " ".join(map(str, _ORIENTATIONS.get(jpeg.orientation if jpeg else 1, ())))
 
 
 def tile_of(shading: Shading) -> Placed:
-    """A pattern's image, in its unit square."""
+    """Give a pattern's image, in its unit square."""
     assert shading.image
     return Placed(shading.image, IDENTITY, shading.stops[0][1:], True, NORMAL, -1)
 
 
 def vectors_of(sprite: Placed) -> Vectors | None:
-    """What an image stands for, if that is a layer with an effect which the format can say."""
+    """Give what an image stands for, if that is a layer with an effect which the format can say."""
     return sprite.source.vectors if isinstance(sprite.source, Composite) else None

@@ -22,7 +22,7 @@ _AS_IN_PDF = "/m/moveto load def/l/lineto load def/c/curveto load def/rg/setrgbc
 
 
 def postscript(picture: Picture, region: Bounds, background: Rgba) -> str:
-    """A region of a picture as Encapsulated PostScript."""
+    """Give a region of a picture as Encapsulated PostScript."""
     page = Page(what_shows(picture, Frame(region, 1)), Sheet(region), 1, background, lambda _: None)
     parts = page.parts(AS_OUTLINES)
     width, height = page.width * POINTS, page.height * POINTS

@@ -19,7 +19,7 @@ BREATHER = " " * 8192
 
 
 def split_path(text: str, is_line: bool) -> Iterator[str]:
-    """Paths whose union is this one: a line, or a fill with no holes."""
+    """Give paths whose union is this one: a line, or a fill with no holes."""
     start, lead = 0, ""
     while cut := (_STEP if is_line else _SUBPATH).search(text, start + LONGEST):
         yield lead + text[start : cut.start()]
@@ -29,7 +29,10 @@ def split_path(text: str, is_line: bool) -> Iterator[str]:
 
 
 def strips_of(image: PIL.Image.Image) -> Iterator[tuple[float, float, str]]:
-    """Each one's top and height, as shares of the image's, and its address. Opaque ones overlap, to leave no seam."""
+    """Give an image in strips: each one's top and height, as shares of the image's, and its address.
+
+    Opaque ones overlap, to leave no seam.
+    """
     pixels = np.asarray(image)
     if len(whole := png_bytes(pixels)) <= LONGEST:
         yield 0, 1, data_address("png", whole)
@@ -41,5 +44,5 @@ def strips_of(image: PIL.Image.Image) -> Iterator[tuple[float, float, str]]:
 
 
 def data_address(kind: str, data: bytes) -> str:
-    """A `data:` address for the bytes of an image, such as a "png"."""
+    """Give a `data:` address for the bytes of an image, such as a "png"."""
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

@@ -21,7 +21,8 @@ _LONGEST_RING = 128  # points of the stroke, so that a path of any length can be
 
 
 def taper_outlines(points: Array, radii: Array, joined: Array, spans: Array) -> tuple[Array, Array]:
-    """For strokes, each a first point and a stop: rows of x, y and what the point is; and where each stroke's rows end.
+    """Give the outlines of strokes, each a first point and a stop: rows of x, y and what the point is; and where each
+    stroke's rows end.
 
     `joined` flags the points that are joined to the one before.
     """

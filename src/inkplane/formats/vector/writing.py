@@ -35,7 +35,7 @@ class Written(NamedTuple):
 
 
 def halos_of(contents: Contents) -> dict[int, int]:
-    """For each text item whose halo is a text item too, that one."""
+    """Give the halo of each text item whose halo is a text item too."""
     items, found, waiting = contents.items, dict[int, int](), dict[tuple[object, ...], int]()
     labels = np.flatnonzero(items.shapes == TEXT)
     for item in labels.tolist() if items.labels[items.details[labels], HALO].any() else ():
@@ -49,7 +49,7 @@ def halos_of(contents: Contents) -> dict[int, int]:
 
 
 def written(writing: Writing, origin: tuple[float, ...], scale: float) -> Iterator[Written]:
-    """Each line of these texts on the page, bottom first, leaving out those that are blank or cannot be written."""
+    """Give each line of these texts on the page, bottom first, but none that is blank or cannot be written."""
     contents, items = writing.contents, writing.contents.items
     for item in writing.which.tolist():
         row, (a, b, c, d, e, f) = items.labels[items.details[item]], matrix_of(items, item, origin, scale)

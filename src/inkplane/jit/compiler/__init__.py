@@ -13,7 +13,7 @@ from inkplane.jit.store import Name
 
 
 def compile_kernel(names: list[Name]) -> list[bytes]:
-    """An object file for each name. They differ only in their levels."""
+    """Give an object file for each name. They differ only in their levels."""
     _configure_numba(names[0].checked)
     gc.disable()  # Numba keeps nearly all that it makes, and searching that for cycles took a quarter of the time
     from inkplane.jit.compiler.objects import emit_object, to_llvm
@@ -27,7 +27,7 @@ def compile_kernel(names: list[Name]) -> list[bytes]:
 
 
 def print_code(kernel: str, fingerprint: str, level: str, checked: bool) -> None:
-    """For loader.py: the object file in hex, as the last line."""
+    """Compile a kernel for loader.py, and print its object file in hex, as the last line."""
     print(f"\n{compile_kernel([Name(kernel, fingerprint, level, checked)])[0].hex()}")
 
 

@@ -23,7 +23,7 @@ _CONTIGUOUS_AND_ALIGNED = 0x101
 
 
 def python_entry(compiled: Any, arguments: TupleKind, symbol: str) -> ir.Module:
-    """`entry(constants, arguments)`, on two Python tuples (see kernels.py).
+    """Give a module that defines `entry(constants, arguments)`, on two Python tuples (see kernels.py).
 
     It checks and unpacks the arguments, runs the function without the GIL, and gives its result.
     """
@@ -49,7 +49,7 @@ def python_entry(compiled: Any, arguments: TupleKind, symbol: str) -> ir.Module:
 
 
 def callback_entry(compiled: Any, arguments: TupleKind, symbol: str) -> ir.Module:
-    """What `lanes.call_back` calls: Numba's own convention, so that a fault is passed up, with a word an argument."""
+    """Give what `lanes.call_back` calls. It takes a word an argument, and passes a fault up in Numba's way."""
     context, words = compiled.target_context, [types.intp] * len(arguments.parts)
     module, convention = context.create_module(symbol), context.call_conv
     entry = ir.Function(module, convention.get_function_type(types.boolean, words), symbol)

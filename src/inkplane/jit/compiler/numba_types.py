@@ -18,7 +18,7 @@ from inkplane.jit.signature import ArrayKind, Kind, TupleKind, dtypes_in
 
 
 def numba_type(kind: Kind) -> Any:
-    """Numba's type for a kind from signature.py."""
+    """Give Numba's type for a kind from signature.py."""
     if isinstance(kind, TupleKind):
         fields = {name: numba_type(part) for name, part in kind.parts.items()}
         if kind.named_tuple and dtypes_in(kind):
@@ -31,7 +31,7 @@ def numba_type(kind: Kind) -> Any:
 
 @functools.cache
 def dispatcher_of(function: Callable[..., Any], inline: bool) -> Any:
-    """The function under Numba, with no runtime and no wrappers. Nothing is compiled yet."""
+    """Give the function under Numba, with no runtime and no wrappers. Nothing is compiled yet."""
     # No fastmath: it would delete the NaN tests. No runtime: kernels never allocate or count references.
     return numba.njit(
         function,

@@ -37,7 +37,7 @@ def _with_short_names(text: str) -> str:
 
 
 def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
-    """An object file whose only visible name is `symbol`."""
+    """Give an object file whose only visible name is `symbol`."""
     context, machine = llvm.create_context(), target_machine(level)
     module, *others = (llvm.parse_assembly(_with_short_names(text), context) for text in (*modules, picking_for(level)))
     for other in others:

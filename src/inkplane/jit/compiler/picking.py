@@ -9,7 +9,7 @@ _INDEX = ir.IntType(32)
 
 
 def picking_for(level: str) -> str:
-    """A module of LLVM IR that defines PICK_LANES."""
+    """Give a module of LLVM IR that defines PICK_LANES."""
     module, floats = ir.Module(), ir.VectorType(ir.FloatType(), 16)
     function = ir.Function(module, ir.FunctionType(floats, [floats, ir.VectorType(_INDEX, 16)]), PICK_LANES)
     function.attributes.add("alwaysinline")

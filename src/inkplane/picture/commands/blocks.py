@@ -37,7 +37,7 @@ class Marker(NamedTuple):
 
 
 def clip_of(clip: Any) -> Clip:
-    """A layer's clip from what the user gave: a box, the corners of a polygon, or a `Path`."""
+    """Give a layer's clip from what the user gave: a box, the corners of a polygon, or a `Path`."""
     if isinstance(clip, Path):
         data, extent, has_curves, _ = packed_path(clip)
         return layout.FILL_PATH, data, extent, CURVED * has_curves
@@ -84,7 +84,7 @@ class Nest:
 
 
 def markers_of(blur: Any, shadow: Any, mask: Frozen | None, blend: Any) -> list[Marker]:
-    """A layer's effects from the user's arguments, which it checks, outermost first."""
+    """Give a layer's effects from the user's arguments, which it checks, outermost first."""
     markers = [] if blend is None else [_marker(BLEND + BLENDS.index(choice(blend, "blend", BLENDS)))]
     if mask:
         markers.append(_marker(MASK)._replace(mask=mask))

@@ -174,7 +174,7 @@ class Calls(Queue):
         offset: Any,
         style: Any,
     ) -> bool:
-        """`setting` is (font, align, valign, language)."""
+        """Add one label. `setting` is (font, align, valign, language)."""
         try:
             x, y = position if type(position) in ROWS else listed(position)
             if not (type(text) is str and size > 0 and hypot(x, y, angle, size, wrap or 0) < self.safe_extent):

@@ -26,7 +26,7 @@ _MOST_POINTS = 2**14  # past which the bulk call is as quick, and needs no copy 
 
 
 def listed(values: Any) -> Any:
-    """A short list or tuple as it is, and a short array as a list."""
+    """Give a short list or tuple as it is, and a short array as a list."""
     if type(values) in ROWS:
         return values
     if type(values) is _ARRAY and values.size <= 4:
@@ -35,12 +35,12 @@ def listed(values: Any) -> Any:
 
 
 def packed_color(color: Any) -> bytes:
-    """One color as four numbers."""
+    """Give one color as four numbers."""
     return pack_4(*rgba_of(color))
 
 
 def packed_points(points: Any, any_number: bool = False) -> tuple[bytes, float]:
-    """(P, 2) points and their extent. Unless `any_number`, a great many are left to the bulk call."""
+    """Give (P, 2) points and their extent. Unless `any_number`, a great many are left to the bulk call."""
     if type(points) is _ARRAY and points.ndim == 2 and points.shape[1] == 2 and points.dtype.kind in "fiu":
         if len(points) > _MOST_POINTS and not any_number:
             raise ValueError
@@ -55,7 +55,7 @@ def packed_points(points: Any, any_number: bool = False) -> tuple[bytes, float]:
 
 
 def widths_prefix(widths: Any, count: int) -> tuple[bytes, float]:
-    """The command that gives each of so many points its own width, and their extent."""
+    """Give the command that gives each of so many points its own width, and their extent."""
     if type(widths) in ROWS:
         widths = np.frombuffer(struct.pack(f"{count}d", *widths))
     if widths.shape != (count,) or widths.dtype.kind not in "fiu":
@@ -65,7 +65,7 @@ def widths_prefix(widths: Any, count: int) -> tuple[bytes, float]:
 
 
 def tints_prefix(colors: Any, count: int) -> bytes:
-    """The command that gives each of so many points its own color; empty if `colors` is no such list."""
+    """Give the command that gives each of so many points its own color; empty if `colors` is no such list."""
     is_table = colors.ndim == 2 if type(colors) is _ARRAY else colors and type(colors[0]) in (str, *_POINTS)
     if not is_table or count < 2:
         return b""

@@ -40,7 +40,9 @@ class Queue:
         self._part_commands: dict[int, bytes] = {}  # by revision
 
     def style_number(self, keywords: dict[str, Any], allowed: type, traits: int) -> int:
-        """The number of the style that a call's keywords, which must be of the class `allowed`, and its traits make."""
+        """Give the number of the style that a call's keywords, which must be of the class `allowed`, and its traits
+        make.
+        """
         if "dash" in keywords:
             return self._number_of(with_traits(style_of(keywords, allowed), traits))
         key = (allowed, traits, *keywords.items()) if keywords else traits

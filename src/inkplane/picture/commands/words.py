@@ -34,7 +34,7 @@ class Words:
         return number
 
     def shaped(self) -> TextureSource:
-        """The strings so far, as a source of the picture."""
+        """Give the strings so far, as a source of the picture."""
         wraps, shifts = np.full(len(self.strings), np.inf), np.zeros((len(self.strings) * bool(self._shifts), 2))
         wraps[list(self._wraps)] = list(self._wraps.values())
         shifts[list(self._shifts)] = np.reshape(list(self._shifts.values()), (-1, 2))

@@ -112,7 +112,7 @@ def _runs(offsets: Array) -> Iterator[tuple[int, slice, Array]]:
 
 
 def one_stroke(points: ArrayLike, width: ArrayLike, color: Colors, erase: ArrayLike) -> Batch:
-    """The arguments of `Picture.stroke` as a batch."""
+    """Give the arguments of `Picture.stroke` as a batch."""
     path = coordinates(points, "points", "P")
     widths = numbers(width, "width")
     return _batch({"points": path}, (1, len(path)), None, widths[None] if widths.ndim == 1 else widths, color, erase)
@@ -121,7 +121,7 @@ def one_stroke(points: ArrayLike, width: ArrayLike, color: Colors, erase: ArrayL
 def many_strokes(
     points: ArrayLike, offsets: ArrayLike | None, width: ArrayLike, color: Colors, erase: ArrayLike
 ) -> Batch:
-    """From (S, K, 2) points, from a list or column of paths, or from (P, 2) points with offsets.
+    """Give a batch from (S, K, 2) points, from a list or column of paths, or from (P, 2) points with offsets.
 
     Beside paths of different lengths, `width` may be a list or column that has each path's widths.
     """
@@ -148,7 +148,7 @@ def many_strokes(
 
 
 def line_strokes(starts: ArrayLike, ends: ArrayLike, width: ArrayLike, color: Colors) -> Batch:
-    """The arguments of `Picture.lines` as a batch."""
+    """Give the arguments of `Picture.lines` as a batch."""
     first, last = coordinates(starts, "starts", "N"), coordinates(ends, "ends", "N")
     if first.shape != last.shape:
         raise ValueError(f"starts and ends must have the same shape, not {first.shape} and {last.shape}")
@@ -156,7 +156,7 @@ def line_strokes(starts: ArrayLike, ends: ArrayLike, width: ArrayLike, color: Co
 
 
 def curve_strokes(controls: ArrayLike, width: ArrayLike, color: Colors) -> Batch:
-    """The arguments of `Picture.curves` as a batch of control points."""
+    """Give the arguments of `Picture.curves` as a batch of control points."""
     points = coordinates(controls, "controls", "N", "3 or 4")
     points = points if len(points) else np.empty((0, 4, 2))
     if points.shape[1] not in (3, 4):
@@ -165,7 +165,7 @@ def curve_strokes(controls: ArrayLike, width: ArrayLike, color: Colors) -> Batch
 
 
 def disc_strokes(centers: ArrayLike, radius: ArrayLike, color: Colors) -> Batch:
-    """The arguments of `Picture.discs` as a batch of one-point strokes, whose widths are radii."""
+    """Give the arguments of `Picture.discs` as a batch of one-point strokes, whose widths are radii."""
     points = coordinates(centers, "centers", "N")
     return _batch({"centers": points[:, None]}, (len(points), 1), None, radius, color, False, "radius")
 

@@ -33,7 +33,10 @@ class Copies(NamedTuple):
 
 
 def add_copies(items: ItemList, copies: Copies, style: Style) -> None:
-    """As in batch.py, values are checked once they are in the picture's spare rows."""
+    """Append an outline and its copies.
+
+    As in batch.py, values are checked once they are in the picture's spare rows.
+    """
     positions = coordinates(copies.positions, "positions", "N")
     count, corners, each = len(positions), len(copies.radii), 1 if copies.edge is None else 2
     scales, angles = one_or_each(copies.scale, "scale", count), one_or_each(copies.angle, "angle", count)

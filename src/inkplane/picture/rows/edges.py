@@ -25,12 +25,15 @@ class Edging(NamedTuple):
 
 
 def edge_style(fill: Style) -> Style:
-    """That of the stroke around a fill in this one."""
+    """Give the style of the stroke around a fill in this one."""
     return Style(fill.blend, curved=fill.curved, screen=fill.screen, is_edge=True)
 
 
 def edged(fills: Contents, edging: Edging) -> Contents:
-    """The same fills, which are all in one style, with their edges. On the screen each is a copy of its own outline."""
+    """Give the same fills, which are all in one style, with their edges.
+
+    On the screen each is a copy of its own outline.
+    """
     items, count, has_edges = fills.items, len(fills.items.shapes), edging.color is not None
     radii, colors = one_or_each(edging.width, "edge_width", count) / 2 + np.zeros(count), np.zeros((count, 4), "f4")
     if edging.color is not None:

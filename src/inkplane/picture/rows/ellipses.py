@@ -24,7 +24,7 @@ _LARGEST = 1e290  # so that no corner overflows, wherever the centre is
 def add_ellipses(
     items: ItemList, centers: ArrayLike, radii: ArrayLike, angle: ArrayLike, color: Ink, style: Style
 ) -> None:
-    """As in batch.py, values are checked once they are in the picture's spare rows."""
+    """Append ellipses as fills. As in batch.py, values are checked once they are in the picture's spare rows."""
     middles, sizes = coordinates(centers, "centers", "N"), numbers(radii, "radii")
     count = len(middles)
     if sizes.shape not in ((), (2,), (1, 2), (count, 2)) and (count or sizes.size):

@@ -15,7 +15,7 @@ from inkplane.records import changed
 
 
 def add_fills(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: Array | None) -> None:
-    """`marks` are those of paths, whose rings are closed already."""
+    """Append a batch as fills. `marks` are those of paths, whose rings are closed already."""
     points, count = batch.sources["points"], batch.stroke_count
     if batch.offsets is None and points.size and not np.isnan(points.min()):  # one ring each: needs no temporary
         shaped = points.reshape(*batch.shape, 2)
@@ -34,7 +34,7 @@ def add_fills(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: 
 
 
 def outline_of(outline: ArrayLike | Path, name: str) -> tuple[Array, Array]:
-    """The points of a path or of (P, 2) points, in rings that end on their first; and their radii."""
+    """Give the points of a path or of (P, 2) points, in rings that end on their first; and their radii."""
     if isinstance(outline, Path):
         return closed_rings(*rows_of_paths([outline]))[:2]
     points = coordinates(outline, name, "P").astype(np.float64)

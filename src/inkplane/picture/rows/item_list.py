@@ -51,7 +51,7 @@ class ItemList:
             self._read_revision = -1
 
     def reading(self) -> "ItemList":
-        """For a `with`, which gives the contents as they are now, as views that stay valid until the block ends."""
+        """Give a `with` block that has the contents as they are now, as views that stay valid until it ends."""
         return self
 
     def __enter__(self) -> Contents:
@@ -71,7 +71,7 @@ class ItemList:
 
     @contextmanager
     def adding(self, added: Counts, *shapes: int, style: Style = STANDARD_STYLES[PLAIN]) -> Iterator[Items]:
-        """Spare rows to fill, in the open layer and this style. They count only if the block ends well.
+        """Give spare rows to fill, in the open layer and this style. They count only if the block ends well.
 
         Their offsets start with the last one so far, and `counts` says where the rest start. `shapes`
         are theirs, and they start as the first. Afterwards they are mapped by `affine`.
@@ -96,7 +96,7 @@ class ItemList:
                 self.commit(new, shapes)
 
     def room_for(self, added: Counts) -> Items:
-        """The whole tables, with at least so many rows to spare after `counts`. Hold the lock until `commit`."""
+        """Give the whole tables, with at least so many rows to spare after `counts`. Hold the lock until `commit`."""
         self._write_styles()
         new = Counts(*[had + more for had, more in zip(self.counts, added, strict=True)])
         if max(new) > MAX_ROWS:
@@ -110,7 +110,7 @@ class ItemList:
         self.counts, self._shapes, self.revision = counts, self._shapes.union(shapes), new_serial()
 
     def style_index(self, style: Style) -> int:
-        """The style's row in the table, added if new. Hold the lock from before this until its items are added."""
+        """Give the style's row in the table, added if new. Hold the lock from before this until its items are added."""
         if style.dash and self.affine is not IDENTITY:
             style = style.grown(growth(self.affine) or 1)
         index = self._styles.setdefault(style, count := len(self._styles))
@@ -136,7 +136,7 @@ class ItemList:
         self.commit(new, ())
 
     def source_index(self, source: TextureSource, smallest: float) -> int:
-        """The source's index among the picture's, added if new. Call it while adding the sprites that show it.
+        """Give the source's index among the picture's, added if new. Call it while adding the sprites that show it.
 
         `smallest` is the fewest canvas units that they give one of its pixels, or infinity if it needs no mip levels.
         """

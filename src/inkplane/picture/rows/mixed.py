@@ -33,7 +33,10 @@ class Mixed(NamedTuple):
 
 @contextmanager
 def mixed_room(items: ItemList, counts: Counts, shapes: Sequence[int], sources: Sources) -> Iterator[Mixed]:
-    """The items count only if the block ends well. `shapes` are those that it may set. Spare points are given back."""
+    """Give room for items of several shapes, which count only if the block ends well.
+
+    `shapes` are those that it may set. Spare points are given back.
+    """
     with items.lock:
         with items.adding(counts, STROKE, *shapes) as rows:
             yield Mixed(

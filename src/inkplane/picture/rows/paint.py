@@ -34,7 +34,7 @@ class Paint(NamedTuple):
     patterns: Sequence[Pattern] = ()  # among the gradients, in their order
 
     def counts(self, added: Counts) -> Counts:
-        """The counts of the items being `added`, with the rows that this paint needs as well."""
+        """Give the counts of the items being `added`, with the rows that this paint needs as well."""
         tints, gradients = added.points * (self.kind == TINTS), len(self.gradients) // GRADIENT_FIELDS
         return changed(added, tints=tints, gradients=gradients, numbers=len(self.stops))
 
@@ -57,7 +57,7 @@ class Paint(NamedTuple):
 
 
 def paint_of(color: Any, count: int) -> tuple[Array, Paint]:
-    """A table of colors, as `color_table` gives, and any gradients, for so many items."""
+    """Give a table of colors, as `color_table` gives, and any gradients, for so many items."""
     gradients = _gradients_in(color)
     if not gradients:
         return color_table(color, count), Paint()
@@ -67,7 +67,7 @@ def paint_of(color: Any, count: int) -> tuple[Array, Paint]:
 
 
 def painted(batch_in: Callable[[Any], Batch], color: Any, per_point: bool) -> tuple[Batch, Paint]:
-    """`batch_in(color)`, where `color` may also be gradients, or if `per_point` one color for each point."""
+    """Give `batch_in(color)`, where `color` may also be gradients, or if `per_point` one color for each point."""
     batch = batch_in(_WHITE)
     try:
         colors, paint = paint_of(color, batch.stroke_count)

@@ -51,7 +51,10 @@ NO_PART = Part(-1, no_items(), np.empty(0, np.int32), np.empty(0, np.int32), 0)
 
 
 def frozen_of(contents: Contents, copies: bool) -> Frozen:
-    """With `copies`, it stays valid after the picture has changed."""
+    """Give contents with what adding them to another picture needs.
+
+    With `copies`, it stays valid after the picture has changed.
+    """
     items, extent = contents.items, math.inf
     tables = items.radii, items.shapes, *[getattr(items, name) for name in Counts._fields[2:-2]]
     if copies:

@@ -20,6 +20,7 @@ QUARTER_CIRCLE = math.sqrt(0.5)  # the weight of its control point
 
 
 def boxes_of(value: ArrayLike, name: str) -> Array:
+    """Give a caller's boxes as (N, 4), or raise a ValueError that calls them `name`."""
     boxes = numbers(value, name)
     if boxes.shape == (0,):
         return np.empty((0, 4))
@@ -29,7 +30,7 @@ def boxes_of(value: ArrayLike, name: str) -> Array:
 
 
 def add_rects(items: ItemList, boxes: ArrayLike, color: Ink, radius: ArrayLike, style: Style) -> None:
-    """As in batch.py, values are checked once they are in the picture's spare rows."""
+    """Append boxes as fills. As in batch.py, values are checked once they are in the picture's spare rows."""
     sides = boxes_of(boxes, "boxes")
     count = len(sides)
     radii, (colors, paint) = one_or_each(radius, "radius", count), paint_of(color, count)
@@ -59,7 +60,7 @@ def put_box(points: Array, radii: Array, at: int, box: Bounds) -> int:
 
 @inlined
 def put_rounded_box(points: Array, radii: Array, at: int, box: Bounds, radius: float) -> int:
-    """As `put_box`, with corners of this radius, or of the largest that fits."""
+    """Write a box as `put_box` does, with corners of this radius, or of the largest that fits."""
     left, top, right, bottom = min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3])
     radius = min(radius, right / 2 - left / 2, bottom / 2 - top / 2)
     corners = (right, top, 1, 0), (right, bottom, 0, 1), (left, bottom, -1, 0), (left, top, 0, -1)

@@ -16,7 +16,7 @@ most_ring_points = inlined(_most_ring_points)
 
 
 def closed_rings(rows: Array, offsets: Array) -> tuple[Array, Array, Array]:
-    """The points, radii and offsets of fills, from float64 rows of x and y, or of a path's x, y and mark."""
+    """Give the points, radii and offsets of fills, from float64 rows of x and y, or of a path's x, y and mark."""
     most = _most_ring_points(len(rows)) + len(offsets)
     points, radii, ends = np.empty((most, 2)), np.empty(most), np.zeros(len(offsets), np.int64)
     _close_all(np.ascontiguousarray(rows).ravel(), rows.shape[1], offsets, points, radii, ends)

@@ -40,13 +40,13 @@ def _cell(sheet: Texture, box: Box) -> Texture:
 
 
 def one_cell(sheet: Texture, box: Sequence[float]) -> Texture:
-    """Raises ValueError unless the box is whole pixels within the sheet."""
+    """Give one cell of a sheet as a texture. Raises ValueError unless the box is whole pixels within the sheet."""
     known = sheet in _cells_of and _cells_of[sheet].get(tuple(box))  # type: ignore[arg-type]
     return known or _cell(sheet, tuple(_checked(sheet, np.array([box], float))[0].tolist()))
 
 
 def number_cells(sheet: Texture, boxes: Array, out: Array) -> list[Texture]:
-    """The different cells among these boxes. `out` gets each box's place in that list.
+    """Give the different cells among these boxes. `out` gets each box's place in that list.
 
     Raises ValueError unless they are whole pixels within the sheet.
     """

@@ -32,7 +32,7 @@ class Sprites(NamedTuple):
 
 
 def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
-    """As in batch.py, values are checked once they are in the picture's spare rows."""
+    """Append images. As in batch.py, values are checked once they are in the picture's spare rows."""
     source, positions, angle, scale, opacity, sampling, tint, unit, cells = sprites
     centers = coordinates(positions, "positions", "N")
     count = len(centers)
@@ -85,7 +85,7 @@ def add_sprites(items: ItemList, sprites: Sprites, style: Style) -> None:
 
 
 def cell_boxes(cells: ArrayLike, count: int) -> Array:
-    """A caller's `source` as (1, 4) or (count, 4). Their values are not yet checked."""
+    """Give a caller's `source` as (1, 4) or (count, 4). Their values are not yet checked."""
     boxes = numbers(cells, "source")
     if boxes.shape not in ((4,), (1, 4), (count, 4)) and (count or boxes.size):
         raise ValueError(f"source must be one box or have shape ({count}, 4), not {boxes.shape}")

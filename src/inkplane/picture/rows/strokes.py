@@ -11,7 +11,10 @@ from inkplane.picture.rows.paint import Paint
 
 
 def add_strokes(items: ItemList, batch: Batch, paint: Paint, style: Style, marks: Array | None) -> None:
-    """`marks` spreads over the points, and where it is negative it takes the place of their radii."""
+    """Append a batch as strokes.
+
+    `marks` spreads over the points, and where it is negative it takes the place of their radii.
+    """
     erases = bool(batch.erase.any())
     traits = CURVED * (marks is not None) | SHADED * (paint.kind == GRADIENT) | TINTED * (paint.kind == TINTS)
     erasing, style = with_traits(style, traits | ERASES * erases), with_traits(style, traits)

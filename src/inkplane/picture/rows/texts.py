@@ -64,7 +64,7 @@ class Texts(NamedTuple):
 
 
 def setting_of(font: Any, align: str, valign: str, language: str | None = None) -> Setting:
-    """A `Setting` from the user's arguments, which it checks."""
+    """Give a `Setting` from the user's arguments, which it checks."""
     shares = ALIGNS[choice(align, "align", ALIGNS)], VALIGNS[choice(valign, "valign", VALIGNS)]
     return Setting(typeface_of(font_of(font), language), *shares)
 

@@ -37,7 +37,7 @@ class Batch:
         self._erasers_before = np.r_[0, (items.style_table["blend"] == ERASE)[items.styles].cumsum()]
 
     def add(self, effect: Effect, ink: Bounds, stencil: Bounds, seen: Bounds, is_direct: bool) -> list[Patch]:
-        """Its patches, bottom first, which are right inside `seen`. Boxes are in device pixels.
+        """Give its patches, bottom first, which are right inside `seen`. Boxes are in device pixels.
 
         With `is_direct`, only a shadow is made, and the caller draws the layer's items over it.
         """
@@ -62,6 +62,7 @@ class Batch:
         return patches
 
     def finish(self, studio: Studio, resolve: Callable[[Contents, Placement], Contents], threads: int) -> None:
+        """Draw and blur the layers that have been gathered, if there are any."""
         if not self._cells:
             return
         memory: Array = studio.draw_cells(self._contents, self._lens, self._cells, resolve)
@@ -105,14 +106,14 @@ class Batch:
 
 
 def spread_of(effect: Effect, lens: Lens) -> tuple[tuple[float, float], tuple[float, float]]:
-    """Its deviations across and down, and its offset, in device pixels."""
+    """Give its deviations across and down, and its offset, in device pixels."""
     x, y = lens.device_vector(*effect.offset)
     offset = (x, y) if abs(x) + abs(y) < FAR else (FAR, FAR)
     return (min(effect.deviation * lens.zooms[0], _WIDEST), min(effect.deviation * lens.zooms[1], _WIDEST)), offset
 
 
 def reach_of(box: Bounds, deviations: tuple[float, float]) -> Bounds:
-    """All that a blur of it touches."""
+    """Give all that a blur of it touches."""
     return widened(box, REACH * deviations[0], REACH * deviations[1])
 
 

@@ -58,7 +58,10 @@ class Patch(NamedTuple):
 
 
 def assembled(contents: Contents, steps: Sequence[Range | Patch], owner: object) -> Contents:
-    """These, bottom first. The result shares the contents' tables, and is valid as long as they are."""
+    """Give contents of these ranges and patches, bottom first.
+
+    The result shares the contents' tables, and is valid as long as they are.
+    """
     items, patches = contents.items, [step for step in steps if type(step) is Patch]
     blends = sorted({patch.blend for patch in patches} - {NORMAL})
     styles, rows, sprite = (
@@ -158,7 +161,7 @@ def _shift(items: Items, old: int, new: int, across: float, down: float, out: It
 
 
 def digests(contents: Contents, ranges: list[tuple[int, int]]) -> list[int]:
-    """For each, a hash of all that it looks like, which is the same wherever in a picture it stands."""
+    """Give for each range a hash of all that it looks like, which is the same wherever in a picture it stands."""
     styles = np.array([hash(changed(style, seam=style.seam > 0)) for style in contents.styles], np.int64)
     sources, out = np.array([source.serial for source in contents.sources], np.int64), np.empty(len(ranges), np.uint64)
     _digest(contents.items, np.array(ranges, np.int64).reshape(-1, 2), styles, sources, out)

@@ -65,7 +65,10 @@ class Resolver:
         self._kept: weakref.WeakKeyDictionary[object, _Kept] = weakref.WeakKeyDictionary()
 
     def resolve(self, contents: Contents, placement: Placement, seen: Box, ground: Ground, isolated: bool) -> Contents:
-        """Contents with no effects that look the same in a box of device pixels. They are valid as long as these."""
+        """Give contents with no effects that look the same in a box of device pixels.
+
+        They are valid as long as these.
+        """
         kept = self._kept.get(contents.owner) or self._kept.setdefault(contents.owner, _Kept())
         steps = self._steps(contents, lens := Lens(placement), seen, kept)
         if not (kept.last and kept.last[:2] == (contents.revision, steps) and _are_native(steps)):

@@ -35,7 +35,7 @@ class Cell:
     pixels: Pixels | None = None
 
     def part(self, box: Box) -> Pixels:
-        """Its pixels in a box that lies inside its own."""
+        """Give its pixels in a box that lies inside its own."""
         assert self.pixels
         first = (box[1] - self.box[1]) * self.pixels.stride + box[0] - self.box[0]
         return Pixels(self.pixels.address + 4 * first, self.pixels.stride, box[2] - box[0], box[3] - box[1])
@@ -81,11 +81,12 @@ class Studio:
         renderer.read(pixels, False, False, range(renderer.tiles.bottom))
 
     def borrow(self, pixels: int) -> Array:
-        """Memory for so many, which is the caller's until it gives it back."""
+        """Give memory for so many, which is the caller's until it gives it back."""
         memory, self._spare = with_room(self._spare, 0, pixels + _SPARE), np.empty(0, np.uint32)
         return memory
 
     def give_back(self, memory: Array) -> None:
+        """Take back memory from `borrow`, to lend again."""
         if len(self._spare) < len(memory) <= _MOST_KEPT:
             self._spare = memory
 

@@ -38,14 +38,14 @@ class Layers:
             self._cutters.setdefault(int(items.parents[layer]) if is_stencil else layer, []).append(item)
 
     def around(self, layer: int) -> list[int]:
-        """The layer and those that it lies in, innermost first."""
+        """Give the layer and those that it lies in, innermost first."""
         layers = [layer]
         while layer:
             layers.append(layer := int(self._parents[layer]))
         return layers
 
     def cutters_of(self, layer: int) -> list[int]:
-        """The clips, and the markers of the masks and their stencils."""
+        """Give the clips, and the markers of the masks and their stencils."""
         return [item for own in self.around(layer) for item in self._cutters.get(own, ())]
 
     def is_faded_out(self, layer: int) -> bool:
@@ -54,7 +54,10 @@ class Layers:
 
 
 def excerpt(contents: Contents, layers: Layers, shown: Array, hiding: Array) -> Contents:
-    """Those `shown` become opaque and plain. Those `hiding`, erasers and stencils' items, stay as they are."""
+    """Give a few of a picture's items as contents of their own, with their clips and masks.
+
+    Those `shown` become opaque and plain. Those `hiding`, erasers and stencils' items, stay as they are.
+    """
     items, wanted = contents.items, np.concatenate([shown, hiding])
     cutters = [item for layer in set(items.layers[wanted].tolist()) for item in layers.cutters_of(layer)]
     shapes = items.shapes[wanted]

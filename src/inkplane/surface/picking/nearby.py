@@ -56,7 +56,9 @@ class Probe(NamedTuple):
 
 
 def indexes_of(items: Items, text: Lettering, numbers: Array) -> tuple[Index, Index]:
-    """One of the items that can be picked, and one of those that hide others: erasers, and what masks are made of."""
+    """Give an index of the items that can be picked, and one of those that hide others: erasers, and what masks are
+    made of.
+    """
     _measure(items, text, boxes := np.empty((len(numbers), 5)))
     hides = (items.style_table["blend"][items.styles] == ERASE) | (numbers == IN_STENCIL)
     shows = (boxes[:, 0] <= boxes[:, 2]) & (items.colors[:, 3] > 0)
@@ -135,7 +137,7 @@ def _reaches(box: Array, probe: Probe, pixel: float) -> bool:
 
 @kernel
 def topmost(items: Items, index: Index, probe: Probe, below: int) -> tuple[int, int]:
-    """The topmost item below this one that the probe hits or may hit, or -1; and which of the two."""
+    """Give the topmost item below this one that the probe hits or may hit, or -1; and which of the two."""
     best, verdict, pixel = -1, signed(MISS), math.hypot(probe.unit[0], probe.unit[1])
     for bucket in range(len(index.buckets)):
         if _reaches(index.buckets[bucket], probe, pixel):

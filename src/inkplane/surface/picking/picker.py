@@ -30,7 +30,7 @@ _lock = threading.Lock()
 
 
 def pick(picture: Picture, position: Any, size: Any, view: View | None, radius: Any) -> int | None:
-    """As `Picture.pick`."""
+    """Give the item at a position, as `Picture.pick` does."""
     place, sides, reach = finite(position, "position", 2), extent(size, "size"), number(radius, "radius")
     if not 0 <= reach <= _LARGEST_RADIUS:
         raise ValueError(f"radius must be from 0 to {_LARGEST_RADIUS}, not {radius}")
@@ -56,7 +56,7 @@ class _Picker:
         self._surface: Surface | None = last._surface if last else None
 
     def pick(self, contents: Contents, view: View, radius: float) -> int | None:
-        """The topmost item within `radius` of the view's centre."""
+        """Give the topmost item within `radius` of the view's centre."""
         items, unit = contents.items, unit_of(Placement(view, (1, 1), (1, 1)))
         probe = Probe(view.center[0], view.center[1], radius / view.zoom, unit)
         wider = probe._replace(radius=(radius + 2) / view.zoom)

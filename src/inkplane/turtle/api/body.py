@@ -63,7 +63,7 @@ class Body(TPen, TNavigator):
         return self._resize_shape(tilt=math.radians(-angle * self._degreesPerAU * self._angleOrient) % math.tau)
 
     def settiltangle(self, angle: float) -> None:
-        """The old name for `tiltangle(angle)`."""
+        """Set the tilt, as `tiltangle(angle)` does under its newer name."""
         warnings.warn("settiltangle() is gone from Python 3.13; use tiltangle()", DeprecationWarning, stacklevel=2)
         self.tiltangle(angle)
 
@@ -90,7 +90,7 @@ class Body(TPen, TNavigator):
         return self._resize_shape()
 
     def get_shapepoly(self) -> Any:
-        """The corners of a polygon shape as it is now stretched; None for other shapes."""
+        """Give the corners of a polygon shape as it is now stretched; None for other shapes."""
         shape = self.screen._shapes[self._shape_key]
         if shape._type != "polygon":
             return None

@@ -47,7 +47,7 @@ class ScrolledCanvas(Widget):
         return float(screeny - self._scene.placing(self._scene.window).y)
 
     def configure(self, cnf: dict[str, Any] | None = None, **options: Any) -> None:
-        """The background too."""
+        """Set the canvas's options, its background among them."""
         super().configure(options := (cnf or {}) | options)
         if color := options.get("bg") or options.get("background"):
             self._scene.background = spelling((color,), 1)

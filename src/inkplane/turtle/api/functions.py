@@ -16,12 +16,12 @@ Result = TypeVar("Result")
 
 
 def of_screen(method: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Arguments, Result]:
-    """A method of the screen as a function of the module, which opens the screen if need be."""
+    """Give a method of the screen as a function of the module, which opens the screen if need be."""
     return _described(lambda *args, **kwargs: method(_open_screen(), *args, **kwargs), method)
 
 
 def of_turtle(method: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Arguments, Result]:
-    """A method of a turtle as a function of the module, which acts on the default turtle."""
+    """Give a method of a turtle as a function of the module, which acts on the default turtle."""
 
     def function(*args: Any, **kwargs: Any) -> Result:
         screen = TurtleScreen._current

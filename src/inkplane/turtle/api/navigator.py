@@ -95,27 +95,27 @@ class TNavigator:
             self._rotate(-side * turn / 2, False)
 
     def pos(self) -> Vec2D:
-        """Where the turtle is."""
+        """Give where the turtle is."""
         return tuple.__new__(Vec2D, self._position)
 
     def xcor(self) -> float:
-        """The turtle's x."""
+        """Give the turtle's x."""
         return self._position[0]
 
     def ycor(self) -> float:
-        """The turtle's y."""
+        """Give the turtle's y."""
         return self._position[1]
 
     def heading(self) -> float:
-        """Which way the turtle faces."""
+        """Give which way the turtle faces."""
         return self._heading_along(*self._orient)
 
     def towards(self, x: Any, y: float | None = None) -> float:
-        """The heading from here to a point or a turtle."""
+        """Give the heading from here to a point or a turtle."""
         return self._heading_along(*self._way_to(x, y))
 
     def distance(self, x: Any, y: float | None = None) -> float:
-        """How far it is to a point or a turtle."""
+        """Give how far it is to a point or a turtle."""
         return math.hypot(*self._way_to(x, y))
 
     def _way_to(self, x: Any, y: float | None) -> Point:

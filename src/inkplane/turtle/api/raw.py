@@ -65,7 +65,7 @@ class RawTurtle(Trail):
         RawTurtle.clear(self)
 
     def clone(self) -> Self:
-        """A copy of this turtle. As in Python's turtle, clearing it also removes what both had drawn till now."""
+        """Give a copy of this turtle. As in Python's turtle, clearing it also removes what both had drawn till now."""
         self._open_trace = None
         self._begin_line()
         shared = self.screen, self._mark_store, self._cursor_mark, self._undo_steps, self._own_marks, self._own_stamps
@@ -78,11 +78,11 @@ class RawTurtle(Trail):
         return twin
 
     def getscreen(self) -> TurtleScreen:
-        """The screen that this turtle is on."""
+        """Give the screen that this turtle is on."""
         return self.screen
 
     def getturtle(self) -> Self:
-        """This turtle."""
+        """Give this turtle."""
         return self
 
     def teleport(self, x: float | None = None, y: float | None = None, *, fill_gap: bool = False) -> None:
@@ -163,7 +163,7 @@ class RawTurtle(Trail):
         self._noting = None
 
     def get_poly(self) -> tuple[Vec2D, ...] | None:
-        """The corners last noted."""
+        """Give the corners last noted."""
         return None if self._poly is None else tuple(Vec2D(*point) for point in self._poly)
 
     @contextmanager

@@ -38,7 +38,7 @@ class Root(Widget):
         return self._setting("state", newstate, "normal")
 
     def attributes(self, *args: Any, **options: Any) -> Any:
-        """Those that are not -topmost, -fullscreen, -zoomed or -alpha are passed over."""
+        """Set the window's attributes, passing over all but -topmost, -fullscreen, -zoomed and -alpha."""
         if len(args) == 1:
             return self._setting(args[0], None, _ATTRIBUTES.get(args[0], 0))
         given = dict(zip(args[::2], args[1::2], strict=False)) | {f"-{name}": each for name, each in options.items()}
@@ -77,7 +77,7 @@ class Root(Widget):
         return self
 
     def call(self, *words: Any) -> Any:
-        """Only Tcl's `wm` commands."""
+        """Carry out one of Tcl's `wm` commands. There are no others."""
         if len(words) < 3 or words[0] != "wm":
             raise NeedsTk(f"the Tcl command {' '.join(map(str, words))!r:.60}")
         return getattr(self, str(words[1]))(*words[3:])

@@ -76,11 +76,11 @@ class TurtleScreen:
         self._root.title(str(titlestring))
 
     def window_width(self) -> int:
-        """In pixels."""
+        """Give the window's width in pixels."""
         return self._scene.window[0]
 
     def window_height(self) -> int:
-        """In pixels."""
+        """Give the window's height in pixels."""
         return self._scene.window[1]
 
     def screensize(self, canvwidth: int | None = None, canvheight: int | None = None, bg: str | None = None) -> Any:
@@ -127,11 +127,11 @@ class TurtleScreen:
             turtle.reset()
 
     def turtles(self) -> list[Any]:
-        """All of them."""
+        """Give all the turtles on this screen."""
         return self._turtles
 
     def getcanvas(self) -> ScrolledCanvas:
-        """A stand-in for Tk's canvas, which answers what needs no Tk."""
+        """Give a stand-in for Tk's canvas, which answers what needs no Tk."""
         return self.cv
 
     def save(self, filename: PathLike, *, overwrite: bool = False, scale: float = 1) -> None:
@@ -185,7 +185,7 @@ class TurtleScreen:
         self._shapes[name] = shape
 
     def getshapes(self) -> list[str]:
-        """The names of the shapes."""
+        """Give the names of the shapes."""
         return sorted(self._shapes)
 
     # Animation
@@ -268,7 +268,7 @@ class TurtleScreen:
         self._host.mainloop()
 
     def exitonclick(self) -> None:
-        """As `mainloop`, and a click closes the window."""
+        """Run as `mainloop` does, until a click closes the window."""
         self.onclick(lambda x, y: self.bye())
         if not CONFIG["using_IDLE"]:
             self.mainloop()
@@ -327,7 +327,7 @@ class TurtleScreen:
 
 
 def Screen() -> TurtleScreen:
-    """The one screen, which is opened when it is first needed."""
+    """Give the one screen, which is opened when it is first needed."""
     screen = TurtleScreen._current
     if screen is None or screen._host.closed:
         screen = TurtleScreen._current = TurtleScreen(Scene((CONFIG["canvwidth"], CONFIG["canvheight"])))

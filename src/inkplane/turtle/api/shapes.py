@@ -50,12 +50,12 @@ class Shape:
 
 
 def standard_shapes() -> dict[str, Shape]:
-    """A new table of the shapes that every screen starts with, by name."""
+    """Give a new table of the shapes that every screen starts with, by name."""
     return {name: Shape("polygon", corners) for name, corners in _POLYGONS.items()} | {"blank": Shape("image")}
 
 
 def image_look(source: str | os.PathLike[str] | Image) -> Look:
-    """The look of a shape that is an `ip.Image` or an image file. It never turns."""
+    """Give the look of a shape that is an `ip.Image` or an image file. It never turns."""
     texture = texture_of(source if isinstance(source, Image) else Image(source))
     width, height = texture.size
     middle = np.array([(width % 2 - 1, 1 - height % 2)]) / 2  # its edges must fall between pixels

@@ -34,7 +34,7 @@ class Trail(Body):
             self._take_back(self._undo_steps.pop())
 
     def undobufferentries(self) -> int:
-        """How many actions can be taken back."""
+        """Give how many actions can be taken back."""
         return len(self._undo_steps)
 
     def setundobuffer(self, size: int | None) -> None:

@@ -62,7 +62,7 @@ class Widget:
         return tuple(257 * channel for channel in (ink_of(spelling((color,), 1)) & 0xFFFFFF).to_bytes(3))
 
     def bind(self, sequence: str, func: Callback | None = None, add: Any = None) -> None:
-        """For the mouse, plain keys and <Configure>. `func` gets an event with Tk's usual fields."""
+        """Bind a function for the mouse, plain keys and <Configure>. `func` gets an event with Tk's usual fields."""
         if (event := _event_of(sequence)) is None:
             warnings.warn(f"{sequence} is never sent without Tk", InkplaneWarning, stacklevel=2)
         elif func:
@@ -94,7 +94,7 @@ class Widget:
             self._scene.calls.drop(self._timers.pop(id))
 
     def configure(self, cnf: dict[str, Any] | None = None, **options: Any) -> None:
-        """The cursor is applied. Borders and the like are passed over."""
+        """Apply the cursor among these options. Borders and the like are passed over."""
         if "cursor" in (options := (cnf or {}) | options):
             self._host.adjust("cursor", options["cursor"])
 

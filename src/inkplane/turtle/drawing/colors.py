@@ -19,7 +19,9 @@ def is_color(text: str) -> bool:
 
 
 def spelling(arguments: Any, mode: float) -> str:
-    """From a name, a hex string or three channels up to `mode`, bare or in a sequence of one."""
+    """Give a color's one spelling, from a name, a hex string or three channels up to `mode`, bare or in a sequence of
+    one.
+    """
     color = arguments[0] if len(arguments) == 1 else arguments
     if isinstance(color, str):
         if color in _NAMED or is_color(color):
@@ -37,7 +39,7 @@ def spelling(arguments: Any, mode: float) -> str:
 
 
 def ink_of(text: str) -> int:
-    """A color that `is_color` accepts, as the integer 0xRRGGBB; or NO_INK for the empty string."""
+    """Give a color that `is_color` accepts, as the integer 0xRRGGBB; or NO_INK for the empty string."""
     if text[:1] != "#":
         return _NAMED[text.lower()]
     if len(text) == 7:
@@ -47,13 +49,13 @@ def ink_of(text: str) -> int:
 
 
 def rgba_of(text: str) -> Rgba:
-    """A color that `is_color` accepts, as opaque RGBA from 0 to 1."""
+    """Give a color that `is_color` accepts, as opaque RGBA from 0 to 1."""
     red, green, blue = (ink_of(text) & 0xFFFFFF).to_bytes(3)
     return red / 255, green / 255, blue / 255, 1.0
 
 
 def reported(text: str, mode: float) -> Any:
-    """What a getter gives: a name as it is, and hex as channels."""
+    """Give what a getter gives: a name as it is, and hex as channels."""
     if text[:1] != "#":
         return text
     if len(text) > 7:

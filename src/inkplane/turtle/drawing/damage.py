@@ -26,7 +26,7 @@ class Damage:
         self._stack: list[Mark] | None = None  # the turtles that were on top of all else, in order
 
     def take(self, changed: set[Mark]) -> Bounds | None:
-        """Around what a frame must draw again. Call it just before the sheets take in the changes."""
+        """Give the box around what a frame must draw again. Call it just before the sheets take in the changes."""
         shown, before = self._drawing.shown, self._stack
         if len(changed) > _MOST_MARKS or _has_other_threads():
             self._painted, self._stack = {}, None

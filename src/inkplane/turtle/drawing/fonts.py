@@ -32,7 +32,10 @@ class Font(NamedTuple):
 
 
 def font_of(description: Any) -> Font:
-    """From (family, size, styles...), or the same in a string. A size is in points, or if negative in pixels."""
+    """Give the font from (family, size, styles...), or the same in a string.
+
+    A size is in points, or if negative in pixels.
+    """
     if not isinstance(description, tuple | list):
         description = [word.strip('{}"') for word in re.findall(r'\{.*?\}|".*?"|\S+', str(description))]
     family, size, *styles = (*description, 0)[: max(len(description), 2)] if description else ("", 0)
@@ -50,7 +53,10 @@ def font_of(description: Any) -> Font:
 
 @functools.lru_cache(maxsize=256)
 def text_look(text: str, align: str, font: Font) -> tuple[Look, float]:
-    """And how many pixels right of the turtle it ends. The bottom of its box lies one pixel left of the turtle."""
+    """Give a text's look, and how many pixels right of the turtle it ends.
+
+    The bottom of its box lies one pixel left of the turtle.
+    """
     member, share, lines = _member_of(font), ALIGNS[align], text.expandtabs().splitlines() or [""]
     if text.endswith("\n"):
         lines.append("")

@@ -31,6 +31,7 @@ class Placing(NamedTuple):
     y: int
 
     def to_pixels(self, points: Array) -> Array:
+        """Give points of the turtle's world in the window's pixels."""
         return np.c_[points[:, 0] * self.xscale + (self.x + 0.5), (self.y + 0.5) - points[:, 1] * self.yscale]
 
     def to_turtle(self, x: float, y: float) -> Point:

@@ -65,6 +65,7 @@ class Drawing:
         self.top = 0
 
     def next_depth(self) -> int:
+        """Give a depth above that of every mark so far."""
         self.top += 1
         return self.top
 
@@ -74,16 +75,18 @@ class Drawing:
         self.changed.add(mark)
 
     def take_changes(self) -> set[Mark]:
+        """Give the marks that have changed since the last call."""
         changed = set(self.changed)
         self.changed -= changed  # not `clear`: turtles on other threads may be moving
         return changed
 
     def hide(self, mark: Mark) -> None:
+        """Take a mark out of the drawing, if it is shown."""
         if mark in self.shown:
             self.shown.remove(mark)
             (self.changed.add if mark.sheet else self.changed.discard)(mark)
 
 
 def upright_pose(point: Point) -> Pose:
-    """The pose of a figure at a point that is neither turned nor stretched."""
+    """Give the pose of a figure at a point that is neither turned nor stretched."""
     return (*point, 0, 1, 1, 0, 0, 1, 1)

@@ -33,6 +33,7 @@ class Scene:
         self.clear()
 
     def clear(self) -> None:
+        """Hide all marks, and forget the background and the bindings."""
         for mark in list(self.drawing.shown):
             self.drawing.hide(mark)
         self.background = "white"
@@ -50,6 +51,7 @@ class Scene:
         return max(self.window[0], math.ceil(self.area[0])), max(self.window[1], math.ceil(self.area[1]))
 
     def placing(self, size: tuple[int, int], scroll: tuple[int, int] = (0, 0)) -> Placing:
+        """Give the map from the turtle's world to a window of this size, scrolled so far."""
         x, y = (side // 2 - round(middle) - by for side, middle, by in zip(size, self.middle, scroll, strict=True))
         return Placing(*self.scale, x, y)
 

@@ -10,7 +10,7 @@ _PATIENCE = 0.5  # seconds for the first line of a pipe, which may be one that n
 
 
 def complaint(answer: str, limits: Limits) -> str:
-    """What to tell the user about an answer; empty if it will do."""
+    """Give what to tell the user about an answer; empty if it will do."""
     with contextlib.suppress(ValueError):
         if not limits or limits[0] <= float(answer) <= limits[1]:
             return ""
@@ -25,7 +25,7 @@ class StandardInput:
         self._has_spoken = False
 
     def line(self) -> str | None:
-        """As `input()` gives it; or None if there is none, or if somebody would have to type it."""
+        """Give a line as `input()` does; or None if there is none, or if somebody would have to type it."""
         with contextlib.suppress(OSError, ValueError, AttributeError):  # it is closed, or there is none
             if not sys.stdin.isatty() and (self._has_spoken or _is_ready()) and (line := sys.stdin.readline()):
                 self._has_spoken = True

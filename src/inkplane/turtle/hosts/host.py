@@ -38,20 +38,20 @@ class Host(Protocol):
         """Change one of the window's settings, as root.py names them."""
 
     def due(self, seconds: float) -> float:
-        """The time so long from now."""
+        """Give the time so long from now."""
 
     def update(self) -> None:
         """Show a frame that the program asked for, and run the calls that are due."""
 
     def step(self, seconds: float) -> None:
-        """The same for a step of animation, which takes so long."""
+        """Show a step of animation, which takes so long."""
 
     def sleep(self, seconds: float) -> None: ...
 
     def mainloop(self) -> None: ...
 
     def ask(self, title: str, prompt: str, default: str | None, limits: tuple[float, float] | None) -> str | None:
-        """Text, or with `limits` the text of a number within them. None if the user cancels."""
+        """Ask for text, or with `limits` the text of a number within them. None if the user cancels."""
 
     def close(self) -> None: ...
 
@@ -77,7 +77,7 @@ class Headless:
         return self.now + max(seconds, _SHORTEST_TIMER)
 
     def update(self) -> None:
-        """As on a monitor, it waits for the next sixtieth of a second, unless that has passed anyway."""
+        """Wait for the next sixtieth of a second, as on a monitor, unless that has passed anyway."""
         self._last_update = max(self._last_update + _FRAME, self.now)
         self._advance(self._last_update)
         self.scene.calls.run(self.now + 1e-9)

@@ -10,7 +10,7 @@ from inkplane.window.notebook import notebook_shell
 
 
 def window_host(scene: Scene, seconds: float | None = None) -> Host | None:
-    """None where there is no display. A display that does not work is an error."""
+    """Give a host with a window, or None where there is no display. A display that does not work is an error."""
     if not has_desktop():
         return None
     with checking_display("To write a file instead: inkplane turtle SCRIPT -o drawing.png"):

@@ -44,12 +44,12 @@ _BY_LOWER_CASE = {name.lower(): name for name in (*_CHARACTERS, *FROM_QT.values(
 
 
 def keysym_of(key: str) -> str:
-    """Tk's name for one of our keys: the reverse of `key_of`."""
+    """Give Tk's name for one of our keys: the reverse of `key_of`."""
     return next((name for name, own in (_CHARACTERS | _ACCENTED).items() if own == key and len(key) == 1), key)
 
 
 def key_of(keysym: object) -> str:
-    """Our name for the key that Tk calls `keysym`."""
+    """Give our name for the key that Tk calls `keysym`."""
     name = str(keysym)
     if _BY_LOWER_CASE.get(name.lower(), name) != name:
         raise TurtleGraphicsError(f"bad key name: {name}; Tk calls it {_BY_LOWER_CASE[name.lower()]}")

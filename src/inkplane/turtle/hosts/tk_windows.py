@@ -18,7 +18,10 @@ class TkWindows:
         self._root: Any = None
 
     def take_events(self) -> bool:
-        """False if the program has made no window of Tk's. One root's loop serves them all."""
+        """Let Tk handle its events, and give False if the program has made no window of Tk's.
+
+        One root's loop serves them all.
+        """
         root = getattr(sys.modules.get("tkinter"), "_default_root", None)
         if root is not None and root is not self._root:
             self._root = root

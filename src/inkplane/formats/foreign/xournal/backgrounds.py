@@ -29,7 +29,7 @@ class Backgrounds:
         self._photos: dict[tuple[str | None, str], Photo | None] = {}
 
     def behind(self, page: Page, attributes: dict[str, str]) -> Page:
-        """The page with the background that an element gives it."""
+        """Give the page with the background that an element gives it."""
         kind, domain, name = attributes.get("type"), attributes.get("domain"), attributes.get("filename", "")
         if kind == "pdf":
             return page._replace(pdf=self._pdf_page(domain, name, attributes.get("pageno", "")))

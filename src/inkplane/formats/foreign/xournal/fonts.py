@@ -8,7 +8,7 @@ _STYLES = _BOLD | _ITALIC | _STRETCHES | _WEIGHTS | {"normal", "smallcaps", "ult
 
 
 def font_in(description: str) -> tuple[str, bool, bool]:
-    """The family that a description names, and whether it is bold, and italic."""
+    """Give the family that a description names, and whether it is bold, and italic."""
     family, _, rest = description.rpartition(",")
     words, styles = rest.split(), set[str]()
     while words and _plain(words[-1]) in _STYLES:

@@ -15,7 +15,7 @@ _FORMULA_DETAIL, _LARGEST_FORMULA = 8, 4096  # pixels to a canvas unit, and a si
 
 
 def read_text(attributes: dict[str, str], words: str, top: float) -> Items:
-    """`top` is the page's, in canvas units. Raises ValueError or KeyError."""
+    """Give a `text` element as an item. `top` is the page's, in canvas units. Raises ValueError or KeyError."""
     (name, bold, italic), wrap = font_in(attributes.get("font", "")), length_of(attributes.get("wrap", "0"))
     look = text.Text.parse(
         text=words,
@@ -41,7 +41,7 @@ def _width_of(look: text.Text) -> float:
 
 
 def read_image(attributes: dict[str, str], data: bytes, top: float, assets: Assets) -> Items:
-    """From a picture's bytes, or a formula's PDF. Raises ValueError, KeyError or InkplaneError."""
+    """Give an item from a picture's bytes, or a formula's PDF. Raises ValueError, KeyError or InkplaneError."""
     edges = np.array([length_of(attributes[edge]) for edge in ("left", "top", "right", "bottom")])
     box = check_page_box(edges + top * np.array([0, 1, 0, 1]))
     source: bytes | Image = data

@@ -33,7 +33,10 @@ _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 
 
 def read_xournal(file: BinaryIO, path: Path, allowed: Sequence[Path]) -> ForeignDrawing:
-    """Backgrounds are read from beside `path`, or from the folders `allowed`. Raises Unreadable."""
+    """Read a notebook of Xournal or Xournal++. Backgrounds are read from beside `path`, or from the folders `allowed`.
+
+    Raises Unreadable.
+    """
     xml, attachments, damage = unpack(file)
     if xml.lstrip().startswith(b"{") and re.search(rb'"(engine|store)_snapshot"', xml[:4096]):
         raise Unreadable("is Rnote's; export it from there as .xopp")

@@ -28,7 +28,7 @@ class Stroke(NamedTuple):
 
 
 def read_stroke(attributes: dict[str, str], text: str, top: float) -> list[Stroke | Items]:
-    """Its fill if it has one, and its line, on a page that starts so many points down. Raises ValueError."""
+    """Give its fill if it has one, and its line, on a page that starts so many points down. Raises ValueError."""
     tool, coordinates, stated = attributes.get("tool"), numbers_in(text), numbers_in(attributes.get("width", ""))
     if not len(stated):
         raise ValueError("it has no width")
@@ -50,7 +50,10 @@ def read_stroke(attributes: dict[str, str], text: str, top: float) -> list[Strok
 
 
 def items_of(strokes: list[Stroke]) -> Items:
-    """Widths of segments become widths of points, and segments of no width become gaps."""
+    """Give strokes as a document's items.
+
+    Widths of segments become widths of points, and segments of no width become gaps.
+    """
     point_lists, width_lists, colors, pens = zip(*strokes, strict=True)
     points, widths = np.concatenate(point_lists), np.concatenate(width_lists)
     lengths = np.array(list(map(len, width_lists)))

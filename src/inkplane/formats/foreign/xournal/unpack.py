@@ -29,7 +29,10 @@ class Attachments:
             self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP_MAGIC) else None
 
     def read(self, name: str) -> bytes | None:
-        """The bytes of the entry of this name; None if it is missing or damaged. Raises Unreadable past the limit."""
+        """Give the bytes of the entry of this name; None if it is missing or damaged.
+
+        Raises Unreadable past the limit.
+        """
         with contextlib.suppress(KeyError, *_ZIP_FAULTS):
             if self._archive and self._archive.getinfo(name).compress_type in _METHODS:
                 data, damage = _drain(self._archive.open(name), self._room)  # type: ignore[arg-type]
@@ -41,7 +44,7 @@ class Attachments:
 
 
 def unpack(file: BinaryIO) -> tuple[bytes, Attachments, str | None]:
-    """As much of the XML as there is, its attachments, and the damage to the container if there is any."""
+    """Give as much of the XML as there is, its attachments, and the damage to the container if there is any."""
     data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise Unreadable(f"is larger than the limit of {MAX_BYTES >> 20} MiB for a Xournal drawing")

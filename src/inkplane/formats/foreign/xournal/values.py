@@ -34,36 +34,41 @@ _LENGTH_KEYS = {"r1": "spacing", "lw": "width", "m1": "margin", "blw": "bold_wid
 
 
 def numbers_in(text: str) -> Array:
-    """With a decimal point or comma. Raises ValueError."""
+    """Give the numbers in a text, with a decimal point or comma. Raises ValueError."""
     return np.array(text.replace(",", ".").split(), np.float64)
 
 
 def length_of(text: str) -> float:
-    """One number of points, in canvas units. Raises ValueError unless it is finite."""
+    """Give one number of points, in canvas units. Raises ValueError unless it is finite."""
     if not abs(points := float(text.replace(",", "."))) < LARGEST:
         raise ValueError(text)
     return points * UNITS_PER_POINT
 
 
 def color_of(text: str, names: dict[str, int], default: str) -> Rgba:
-    """Opaque, since the tool decides the opacity. Digits are one number with alpha last, however few."""
+    """Give the color that a name or hex digits stand for.
+
+    Opaque, since the tool decides the opacity. Digits are one number with alpha last, however few.
+    """
     value = int(text[1:], 16) >> 8 if re.fullmatch("#[0-9a-fA-F]{1,8}", text) else names.get(text, names[default])
     return rgb(*value.to_bytes(3, "big"))
 
 
 def hex_of(color: Any) -> str:
-    """The red, green and blue as six hexadecimal digits."""
+    """Give the red, green and blue as six hexadecimal digits."""
     return bytes(round(255 * float(channel)) for channel in color[:3]).hex()
 
 
 def dash_of(style: str) -> Array | None:
-    """The dash lengths, in canvas units, of a Xournal++ line style; None if it is solid. Raises ValueError."""
+    """Give the dash lengths, in canvas units, of a Xournal++ line style; None if it is solid. Raises ValueError."""
     lengths = style.removeprefix("cust:") if style.startswith("cust:") else _DASHES.get(style)
     return numbers_in(lengths) * UNITS_PER_POINT if lengths else None
 
 
 def rules_of(config: str, is_light: bool) -> Rules | None:
-    """From a background's `config`, as "r1=20,f1=ff0000". Settings that make no sense are passed over, as there."""
+    """Give the rules from a background's `config`, as "r1=20,f1=ff0000". Settings that make no sense are passed over,
+    as there.
+    """
     given, facts = dict(re.findall(r"(\w+)=([^=]*?)(?=,\w+=|,?$)", config[:1000])), dict[str, Any]()
     colors = {"f1": "color", "f2": "margin_color"} if is_light else {"af1": "color", "af2": "margin_color"}
     for key, text in given.items():
@@ -82,7 +87,7 @@ def rules_of(config: str, is_light: bool) -> Rules | None:
 
 
 def config_of(rules: Rules, is_light: bool) -> str:
-    """The `config` attribute that gives a Xournal++ page this ruling."""
+    """Give the `config` attribute that gives a Xournal++ page this ruling."""
     lengths = {key: getattr(rules, name) for key, name in _LENGTH_KEYS.items()}
     settings = {key: f"{length / UNITS_PER_POINT:.6g}" for key, length in lengths.items() if length is not None}
     for key, color in (("f1", rules.color), ("f2", rules.margin_color)):
