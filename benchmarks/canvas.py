@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import png
+import PIL.Image
 
 import board
 import inkplane as ip
@@ -114,9 +114,11 @@ def gigapixel(path, out):
     start, document = time.perf_counter(), ip.load(path)
     ip.export(document, out, region=(-20_000, -12_500, 20_000, 12_500))
     seconds, memory = time.perf_counter() - start, peak_gb()
-    with open(out, "rb") as file:
-        width, height, rows, _ = png.Reader(file=file).read()
-        corner = np.array([np.frombuffer(next(rows), np.uint8).reshape(-1, 4)[3500:4500].copy() for _ in range(1000)])
+    PIL.Image.MAX_IMAGE_PIXELS = None
+    with PIL.Image.open(out) as image:  # only its first rows are decoded
+        (width, height), image._size = image.size, (image.width, 1000)
+        image.tile = [image.tile[0]._replace(extents=(0, 0, width, 1000))]
+        corner = np.asarray(image.crop((3500, 0, 4500, 1000)))
     seam = np.abs(corner.astype(int) - ip.render(document, (1000, 1000), view=ip.View((-16_000, -12_000)))).max()
     return [f"{width:,} by {height:,}", f"{seconds:.0f}", f"{memory:.2f}", seam]
 

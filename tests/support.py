@@ -80,9 +80,12 @@ def garbage_of(frame):
     gc.disable()
     tracemalloc.start()
     try:
+        frame(), frame()  # a collection empties Python's free lists, and some 20 kB of those fill again
+        before = tracemalloc.get_traced_memory()[0]
+        tracemalloc.reset_peak()
         for _ in range(10):
             frame()
-        peak = tracemalloc.get_traced_memory()[1]
+        peak = tracemalloc.get_traced_memory()[1] - before
         return gc.collect(), peak
     finally:
         tracemalloc.stop()

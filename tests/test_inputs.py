@@ -5,14 +5,15 @@ import io
 import itertools
 import struct
 import tempfile
+import zlib
 from collections import deque
 
 import numpy as np
 import pandas as pd
 import PIL.Image
 import PIL.ImageColor
-import png
 import pytest
+from PIL.PngImagePlugin import putchunk
 
 import inkplane as ip
 from inkplane.images.texture import Texture, rows_of
@@ -270,21 +271,22 @@ def test_deep_greys_out_of_range_are_refused(values, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "row", "alphas"),
+    ("color_type", "key", "row", "alphas"),
     [
-        ({"greyscale": True, "transparent": 0}, [0, 1, 32768], [0, 255, 255]),
-        ({"greyscale": True, "alpha": True}, [9, 0, 9, 0x3333, 9, 65535], [0, 51, 255]),
-        (
-            {"greyscale": False, "transparent": (0x1234, 0, 0)},
-            [0x1234, 0, 0, 0x1235, 0, 0, 0x3400, 0, 0],
-            [0, 255, 255],
-        ),
-        ({"greyscale": False, "transparent": (9, 9, 9)}, [9, 9, 9, 0, 0, 0, 0x909, 0x909, 0x909], [0, 255, 255]),
+        (0, [0], [0, 1, 32768], [0, 255, 255]),
+        (4, [], [9, 0, 9, 0x3333, 9, 65535], [0, 51, 255]),
+        (2, [0x1234, 0, 0], [0x1234, 0, 0, 0x1235, 0, 0, 0x3400, 0, 0], [0, 255, 255]),
+        (2, [9, 9, 9], [9, 9, 9, 0, 0, 0, 0x909, 0x909, 0x909], [0, 255, 255]),
     ],
 )
-def test_sixteen_bit_files_keep_their_transparency(options, row, alphas, tmp_path):
+def test_sixteen_bit_files_keep_their_transparency(color_type, key, row, alphas, tmp_path):
     with (tmp_path / "deep.png").open("wb") as file:
-        png.Writer(3, 1, bitdepth=16, **options).write(file, [row])
+        file.write(b"\x89PNG\r\n\x1a\n")
+        putchunk(file, b"IHDR", struct.pack(">IIBBBBB", 3, 1, 16, color_type, 0, 0, 0))
+        if key:
+            putchunk(file, b"tRNS", np.array(key, ">u2").tobytes())
+        putchunk(file, b"IDAT", zlib.compress(b"\0" + np.array(row, ">u2").tobytes()))
+        putchunk(file, b"IEND")
     with PIL.Image.open(tmp_path / "deep.png") as image:
         assert shown(image)[0, :, 3].tolist() == shown(tmp_path / "deep.png")[0, :, 3].tolist() == alphas
 

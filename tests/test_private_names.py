@@ -9,7 +9,7 @@ import pytest
 import inkplane
 
 NAMED_TUPLE = {"_asdict", "_field_defaults", "_fields", "_make", "_replace"}
-NUMBA = {"_getvalue", "_library_class"}
+NUMBA = {"_getvalue", "_library_class", "_linking_libraries", "_ENFORCING"}
 MATPLOTLIB = {"_update_methods", "_ImageBase", "_vertices", "_codes", "_path", "_transform"}
 MATPLOTLIB |= {"_cliprect", "_clippath", "_capstyle", "_joinstyle", "_snap"}  # of a graphics context
 

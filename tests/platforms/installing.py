@@ -17,7 +17,6 @@ PACKAGES = (
     "numpy",
     "pillow",
     "pyclipper",
-    "pypng",
     "platformdirs",
     "pyicu-wheels",
     "uharfbuzz",

@@ -152,7 +152,7 @@ class Layer:
         opacities: ArrayLike | None = None,
         times: ArrayLike | None = None,
     ) -> Array:
-        """Add strokes, as `Picture.strokes` does, and give their ids."""
+        """Add strokes, as `Picture.strokes` does, and give their ids. `opacities` and `times` are as for `stroke`."""
         batch = many_strokes(points, offsets, width, color, erase)
         return self._add_strokes(batch, Pen.parse(softness, dash, cap, blend), opacities, times)
 

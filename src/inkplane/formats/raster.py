@@ -1,14 +1,16 @@
 """Writing a region as PNG or JPEG, band by band."""
 
+import io
 import math
 from collections.abc import Iterator
 
 import numpy as np
-import png
+import PIL.Image
 
 from inkplane.files import replacing
 from inkplane.formats.render import background_of, is_document, painter
 from inkplane.formats.request import Request
+from inkplane.images.png_stream import write_png
 from inkplane.inputs.arguments import Array, Bounds
 from inkplane.inputs.color import Rgba
 from inkplane.items.target import setting, whole_view
@@ -19,7 +21,6 @@ from inkplane.surface.surface import Thing, parts_of
 _LIMITS = {"PNG": (2**20, 2**36), "JPEG": (65_500, 2**28)}  # a side, and in all; a JPEG is held whole in memory
 _BAND_PIXELS = 2**24
 _WIDEST_PIECE = 4096
-_QUICK_FROM = 2**26  # pixels, past which time matters more than the last tenth of the size
 
 
 def write(request: Request) -> None:
@@ -46,13 +47,9 @@ def write(request: Request) -> None:
             dpi = min(max(round(density), 1), 2**16 - 1)
             write_pixels(np.concatenate([band.copy() for band in bands]), file, format, dpi)
         else:
-            per_meter, compression = (
-                min(max(round(density / 0.0254), 1), 2**31 - 1),
-                1 if math.prod(size) > _QUICK_FROM else 6,
-            )
-            facts = {"x_pixels_per_unit": per_meter, "y_pixels_per_unit": per_meter, "unit_is_meter": True}
-            writer = png.Writer(*size, greyscale=False, alpha=True, compression=compression, **facts)
-            writer.write_packed(file, (row.reshape(-1).data for band in bands for row in band))
+            whole = min(max(round(density / 0.0254), 1), 2**31 - 1) * 0.0254  # the file has whole pixels to a meter
+            PIL.Image.new("RGBA", (1, 1)).save(model := io.BytesIO(), "PNG", dpi=(whole, whole))
+            write_png(file, size, bands, model.getvalue())
         if request.view:
             request.progress(1)
 

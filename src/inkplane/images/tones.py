@@ -1,5 +1,6 @@
 """Arrays and Pillow images of any depth, brought to 8 bits a channel with their tones and transparency."""
 
+import io
 from collections.abc import Callable
 from typing import Any
 
@@ -100,8 +101,10 @@ def _deep_png_alpha(image: Any) -> Array | None:
     unread = image.format == "PNG" and image.tile and image.fp and not image.tell()
     if not (unread and image.tile[0][3] == "RGB;16B" and "transparency" in image.info):
         return None
-    import png
-
     image.fp.seek(0)
-    rows, key = png.Reader(file=image.fp).read()[2], image.info["transparency"]
-    return np.array([(np.reshape(row, (-1, 3)) != key).any(axis=1) for row in rows]) * np.uint8(255)
+    data, halves = image.fp.read(), []
+    for order in ("RGB;16B", "RGB;16L"):  # read as the other byte order, each sample gives its low byte
+        with PIL.Image.open(io.BytesIO(data)) as twin:
+            twin.tile = [twin.tile[0]._replace(args=order)]
+            halves.append(np.asarray(twin).astype(np.uint16))
+    return np.asarray(((halves[0] << 8 | halves[1]) != image.info["transparency"]).any(axis=2) * np.uint8(255))

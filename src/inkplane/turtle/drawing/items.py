@@ -71,7 +71,8 @@ def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> No
         int(lengths.sum()),
         len(order),
         shapes=np.flatnonzero(np.bincount(shapes)).tolist(),
-        images=int(np.isin(shapes, _SHOWN).sum()),
+        images=int((shapes == IMAGE).sum()),
+        labels=int((shapes == TEXT).sum()),
         sources=list(smallest.items()),
     ) as room:
         table.points.take(point_indices(offsets_of(table.lengths)[order], lengths), 0, room.points, "clip")
@@ -87,10 +88,11 @@ def add_marks(picture: Picture, marks: Collection[Mark], placing: Placing) -> No
             rows = np.array(
                 [(numbers[source], source.size[0] * scale, source.size[1] * scale) for source, scale in sprites]
             )
-            room.sprites[:], room.sprites[:, [SAMPLING, COS]] = 0, (SMOOTH, 1)
-            room.sprites[:, [SOURCE, WIDTH, HEIGHT]] = rows[
-                np.isin(table.shapes, _SHOWN).cumsum()[order[np.isin(shapes, _SHOWN)]] - 1
-            ]
+            places = np.isin(table.shapes, _SHOWN).cumsum() - 1
+            for shape, own in (IMAGE, room.sprites), (TEXT, room.labels):
+                own[:], own[:, COS] = 0, 1
+                own[:, [SOURCE, WIDTH, HEIGHT]] = rows[places[order[shapes == shape]]]
+            room.sprites[:, SAMPLING] = SMOOTH
 
 
 def is_under(figure: Figure, placing: Placing, x: float, y: float) -> bool:
