@@ -4,7 +4,7 @@ import contextlib
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
@@ -24,7 +24,8 @@ PROBE = [Stroke([(3, 4), (60, 30)], 5, (0.2, 0.4, 0.6, 0.8))]
 PROBE_PIXELS = expected(PROBE, (70, 40))
 
 
-def draw_and_check(picture, view, scale=1):
+def draw_and_check(picture, view, scale=1, erases=True):
+    """Ink over the picture must show, and so must ink under it, unless that is erased. Then the surface must work."""
     surface = ip.Surface(70, 40, scale=scale)
     surface.draw(picture, view)
     pixels = premultiplied(surface)
@@ -33,6 +34,13 @@ def draw_and_check(picture, view, scale=1):
         surface.clear()
         surface.draw(build(PROBE))
         assert_close(premultiplied(surface), PROBE_PIXELS, 1)
+    view, under, over = view or ip.View((35, 20)), ip.Picture(), ip.Picture()
+    if 1e-100 < view.zoom < 1e100:
+        under.disc(view.center, radius=12, color="blue", units="screen")
+        over.disc(view.center, radius=3, color="lime", units="screen")
+        pixels = ip.render([under, picture, over], (19, 19), view=view, background="transparent")
+        assert pixels[9, 9].tolist() == [0, 255, 0, 255]
+        assert erases or pixels[9, 1, 3] == 255
 
 
 @given(st.lists(st.lists(st.tuples(finite | st.just(np.nan), finite, sizes), min_size=1, max_size=5)), views, scales)
@@ -41,9 +49,6 @@ def test_any_finite_numbers_are_drawn(strokes, view, scale):
     for index, rows in enumerate(map(np.array, strokes)):
         picture.stroke(rows[:, :2], width=rows[:, 2], color=(1, 0.5, 0, 0.5), erase=index % 4 == 3)
     draw_and_check(picture, view, scale)
-    view = view or ip.View()
-    picture.disc(view.center, radius=3, color="lime", units="screen")  # nothing before it may spoil the rest
-    assert ip.render(picture, (9, 9), view=view)[4, 4].tolist() == [0, 255, 0, 255] or not 1e-100 < view.zoom < 1e100
     assert picture.bounds is None or np.isfinite(picture.bounds).all()
 
 
@@ -52,6 +57,7 @@ paths = arrays(float, st.tuples(st.integers(0, 6), st.just(2)), elements=anythin
 offsets = st.none() | junk | st.lists(st.integers(-2, 7) | st.sampled_from([2**31, 2**63, -(2**70)]))
 
 
+@example(np.array([(30.0, 20), (40, 20)]), None, 9.0, "red", None)
 @given(paths | junk, offsets, sizes | junk, st.just("red") | junk, views)
 def test_anything_else_is_drawn_or_refused(points, offsets, width, color, view):
     picture, document = ip.Picture(), ip.Document()
@@ -64,4 +70,12 @@ def test_anything_else_is_drawn_or_refused(points, offsets, width, color, view):
     ):
         with contextlib.suppress(ValueError):
             call()
-    draw_and_check([picture, document], view)
+    document.add_to(picture, view or ip.View((35, 20)), (70, 40))
+    draw_and_check(picture, view, erases=False)
+    if is_in_plain_sight(points, width, color, view):
+        assert ip.render(picture, (70, 40))[int(points[0, 1]), int(points[0, 0])].tolist() == [255, 0, 0, 255]
+
+
+def is_in_plain_sight(points, width, color, view):
+    is_ordinary = points.shape[1:] == (2,) and len(points) and ((points >= 0) & (points < 40)).all()
+    return is_ordinary and view is None and isinstance(color, str) and np.ndim(width) == 0 and 2 < width < 1e6

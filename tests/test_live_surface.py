@@ -112,9 +112,11 @@ def test_fade_takes_its_share_and_gets_there(renderer):
 def test_a_fading_pixel_keeps_its_color(color, amount, renderer):
     surface = ip.Surface(1, 1)
     surface.clear(ip.rgb(*color))
+    assert premultiplied(surface)[0, 0, 3] == 255
     while (pixel := premultiplied(surface)[0, 0])[3]:
         assert_close(pixel[:3], np.multiply(color, pixel[3] / 255), 5)
-        surface.fade(amount)
+        for _ in range(round(0.02 / amount) or 1):  # a drift in hue builds up, so it cannot slip between two looks
+            surface.fade(amount)
 
 
 def test_notebooks_get_pictures():
