@@ -13,6 +13,7 @@ from inkplane.cpu.images.sampling import Level, level_of, mix, repeated, texels_
 from inkplane.cpu.layout import BLOCK_X, BLOCK_Y, GRID, LANE_X, LANE_Y, TILE, Draw, Textures
 from inkplane.images.packing import unpack
 from inkplane.images.texture import MAX_LEVELS
+from inkplane.inputs.arguments import Array
 from inkplane.items.columns import (
     FIRST_STOP,
     GRADIENT_A,
@@ -30,6 +31,10 @@ from inkplane.jit.lanes import Lanes, load, splat, vfloor, vmax, vmin, vsqrt
 
 _SHARPEST = 1e-7  # of the gradient's length: the narrowest step between two stops
 
+Rgba = tuple[float, float, float, float]
+Step = tuple[float, float, float, float, float, float]  # its start, one over its length, and its change of color
+_NO_COLOR, _NO_STEP = (single(0),) * 4, (single(0),) * 6
+
 
 class Ramp(NamedTuple):
     kind: int
@@ -38,6 +43,8 @@ class Ramp(NamedTuple):
     first: int  # stops, in the items' `numbers`; or a pattern's source
     last: int
     depth: float  # a pattern's, among its mip levels; -1 if its texels lie on the pixels
+    color: Rgba  # of the first of those stops
+    step: Step  # from that one to the next, which is all that most tiles need
 
 
 @inlined
@@ -67,7 +74,16 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
     if own[RAMP] == PATTERN:
         source, u, v = int(own[FIRST_STOP]), u - np.floor(u), v - np.floor(v)
         depth = _depth_of(level_of(draw.textures, source, signed(0)), (a, b, c, d, u, v))
-        return Ramp(PATTERN, (_tamed(u), _tamed(a), _tamed(c)), (_tamed(v), _tamed(b), _tamed(d)), source, 0, depth)
+        return Ramp(
+            PATTERN,
+            (_tamed(u), _tamed(a), _tamed(c)),
+            (_tamed(v), _tamed(b), _tamed(d)),
+            source,
+            0,
+            depth,
+            _NO_COLOR,
+            _NO_STEP,
+        )
     middle, spread = u + (a + c) * (TILE / 2), (abs(a) + abs(c)) * (TILE / 2)
     if own[RAMP]:
         middle, spread = math.sqrt(middle**2 + (v + (b + d) * (TILE / 2)) ** 2), spread + (abs(b) + abs(d)) * (TILE / 2)
@@ -77,7 +93,33 @@ def ramp_in(draw: Draw, gradient: int, column: int, row: int) -> Ramp:
         first += STOP_FIELDS
     while last - STOP_FIELDS > first and numbers[last - STOP_FIELDS] > middle + spread:
         last -= STOP_FIELDS
-    return Ramp(int(own[RAMP]), (_tamed(u), _tamed(a), _tamed(c)), (_tamed(v), _tamed(b), _tamed(d)), first, last, 0.0)
+    stop, slopes = numbers[unsigned(first) :], ((_tamed(u), _tamed(a), _tamed(c)), (_tamed(v), _tamed(b), _tamed(d)))
+    color = single(stop[1]), single(stop[2]), single(stop[3]), single(stop[4])
+    return Ramp(int(own[RAMP]), slopes[0], slopes[1], first, last, 0.0, color, _step_from(stop))
+
+
+@inlined
+def _step_from(stop: Array) -> Step:
+    start, per_length = single(stop[0]), single(1 / max(stop[5] - stop[0], _SHARPEST))
+    return (
+        start,
+        per_length,
+        single(stop[6] - stop[1]),
+        single(stop[7] - stop[2]),
+        single(stop[8] - stop[3]),
+        single(stop[9] - stop[4]),
+    )
+
+
+@inlined
+def _after_step(color: tuple[Lanes, ...], step: Step, place: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    share = vmin(vmax((place - step[0]) * step[1], 0.0), 1.0)
+    return (
+        share * step[2] + color[0],
+        share * step[3] + color[1],
+        share * step[4] + color[2],
+        share * step[5] + color[3],
+    )
 
 
 @inlined
@@ -91,14 +133,10 @@ def colors_in(draw: Draw, ramp: Ramp, block: int) -> tuple[Lanes, Lanes, Lanes, 
         if ramp.kind == PATTERN:
             return _pattern_at(draw.textures, ramp, place - vfloor(place), v - vfloor(v))
         place = vsqrt(place * place + v * v)
-    stop = numbers[unsigned(ramp.first) :]
-    red, green, blue, alpha = splat(stop[1]), splat(stop[2]), splat(stop[3]), splat(stop[4])
-    for at in range(ramp.first, ramp.last, STOP_FIELDS):
-        stop = numbers[unsigned(at) :]
-        share = vmin(vmax((place - stop[0]) * (1 / max(stop[5] - stop[0], _SHARPEST)), 0.0), 1.0)
-        red, green = red + share * (stop[6] - stop[1]), green + share * (stop[7] - stop[2])
-        blue, alpha = blue + share * (stop[8] - stop[3]), alpha + share * (stop[9] - stop[4])
-    return red, green, blue, alpha
+    color = _after_step(ramp.color, ramp.step, place)
+    for at in range(ramp.first + STOP_FIELDS, ramp.last, STOP_FIELDS):
+        color = _after_step(color, _step_from(numbers[unsigned(at) :]), place)
+    return color
 
 
 @inlined

@@ -187,7 +187,10 @@ def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int
             if not style.simple:
                 start = entry
                 entry = _end_of_kind(draw, scratch, start, min(start + lowest_bit(boxes >> Mask(start)), size)) - 1
-                call_back(draw.painters[BRUSHES], (draw, scratch, first, start, entry + 1, plains, column, row, live))
+                call_back(
+                    draw.painters[BRUSHES],
+                    (draw, scratch, first, start, entry + 1, plains, run_ends, column, row, live),
+                )
                 blended, shaded = blended | scratch.report[0], shaded + count_bits(scratch.report[0])
                 continue
             erases, lone = style.blend == ERASE, narrows & lasts

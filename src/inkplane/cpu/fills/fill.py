@@ -8,7 +8,7 @@ veil   the fills so far that covered the whole tile, as one premultiplied color 
 
 from typing import NamedTuple
 
-from inkplane.cpu.blend import OPAQUE, add_color, paint, translucent_blocks
+from inkplane.cpu.blend import OPAQUE, add_color, paint, take_transmittance, translucent_blocks
 from inkplane.cpu.boxes import form_of, is_scribbled, unpack
 from inkplane.cpu.compositing import composite
 from inkplane.cpu.fills.cells import add_edges, begin_fill, sweep, window_around
@@ -17,7 +17,7 @@ from inkplane.cpu.fills.fragments import walk_edges
 from inkplane.cpu.fills.layout import BACKDROP, FIRST_RUN, OPAQUE_SPAN, RUN_COUNT
 from inkplane.cpu.fills.mapping import Point
 from inkplane.cpu.fills.upright import blocks_under, box_coverage, box_in, cover_box, holds_tile, spread_box
-from inkplane.cpu.gradients import colors_in, ramp_in
+from inkplane.cpu.gradients import Ramp, colors_in, ramp_in
 from inkplane.cpu.layers import holds_transmittance
 from inkplane.cpu.layout import (
     ADDED,
@@ -44,6 +44,7 @@ from inkplane.cpu.layout import (
 from inkplane.cpu.target import close_blocks, finish_tile, opaque_word, reflood_tile, veil_tile
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
+from inkplane.items.columns import PATTERN
 from inkplane.items.style import FLAT, GRADIENT, NORMAL
 from inkplane.jit import Callback, apart, inlined, signed, single, unsigned
 from inkplane.jit.lanes import count_bits, int_in, load, lowest_bit, prefetch, splat, store, vmin
@@ -364,6 +365,9 @@ def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, t
             store(scratch.seam_transmittance, 16 * block, load(scratch.blocks, block * BLOCK_FLOATS + TRANSMITTANCE))
     if style.paint == GRADIENT and rest:
         ramp = ramp_in(draw, signed(items.paints[item]), column, row)
+        if style.blend == NORMAL and not seamless and ramp.kind != PATTERN:
+            _paint_ramp(draw, scratch, ramp, own[3], touched & ~solid, solid)
+            return
     while rest:
         block = lowest_bit(rest)
         rest &= rest - ONE
@@ -379,3 +383,16 @@ def _composite(draw: Draw, scratch: Scratch, item: int, column: int, row: int, t
             add_color(scratch.blocks, block, taken, color[0], color[1], color[2])
         else:
             composite(draw, scratch, signed(style.blend), depth, block, color, share)
+
+
+@apart
+def _paint_ramp(draw: Draw, scratch: Scratch, ramp: Ramp, opacity: float, touched: Mask, solid: Mask) -> None:
+    """Paint a gradient over, which is the usual case of `_composite`, in a loop that keeps it in registers."""
+    rest = touched | solid
+    while rest and ramp.kind != PATTERN:
+        block = lowest_bit(rest)
+        rest &= rest - ONE
+        red, green, blue, alpha = colors_in(draw, ramp, block)
+        coverage = splat(1.0) if solid >> Mask(block) & ONE else load(scratch.coverage, 16 * block)
+        share = vmin(coverage * alpha * opacity, 1.0)
+        add_color(scratch.blocks, block, take_transmittance(scratch.blocks, block, share), red, green, blue)

@@ -10,6 +10,7 @@ As in shade.py, a stroke gathers in its blocks' coverage and is blended at its e
 
 import math
 
+from inkplane.cpu.blend import add_color, paint, take_transmittance
 from inkplane.cpu.compositing import composite
 from inkplane.cpu.gradients import colors_in, ramp_in
 from inkplane.cpu.layout import (
@@ -29,8 +30,9 @@ from inkplane.cpu.layout import (
     Scratch,
 )
 from inkplane.cpu.strokes.coverage import ANY, DOT, PLAIN, Shape, cover_with_passes, gather, lanes_of, locate, shape_of
+from inkplane.cpu.strokes.plain import measure_run, take_distances
 from inkplane.inputs.arguments import Array
-from inkplane.items.style import GRADIENT, TINTS
+from inkplane.items.style import FLAT, GRADIENT, NORMAL, TINTS
 from inkplane.jit import Callback, inlined, signed, single, unsigned
 from inkplane.jit.lanes import (
     Lanes,
@@ -56,7 +58,16 @@ _LOG2_E = 1 / math.log(2)
 
 @Callback
 def paint_strokes(
-    draw: Draw, scratch: Scratch, first: int, entry: int, end: int, plains: Mask, column: int, row: int, live: Mask
+    draw: Draw,
+    scratch: Scratch,
+    first: int,
+    entry: int,
+    end: int,
+    plains: Mask,
+    run_ends: Mask,
+    column: int,
+    row: int,
+    live: Mask,
 ) -> bool:
     """Gather the batch's entries from `entry` up to `end`, of one style and layer. The batch starts at `first`.
 
@@ -69,23 +80,35 @@ def paint_strokes(
     touched, solid, softness = scratch.stroke[TOUCHED], scratch.stroke[SOLID], style.softness
     for coming in range(entry, end if style.paint == TINTS else entry):
         prefetch(draw.segments.tints, 8 * scratch.picked[unsigned(first + coming)])
-    for at in range(entry, end):
+    at, is_over = entry - 1, style.blend == NORMAL
+    while (at := at + 1) < end:
         near, shape, plain = (
             scratch.near[unsigned(at)] & live,
             shape_of(scratch.batch, at),
             bool(plains >> Mask(at) & ONE),
         )
+        item, is_fresh = unsigned(owners[unsigned(at)]), is_over and not (touched | solid)
         if style.paint == TINTS:
             ends = draw.segments.tints[unsigned(scratch.picked[unsigned(first + at)])]
+            if plain and not softness and is_fresh and owners[unsigned(at + 1)] != item:  # all of it that is here
+                _paint_tints(draw, scratch, shape, ends, near, items.colors[item, 3])
+                painted |= near
+                continue
             if plain and not softness:
                 _gather_tints(draw, scratch, shape, ends, near, single(0), signed(PLAIN))
             else:
                 _gather_tints(draw, scratch, shape, ends, near, softness, signed(ANY))
         elif softness:
-            if plain and shape[RADIUS] >= 1:
-                _gather_soft(draw, scratch, shape, near, signed(PLAIN))
+            if plain and shape[RADIUS] >= 1:  # a run, as in plain.py
+                start, at = at, min(at + lowest_bit(run_ends >> Mask(at)), end - 1)
+                near, _ = measure_run(draw, scratch, start, at + 1, live)
+                if is_fresh and style.paint == FLAT and owners[unsigned(at + 1)] != item:
+                    _paint_soft(scratch, shape, near, softness, items.colors[item])
+                    painted |= near
+                    continue
+                _gather_measured(scratch, shape, near)
             else:
-                _gather_soft(draw, scratch, shape, near, signed(ANY))
+                _gather_soft(draw, scratch, shape, near)
         else:
             solid |= scratch.inside[unsigned(at)] & live
             near &= ~solid
@@ -130,16 +153,55 @@ def _soft_parts(shape: Shape, distance: Lanes, radius: Lanes, formula: int) -> t
 
 
 @inlined
-def _gather_soft(draw: Draw, scratch: Scratch, shape: Shape, near: Mask, formula: int) -> None:
+def _gather_soft(draw: Draw, scratch: Scratch, shape: Shape, near: Mask) -> None:
     lanes = lanes_of(shape, draw.grid)
     while near:
         block = lowest_bit(near)
         near &= near - ONE
-        distance, radius, _, _ = locate(shape, draw.frame, draw.grid, lanes, block, formula)
-        coverage, closeness = _soft_parts(shape, distance, radius, formula)
-        at = block * BLOCK_FLOATS + COVERAGE
-        store(scratch.blocks, at, vmax(coverage, load(scratch.blocks, at)))
-        store(scratch.closeness, 16 * block, vmax(closeness, load(scratch.closeness, 16 * block)))
+        distance, radius, _, _ = locate(shape, draw.frame, draw.grid, lanes, block, signed(ANY))
+        _raise_soft(scratch, block, _soft_parts(shape, distance, radius, signed(ANY)))
+
+
+@inlined
+def _gather_measured(scratch: Scratch, shape: Shape, near: Mask) -> None:
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        _raise_soft(scratch, block, _soft_parts(shape, take_distances(scratch, block), splat(0.0), signed(PLAIN)))
+
+
+@inlined
+def _raise_soft(scratch: Scratch, block: int, parts: tuple[Lanes, Lanes]) -> None:
+    at = block * BLOCK_FLOATS + COVERAGE
+    store(scratch.blocks, at, vmax(parts[0], load(scratch.blocks, at)))
+    store(scratch.closeness, 16 * block, vmax(parts[1], load(scratch.closeness, 16 * block)))
+
+
+@inlined
+def _paint_soft(scratch: Scratch, shape: Shape, near: Mask, softness: float, color: Array) -> None:
+    """Blend a measured run that is all of its stroke in this tile."""
+    own = color[0], color[1], color[2], color[3]
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        coverage, closeness = _soft_parts(shape, take_distances(scratch, block), splat(0.0), signed(PLAIN))
+        paint(scratch.blocks, block, vmax(coverage, 0.0) * _power(vmax(closeness, 0.0), softness), own)
+
+
+@inlined
+def _paint_tints(draw: Draw, scratch: Scratch, shape: Shape, ends: Array, near: Mask, opacity: float) -> None:
+    """Blend a plain segment that is all of its stroke in this tile. `ends` is as below."""
+    lanes, per_half = lanes_of(shape, draw.grid), _WHOLE / max(shape[HALF], single(1e-20))
+    red, green, blue, alpha = ends[0], ends[1], ends[2], ends[3] * opacity
+    reds, greens, blues, alphas = ends[4], ends[5], ends[6], ends[7] * opacity
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        distance, _, u, _ = locate(shape, draw.frame, draw.grid, lanes, block, signed(PLAIN))
+        along = vmin(vmax(u, -shape[HALF]), shape[HALF]) * per_half
+        share = vmax(vmin(shape[RADIUS] + single(0.5) - distance, 1.0), 0.0) * vmin(along * alphas + alpha, 1.0)
+        weight = take_transmittance(scratch.blocks, block, share)
+        add_color(scratch.blocks, block, weight, along * reds + red, along * greens + green, along * blues + blue)
 
 
 @inlined
@@ -187,9 +249,9 @@ def _blend(
 ) -> None:
     items, blocks, rest = draw.items, scratch.blocks, touched | solid
     style, own = items.style_table[items.styles[unsigned(item)]], items.colors[unsigned(item)]
-    blend, paint, softness, alpha = signed(style.blend), style.paint, style.softness, own[3]
+    blend, kind, softness, alpha = signed(style.blend), style.paint, style.softness, own[3]
     color = splat(own[0]), splat(own[1]), splat(own[2]), splat(1.0)
-    if paint == GRADIENT and rest:
+    if kind == GRADIENT and rest:
         ramp = ramp_in(draw, signed(items.paints[item]), column, row)
     while rest:
         block = lowest_bit(rest)
@@ -197,13 +259,13 @@ def _blend(
         at = block * BLOCK_FLOATS + COVERAGE
         share = vmax(load(blocks, at), single(solid >> Mask(block) & ONE)) * alpha
         store(blocks, at, splat(0.0))
-        if paint == TINTS:
+        if kind == TINTS:
             brush = scratch.brush
             color = load(brush, 48 * block), load(brush, 48 * block + 16), load(brush, 48 * block + 32), splat(1.0)
         elif softness:
             share *= _power(load(scratch.closeness, 16 * block), softness)
             store(scratch.closeness, 16 * block, splat(0.0))
-        if paint == GRADIENT:
+        if kind == GRADIENT:
             red, green, blue, opacity = colors_in(draw, ramp, block)
             color, share = (red, green, blue, splat(1.0)), share * opacity
         composite(draw, scratch, blend, depth, block, color, share)

@@ -124,7 +124,8 @@ def measure_run(draw: Draw, scratch: Scratch, start: int, end: int, among: Mask)
 
 
 @inlined
-def _take_distances(scratch: Scratch, block: int) -> Lanes:
+def take_distances(scratch: Scratch, block: int) -> Lanes:
+    """Give the distances that `measure_run` left in a block, which is then ready for the next run."""
     squared = load(scratch.distances, 16 * block)
     store(scratch.distances, 16 * block, splat(UNREACHED))
     return vsqrt(squared)
@@ -133,12 +134,12 @@ def _take_distances(scratch: Scratch, block: int) -> Lanes:
 @inlined
 def paint_measured(scratch: Scratch, measured: Mask, radius: float, color: Rgba) -> None:
     """Blend a stroke that has gathered no coverage besides."""
-    distance = _take_distances(scratch, lowest_bit(measured))  # with no block, a spare one
+    distance = take_distances(scratch, lowest_bit(measured))  # with no block, a spare one
     while measured:
         block = lowest_bit(measured)
         measured &= measured - ONE
         coverage = vmax(vmin(radius + _HALF - distance, 1.0), 0.0)
-        distance = _take_distances(scratch, lowest_bit(measured))
+        distance = take_distances(scratch, lowest_bit(measured))
         paint(scratch.blocks, block, coverage, color)
 
 
@@ -149,5 +150,5 @@ def gather_measured(scratch: Scratch, measured: Mask, radius: float) -> None:
         block = lowest_bit(measured)
         measured &= measured - ONE
         at = block * BLOCK_FLOATS + COVERAGE
-        coverage = vmin(radius + _HALF - _take_distances(scratch, block), 1.0)
+        coverage = vmin(radius + _HALF - take_distances(scratch, block), 1.0)
         store(scratch.blocks, at, vmax(coverage, load(scratch.blocks, at)))
