@@ -423,3 +423,11 @@ def test_a_blurred_layer_in_every_export(suffix, tmp_path):
 def test_miltons_blur_comes_in(tmp_path):
     (tmp_path / "a.mlt").write_bytes(milton(9, blurred=True))
     assert [layer.blur for layer in load_quietly(tmp_path / "a.mlt").layers] == [0, 9, 0]
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
+def test_a_layer_of_copies_of_which_nothing_shows_is_exported(suffix, tmp_path):
+    with (picture := ip.Picture()).layer(blend="hue"):
+        picture.shapes([(0, 0), (9, 0), (0, 9)], [(-30, 20), (170, 20)], color="red")
+    picture.rect((60, 40, 90, 70), color="blue")
+    assert_like_the_png(picture, suffix, tmp_path, ALL, 1)

@@ -32,7 +32,7 @@ def selected(contents: Contents, which: Array) -> Contents:
     columns = {name: getattr(items, name)[which] for name in ITEM_COLUMNS}
     points = items.points.take(own, axis=0)
     if len(items.poses):
-        numbers, columns["poses"] = np.zeros(len(items.shapes)), items.poses.copy()
+        numbers, columns["poses"] = np.zeros(len(items.shapes) or 1), items.poses.copy()
         numbers[which] = np.arange(len(which))
         columns["poses"][:, POSE_OUTLINE] = numbers.take(items.poses[:, POSE_OUTLINE].astype(np.intp), mode="clip")
     return changed_items(contents, points=points, radii=items.radii[own], offsets=offsets_of(lengths), **columns)

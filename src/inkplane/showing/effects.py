@@ -158,6 +158,8 @@ def _has_words_or_pictures(contents: Contents) -> bool:
 def _drawn(contents: Contents, box: Bounds, zoom: float) -> Array:
     """Pixels that fill the box exactly, at about so many to a unit. Sizes on the screen are the canvas's."""
     width, height = box[2] - box[0], box[3] - box[1]
+    if not (width > 0 and height > 0):  # so small that moving it has rounded it away
+        return np.zeros((1, 1, 4), np.uint8)
     zoom = min(zoom, _LONGEST_SIDE / max(width, height), math.sqrt(_MOST_PIXELS / width / height))
     across, down = (max(math.ceil(side * zoom - 1e-6), 1) for side in (width, height))
     return pixels_in(picture_of(contents), box, (across, down))
