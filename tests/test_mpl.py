@@ -462,11 +462,13 @@ def test_a_figure_pickles_and_takes_our_memory_with_it():
     assert kept() is None
 
 
-@pytest.mark.parametrize("change", ["version", "arguments"])
+@pytest.mark.parametrize("change", ["version", "arguments", "state"])
 def test_a_matplotlib_that_we_do_not_understand_is_left_alone(monkeypatch, change, blends):
     monkeypatch.setattr(matplotlib, "__version__", f"odd {change}")
     if change == "version":
         monkeypatch.setattr(matplotlib, "__version_info__", (3, 5, 0))
+    elif change == "state":
+        monkeypatch.setattr("inkplane.mpl.hooks.SHARED_STATE", ["_a_field_that_was_renamed"])
     else:
         monkeypatch.setattr(RendererBase, "draw_quad_mesh", lambda self, gc, mesh: None)
     with pytest.warns(UserWarning, match=f"matplotlib odd {change}, so Agg") as warned:

@@ -9,13 +9,13 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.backend_bases import RendererBase
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.image import _ImageBase
 
 from inkplane.mpl import calls, images, saving
 from inkplane.mpl.overlay import helped
-from inkplane.mpl.runs import Run
+from inkplane.mpl.runs import SHARED_STATE, Run
 
 _OLDEST = 3, 9
 _OFFERED = "draw_markers", "draw_path_collection", "draw_quad_mesh", "draw_gouraud_triangles"
@@ -61,7 +61,8 @@ def _is_understood() -> bool:
         )
         if theirs not in (ours, [each for each in ours if each != "hatchcolors"]):
             return False
-    needed = (RendererAgg, "_update_methods"), (FigureCanvasAgg, "_print_pil"), (_ImageBase, "_make_image")
+    needed: list[tuple[object, str]] = [(GraphicsContextBase(), name) for name in SHARED_STATE]
+    needed += (RendererAgg, "_update_methods"), (FigureCanvasAgg, "_print_pil"), (_ImageBase, "_make_image")
     return matplotlib.__version_info__[:2] >= _OLDEST and all(hasattr(*each) for each in needed)
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from inkplane.inputs.arguments import Array
 
 _MOST_VERTICES = 2**22  # that wait
+# The private fields of a graphics context that a run compares, since their getters are too slow to call for each path.
+SHARED_STATE = "_cliprect", "_clippath", "_capstyle", "_joinstyle", "_snap"
 
 
 class Call(NamedTuple):

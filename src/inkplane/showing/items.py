@@ -1,5 +1,7 @@
 """Taking from a picture's items all that cannot be seen: what is unseen by itself, outside, erased or covered."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from inkplane.cutting.areas import Grid, area_of, near, ring_of, rings_of, size_of
@@ -31,8 +33,8 @@ def drop_unseen(remains: Remains) -> None:
     """Drop the items with no opacity or no size, and those wholly outside the region or their clips' boxes."""
     items, boxes, windows = remains.contents.items, remains.boxes, windows_of(remains)[remains.contents.items.layers]
     opacities = items.opacities.copy()
-    for layer in range(1, len(opacities)):
-        opacities[layer] *= opacities[items.parents[layer]] > 0
+    for outer in _ancestors(items.parents):
+        opacities *= opacities[outer] > 0
     is_seen = _have_opacity(remains.contents) & (opacities[items.layers] > 0)
     is_seen &= (items.shapes != STROKE) | (reaches_of(remains.contents) > 0)
     is_seen &= (np.maximum(boxes[:, :2], windows[:, :2]) <= np.minimum(boxes[:, 2:], windows[:, 2:])).all(axis=1)
@@ -46,10 +48,17 @@ def windows_of(remains: Remains) -> Array:
     windows, clips = np.tile(np.array(remains.region, float), (len(items.parents), 1)), items.shapes == CLIP
     if clips.any():
         windows[items.layers[clips]] = remains.boxes[clips]
-        for layer, parent in enumerate(items.parents.tolist()):
-            windows[layer, :2] = np.maximum(windows[layer, :2], windows[parent, :2])
-            windows[layer, 2:] = np.minimum(windows[layer, 2:], windows[parent, 2:])
+        for outer in _ancestors(items.parents):
+            windows[:, :2] = np.maximum(windows[:, :2], windows[outer, :2])
+            windows[:, 2:] = np.minimum(windows[:, 2:], windows[outer, 2:])
     return windows
+
+
+def _ancestors(parents: Array) -> Iterator[Array]:
+    """Give each layer's parent, then its grandparent, then the fourth above, and so on until all are the picture."""
+    yield parents
+    while parents.any():
+        yield (parents := parents[parents])
 
 
 def cut_to_clips(remains: Remains, spared: Array, has_covers: bool) -> None:
