@@ -323,6 +323,7 @@ def test_ctrl_c_at_any_moment_leaves_memory_and_file_alike(tmp_path):
     script = """if True:
         import os, random, signal, threading, time
         import inkplane as ip
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
         doc = ip.Document("a.inkplane")
         layer = doc.layers[0]
         doc.delete(layer.stroke([(0, 0)]))
