@@ -7,6 +7,7 @@ import argparse
 import multiprocessing
 import re
 from collections.abc import Callable
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from importlib import import_module
 from pathlib import Path
@@ -55,17 +56,26 @@ def _reuse(folder: Path, name: store.Name) -> bool:
 
 
 def _compile_into(folder: Path, jobs: list[list[store.Name]]) -> None:
-    workers = min(core_count(), len(jobs), _MOST_COMPILERS)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    """The kernels of one room share helpers, which a compiler remembers. So each room goes to one compiler."""
+    rooms = defaultdict[str, list[list[store.Name]]](list)
+    for names in jobs:
+        rooms[names[0].kernel.rsplit(".", 2)[0]].append(names)
+    pool = ProcessPoolExecutor(min(core_count(), len(rooms), _MOST_COMPILERS), multiprocessing.get_context("spawn"))
     try:
         with progress_bar(f"Compiling kernels ({len(jobs)})") as show:
-            running = {pool.submit(compile_kernel, names): names for names in jobs}
-            for count, finished in enumerate(as_completed(running), start=1):
-                for name, code in zip(running[finished], finished.result(), strict=True):
-                    store.write(folder, name, code)
-                show(count / len(jobs))
+            done = 0
+            for room in as_completed([pool.submit(_compile_room, folder, room) for room in rooms.values()]):
+                done += room.result()
+                show(done / len(jobs))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _compile_room(folder: Path, jobs: list[list[store.Name]]) -> int:
+    for names in jobs:
+        for name, code in zip(names, compile_kernel(names), strict=True):
+            store.write(folder, name, code)
+    return len(jobs)
 
 
 def main() -> None:

@@ -16,14 +16,14 @@ def compile_kernel(names: list[Name]) -> list[bytes]:
     """Give an object file for each name. They differ only in their levels."""
     _configure_numba(names[0].checked)
     gc.disable()  # Numba keeps nearly all that it makes, and searching that for cycles took a quarter of the time
-    from inkplane.jit.compiler.objects import emit_object, to_llvm
+    from inkplane.jit.compiler.objects import emit_object, optimised, to_llvm
 
     module, _, function = names[0].kernel.rpartition(".")
     marked = getattr(import_module(module), function)
     if fingerprint(marked.function) != names[0].fingerprint:
         raise InkplaneError(f"the source of {names[0].kernel} has changed since the program started; start it again")
-    modules = to_llvm(marked, names[0].symbol)
-    return [emit_object(modules, name.symbol, name.level) for name in names]
+    code = optimised(to_llvm(marked, names[0].symbol), names[0].symbol)
+    return [emit_object(code, name.symbol, name.level) for name in names]
 
 
 def print_code(kernel: str, fingerprint: str, level: str, checked: bool) -> None:

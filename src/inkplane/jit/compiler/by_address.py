@@ -38,12 +38,17 @@ def store_fields(context: Any, builder: ir.IRBuilder, kind: ByAddress, values: l
     struct = cgutils.alloca_once(builder, _layout_of(context, kind))
     for index, (field, value) in enumerate(zip(kind.fields.values(), values, strict=True)):
         if isinstance(field, types.Array):
-            array = context.make_array(field)(context, builder, value)
-            value = cgutils.make_anonymous_struct(builder, [array.data, array.shape])
+            kept = [field_of(context, builder, field, value, name) for name in ("data", "shape")]
+            value = cgutils.make_anonymous_struct(builder, kept)
         builder.store(value, cgutils.gep_inbounds(builder, struct, 0, index))
     # An empty instruction hides where the address leads, so that LLVM cannot move a load to before these stores.
     address = builder.bitcast(struct, cgutils.voidptr_t)
     return builder.asm(ir.FunctionType(address.type, [address.type]), "", "=r,0,~{memory}", [address], side_effect=True)
+
+
+def field_of(context: Any, builder: ir.IRBuilder, kind: Any, array: Any, name: str, *axis: int) -> Any:
+    """Give a field of Numba's value for an array, without the copy on the stack that `make_array` takes."""
+    return builder.extract_value(array, [context.data_model_manager[kind].get_field_position(name), *axis])
 
 
 def contiguous_array(context: Any, builder: ir.IRBuilder, kind: Any, data: Any, shape: list[Any]) -> Any:

@@ -80,6 +80,11 @@ class _Unpacker:
         self._context, self._builder, self._constants = context, builder, constants
         self._api = context.get_python_api(builder)
         self._dtype_places = itertools.count(FIRST_DTYPE)
+        self._array_check = _define_array_check(context, builder.module)
+        with builder.goto_block(builder.append_basic_block()):  # where every failed check leads
+            self._complaint = builder.phi(_OBJECT)
+            self._api.err_set_string(self._api.tuple_getitem(constants, TYPE_ERROR), self._complaint)
+            builder.ret(_OBJECT(None))
 
     def unpack(self, kind: Kind, value: Any, place: str) -> Any:
         if isinstance(kind, TupleKind):
@@ -103,35 +108,51 @@ class _Unpacker:
         return self._context.make_tuple(self._builder, own, parts)
 
     def _array(self, kind: ArrayKind, value: Any, place: str) -> Any:
-        builder, api = self._builder, self._api
-        complaint = f"{place} must be a contiguous {kind.axes}D array of {kind.dtype}"
-        array_type, dtype = (api.tuple_getitem(self._constants, at) for at in (ARRAY_TYPE, next(self._dtype_places)))
-        self._require(self._equal(self._python("PyObject_IsInstance", value, array_type), 1), complaint)
-
-        same = self._python("PyObject_RichCompareBool", self._field(value, _DTYPE, _OBJECT), dtype, _INT(_PY_EQ))
-        flags = builder.and_(self._field(value, _FLAGS, _INT), _INT(_CONTIGUOUS_AND_ALIGNED))
-        fits = builder.and_(self._equal(same, 1), self._equal(flags, _CONTIGUOUS_AND_ALIGNED))
-        self._require(builder.and_(fits, self._equal(self._field(value, _AXES, _INT), kind.axes)), complaint)
-
-        lengths = self._field(value, _SHAPE, _WORD.as_pointer())
+        builder, complaint = self._builder, f"{place} must be a contiguous {kind.axes}D array of {kind.dtype}"
+        wanted = [self._constants, _WORD(next(self._dtype_places)), _INT(kind.axes)]
+        self._require(builder.call(self._array_check, [value, *wanted]), complaint)
+        lengths = _field(builder, value, _SHAPE, _WORD.as_pointer())
         shape = [builder.load(builder.gep(lengths, [_INT(axis)])) for axis in range(kind.axes)]
         own = numba_type(kind)
-        data = self._field(value, _DATA, self._context.get_data_type(own.dtype).as_pointer())
+        data = _field(builder, value, _DATA, self._context.get_data_type(own.dtype).as_pointer())
         return contiguous_array(self._context, builder, own, data, shape)
-
-    def _field(self, array: Any, offset: int, kind: Any) -> Any:
-        address = cgutils.pointer_add(self._builder, array, object.__basicsize__ + offset, kind.as_pointer())
-        return self._builder.load(address)
-
-    def _python(self, name: str, *values: Any) -> Any:
-        """Call a function of Python's that gives an int."""
-        kind = ir.FunctionType(_INT, [value.type for value in values])
-        return self._builder.call(cgutils.get_or_insert_function(self._builder.module, kind, name), values)
 
     def _equal(self, value: Any, number: int) -> Any:
         return self._builder.icmp_signed("==", value, value.type(number))
 
     def _require(self, condition: Any, complaint: str) -> None:
-        with self._builder.if_then(self._builder.not_(condition), likely=False):
-            self._api.err_set_string(self._api.tuple_getitem(self._constants, TYPE_ERROR), complaint)
-            self._builder.ret(_OBJECT(None))
+        builder, text = self._builder, self._context.insert_const_string(self._builder.module, complaint)
+        self._complaint.add_incoming(text, builder.block)
+        builder.cbranch(condition, onward := builder.append_basic_block(), self._complaint.parent)
+        builder.position_at_end(onward)
+
+
+def _define_array_check(context: Any, module: ir.Module) -> ir.Function:
+    """Give `fits(value, constants, place of its dtype, axes)`. It stands apart, since an entry may check a hundred."""
+    function = ir.Function(module, ir.FunctionType(ir.IntType(1), [_OBJECT, _OBJECT, _WORD, _INT]), "fits")
+    function.attributes.add("noinline")
+    builder, (value, constants, place, axes) = ir.IRBuilder(function.append_basic_block()), function.args
+    api = context.get_python_api(builder)
+
+    def holds(name: str, *values: Any) -> Any:
+        kind = ir.FunctionType(_INT, [each.type for each in values])
+        answer = builder.call(cgutils.get_or_insert_function(module, kind, name), values)
+        return builder.icmp_signed("==", answer, _INT(1))
+
+    with builder.if_then(builder.not_(holds("PyObject_IsInstance", value, api.tuple_getitem(constants, ARRAY_TYPE)))):
+        builder.ret(cgutils.false_bit)
+    dtypes = (
+        _field(builder, value, _DTYPE, _OBJECT),
+        builder.call(builder.module.globals["PyTuple_GetItem"], [constants, place]),
+    )
+    flags = builder.and_(_field(builder, value, _FLAGS, _INT), _INT(_CONTIGUOUS_AND_ALIGNED))
+    is_contiguous = builder.icmp_signed("==", flags, _INT(_CONTIGUOUS_AND_ALIGNED))
+    has_axes = builder.icmp_signed("==", _field(builder, value, _AXES, _INT), axes)
+    has_dtype = holds("PyObject_RichCompareBool", *dtypes, _INT(_PY_EQ))
+    builder.ret(builder.and_(has_dtype, builder.and_(is_contiguous, has_axes)))
+    return function
+
+
+def _field(builder: ir.IRBuilder, array: Any, offset: int, kind: Any) -> Any:
+    address = builder.gep(array, [_WORD(object.__basicsize__ + offset)])
+    return builder.load(builder.bitcast(address, kind.as_pointer()))

@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from inkplane.jit.compiler.by_address import ByAddress
+from inkplane.jit.compiler.by_address import ByAddress, field_of
 from inkplane.jit.compiler.picking import PICK_LANES
 
 WIDTH = 16
@@ -138,11 +138,10 @@ def _reduced(builder: Any, name: str, vector: Any) -> Any:
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, count: int) -> Any:
     """A pointer to `count` elements from flat `index`."""
-    fields = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         for end in (index, builder.add(index, index.type(count - 1))):
-            cgutils.do_boundscheck(context, builder, end, fields.nitems)
-    pointer = builder.gep(fields.data, [index], inbounds=True)
+            cgutils.do_boundscheck(context, builder, end, field_of(context, builder, kind, array, "nitems"))
+    pointer = builder.gep(field_of(context, builder, kind, array, "data"), [index], inbounds=True)
     return builder.bitcast(pointer, ir.VectorType(context.get_data_type(kind.dtype), count).as_pointer())
 
 
@@ -355,7 +354,7 @@ as_field, int_in = _reinterpreted(types.int32, types.float32), _reinterpreted(ty
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
+        data = field_of(context, builder, array, values[0], "data")
         address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))  # read, keep, data
 
@@ -386,7 +385,7 @@ def call_back(_: Any, address: Any, arguments: Any) -> Any:
 @intrinsic
 def reserve(_: Any, counter: Any, count: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        data = context.make_array(counter)(context, builder, values[0]).data
+        data = field_of(context, builder, counter, values[0], "data")
         return builder.atomic_rmw("add", data, values[1], "monotonic")
 
     return types.int64(counter, types.int64), lower
@@ -473,7 +472,13 @@ def take_wide(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def pick_lanes(_: Any, table: Any, indices: Any) -> Any:
-    return _FLOATS(_FLOATS, _INTS), lambda _, builder, __, values: _call(builder, PICK_LANES, _FLOAT_VECTOR, *values)
+    def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        picked = _call(builder, PICK_LANES, _FLOAT_VECTOR, *values)
+        for promise in ("readnone", "nounwind"):  # it is defined only after the optimiser has run
+            picked.callee.attributes.add(promise)
+        return picked
+
+    return _FLOATS(_FLOATS, _INTS), lower
 
 
 @intrinsic

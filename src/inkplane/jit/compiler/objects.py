@@ -2,16 +2,17 @@
 
 import functools
 import re
+from typing import Any
 
 import xxhash
 from llvmlite import binding as llvm
 
 from inkplane.jit.compiler.entry import callback_entry, python_entry
 from inkplane.jit.compiler.numba_types import dispatcher_of, numba_type
-from inkplane.jit.compiler.picking import picking_for
+from inkplane.jit.compiler.picking import PICK_LANES, picking_for
 from inkplane.jit.compiler.pipeline import set_up_numba
 from inkplane.jit.kernels import Callback, Kernel
-from inkplane.jit.machine import target_machine
+from inkplane.jit.machine import levels, target_machine
 from inkplane.jit.signature import arguments_of
 
 _NUMBAS_OWN = "numba", "NRT", "_Z", "PyExc_"  # Numba gives the last another meaning than Python does
@@ -36,20 +37,43 @@ def _with_short_names(text: str) -> str:
     return _LONG_NAME.sub(lambda name: f"{name[0][:80]}_{xxhash.xxh3_128_hexdigest(name[0].encode())}", text)
 
 
-def emit_object(modules: list[str], symbol: str, level: str) -> bytes:
-    """Give an object file whose only visible name is `symbol`."""
-    context, machine = llvm.create_context(), target_machine(level)
-    module, *others = (llvm.parse_assembly(_with_short_names(text), context) for text in (*modules, picking_for(level)))
+def optimised(modules: list[str], symbol: str) -> Any:
+    """Give one module, for all levels, whose only visible name is `symbol`.
+
+    Optimising takes twice as long as choosing the instructions, and hardly depends on the level, so it is done once.
+    """
+    context = llvm.create_context()
+    module, *others = (llvm.parse_assembly(_with_short_names(text), context) for text in modules)
     for other in others:
         module.link_in(other)
-    for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name != symbol:
-            value.linkage = "internal"
+    _hide_all_but(module, symbol)
     module.verify()
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes = _pass_builder("avx2" if "avx2" in levels() else next(iter(levels())))
     passes.getModulePassManager().run(module, passes)
     needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
     if missing := [name for name in needed if name.startswith(_NUMBAS_OWN)]:
         # LLVM would load it without complaint, and the call would crash.
         raise TypeError(f"{symbol} needs Numba's runtime, which is not there when it runs: {', '.join(missing)}")
-    return machine.emit_object(module)
+    return module
+
+
+def emit_object(module: Any, symbol: str, level: str) -> bytes:
+    """Give a level's object file for a module from `optimised`, which stays as it is."""
+    module = module.clone()
+    if any(function.name == PICK_LANES for function in module.functions):
+        module.link_in(llvm.parse_assembly(picking_for(level), module._context))
+        _hide_all_but(module, symbol)
+        inlining = llvm.create_new_module_pass_manager()
+        inlining.add_always_inliner_pass()
+        inlining.run(module, _pass_builder(level))
+    return target_machine(level).emit_object(module)
+
+
+def _pass_builder(level: str) -> Any:
+    return llvm.create_pass_builder(target_machine(level), llvm.create_pipeline_tuning_options(speed_level=3))
+
+
+def _hide_all_but(module: Any, symbol: str) -> None:
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != symbol:
+            value.linkage = "internal"

@@ -4,15 +4,17 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from numba.core import compiler, typed_passes, untyped_passes
+from numba.core import compiler, postproc, transforms, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import PassManager
 from numba.core.itanium_mangler import mangle_identifier
 from numba.core.registry import cpu_target
 
+from inkplane.jit.compiler.brief_ir import BriefCalls, BriefLowering
+
 KEPT_APART: set[tuple[str, str]] = set()  # the module and name of each helper met so far that must not be inlined
 
-# Kernels have no closures, `with` blocks, array expressions or literal unrolling.
+# Kernels have no closures, `with` blocks, array expressions or literal unrolling, and no references to let go of.
 _PASSES = (
     untyped_passes.TranslateByteCode,
     untyped_passes.FixupArgs,
@@ -21,9 +23,8 @@ _PASSES = (
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
-    typed_passes.IRLegalization,
     typed_passes.AnnotateTypes,
-    typed_passes.NativeLowering,
+    BriefLowering,
     typed_passes.NoPythonBackend,
 )
 
@@ -81,3 +82,18 @@ def set_up_numba() -> None:
         return known[key]
 
     typing.resolve_function_type = remembering
+    type(cpu_target.target_context).call_conv = property(BriefCalls)
+    postproc.PostProcessor.run = _process_lazily
+
+
+_process_fully = postproc.PostProcessor.run
+
+
+def _process_lazily(processor: Any, emit_dels: bool = False, extend_lifetimes: bool = False) -> None:
+    """Numba would work out every variable's lifetime several times over. Only placing `del` needs them."""
+    function = processor.func_ir
+    if emit_dels or function.is_generator:
+        _process_fully(processor, emit_dels, extend_lifetimes)
+        return
+    function.blocks = transforms.canonicalize_cfg(function.blocks)
+    function.variable_lifetime, function.generator_info = postproc.VariableLifetime(function.blocks), None
