@@ -12,6 +12,7 @@ from inkplane.cpu.fills.mapping import corners_of
 from inkplane.cpu.layout import AR, AX, AY, BOX, BR, BX, BY, ITEM, SEGMENT_FIELDS, STUB, TILE, Frame, Segments, Sight
 from inkplane.cpu.strokes.coverage import DOT_INK
 from inkplane.cpu.strokes.dots import LARGEST_DOT, shrunk_by
+from inkplane.cpu.strokes.joints import UNJOINED, WIDE
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import CLIP, COPY, FILL, MASKS, OUTLINE, RING, STROKE, Items
 from inkplane.items.style import TINTS
@@ -161,6 +162,7 @@ def _project_run(
     end = first + 1 if first + 1 < stop and not _is_gap(items, first + 1) else first  # a lone point is a dot
     a = head = to_screen(items, frame, unsigned(first))
     thinnest, tinted = a[2], style.paint == TINTS
+    is_brush = tinted or style.softness != 0
     while end < stop:
         prefetch(items.points, 2 * end + 128)
         b, before = to_screen(items, frame, unsigned(end)), slot
@@ -171,8 +173,12 @@ def _project_run(
             break
         else:
             slot = _add_far(items, frame, segments, slot, item, start, end)
-        if tinted and slot < before:
-            _set_tints(items, frame, segments, slot, item, start, end, is_near)
+        if is_brush and slot < before:
+            if tinted:
+                _set_tints(items, frame, segments, slot, item, start, end, is_near)
+            is_uneven = (tinted and segments.tints[unsigned(slot), 7] != 0) or (style.softness != 0 and a[2] != b[2])
+            if is_uneven and max(a[2], b[2]) >= WIDE and segments.table[unsigned(slot), AR] != VAST_MARK:
+                segments.table[unsigned(slot), STUB] = UNJOINED
         a, start, end, thinnest = b, end, end + 1, min(thinnest, b[2])
     if thinnest < LARGEST_DOT and slot < end_slot:
         may_be_dot = max(abs(a[0] - head[0]), abs(a[1] - head[1])) < 1

@@ -6,8 +6,8 @@ Only what is missing or stale is compiled.
 import argparse
 import multiprocessing
 import re
-from collections.abc import Callable
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from importlib import import_module
 from pathlib import Path

@@ -30,6 +30,7 @@ from inkplane.cpu.layout import (
 )
 from inkplane.cpu.project import FIRST_POINT, LAST_POINT, VAST_MARK
 from inkplane.cpu.strokes.coverage import Discs, find_blocks, prepare, shape_of
+from inkplane.cpu.strokes.joints import WIDE, find_joints, near_slab
 from inkplane.cpu.strokes.reach import Words, inside_disc, near_box, near_disc, near_line
 from inkplane.inputs.arguments import Array
 from inkplane.items.columns import Items
@@ -37,6 +38,7 @@ from inkplane.jit import helper, inlined, signed, unsigned
 from inkplane.jit.lanes import (
     Lanes,
     below,
+    count_bits,
     int_in,
     load,
     load_columns,
@@ -53,7 +55,6 @@ from inkplane.jit.lanes import (
     where_below,
 )
 
-_WIDE = 8  # below this radius, too few blocks lie wholly inside to repay finding them
 _SLANTING = 4  # pixels of a segment's lesser extent, below which its box has hardly a block too many
 _EVERYWHERE = 1e5  # as a reach, for a box
 _ROUNDING = 0.02  # pixels; float32 is five times finer at the largest coordinates
@@ -139,19 +140,23 @@ def _find_masks(
     across, down = 1 / frame.pixel_width, 1 / frame.pixel_height
     near, inside = near_box((ax * across, ay * down, bx * across, by * down), reach), (splat_int(0), splat_int(0))
     slanting = strokes & below(_SLANTING, vmin(vabs(bx - ax), vabs(by - ay)))
-    wide = strokes & ~below(widest, _WIDE) & ~below(stub, 0.0)
+    wide = strokes & ~below(widest, WIDE) & ~below(stub, 0.0)
     loose = strokes
     if frame.pixel_width == 1 and frame.pixel_height == 1:
         half, reach = load(batch, HALF * BATCH_ROOM + at), where_below(ar, 0.0, _EVERYWHERE, reach)
         loose = wide & (below(widest, 3.0 * half) | below(2.0, widest - narrowest))
-        if slanting & ~wide:
+        short = wide & ~loose  # beside its width
+        if slanting & ~wide or short & below(0.0, half):
             cos, sin = load(batch, COS * BATCH_ROOM + at), load(batch, SIN * BATCH_ROOM + at)
             near = _both(near, near_line(load(batch, V * BATCH_ROOM + at), cos, sin, reach))
-        if wide & ~loose:  # short beside its width, so its two ends say nearly all
-            outer = vsqrt(reach * reach + half * half)
-            around_a, around_b = near_disc(ax, ay, outer), near_disc(bx, by, outer)
-            near = _both(near, (around_a[0] | around_b[0], around_a[1] | around_b[1]))
-            inside = inside_disc(ax, ay, where_below(vmin(ar - _WIDE, stub), 0.0, 0.0, ar - (0.5 + _ROUNDING)))
+        if short:
+            joints = find_joints(batch, at, count_bits(real), load(scratch.owners, at), a, b)
+            if below(0.0, joints[0]):
+                near = _both(near, near_slab(batch, at, joints, reach, _ROUNDING))
+            if short & ~below(0.0, joints[0] + joints[1]):
+                apart = vsqrt((bx - ax) * (bx - ax) + (by - ay) * (by - ay))
+                near = _both(near, near_disc((ax + bx) * 0.5, (ay + by) * 0.5, reach + apart * 0.5))
+            inside = inside_disc(ax, ay, where_below(vmin(ar - WIDE, stub), 0.0, 0.0, ar - (0.5 + _ROUNDING)))
     store_wide(scratch.near, at, near[0], near[1])
     store_wide(scratch.inside, at, inside[0], inside[1])
     return wide, loose
