@@ -57,7 +57,7 @@ from inkplane.cpu.strokes.plain import gather_measured, measure_run, paint_lone,
 from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
-from inkplane.items.columns import FILL
+from inkplane.items.columns import FILL, SPRITE_FIELDS, Items
 from inkplane.items.style import ERASE
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
@@ -170,6 +170,7 @@ def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int
                     entry = max(signed(scratch.report[3]) - first - 1, entry)
                     blended |= scratch.report[0]
                 elif near:
+                    _ask_for_painted(draw.items, owners, entry, size)
                     finished = call_back(
                         draw.painters[items.shapes[item]],
                         (draw, scratch, item, column, row, near, untouched == ALL_BLOCKS),
@@ -247,6 +248,17 @@ def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int
     if layer:
         change_layer(draw, scratch, layer, signed(0), column, row, live)
     return changed, shaded
+
+
+@inlined
+def _ask_for_painted(items: Items, owners: Array, entry: int, size: int) -> None:
+    """Prefetch what the next two images will read, which is a step further for the nearer one."""
+    nearer, further = unsigned(owners[unsigned(min(entry + 1, size - 1))]), owners[unsigned(min(entry + 2, size - 1))]
+    prefetch(items.details, further)
+    prefetch(items.offsets, further)
+    prefetch(items.points, 2 * items.offsets[nearer])
+    for field in (0, SPRITE_FIELDS - 1):
+        prefetch(items.sprites, SPRITE_FIELDS * items.details[nearer] + field)
 
 
 @inlined

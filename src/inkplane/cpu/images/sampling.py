@@ -114,7 +114,8 @@ def _between(whole: float, offset: Lanes, count: int) -> tuple[Lanes, Lanes]:
 
 
 @inlined
-def _filtered(squares: Rgba, across: Lanes, down: Lanes) -> Rgba:
+def filtered(squares: Rgba, across: Lanes, down: Lanes) -> Rgba:
+    """Give the colors that lie so far across and down squares of four texels, whose words come in reading order."""
     top_left, top_right, bottom_left, bottom_right = squares
     lower_right = across * down
     upper_right, lower_left = across - lower_right, down - lower_right
@@ -160,7 +161,7 @@ def bilinear(level: Level, whole_u: float, u: Lanes, whole_v: float, v: Lanes, i
     """
     column, across = _between(whole_u, u, level.width)
     row, down = _between(whole_v, v, level.height)
-    return _filtered(_squares(level, column, row, is_block), across, down)
+    return filtered(_squares(level, column, row, is_block), across, down)
 
 
 @inlined
@@ -182,7 +183,7 @@ def repeated(level: Level, u: Lanes, v: Lanes) -> Rgba:
     column = within(where_below(column, 0.0, level.width, column), level.width)
     row = within(where_below(row, 0.0, level.height, row), level.height)
     if below(column, level.width - 1) & below(row, level.height - 1) == 0xFFFF:
-        return _filtered(_squares(level, column, row, True), across, down)
+        return filtered(_squares(level, column, row, True), across, down)
     left, right = truncate(column), truncate(where_below(column, level.width - 1, column + 1.0, 0.0))
     top, bottom = (
         truncate(row) * level.width,
@@ -190,4 +191,4 @@ def repeated(level: Level, u: Lanes, v: Lanes) -> Rgba:
     )
     above = gather_words(level.texels, top + left), gather_words(level.texels, top + right)
     under = gather_words(level.texels, bottom + left), gather_words(level.texels, bottom + right)
-    return _filtered((above[0], above[1], under[0], under[1]), across, down)
+    return filtered((above[0], above[1], under[0], under[1]), across, down)
