@@ -1,5 +1,9 @@
 """`inkplane [FILE]`: the paint app."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from inkplane.errors import InkplaneError
@@ -14,7 +18,8 @@ def open_window(file: Path | None, up: str | None = None) -> None:
         raise InkplaneError(f"{file}: no such file or command")
     with checking_display(_ADVICE):
         viewer = file and _viewer_for(file)
-        from inkplane.app.start import run
+        with _hurrying():
+            from inkplane.app.start import run
     if viewer:
         from inkplane.cli.demo import demo
 
@@ -23,6 +28,25 @@ def open_window(file: Path | None, up: str | None = None) -> None:
         raise ValueError("--up is for a mesh")
     else:
         run(file)
+
+
+@contextmanager
+def _hurrying() -> Iterator[None]:
+    """Take a seventh off the time that the app's imports need."""
+    gc.disable()  # modules last for ever, so searching them for garbage finds none
+    try:
+        # Once PySide is there, it reads the source of every module that is imported.
+        for module in (
+            "inkplane.document.document",
+            "inkplane.document.view.viewport",
+            "inkplane.cpu.renderer",
+            "llvmlite.binding",
+        ):
+            import_module(module)
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _viewer_for(file: Path) -> str | None:

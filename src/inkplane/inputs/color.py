@@ -83,6 +83,10 @@ def color_table(value: Colors, count: int, name: str = "color") -> Array:
 
 def copy_colors(source: Array, out: Array, name: str) -> None:
     """Copy colors from numbers whose last axis is RGB or RGBA, to float32 RGBA in 0..1."""
+    if source.size <= 4 < out.size and out.flags.c_contiguous:  # NumPy would repeat one color channel by channel
+        copy_colors(source.ravel(), one := np.empty(4, out.dtype), name)
+        out.view(f"V{one.nbytes}")[...] = one.view(f"V{one.nbytes}")
+        return
     full = 255 if source.dtype == np.uint8 else 1
     with np.errstate(over="ignore"):
         out[..., : source.shape[-1]] = source

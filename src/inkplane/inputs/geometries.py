@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkplane.inputs.arguments import Array, numbers
+from inkplane.jit import kernel
+from inkplane.jit.signature import Matrix, Vector
 
 _LINE, _SHELL, _HOLE = range(3)
 _POLYGON, _FIRST_COLLECTION = 3, 4  # of shapely's numbers for types
@@ -58,16 +60,32 @@ def outlines_of(geometries: Any, filled: bool) -> tuple[Array, Array]:
             f"points must be polygons to be filled, but geometry {owners[is_line][0]} has a line or a point"
         )
     lengths, owners, roles = (each[lengths > 0] for each in (lengths, owners, roles))
-    ends, rows = lengths.cumsum(), np.arange(len(points))
-    if filled and len(lengths):
-        own = points - points[ends - lengths].repeat(lengths, axis=0)  # so that a ring need not be closed
-        turns = np.r_[own[:-1, 0] * own[1:, 1] - own[1:, 0] * own[:-1, 1], 0]
-        is_backward = (np.add.reduceat(turns, ends - lengths) < 0) != (roles == _HOLE)
-        rows = np.where(is_backward.repeat(lengths), (2 * ends - lengths - 1).repeat(lengths) - rows, rows)
-    out = np.full(len(points) + len(lengths), complex(np.nan, np.nan))
-    out[rows + np.arange(len(lengths)).repeat(lengths)] = points.view(complex)[:, 0]
+    out = np.empty((len(points) + len(lengths), 2))
+    _put_runs(points, lengths, roles.astype(np.int64), filled, out)
     sizes = np.bincount(owners, lengths + 1, len(column)).astype(np.int64)
-    return out.view(float).reshape(-1, 2), np.r_[0, sizes.cumsum()]
+    return out, np.r_[0, sizes.cumsum()]
+
+
+@kernel
+def _put_runs(
+    points: Matrix[np.float64],
+    lengths: Vector[np.int64],
+    roles: Vector[np.int64],
+    filled: bool,
+    out: Matrix[np.float64],
+) -> None:
+    first = 0
+    for run, length in enumerate(lengths):
+        own, area = points[first : first + length], 0.0
+        for point in range(2, length if filled else 0):  # from the first point, so that a ring need not be closed
+            x, y = own[point - 1, 0] - own[0, 0], own[point - 1, 1] - own[0, 1]
+            area += x * (own[point, 1] - own[0, 1]) - y * (own[point, 0] - own[0, 0])
+        is_backward = filled and (area < 0) != (roles[run] == _HOLE)
+        for point in range(length):
+            at = first + run + (length - 1 - point if is_backward else point)
+            out[at, 0], out[at, 1] = own[point, 0], own[point, 1]
+        first += length
+        out[first + run, 0] = out[first + run, 1] = np.nan
 
 
 def _is_geometry(value: object) -> bool:

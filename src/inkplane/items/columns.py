@@ -61,6 +61,7 @@ MASK_BORDER = 3
 # the texel that they count from, what lies past the edge, a cell's size, the fog's premultiplied color and depths,
 # and whether all of it is opaque.
 MEANS, CELL_TABLE, SLOTS, IS_SMOOTH = range(4)
+PLANE_SOURCES = 3
 PLANE_U, PLANE_V, PLANE_W, ORIGIN_U, ORIGIN_V, BEYOND, CELL_WIDTH, CELL_HEIGHT = 4, 7, 10, 13, 14, 15, 16, 17
 FOG, FOG_START, FOG_END, SOLID, PLANE_FIELDS = 18, 22, 23, 24, 25
 REPEAT, CLAMP, NOTHING = 0, 1, 2

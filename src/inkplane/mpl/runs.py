@@ -5,13 +5,13 @@ and as soon as anything reaches for Agg's pixels.
 """
 
 import copy
+from operator import attrgetter
 from typing import Any, NamedTuple
-
-from inkplane.inputs.arguments import Array
 
 _MOST_VERTICES = 2**22  # that wait
 # The private fields of a graphics context that a run compares, since their getters are too slow to call for each path.
 SHARED_STATE = "_cliprect", "_clippath", "_capstyle", "_joinstyle", "_snap"
+_shared_state_of = attrgetter(*SHARED_STATE)
 
 
 class Call(NamedTuple):
@@ -60,6 +60,6 @@ def _copied(thing: Any) -> Any:
 
 def _shared_by(gc: Any, face: Any) -> tuple[Any, ...]:
     """What a collection has only one of. Dashed lines are clipped in a way that fills are not."""
-    box: Array | None = None if gc._cliprect is None else gc._cliprect.get_points()
-    clip = gc._clippath and (gc._clippath._path, gc._clippath._transform)
-    return None if box is None else box.tobytes(), clip, gc._capstyle, gc._joinstyle, gc._snap, face is None
+    box, clip, *rest = _shared_state_of(gc)
+    corners = None if box is None else box.get_points().tobytes()
+    return corners, clip and (clip._path, clip._transform), *rest, face is None

@@ -21,6 +21,7 @@ from inkplane.items.contents import Contents
 from inkplane.items.style import GRADIENT, TINTS
 from inkplane.items.traits import DETAIL_TABLE, SOURCE_FIELDS, detail_tables
 from inkplane.jit import Vector, inlined, unsigned
+from inkplane.jit.lanes import copy_rows
 from inkplane.picture.rows.item_list import ItemList
 from inkplane.records import changed
 
@@ -115,6 +116,4 @@ def put_part(part: Part, room: Items, at: Counts, layer: int) -> None:
 
 @inlined
 def _copy_rows(source: Array, target: Array, first: int) -> None:
-    given, out = source.flat, target[first:].flat
-    for at in range(source.size):
-        out[unsigned(at)] = given[unsigned(at)]
+    copy_rows(target, first, source, 0, len(source))
