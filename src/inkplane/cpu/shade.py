@@ -57,7 +57,7 @@ from inkplane.cpu.strokes.plain import gather_measured, measure_run, paint_lone,
 from inkplane.cpu.target import finish_tile, flood_tile
 from inkplane.inputs.arguments import Array
 from inkplane.inputs.color import Rgba
-from inkplane.items.columns import FILL, SPRITE_FIELDS, Items
+from inkplane.items.columns import FILL, IMAGE, SPRITE_FIELDS, Items
 from inkplane.items.style import ERASE
 from inkplane.jit import Vector, helper, inlined, kernel, signed, unsigned
 from inkplane.jit.lanes import (
@@ -142,6 +142,8 @@ def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int
         more = first + size < count
         boxes, plains, narrows, straights, lasts, run_ends = load_batch(draw, scratch, first, size, more, column, row)
 
+        if draw.painters[IMAGE]:
+            _ask_for_images(items, owners, boxes & ~(ALL_BLOCKS << Mask(size)))
         blended, entry = NO_BLOCKS, -1
         while (entry := entry + 1) < size:
             item = unsigned(owners[unsigned(entry)])
@@ -170,7 +172,6 @@ def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int
                     entry = max(signed(scratch.report[3]) - first - 1, entry)
                     blended |= scratch.report[0]
                 elif near:
-                    _ask_for_painted(draw.items, owners, entry, size)
                     finished = call_back(
                         draw.painters[items.shapes[item]],
                         (draw, scratch, item, column, row, near, untouched == ALL_BLOCKS),
@@ -251,14 +252,14 @@ def _shade_tile(draw: Draw, scratch: Scratch, listed: int, column: int, row: int
 
 
 @inlined
-def _ask_for_painted(items: Items, owners: Array, entry: int, size: int) -> None:
-    """Prefetch what the next two images will read, which is a step further for the nearer one."""
-    nearer, further = unsigned(owners[unsigned(min(entry + 1, size - 1))]), owners[unsigned(min(entry + 2, size - 1))]
-    prefetch(items.details, further)
-    prefetch(items.offsets, further)
-    prefetch(items.points, 2 * items.offsets[nearer])
-    for field in (0, SPRITE_FIELDS - 1):
-        prefetch(items.sprites, SPRITE_FIELDS * items.details[nearer] + field)
+def _ask_for_images(items: Items, owners: Array, entries: Mask) -> None:
+    """Prefetch what these entries would read as images. In one loop, their waits for memory overlap."""
+    while entries:
+        item = unsigned(owners[unsigned(lowest_bit(entries))])
+        entries &= entries - ONE
+        prefetch(items.points, 2 * items.offsets[item])
+        for field in (0, SPRITE_FIELDS // 2, SPRITE_FIELDS - 1):
+            prefetch(items.sprites, SPRITE_FIELDS * items.details[item] + field)
 
 
 @inlined
