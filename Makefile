@@ -9,12 +9,13 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BUILD_KERNELS := $(BIN)/python -m inkplane.jit.build
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 WINDOW_PACKAGES := xvfb xdotool openbox fontconfig fonts-dejavu-core libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
 	libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
 QUICK_TESTS := pixels picture commands paths text effects shapes density pick document arranging circles wireframe mode7 release rooms
 
-.PHONY: run check docs test test-platforms lint bench clean
+.PHONY: run check docs test test-platforms lint kernels checked-kernels system-packages bench clean
 
 run: .venv/has-video
 	@$(BUILD_KERNELS)
@@ -22,20 +23,29 @@ run: .venv/has-video
 		echo "There is no display, so here is the sample drawing instead."; \
 		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
 
-check: lint
-	$(BUILD_KERNELS)
-	$(BIN)/pytest -n 2 -m "not gpu" $(QUICK_TESTS:%=tests/test_%.py)
+check: lint kernels
+	$(PYTEST) -m "not gpu" $(QUICK_TESTS:%=tests/test_%.py)
 
 docs: .venv/has-docs
 	$(BIN)/mkdocs build --strict
 
-test: lint .venv/oldest-matplotlib
+# What comes first mostly waits for the network or uses one core, so it goes side by side.
+test:
+	@$(MAKE) --no-print-directory -j3 system-packages lint kernels checked-kernels .venv/oldest-matplotlib
+	$(PYTEST)
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m "kernels and not gpu"
+
+system-packages:
 	@sh .ci/system-packages libegl1 libgl1 libfontconfig1 mesa-vulkan-drivers libvulkan1 librsvg2-bin poppler-utils ghostscript \
 		fonts-dejavu-core fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei fonts-noto-cjk libfribidi0 chromium chromium-driver xournalpp xclip tiled $(WINDOW_PACKAGES)
+
+# Hundreds of tests start Python, and each would compile the source again if bytecode may not be written.
+kernels: .venv/has-dev
+	$(BIN)/python -m compileall -q src
 	$(BUILD_KERNELS)
-	$(BIN)/pytest -n 2
+
+checked-kernels: .venv/has-dev
 	NUMBA_BOUNDSCHECK=1 $(BUILD_KERNELS)
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 -m "kernels and not gpu"
 
 test-platforms: .venv/has-base
 	$(BUILD_KERNELS)

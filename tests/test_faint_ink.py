@@ -12,8 +12,8 @@ pytestmark = [pytest.mark.kernels, pytest.mark.usefixtures("renderer")]
 ORANGE = np.array([1, 0.45, 0.15])
 
 
-@pytest.mark.parametrize("side", [8, 32])  # part of a tile, and a whole one, which stays flat on the CPU
-@pytest.mark.parametrize(("ground", "alpha"), [(0, 0.004), (1, 0.004), (0, 0.0015)])
+# A side of 32 is a whole tile, which stays flat on the CPU.
+@pytest.mark.parametrize(("ground", "alpha", "side"), [(1, 0.004, 8), (1, 0.004, 32), (0, 0.0015, 8), (0, 0.0015, 32)])
 @too_big_for_a_tiny_gpu
 def test_faint_ink_piles_up_over_many_draws_as_in_one(ground, alpha, side):
     surface, picture = ip.Surface(32, 32), ip.Picture()

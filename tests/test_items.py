@@ -20,7 +20,7 @@ from inkplane.document.storage.schema import checksum
 from inkplane.document.view import pdf_pages, rasters
 from inkplane.document.view.viewport import Viewport
 from reference import assert_close
-from support import ROOT, load_quietly, mutations, need_tool, python
+from support import ROOT, load_quietly, mutations, need_tool, python, too_big_for_a_tiny_gpu
 
 SIZE, DATA = (240, 160), ROOT / "tests" / "data"
 WHOLE = ip.View((120, 80))
@@ -93,6 +93,7 @@ def rewrite(path, change):
 
 @pytest.mark.kernels
 @pytest.mark.parametrize(("scale", "angle"), [(1, 0), (0.75, 20)])
+@too_big_for_a_tiny_gpu
 def test_every_kind_looks_as_in_a_picture_under_the_same_transform(document, scale, angle, renderer):
     picture = ip.Picture()
     with picture.transform(offset=(30, -9), angle=angle, scale=scale):

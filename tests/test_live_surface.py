@@ -12,7 +12,7 @@ import scenes
 from inkplane.pen import Stage
 from oracle import Stroke
 from reference import assert_close, build, premultiplied, random_contents
-from support import assert_no_garbage
+from support import assert_no_garbage, too_big_for_a_tiny_gpu
 
 SIZE = 120, 250
 BANDS = 8
@@ -109,6 +109,7 @@ def test_fade_takes_its_share_and_gets_there(renderer):
 
 @pytest.mark.parametrize("color", [(128, 128, 128), (255, 165, 0), (70, 130, 180), (20, 0, 5)])
 @pytest.mark.parametrize("amount", [0.002, 0.02, 0.1])
+@too_big_for_a_tiny_gpu
 def test_a_fading_pixel_keeps_its_color(color, amount, renderer):
     surface = ip.Surface(1, 1)
     surface.clear(ip.rgb(*color))

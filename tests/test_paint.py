@@ -7,7 +7,7 @@ import pytest
 
 import inkplane as ip
 from reference import assert_close, coverage, drawn
-from support import assert_no_garbage
+from support import assert_no_garbage, too_big_for_a_tiny_gpu
 from test_export import assert_like_the_png, pixels_of
 from test_paths import SIZE, X, Y, box_share, covered, made
 
@@ -273,7 +273,7 @@ def test_steady_frames_make_no_garbage():
     assert_no_garbage(frame, 128 * 1024)
 
 
-@on_each_renderer
+@too_big_for_a_tiny_gpu
 def test_a_budget_gives_the_same_picture_in_steps():
     everything(picture := ip.Picture())
     the_rest(picture)

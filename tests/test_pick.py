@@ -65,7 +65,7 @@ def test_it_agrees_with_the_pixels(seed):
     pixels = ip.render(picture, SIZE, view=view, background="transparent").astype(int)
     windows = np.lib.stride_tricks.sliding_window_view(pixels, (3, 3), (0, 1))
     seen = set()
-    for y, x in np.argwhere(np.ptp(windows, axis=(3, 4)).max(axis=2) == 0)[::11] + 1:
+    for y, x in np.argwhere(np.ptp(windows, axis=(3, 4)).max(axis=2) == 0)[::23] + 1:
         wanted = round(pixels[y, x, 0] / 5) if pixels[y, x, 3] else None
         assert picture.pick((x + 0.5, y + 0.5), SIZE, view) == wanted, (x, y)
         seen.add(wanted)

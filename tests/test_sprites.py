@@ -45,6 +45,20 @@ def test_a_sprite_matches_the_formula(position, angle, scale, smooth):
     assert (error > 1).any(axis=-1).sum() <= (0 if smooth else 8)  # centres on the border between two texels
 
 
+@pytest.mark.parametrize("sides", [(3, 9), (4, 4), (5, 7), (33, 64), (130, 101)])
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("least_alpha", [0, 255])
+def test_an_unscaled_sprite_matches_the_formula_at_any_fraction_of_a_pixel(sides, smooth, least_alpha):
+    rng = np.random.default_rng(sides)
+    texels = rng.integers((0, 0, 0, least_alpha), 256, (*sides[::-1], 4), np.uint8)
+    texels[: sides[1] // 3, :, 3] = least_alpha  # blocks with no ink
+    for fraction in ((0, 0), (0.25, 0), (0, 0.875), (0.3, 0.6)):
+        for corner in ((-1, -2), (31, 29), (-33, 0), (SIZE[0] - 2, SIZE[1] - 3)):
+            position = np.add(corner, fraction) + np.divide(sides, 2)
+            wanted = sprite_by_formula(texels, SIZE, position, smooth=smooth)
+            assert_close(drawn(sprites(texels, [position], smooth=smooth), SIZE), wanted, 1.5)
+
+
 @pytest.mark.parametrize("angle", [0, 21, 45])
 def test_skipping_transparent_corners_loses_nothing(angle):
     y, x = np.mgrid[:20, :30]

@@ -7,7 +7,7 @@ import board
 import inkplane as ip
 from inkplane.document.view.viewport import Viewport
 from reference import assert_close
-from support import items_of
+from support import items_of, too_big_for_a_tiny_gpu
 
 pytestmark = pytest.mark.kernels
 SIZE = 200, 130
@@ -42,6 +42,7 @@ def tiles_drawn(viewport, monkeypatch):
 
 
 @pytest.mark.parametrize("scale", [1, 1.5])
+@too_big_for_a_tiny_gpu
 def test_the_refined_picture_is_a_fresh_render(document, scale, renderer, monkeypatch):
     monkeypatch.setattr("inkplane.document.view.viewport._POINTS_A_PIECE", 200)  # so that there are many pieces
     viewport = Viewport(document, *SIZE, scale=scale)
