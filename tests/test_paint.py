@@ -273,6 +273,7 @@ def test_steady_frames_make_no_garbage():
     assert_no_garbage(frame, 128 * 1024)
 
 
+@on_each_renderer
 @too_big_for_a_tiny_gpu
 def test_a_budget_gives_the_same_picture_in_steps():
     everything(picture := ip.Picture())

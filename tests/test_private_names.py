@@ -10,6 +10,7 @@ import inkplane
 
 NAMED_TUPLE = {"_asdict", "_field_defaults", "_fields", "_make", "_replace"}
 NUMBA = {"_getvalue", "_library_class", "_linking_libraries", "_ENFORCING"}
+NUMBA |= {"_cast_var", "_singly_assigned_vars", "_blk_local_varmap", "_get_excinfo_argument"}  # in our subclasses
 MATPLOTLIB = {"_update_methods", "_ImageBase", "_vertices", "_codes", "_path", "_transform"}
 MATPLOTLIB |= {"_cliprect", "_clippath", "_capstyle", "_joinstyle", "_snap"}  # of a graphics context
 

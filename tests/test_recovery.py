@@ -32,7 +32,7 @@ def undo(document, count):
 
 
 def reopened(document, folder):
-    document.save_as(path := folder / f"{len(list(folder.iterdir()))}.inkplane")
+    document.save_as(path := folder / f"{len(list(folder.glob('*.inkplane')))}.inkplane")
     document.close()
     return ip.Document(path)
 
