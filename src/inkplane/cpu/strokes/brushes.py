@@ -29,7 +29,18 @@ from inkplane.cpu.layout import (
     Mask,
     Scratch,
 )
-from inkplane.cpu.strokes.coverage import ANY, DOT, PLAIN, Shape, cover_with_passes, gather, lanes_of, locate, shape_of
+from inkplane.cpu.strokes.coverage import (
+    ANY,
+    DOT,
+    PLAIN,
+    Shape,
+    cover_with_passes,
+    gather,
+    lanes_of,
+    locate,
+    plain_distance,
+    shape_of,
+)
 from inkplane.cpu.strokes.plain import measure_run, take_distances
 from inkplane.inputs.arguments import Array
 from inkplane.items.style import FLAT, GRADIENT, NORMAL, TINTS
@@ -99,10 +110,15 @@ def paint_strokes(
             else:
                 _gather_tints(draw, scratch, shape, ends, near, softness, signed(ANY))
         elif softness:
+            is_flat = is_fresh and style.paint == FLAT
+            if plain and shape[RADIUS] >= 1 and is_flat and owners[unsigned(at + 1)] != item:  # all of it that is here
+                _paint_soft_segment(draw, scratch, shape, near, softness, items.colors[item])
+                painted |= near
+                continue
             if plain and shape[RADIUS] >= 1:  # a run, as in plain.py
                 start, at = at, min(at + lowest_bit(run_ends >> Mask(at)), end - 1)
                 near, _ = measure_run(draw, scratch, start, at + 1, live)
-                if is_fresh and style.paint == FLAT and owners[unsigned(at + 1)] != item:
+                if is_flat and owners[unsigned(at + 1)] != item:
                     _paint_soft(scratch, shape, near, softness, items.colors[item])
                     painted |= near
                     continue
@@ -184,8 +200,23 @@ def _paint_soft(scratch: Scratch, shape: Shape, near: Mask, softness: float, col
     while near:
         block = lowest_bit(near)
         near &= near - ONE
-        coverage, closeness = _soft_parts(shape, take_distances(scratch, block), splat(0.0), signed(PLAIN))
-        paint(scratch.blocks, block, vmax(coverage, 0.0) * _power(vmax(closeness, 0.0), softness), own)
+        paint(scratch.blocks, block, _soft_coverage(shape, take_distances(scratch, block), softness), own)
+
+
+@inlined
+def _paint_soft_segment(draw: Draw, scratch: Scratch, shape: Shape, near: Mask, softness: float, color: Array) -> None:
+    own, lanes = (color[0], color[1], color[2], color[3]), lanes_of(shape, draw.grid)
+    while near:
+        block = lowest_bit(near)
+        near &= near - ONE
+        distance = plain_distance(shape, draw.grid, lanes, block, signed(PLAIN))
+        paint(scratch.blocks, block, _soft_coverage(shape, distance, softness), own)
+
+
+@inlined
+def _soft_coverage(shape: Shape, distance: Lanes, softness: float) -> Lanes:
+    coverage, closeness = _soft_parts(shape, distance, splat(0.0), signed(PLAIN))
+    return vmax(coverage, 0.0) * _power(vmax(closeness, 0.0), softness)
 
 
 @inlined
