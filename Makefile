@@ -17,9 +17,11 @@ QUICK_TESTS := pixels picture commands paths text effects shapes density pick do
 
 .PHONY: run check docs test test-platforms lint kernels checked-kernels system-packages bench clean
 
+# The app opens once it can draw, and the other kernels are compiled while it runs.
 run: .venv/has-video
-	@$(BUILD_KERNELS)
-	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then $(BIN)/inkplane; else \
+	@$(BUILD_KERNELS) cpu document images items jit lowering picture surface text
+	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" != Linux ]; then \
+		nice $(BUILD_KERNELS) >/dev/null 2>&1 & $(BIN)/inkplane; else \
 		echo "There is no display, so here is the sample drawing instead."; \
 		mkdir -p out && $(BIN)/python -m inkplane.demos.sample out/sample.png; fi
 

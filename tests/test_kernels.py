@@ -176,6 +176,12 @@ def test_a_build_keeps_what_is_sound_and_removes_what_is_stale(tmp_path):
     assert store.read(tmp_path, names[0]) == b"code"
 
 
+def test_a_build_of_one_package_compiles_only_its_kernels(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "find", lambda _: None)
+    build.build(tmp_path, [chosen_level()], ["jit"])
+    assert [file.name.split("-")[0] for file in tmp_path.iterdir()] == ["inkplane.jit.workers._raise_and_watch"]
+
+
 def test_bounds_checks_reach_vector_loads_and_name_a_callback(project):
     before = "array = np.zeros(20, np.float32)"
     checked = {"NUMBA_BOUNDSCHECK": "1", "check": False}

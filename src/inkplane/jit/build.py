@@ -7,7 +7,7 @@ import argparse
 import multiprocessing
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from importlib import import_module
 from pathlib import Path
@@ -33,12 +33,16 @@ def all_kernels() -> list[Callable[..., Any]]:
     return list(dict.fromkeys(mark.function for mark in marks))
 
 
-def build(folder: Path, wanted_levels: list[str]) -> None:
-    """Afterwards `folder` holds the present code of every kernel at these levels, and no older code for them."""
+def build(folder: Path, wanted_levels: list[str], packages: Sequence[str] = ()) -> None:
+    """Afterwards `folder` holds the present code of every kernel at these levels, and no older code for them.
+
+    If any `packages` of ours are named, only their kernels are compiled.
+    """
     largest_first = sorted(all_kernels(), key=lambda function: -len(functions_reached(function)))
     wanted = [[store.name_of(function, level) for level in wanted_levels] for function in largest_first]
     missing = [[name for name in names if not _reuse(folder, name)] for names in wanted]
-    if jobs := [names for names in missing if names]:
+    prefixes = tuple(f"inkplane.{package}." for package in packages) or ""
+    if jobs := [names for names in missing if names and names[0].kernel.startswith(prefixes)]:
         _compile_into(folder, jobs)
     files, suffixes = {name.file for names in wanted for name in names}, {name.suffix for name in wanted[0]}
     for path in folder.glob("inkplane.*"):
@@ -82,8 +86,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--into", type=Path, default=store.BUILT, help="by default, the package's own folder")
     parser.add_argument("--all-levels", action="store_true", help="for every processor of this architecture")
+    parser.add_argument("packages", nargs="*", help="such as cpu; by default, all")
     arguments = parser.parse_args()
-    build(arguments.into, list(levels()) if arguments.all_levels else [chosen_level()])
+    build(arguments.into, list(levels()) if arguments.all_levels else [chosen_level()], arguments.packages)
 
 
 if __name__ == "__main__":
