@@ -32,7 +32,7 @@ def open_window(file: Path | None, up: str | None = None) -> None:
 
 @contextmanager
 def _hurrying() -> Iterator[None]:
-    """Take a seventh off the time that the app's imports need."""
+    """Import the app's modules in this block, and its first frame comes about a tenth sooner."""
     gc.disable()  # modules last for ever, so searching them for garbage finds none
     try:
         # Once PySide is there, it reads the source of every module that is imported.

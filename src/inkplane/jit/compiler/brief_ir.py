@@ -1,7 +1,7 @@
 """Shorter IR for what kernels do most: indexing, arithmetic and calls.
 
-Numba's own provides for any layout, for counted references and for `try` blocks, which kernels never have. LLVM ends up
-with the same machine code, but writing all that, parsing it and taking it out again was a third of a build.
+Numba's own provides for any layout, for counted references and for `try` blocks, which kernels never have. LLVM takes
+all that out again, but it was a third of the IR that a build had to write, parse and optimise.
 """
 
 import operator

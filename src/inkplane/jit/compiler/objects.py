@@ -37,8 +37,8 @@ def _with_short_names(text: str) -> str:
     return _LONG_NAME.sub(lambda name: f"{name[0][:80]}_{xxhash.xxh3_128_hexdigest(name[0].encode())}", text)
 
 
-def optimised(modules: list[str], symbol: str) -> Any:
-    """Give one module, for all levels, whose only visible name is `symbol`.
+def optimised(modules: list[str], symbol: str) -> bytes:
+    """Give the bitcode of one module, for all levels, whose only visible name is `symbol`.
 
     Optimising takes twice as long as choosing the instructions, and hardly depends on the level, so it is done once.
     """
@@ -54,14 +54,15 @@ def optimised(modules: list[str], symbol: str) -> Any:
     if missing := [name for name in needed if name.startswith(_NUMBAS_OWN)]:
         # LLVM would load it without complaint, and the call would crash.
         raise TypeError(f"{symbol} needs Numba's runtime, which is not there when it runs: {', '.join(missing)}")
-    return module
+    return module.as_bitcode()
 
 
-def emit_object(module: Any, symbol: str, level: str) -> bytes:
-    """Give a level's object file for a module from `optimised`, which stays as it is."""
-    module = module.clone()
+def emit_object(bitcode: bytes, symbol: str, level: str) -> bytes:
+    """Give a level's object file for what `optimised` gave."""
+    context = llvm.create_context()
+    module = llvm.parse_bitcode(bitcode, context)
     if any(function.name == PICK_LANES for function in module.functions):
-        module.link_in(llvm.parse_assembly(picking_for(level), module._context))
+        module.link_in(llvm.parse_assembly(picking_for(level), context))
         _hide_all_but(module, symbol)
         inlining = llvm.create_new_module_pass_manager()
         inlining.add_always_inliner_pass()
