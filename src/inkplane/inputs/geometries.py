@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from inkplane.inputs.arguments import Array, numbers
-from inkplane.jit import kernel
-from inkplane.jit.signature import Matrix, Vector
+from inkplane.jit import Matrix, Vector, kernel
 
 _LINE, _SHELL, _HOLE = range(3)
 _POLYGON, _FIRST_COLLECTION = 3, 4  # of shapely's numbers for types

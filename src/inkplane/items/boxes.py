@@ -28,10 +28,12 @@ def grown(box: Bounds, x: float, y: float, reach: float) -> Bounds:
     return min(box[0], x - reach), min(box[1], y - reach), max(box[2], x + reach), max(box[3], y + reach)
 
 
-@inlined
-def union(one: Bounds, other: Bounds) -> Bounds:
-    """Give the box around both."""
+def around_both(one: Bounds, other: Bounds) -> Bounds:
+    """Give the box around two boxes. Kernels call it as `enclosing`."""
     return min(one[0], other[0]), min(one[1], other[1]), max(one[2], other[2]), max(one[3], other[3])
+
+
+enclosing = inlined(around_both)
 
 
 def _intersection(one: Bounds, other: Bounds) -> Bounds:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from inkplane.inputs.arguments import Array, Bounds
-from inkplane.items.boxes import EVERYWHERE, NOWHERE, box_in, grown, intersection, misses, store_box, union
+from inkplane.items.boxes import EVERYWHERE, NOWHERE, box_in, enclosing, grown, intersection, misses, store_box
 from inkplane.items.columns import (
     CLIP,
     COPY,
@@ -163,7 +163,7 @@ def _lower_chunk(
 def _take_in(row: Array, box: Bounds) -> None:
     """Enlarge the box at the start of a row to hold another, unless that is inside out."""
     if box[0] <= box[2] and box[1] <= box[3]:
-        store_box(row, union(box_in(row), box))
+        store_box(row, enclosing(box_in(row), box))
 
 
 @kernel

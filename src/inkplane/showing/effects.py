@@ -15,7 +15,7 @@ from inkplane.cutting.pieces import Piece
 from inkplane.cutting.splicing import changed_items, picture_of, selected, spliced
 from inkplane.images.texture import Texture, new_serial
 from inkplane.inputs.arguments import Array, Bounds
-from inkplane.items.boxes import common, holds, shifted, widened
+from inkplane.items.boxes import around_both, common, holds, shifted, widened
 from inkplane.items.columns import CLIP, COS, HEIGHT, IMAGE, PATTERN, PLANE, RAMP, SAMPLING, SMOOTH, SPRITE_FIELDS, TEXT
 from inkplane.items.contents import Contents
 from inkplane.items.effects import BLEND, BLUR, MASK, REACH, SHADOW, Effect, item_blend_of, outermost_effects
@@ -114,8 +114,8 @@ class _Layer:
             return
         if effect.kind == SHADOW and spread:
             if has_filters and inside and holds(window, ink) and not len(self._clips):
-                both = (*map(min, spread[:2], inside[:2]), *map(max, spread[2:], inside[2:]))
-                yield Composite(whole, effect, both, Vectors(effect, self._shown(effect.first, effect.stop, window)))  # type: ignore[arg-type]
+                both = around_both(spread, inside)
+                yield Composite(whole, effect, both, Vectors(effect, self._shown(effect.first, effect.stop, window)))
                 return
             yield Composite(whole, effect, spread)
         if inside and effect.kind == MASK:

@@ -9,7 +9,7 @@ from inkplane.images.blur import Blur, blur_all, texel_size
 from inkplane.images.mixing import AS_IT_IS, MASKED, Mix, Pixels, mix_all
 from inkplane.images.texture import Texture, new_texels
 from inkplane.inputs.arguments import Array, Bounds
-from inkplane.items.boxes import common, holds, shifted, widened
+from inkplane.items.boxes import around_both, common, holds, shifted, widened
 from inkplane.items.contents import Contents
 from inkplane.items.effects import BLUR, MASK, REACH, SHADOW, Effect
 from inkplane.items.style import ERASE
@@ -122,10 +122,10 @@ def _take_in(cell: Cell, box: Box) -> bool:
 
     Nested shadows would else double at each level.
     """
-    both = *map(min, cell.box[:2], box[:2]), *map(max, cell.box[2:], box[2:])
-    if cell.step > 1 or area_of(both) > 2 * (area_of(cell.box) + area_of(box)):  # type: ignore[arg-type]
+    both = whole(around_both(cell.box, box))
+    if cell.step > 1 or area_of(both) > 2 * (area_of(cell.box) + area_of(box)):
         return False
-    cell.box = both  # type: ignore[assignment]
+    cell.box = both
     return True
 
 
